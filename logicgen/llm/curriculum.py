@@ -1,0 +1,334 @@
+"""`Curriculum`: prompts that get harder as the rewards for them allow.
+
+A blind guesser earns at most c, the share of the commonest kind of answer. A tier's bar is
+
+    c + target × (1 − c)
+
+It is passed when the 95% interval of the success rate lies above the bar, and lost when it lies
+below. In between nothing moves, so noise does not make the curriculum go back and forth.
+"""
+
+import functools
+import json
+import sys
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..dataset.versioned_json import decode, read_versioned
+from ..errors import UsageError
+from ..files import StrPath, write_atomically
+from ..metrics import wilson
+from ..recipe import pool_of
+from ..rng import Random, stream_key
+from ..settings import options_to_json, parse_value, switch, whole_number
+from ..strategies.interface import Strategy
+from .reward import reward
+from .stream import Stream, _worker_info, stream
+
+FORMAT_VERSION = 1
+_FEWEST, _WINDOW = 30, 200
+"""A tier is judged on its latest problems, once it has the fewest."""
+_HIGHEST_TARGET = 0.9
+"""Above this, a full window of successes might not clear the bar."""
+
+
+def tiers_of(rows: Stream) -> list[int | None]:
+    """The tiers that a stream deals, in order. None, for rows without one, comes first."""
+    pool = pool_of(rows._endless.split)
+    tiers = {each.tier for part in rows._endless.parts for each in part.source.part.strata(pool)}
+    return sorted(tiers, key=lambda tier: -1 if tier is None else tier)
+
+
+def narrowed(rows: Stream, tiers: Collection[int], start: int) -> Stream:
+    """A stream with the settings and the pool of `rows` that deals only some of its tiers."""
+    endless, parts = rows._endless, []
+    for part in endless.parts:
+        strata = part.source.part.strata(pool_of(endless.split))
+        wanted = np.array([stratum.tier in tiers for stratum in strata])
+        if wanted.any():
+            parts.append(replace(part, turns=part.turns[wanted[part.turns]]))
+    total = sum(part.source.part.size for part in parts)
+    parts = [replace(part, total=total) for part in parts]
+    # The name is part of a block's address, so no two tiers have their labels in the same order.
+    name = f"{endless.split}_tiers_{'_'.join(map(str, sorted(tiers)))}"
+    return Stream(replace(endless, split=name, parts=parts), rows._recorder, start)
+
+
+class _Outcome(NamedTuple):
+    draw: int
+    tier: int
+    kind: str
+    solved: bool
+
+
+@dataclass
+class _Problem:
+    kind: str
+    solved: int = 0
+    tries: int = 0
+
+
+@dataclass
+class _Tier:
+    drawn: int
+    window: dict[str, _Problem]
+    """The latest problems that got a reward, by the number of their draw, as JSON keys them."""
+
+    def add(self, outcome: _Outcome) -> None:
+        problem = self.window.setdefault(str(outcome.draw), _Problem(outcome.kind))
+        problem.solved += outcome.solved
+        problem.tries += 1
+
+    def forget_the_oldest(self) -> None:
+        self.window = {draw: self.window[draw] for draw in sorted(self.window, key=int)[-_WINDOW:]}
+
+    def standing(self, target: float) -> int:
+        """1 if the tier is passed, −1 if it is failed, and 0 if that is still open."""
+        problems = self.window.values()
+        if len(problems) < _FEWEST:
+            return 0
+        chance = max(Counter(problem.kind for problem in problems).values()) / len(problems)
+        bar = chance + target * (1 - chance)
+        # The samples of one problem are not independent, so together they count as one trial.
+        low, high = wilson(sum(each.solved / each.tries for each in problems), len(problems))
+        return (low > bar) - (high < bar)
+
+
+@dataclass
+class _State:
+    tier: int
+    tiers: dict[str, _Tier]
+
+
+class Curriculum:
+    """Draws prompts at the easiest tier that the learner has not passed, and some below it.
+
+    `settings` are those of `stream`, whose format is "prompts". A tier is passed when the learner
+    surely closes the share `target` of the gap between guessing and always being right. `review`
+    is the share of prompts from easier tiers. `strict` and `partial` go to `logicgen.reward`.
+    """
+
+    def __init__(
+        self,
+        strategy: str | Strategy | None = None,
+        *,
+        target: float = 0.5,
+        review: float = 0.25,
+        strict: bool = True,
+        partial: bool = False,
+        **settings: Any,
+    ) -> None:
+        self._target = parse_value(float, target, "target", 0.1, _HIGHEST_TARGET)
+        self._review = parse_value(float, review, "review", 0, 0.9)
+        self._scoring = {"strict": switch(strict, "strict"), "partial": switch(partial, "partial")}
+        for name in sorted({"format", "start", "position"} & settings.keys()):
+            raise UsageError(
+                f"A curriculum draws prompts, and resumes with load(). Leave out {name}=."
+            )
+        self._rows = stream(strategy, format="prompts", **settings)
+        self._is_shared = int(settings.get("world_size", 1)) == 1
+        tiers = tiers_of(self._rows)
+        if None in tiers:
+            raise UsageError(
+                "A curriculum needs a tier for every row, and these settings give rows without "
+                "one. Choose a strategy that has tiers, or set its depth=, as in depth=(0, 6)."
+            )
+        self.tiers = tuple(tier for tier in tiers if tier is not None)
+        """All tiers, from the easiest."""
+        self._state = _State(self.tiers[0], {str(tier): _Tier(0, {}) for tier in self.tiers})
+        self._streams: dict[int, Stream] = {}
+
+    @property
+    def tier(self) -> int:
+        """The tier that is being learnt. No prompt is drawn above it."""
+        return self._state.tier
+
+    @property
+    def drawn(self) -> int:
+        """How many prompts have been drawn."""
+        return sum(tier.drawn for tier in self._state.tiers.values())
+
+    def draw(self, count: int = 1) -> list[dict[str, Any]]:
+        """The next records of the format "prompts", each with its serial number as `draw`."""
+        count = whole_number(count, "count", 0)
+        if _worker_info() is not None:
+            raise UsageError(
+                "A DataLoader worker has only a copy of the curriculum, which no reward would "
+                "reach. Pass num_workers=0."
+            )
+        return [self._next() for _ in range(count)]
+
+    def prompts(self) -> Iterator[dict[str, Any]]:
+        """Draws without end, each only when it is asked for."""
+        while True:
+            yield from self.draw()
+
+    def update(self, prompts: Iterable[Mapping[str, Any]], rewards: Iterable[float]) -> None:
+        """Take back a reward from 0 to 1 for each drawn record. Only a 1 counts as a success.
+
+        Repeat a record for each of its samples. They may come late, and in any order or grouping.
+        """
+        self._learn(self._outcomes(prompts, rewards))
+
+    def reward(self, completions: Iterable[Any], **columns: Any) -> list[float]:
+        """`logicgen.reward` and then `update`, with the signature that TRL calls.
+
+        Rows that were not drawn here, such as those of an evaluation, are scored but not counted.
+        Under torch.distributed every process must call this, unless `world_size` was passed.
+        """
+        rewards = reward(completions, **columns | self._scoring)
+        if columns.get("draw") is not None:
+            given = {name: columns[name] for name in ("draw", "tier", "answer") if name in columns}
+            rows = zip(*given.values(), strict=False)
+            records = [dict(zip(given, row, strict=True)) for row in rows]
+            self._learn(self._pooled(self._outcomes(records, rewards)))
+            if callable(log := columns.get("log_metric")):
+                log("curriculum/tier", self.tier)
+        return rewards
+
+    def state_dict(self) -> dict[str, Any]:
+        """All that is needed to go on exactly from here, as JSON data."""
+        head = {"format_version": FORMAT_VERSION, "settings": self._settings}
+        return json.loads(json.dumps(head | asdict(self._state)))
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Go on from a `state_dict` of a curriculum with the same settings."""
+        if not isinstance(state, Mapping) or not isinstance(state.get("settings"), Mapping):
+            raise UsageError("This is not the state of a curriculum. Pass what it saved.")
+        if state.get("format_version") != FORMAT_VERSION:
+            raise UsageError(
+                f"The curriculum's state has format_version {state.get('format_version')!r}, but "
+                f"this logicgen reads only {FORMAT_VERSION}. Use the logicgen that saved it."
+            )
+        ours = self._settings
+        if differing := [name for name in ours if state["settings"].get(name) != ours[name]]:
+            raise UsageError(
+                f"The state is that of a curriculum with another {differing[0]}. Make this one "
+                "with the settings of the run that saved it."
+            )
+        try:
+            loaded = decode(_State, dict(state))
+            self._check(loaded)
+        except ValueError as error:
+            raise UsageError(
+                f"The curriculum's state is damaged: {error}. Pass one that has not been edited."
+            ) from None
+        self._state, self._streams = loaded, {}
+
+    def save(self, path: StrPath) -> None:
+        """Write `state_dict` to a JSON file, whole or not at all."""
+        write_atomically(parse_value(Path, path, "path"), json.dumps(self.state_dict()) + "\n")
+
+    def load(self, path: StrPath) -> None:
+        """Go on from a file that `save` wrote."""
+        file = parse_value(Path, path, "path")
+        self.load_state_dict(read_versioned(file, "curriculum", FORMAT_VERSION))
+
+    def _next(self) -> dict[str, Any]:
+        number, endless = self.drawn, self._rows._endless
+        rng = Random(stream_key("curriculum", endless.parts[0].source.seed, endless.rank, number))
+        tier, easier = self.tier, self.tiers[: self.tiers.index(self.tier)]
+        if easier and rng.random() < self._review:
+            # A learner that gets worse shows it first just below, so half of the review is there.
+            tier = rng.choice(easier) if rng.below(2) else easier[-1]
+        own = self._state.tiers[str(tier)]
+        if tier not in self._streams:
+            self._streams[tier] = narrowed(self._rows, [tier], own.drawn)
+        record = next(self._streams[tier])
+        own.drawn += 1
+        return record | {"draw": number}
+
+    def _outcomes(self, prompts: Iterable[Any], rewards: Iterable[Any]) -> list[_Outcome]:
+        try:
+            pairs = [
+                (record["draw"], record["tier"], self._kind(record["answer"]), given)
+                for record, given in zip(prompts, rewards, strict=True)
+            ]
+            numbers = [(int(draw), int(tier), kind, float(r)) for draw, tier, kind, r in pairs]
+        except (TypeError, KeyError, ValueError, AttributeError):
+            raise UsageError(
+                "A curriculum takes back a list of the records that it drew, with their draw, "
+                "tier and answer, and a list of as many numbers. Repeat a record for each sample."
+            ) from None
+        drawn = self.drawn
+        for draw, tier, _, value in numbers:
+            if not 0 <= value <= 1:
+                raise UsageError(f"The curriculum got the reward {value}. Pass one from 0 to 1.")
+            if not (0 <= draw < drawn and tier in self.tiers):
+                raise UsageError(
+                    f"This curriculum never drew prompt {draw} at tier {tier}. Give rewards to the "
+                    "one that drew the prompts, and not to a copy."
+                )
+        return [_Outcome(draw, tier, kind, value == 1) for draw, tier, kind, value in numbers]
+
+    def _kind(self, answer: str) -> str:
+        """What a reply must commit to: a fixed answer, or which sort of certificate."""
+        assert self._rows._recorder
+        return answer.split()[0] if self._rows._recorder.task == "certificate" else answer
+
+    def _pooled(self, outcomes: list[_Outcome]) -> list[_Outcome]:
+        """TRL's processes each draw every prompt, and keep a slice. So all must move together."""
+        group = sys.modules.get("torch.distributed")
+        if not (self._is_shared and group and group.is_available() and group.is_initialized()):
+            return outcomes
+        place = (self._settings, self.drawn, self.tier)
+        gathered: list[Any] = [None] * group.get_world_size()
+        group.all_gather_object(gathered, (place, outcomes))
+        if any(theirs != place for theirs, _ in gathered):
+            raise UsageError(
+                "The processes' curricula have drawn different prompts. Give them the same "
+                "settings and state or, to keep them apart, pass rank= and world_size=."
+            )
+        return [outcome for _, theirs in gathered for outcome in theirs]
+
+    def _learn(self, outcomes: Iterable[_Outcome]) -> None:
+        state = self._state
+        # A reward for a harder tier is a late one, from before a step back.
+        for outcome in (outcome for outcome in outcomes if outcome.tier <= state.tier):
+            state.tiers[str(outcome.tier)].add(outcome)
+        for place, tier in enumerate(self.tiers):
+            own = state.tiers[str(tier)]
+            own.forget_the_oldest()
+            if tier > state.tier:
+                own.window = {}  # Or what the learner could once do would carry it up again.
+            elif tier < state.tier and own.standing(self._target) < 0:
+                state.tier = tier
+            elif tier == state.tier != self.tiers[-1] and own.standing(self._target) > 0:
+                state.tier = self.tiers[place + 1]
+
+    def _check(self, state: _State) -> None:
+        if state.tier not in self.tiers or state.tiers.keys() != self._state.tiers.keys():
+            raise ValueError("it has other tiers")
+        drawn = sum(tier.drawn for tier in state.tiers.values())
+        for tier in state.tiers.values():
+            if tier.drawn < len(tier.window) or not all(
+                0 <= int(draw) < drawn and 0 <= each.solved <= each.tries > 0
+                for draw, each in tier.window.items()
+            ):
+                raise ValueError("its counts do not agree")
+
+    @functools.cached_property
+    def _settings(self) -> dict[str, Any]:
+        """What two curricula must share to go on from one state, however it was spelt."""
+        endless = self._rows._endless
+        parts = [each.source.part for each in endless.parts]
+        words = [endless.wording.to_json(), getattr(endless.wording, "vocabulary", None)]
+        first = next(narrowed(self._rows, self.tiers[:1], 0))
+        return {
+            "strategy": [part.strategy for part in parts],
+            "set of options": [options_to_json(p.options, changed_only=True) for p in parts],
+            "mix": [part.size for part in parts],
+            "seed": endless.parts[0].source.seed,
+            "split": endless.split,
+            "rank": endless.rank,
+            "wording": f"{stream_key(words):016x}",
+            "task or prompt": f"{stream_key(first):016x}",
+            "target": self._target,
+            "review": self._review,
+            "strict": self._scoring["strict"],
+        }
