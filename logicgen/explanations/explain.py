@@ -1,21 +1,26 @@
-"""A row's certificate in plain sentences."""
+"""Why a row has its label, in plain sentences."""
 
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from ..errors import UsageError
 from ..logic.solve import Solution
+from ..settings import parse_value
 from ..text_files import read_text
 from ..wording.formulas.wording import FORMAT_VERSION, AnyWording, FormulaWording
 from ..wording.frames import Wording
-from .formulas.problem import FormulaRow, tell_row
+from .formulas.ground_problem import Formulas
+from .formulas.problem import FormulaRow, checked, tell
 from .narrator import CertifiedRow, Narrator, foreign
+from .trace import Clauses, Language, Trace
 
 MOST_CHARACTERS = 1_000_000
+ReasoningName = Literal["search", "certificate"]
+_TaskName = Literal["entailment", "three-way", "verdict", "certificate"]
 
 _SHARED = "premises hypothesis label verdict"
 _COLUMNS = f"{_SHARED} premise_clauses hypothesis_clause core proof countermodel"
@@ -32,23 +37,78 @@ class ExplanationTooLongError(UsageError):
     """The row is sound, but its proof is beyond any reader."""
 
 
-def explain(row: Mapping[str, Any], manifest: Any) -> str:
+def explain(
+    row: Mapping[str, Any],
+    manifest: Any,
+    *,
+    reasoning: ReasoningName | None = None,
+    task: str = "entailment",
+) -> str:
     """Why a row has its label, in the dataset's own phrases: one step a line.
 
     `manifest` is the dataset's folder, its manifest.json, the parsed content of that file, or
-    anything with a `wording`. Premises are numbered from 1. Every step is worked out from the
-    row's clauses or formulas, so a damaged certificate raises UsageError and is never told. So
-    does an explanation of more than 1,000,000 characters.
+    anything with a `wording`. Premises are numbered from 1.
+
+    With `reasoning="search"`, the text finds the answer from the premises and the hypothesis
+    alone, and argues what the `task` asks. With "certificate" it tells the row's stored proof or
+    countermodel, whatever the task. The default is "search" for rows of formulas and of
+    `threshold`. A text that would not bear out the label raises UsageError and is never told. So
+    does one of more than 1,000,000 characters.
     """
-    wording = _wording_of(manifest)
+    return explain_with_certificate(row, manifest, reasoning=reasoning, task=task)[0]
+
+
+def explain_with_certificate(
+    row: Mapping[str, Any],
+    manifest: Any,
+    *,
+    reasoning: ReasoningName | None = None,
+    task: str = "entailment",
+) -> tuple[str, dict[str, Any]]:
+    """The text, and the columns in which its certificate replaces the row's, as in `row | these`.
+
+    A search finds its own countermodel and, for the certificate task, its own minimal core.
+    """
+    wording, task = _wording_of(manifest), parse_value(_TaskName, task, "--task")
+    language: Callable[[], Language]
     if isinstance(wording, FormulaWording):
-        lines = tell_row(_read_row(row, _FORMULA_COLUMNS, _formula_row), wording)
+        problem = _read_row(row, _FORMULA_COLUMNS, _formula_row)
+        formulas, domain = checked(problem, wording)
+        told = tell(problem.sentences, formulas, problem.solution, domain)
+        language = partial(Formulas, problem.sentences, formulas, domain)
         advice = "a smaller --depth or fewer premises"
     else:
-        lines = Narrator(wording, _read_row(row, _COLUMNS, _clause_row)).tell()
+        clauses = _read_row(row, _COLUMNS, _clause_row)
+        told = _told(wording, clauses)
+        given = (*clauses.premises, clauses.hypothesis)
+        language = partial(Clauses, wording, clauses.sentences, given)
         advice = "fewer --atoms or --premises"
     advice = f"Use problems with {advice}, or do without explanations, as the format prompts does."
-    return within_limit(lines, row.get("id", "this row"), advice)
+    subject = row.get("id", "this row")
+    if reasoning is None:
+        reasoning = default_reasoning(row)
+    if parse_value(ReasoningName, reasoning, "--reasoning") == "certificate":
+        return within_limit(told, subject, advice), {}
+    if task == "three-way" and row["verdict"] == "inconsistent":
+        task = "verdict"  # The row has no answer among the three.
+    trace = Trace(language(), task)
+    text = within_limit(trace.lines(), subject, advice)
+    is_entailed = row["verdict"] in ("entailed", "inconsistent")
+    if row["verdict"] not in trace.verdicts or is_entailed != _is_entailed(row):
+        raise UsageError(
+            f"The search does not bear out the label of {subject}. Run logicgen verify."
+        )
+    return text, trace.certificate
+
+
+def default_reasoning(row: Mapping[str, Any]) -> ReasoningName:
+    """Rows that version 0.1.0 could make keep the text that it gave them."""
+    is_new = "premise_formulas" in row or row.get("strategy") == "threshold"
+    return "search" if is_new else "certificate"
+
+
+def _told(wording: Wording, problem: CertifiedRow) -> Iterator[str]:
+    yield from Narrator(wording, problem).tell()
 
 
 def within_limit(lines: Iterable[str], subject: str, advice: str) -> str:

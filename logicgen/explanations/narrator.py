@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ..errors import UsageError
-from ..wording.explanation_sentences import ENGLISH, PLACEHOLDER, gaps_in
+from ..wording.explanation_sentences import ENGLISH, PLACEHOLDER, SEARCH, gaps_in
 from ..wording.frames import Frame, Wording, capitalize
 from .argument import Argument, Clause, Step, forward, refute, witnesses
 
@@ -28,12 +28,57 @@ class CertifiedRow:
     countermodel: Clause
 
 
-class Narrator:
-    """Tells one problem."""
+class Speaker:
+    """Fills a pack's sentences with its phrases."""
+
+    def __init__(self, wording: Wording, *, searching: bool = False) -> None:
+        self.wording, self.notes = wording, dict[int, str]()
+        self.script = _script(wording.pack, wording.explanation, searching)
+
+    def say(self, key: str, **values: Sequence[int] | str | int) -> str:
+        def fill(placeholder: re.Match[str]) -> str:
+            value, attributes = values[placeholder[1]], placeholder[2].split(".")
+            if isinstance(value, str | int):
+                return str(value)
+            names = [phrasing.name for phrasing in self.wording.phrasings]
+            phrasing = next((names.index(name) for name in attributes if name in names), 0)
+            phrases = [self.phrase(each, phrasing) + self.notes.get(each, "") for each in value]
+            text = self.join(
+                phrases, "or" if placeholder[1] in ("conclusion", "options") else "and"
+            )
+            return capitalize(text) if "capitalized" in attributes else text
+
+        return PLACEHOLDER.sub(fill, self.script[key])
+
+    def join(self, items: list[str], connective: str) -> str:
+        if connective == "and" and len(items) > 2:
+            items = [self.script["comma"].join(items[:-1]), items[-1]]
+        return self.script[connective].join(items)
+
+    def phrase(self, literal: int, phrasing: int) -> str:
+        chosen = self.wording.phrasings[phrasing]
+        if not 0 < abs(literal) <= len(chosen.positive):
+            raise foreign(f"the literal {literal}")
+        return (chosen.positive if literal > 0 else chosen.negative)[abs(literal) - 1]
+
+    def frame_of(self, clause: Clause, sentence: str) -> Frame:
+        for frame in self.wording.frames:
+            if len(frame.slots) == len(clause) and sentence.startswith(frame.texts[0]):
+                text = frame.texts[0]
+                for literal, slot, after in zip(clause, frame.slots, frame.texts[1:], strict=True):
+                    phrase = self.phrase(-literal if slot.negated else literal, slot.phrasing)
+                    text += (capitalize(phrase) if slot.capitalized else phrase) + after
+                if text == sentence:
+                    return frame
+        raise foreign(f"{sentence!r} for the clause {list(clause)}")
+
+
+class Narrator(Speaker):
+    """Tells one problem's certificate."""
 
     def __init__(self, wording: Wording, problem: CertifiedRow) -> None:
-        self.wording, self.problem = wording, problem
-        self.script = _script(wording.pack, wording.explanation)
+        super().__init__(wording)
+        self.problem = problem
         self.goal = _distinct(problem.hypothesis)
         self.denial = _negated(self.goal)
         self.first_stage = len(problem.premises) + len(problem.hypothesis)
@@ -165,51 +210,14 @@ class Narrator:
         key = "step" if known else "reworded" if reworded else "fact"
         return self.say(key, number=line + 1, premise=sentence, known=known, conclusion=conclusion)
 
-    def say(self, key: str, **values: Sequence[int] | str | int) -> str:
-        def fill(placeholder: re.Match[str]) -> str:
-            value, attributes = values[placeholder[1]], placeholder[2].split(".")
-            if isinstance(value, str | int):
-                return str(value)
-            names = [phrasing.name for phrasing in self.wording.phrasings]
-            phrasing = next((names.index(name) for name in attributes if name in names), 0)
-            phrases = [self.phrase(literal, phrasing) for literal in value]
-            text = self.join(
-                phrases, "or" if placeholder[1] in ("conclusion", "options") else "and"
-            )
-            return capitalize(text) if "capitalized" in attributes else text
-
-        return PLACEHOLDER.sub(fill, self.script[key])
-
-    def join(self, items: list[str], connective: str) -> str:
-        if connective == "and" and len(items) > 2:
-            items = [self.script["comma"].join(items[:-1]), items[-1]]
-        return self.script[connective].join(items)
-
-    def phrase(self, literal: int, phrasing: int) -> str:
-        chosen = self.wording.phrasings[phrasing]
-        if not 0 < abs(literal) <= len(chosen.positive):
-            raise foreign(f"the literal {literal}")
-        return (chosen.positive if literal > 0 else chosen.negative)[abs(literal) - 1]
-
-    def frame_of(self, clause: Clause, sentence: str) -> Frame:
-        for frame in self.wording.frames:
-            if len(frame.slots) == len(clause) and sentence.startswith(frame.texts[0]):
-                text = frame.texts[0]
-                for literal, slot, after in zip(clause, frame.slots, frame.texts[1:], strict=True):
-                    phrase = self.phrase(-literal if slot.negated else literal, slot.phrasing)
-                    text += (capitalize(phrase) if slot.capitalized else phrase) + after
-                if text == sentence:
-                    return frame
-        raise foreign(f"{sentence!r} for the clause {list(clause)}")
-
 
 @functools.lru_cache(maxsize=8)
-def _script(pack: str, explanation: tuple[tuple[str, str], ...]) -> dict[str, str]:
+def _script(pack: str, explanation: tuple[tuple[str, str], ...], searching: bool) -> dict[str, str]:
     """Cached, so that a pack's gaps are named once and not for every row."""
     own = dict(explanation)
-    if gaps := gaps_in(pack, own):
+    if gaps := gaps_in(pack, own, searching=searching):
         logging.getLogger("logicgen").warning("%s", gaps)
-    return ENGLISH | own
+    return ENGLISH | SEARCH | own
 
 
 def _sides(clause: Clause, frame: Frame) -> tuple[Clause, Clause]:

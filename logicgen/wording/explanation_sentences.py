@@ -69,30 +69,68 @@ ENGLISH = {
     "entailed": "Therefore the hypothesis follows from the premises.",
     "not_entailed": "Therefore the hypothesis does not follow from the premises.",
 }
+# A search also uses "and", "or", "comma", "suppose_false", "inconsistent" and the last two above.
+SEARCH = {
+    "then": "; then ",
+    "source": " (premise {number})",
+    "plan": "Work back from the hypothesis through these premises: {numbers}.",
+    # Steps.
+    "by_premise": "Since {known}, premise {number} shows that {conclusion}.",
+    "by_premise_alone": "Premise {number} shows that {conclusion}.",
+    "by_supposition": "Since {known}, the supposition shows that {conclusion}.",
+    "by_supposition_alone": "The supposition shows that {conclusion}.",
+    "clash": " But {negation}: a contradiction.",
+    "settled_true": "Since {known}, the hypothesis is true.",
+    "settled_false": "Since {known}, the hypothesis is false.",
+    # Suppositions and cases.
+    "suppose_true": "Suppose that the hypothesis is true. Then {options}.",
+    "try": "Try case {number}: {literal}.",
+    "back_out": "So case {number} fails, and {literal}.",
+    "jump_back": "No later case played a part in that. So case {number} fails, and {literal}.",
+    "never_false": "So the hypothesis cannot be false.",
+    "never_true": "So the hypothesis cannot be true.",
+    # Models.
+    "pure": "It does no harm to assume that {literal}.",
+    "only_true": (
+        "Nothing more is needed. Take the situation in which {situation}, and nothing else holds."
+    ),
+    "none_true": "Nothing more is needed. Take the situation in which nothing holds.",
+    "changed": "Nothing more is needed. Take the earlier situation, except that {situation}.",
+    "model_false": "Every premise is true there, and the hypothesis is false.",
+    "model_true": "Every premise is true there, and so is the hypothesis.",
+    # Answers.
+    "used": "The proof rests on these premises: {numbers}.",
+    "spare": "Of those, it could do without {numbers}.",
+    "is_entailed": "Therefore the premises make the hypothesis true.",
+    "is_contradicted": "Therefore the premises make the hypothesis false.",
+    "is_undetermined": "Therefore the premises leave the hypothesis open.",
+    "is_inconsistent": "Therefore the premises are inconsistent.",
+}
+_ALL = ENGLISH | SEARCH
 
 
 def fault_in(sentences: Mapping[str, object], phrasings: Collection[str]) -> str | None:
     """What is wrong with a pack's own sentences, if anything."""
     for key, sentence in sentences.items():
-        if key not in ENGLISH:
-            return str(unknown("sentence", key, ENGLISH)).rstrip(".")
+        if key not in _ALL:
+            return str(unknown("sentence", key, _ALL)).rstrip(".")
         if not isinstance(sentence, str) or not sentence:
-            return f"{key} must be text, such as {ENGLISH[key]!r}"
-        allowed = [name for name, _ in PLACEHOLDER.findall(ENGLISH[key])]
+            return f"{key} must be text, such as {_ALL[key]!r}"
+        allowed = [name for name, _ in PLACEHOLDER.findall(_ALL[key])]
         for name, attributes in PLACEHOLDER.findall(sentence):
             if name not in allowed:
-                return f"{key} has no {{{name}}}; its English is {ENGLISH[key]!r}"
+                return f"{key} has no {{{name}}}; its English is {_ALL[key]!r}"
             choices = [*phrasings, "capitalized"] if name in LITERAL_PLACEHOLDERS else []
             if not set(attributes.split(".")[1:]) <= set(choices):
                 return f"{key} asks for {{{name}{attributes}}}, but {name} has no such phrasing"
         if re.search("[{}]", PLACEHOLDER.sub("", sentence)):
-            return f"{key} has a brace that is not part of a placeholder, as in {ENGLISH[key]!r}"
+            return f"{key} has a brace that is not part of a placeholder, as in {_ALL[key]!r}"
     return None
 
 
-def gaps_in(pack: str, sentences: Collection[str]) -> str | None:
+def gaps_in(pack: str, sentences: Collection[str], *, searching: bool = False) -> str | None:
     """A warning of the sentences that stay English in a user's pack, whose language is unknown."""
-    missing = [key for key in ENGLISH if key not in sentences]
+    missing = [key for key in (_ALL if searching else ENGLISH) if key not in sentences]
     if not (missing and pack.startswith("custom:")):
         return None
     return (

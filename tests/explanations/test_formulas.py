@@ -1,5 +1,6 @@
 """Explanations of rows of formulas, judged by a reader who has only their text."""
 
+import functools
 import json
 import random
 import re
@@ -32,6 +33,7 @@ WORDS = {
 }
 ENGLISH = FormulaWording("english", (make_domain("small", WORDS, built_in=False),))
 SYMBOLIC = load_formula_wording("symbolic", ["people"])
+told = functools.partial(logicgen.explain, reasoning="certificate")
 
 
 def row_of(texts, wording):
@@ -52,7 +54,7 @@ def row_of(texts, wording):
 
 
 def judged(row, wording):
-    text = logicgen.explain(row, wording)
+    text = told(row, wording)
     try:
         assert wording.pack == "symbolic" or not re.search(r"\bw\d|_", text)
         return read_row(row, wording, text)
@@ -135,9 +137,7 @@ def test_a_witness_has_a_name_even_if_the_domain_has_none_to_spare():
         "english", (make_domain("one", WORDS | {"names": {"she": ["Ann"]}}, built_in=False),)
     )
     row = row_of(["∃x baker(x)", "∀x (baker(x) → mentors(x, ann))", "∃x mentors(x, ann)"], wording)
-    assert "Call one such person Person 1. So Person 1 is a baker." in logicgen.explain(
-        row, wording
-    )
+    assert "Call one such person Person 1. So Person 1 is a baker." in told(row, wording)
 
 
 @pytest.mark.parametrize(
@@ -153,7 +153,7 @@ def test_the_reader_notices_a_wrong_step(old, new):
     row = row_of(
         ["∀x (baker(x) → sings(x))", "tall(ann)", "∀x (baker(x) → sings(x) ∨ tall(x))"], ENGLISH
     )
-    text = logicgen.explain(row, ENGLISH)
+    text = told(row, ENGLISH)
     read_row(row, ENGLISH, text)
     with pytest.raises(AssertionError):
         read_row(row, ENGLISH, text.replace(old, new))
@@ -183,27 +183,27 @@ def test_a_damaged_row_is_never_told(shown):
         row_of(["tall(ann)", "sings(ann)"], SYMBOLIC) | {"countermodel_atoms": []},
     ]:
         with pytest.raises(UsageError):
-            logicgen.explain(damaged, SYMBOLIC if "entailed" in damaged else shown.wording)
+            told(damaged, SYMBOLIC if "entailed" in damaged else shown.wording)
 
 
 def test_a_universal_does_not_follow_from_all_the_listed_individuals():
     row = row_of(["tall(ann)", "∀x tall(x)"], SYMBOLIC)
     row |= {"label": 1, "verdict": "entailed", "core": [0], "individuals": ["ann"]}
     with pytest.raises(UsageError, match="proof does not bear out"):
-        logicgen.explain(row | {"proof": [{"clause": [], "uses": [0, 1]}]}, SYMBOLIC)
+        told(row | {"proof": [{"clause": [], "uses": [0, 1]}]}, SYMBOLIC)
 
 
 def test_a_row_and_a_manifest_of_different_languages_are_refused(shown):
     clauses = logicgen.preview("sat", rows=1)
     for row, wording in ((shown.rows[0], clauses.wording), (clauses.rows[0], shown.wording)):
         with pytest.raises(UsageError, match="Pass the manifest of the row's dataset"):
-            logicgen.explain(row, wording)
+            told(row, wording)
 
 
 def test_the_limit_on_an_explanations_size_holds(shown, monkeypatch):
     monkeypatch.setattr(explaining, "MOST_CHARACTERS", 100)
     with pytest.raises(explaining.ExplanationTooLongError, match="smaller --depth"):
-        logicgen.explain(shown.rows[0], shown.wording)
+        told(shown.rows[0], shown.wording)
 
 
 def test_every_way_to_give_the_manifest_and_the_row_gives_one_text(tmp_path):
@@ -215,4 +215,4 @@ def test_every_way_to_give_the_manifest_and_the_row_gives_one_text(tmp_path):
     frame = pytest.importorskip("pandas").read_parquet(next(out.rglob("*.parquet")))
     for number in range(len(frame)):
         manifests = out, str(file), json.loads(file.read_text("utf-8")), built
-        assert len({logicgen.explain(frame.iloc[number], each) for each in manifests}) == 1
+        assert len({told(frame.iloc[number], each) for each in manifests}) == 1

@@ -42,13 +42,17 @@ class Phrases:
         return min(ways, key=lambda way: (f"{capitalize(way)}." != sentence, len(way)))
 
     def listed(self, formulas: Sequence[Formula], connective: str = "and") -> str:
-        """A compound one gets parentheses where its end would be unclear."""
+        texts = self.members(formulas)
+        return listed(texts) if connective == "and" else f" {connective} ".join(texts)
+
+    def members(self, formulas: Sequence[Formula]) -> list[str]:
+        """Of a list. A compound one gets parentheses where its end would be unclear."""
         texts = []
         for formula in formulas:
             text = self.clause(formula)
             is_clear = is_literal(formula) or not (formulas[1:] or re.search("[,:]", text))
             texts.append(text if is_clear else f"({text})")
-        return listed(texts) if connective == "and" else f" {connective} ".join(texts)
+        return texts
 
     def _word(self, name: str, arity: int) -> Word:
         assert self.domain

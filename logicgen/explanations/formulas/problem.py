@@ -30,7 +30,8 @@ class FormulaRow(NamedTuple):
     solution: Solution
 
 
-def tell_row(row: FormulaRow, wording: FormulaWording) -> Iterator[str]:
+def checked(row: FormulaRow, wording: FormulaWording) -> tuple[list[Formula], Domain | None]:
+    """The row's formulas, if its sentences say them, and the domain of an English row."""
     if row.domain not in (domain.name for domain in wording.domains):
         raise foreign(f"the domain {row.domain!r}")
     domain = wording.domain(row.domain) if wording.pack == "english" else None
@@ -41,7 +42,7 @@ def tell_row(row: FormulaRow, wording: FormulaWording) -> Iterator[str]:
     for sentence, text in zip(row.sentences, row.formulas, strict=True):
         if not (_says(domain, sentence, text) if domain else sentence == text):
             raise foreign(f"{sentence!r} for the formula {text}")
-    return tell(row.sentences, formulas, row.solution, domain)
+    return formulas, domain
 
 
 def tell(

@@ -89,14 +89,14 @@ def tell_situations(
     else:
         yield "Consider this situation."
         rest = "Every other basic statement is false."
-    yield from indented(_facts(false.atoms, false.individuals, phrases))
+    yield from indented(facts_of(false.atoms, false.individuals, phrases))
     yield from indented([rest if false.atoms else "Every basic statement is false."])
     but = "Every premise is true there. But the" if premises else "There are no premises. The"
     yield f"{but} hypothesis is false there, because {_why(false, negated(hypothesis), phrases)}."
     changes = [atom for atom in true.atoms if atom not in false.atoms]
     changes += [negated(atom) for atom in false.atoms if atom not in true.atoms]
     yield "Now change only the following."
-    yield from indented(_facts(changes, false.individuals, phrases))
+    yield from indented(facts_of(changes, false.individuals, phrases))
     still = "Every premise is still true, and now" if premises else "Now"
     yield f"{still} the hypothesis is true, because {_why(true, hypothesis, phrases)}."
     yield "So the premises leave the hypothesis open."
@@ -114,7 +114,7 @@ def _opening(situation: Situation, phrases: Phrases) -> str:
     return f"Consider a situation with just {listed(names)}."
 
 
-def _facts(
+def facts_of(
     literals: Iterable[Formula], individuals: Sequence[str], phrases: Phrases
 ) -> Iterator[str]:
     """A line for each individual, after one for the literals that have none."""

@@ -1,0 +1,236 @@
+"""A problem of formulas as the clauses that a search works on, with the words for them."""
+
+import functools
+import itertools
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ...errors import UsageError
+from ...logic.formulas.clause_form import Literal, clause_form
+from ...logic.formulas.tree import (
+    ATOM,
+    INDIVIDUAL,
+    NOT,
+    SOME,
+    Formula,
+    negated,
+    renamed,
+    subformulas,
+)
+from ...logic.solve import solve_formulas
+from ...settings import MOST_GROUND_LITERALS
+from ...wording.explanation_sentences import ENGLISH, SEARCH
+from ...wording.formulas.domain import Domain
+from ..argument import Clause
+from ..search import HYPOTHESIS, Problem, Side
+from ..trace import add_line
+from .deduction import conjuncts, form_of, said_of
+from .phrases import Phrases, individuals_in, is_literal, listed
+from .situations import facts_of
+from .steps import indented
+
+Rule = tuple[tuple[str, ...], tuple[Literal, ...]]
+"""A clause's variables, and its literals."""
+_SENTENCES = ENGLISH | SEARCH
+
+
+class Formulas:
+    """The last sentence and the last formula are the hypothesis.
+
+    Each truth value of the hypothesis brings its own witnesses, so a situation holds no others.
+    """
+
+    def __init__(
+        self, sentences: Sequence[str], formulas: Sequence[Formula], domain: Domain | None
+    ) -> None:
+        self._sentences, self._formulas = sentences, formulas
+        named = list(dict.fromkeys(name for each in formulas for name in individuals_in(each)))
+        self._phrases, self.notes = Phrases(domain, named), dict[int, str]()
+        parts = [part for each in formulas for part in subformulas(each)]
+        taken = {*named, *(part.name for part in parts)}
+        self._fresh = (name for n in itertools.count(1) if (name := f"w{n}") not in taken)
+        self._worlds: dict[bool | None, list[str]] = {None: list(named)}
+        """The individuals of each side, and under None those of the premises alone."""
+        self._namings: dict[bool | None, list[tuple[int, str, Formula, bool]]] = {None: []}
+        """Each witness's premise, name and claim, and whether that claim is known to hold."""
+        rules = [(n, r) for n, each in enumerate(formulas[:-1]) for r in self._rules(each, n, None)]
+        self._numbers: dict[Formula, int] = {}
+        self._size = 0
+        shared = self._worlds[None]
+        groups = [self._ground(rules, shared)]
+        for truth in (False, True):
+            world, self._namings[truth] = self._worlds.setdefault(truth, list(shared)), []
+            claim = formulas[-1] if truth else negated(formulas[-1])
+            own = [(HYPOTHESIS, rule) for rule in self._rules(claim, HYPOTHESIS, truth)]
+            if not world and any(part.terms for part in parts):
+                world.append(next(self._fresh))
+            groups += [self._ground(own, world), self._ground(rules, world, world[len(shared) :])]
+        self._atoms = list(self._numbers)
+        self.problem = self._numbered(groups)
+
+    def _rules(self, formula: Formula, owner: int, side: bool | None) -> Iterator[Rule]:
+        """Its clauses, once each ∃ has a witness."""
+        for part in conjuncts(formula):
+            if form_of(part)[0] == SOME:
+                name = self._witness(owner, side, part, known=True)
+                yield from self._rules(said_of(part, name), owner, side)
+                continue
+            claims, rules = _clauses(part)
+            names: dict[str, str] = {}
+            for number, claim in enumerate(claims):
+                names[f"{{w{number}}}"] = self._witness(
+                    owner, side, _put(claim, names), known=False
+                )
+            for variables, literals in rules:
+                yield variables, tuple((sign, _put(atom, names)) for sign, atom in literals)
+
+    def _witness(self, owner: int, side: bool | None, claim: Formula, *, known: bool) -> str:
+        self._worlds[side].append(name := next(self._fresh))
+        self._namings[side].append((owner, name, claim, known))
+        return name
+
+    def _ground(
+        self,
+        rules: Iterable[tuple[int, Rule]],
+        world: Sequence[str],
+        new: Sequence[str] | None = None,
+    ) -> list[tuple[int, Clause]]:
+        """Every instance, or those that have a `new` individual."""
+        found, numbers = [], self._numbers
+        for owner, (variables, literals) in rules if new is None or new else ():
+            self._size += len(world) ** len(variables) * len(literals)
+            if self._size > 3 * MOST_GROUND_LITERALS:
+                raise UsageError("The row is too large to ground. Run logicgen verify.")
+            for values in itertools.product(world, repeat=len(variables)):
+                if new is None or any(each in new for each in values):
+                    names, clause = dict(zip(variables, values, strict=True)), []
+                    for sign, atom in literals:
+                        number = numbers.setdefault(_put(atom, names), len(numbers) + 1)
+                        clause.append(number if sign else -number)
+                    found.append((owner, tuple(clause)))
+        return found
+
+    def _numbered(self, groups: Sequence[Sequence[tuple[int, Clause]]]) -> Problem:
+        # A rule never applies along a relation that nothing states or yields.
+        held = {literal for group in groups for _, clause in group for literal in clause}
+        idle = {-n for n, atom in enumerate(self._atoms, 1) if atom.terms[1:] and n not in held}
+        lines: list[Clause] = []
+        owners: list[int] = []
+        premises, *rest = (
+            [
+                line
+                for owner, clause in group
+                if owner == HYPOTHESIS or idle.isdisjoint(clause)
+                for line in add_line(lines, owners, clause, owner)
+            ]
+            for group in groups
+        )
+        sides = {
+            truth: Side(own, instances, self._worlds[truth] != self._worlds[None])
+            for truth, own, instances in zip((False, True), rest[::2], rest[1::2], strict=True)
+        }
+        return Problem(lines, owners, premises, sides)
+
+    def say(self, key: str, **values: Sequence[int] | str | int) -> str:
+        texts = {
+            name: value if isinstance(value, str | int) else self._listed(value)
+            for name, value in values.items()
+        }
+        return _SENTENCES[key].format(**texts)
+
+    def _listed(self, literals: Sequence[int]) -> str:
+        formulas = [self._atoms[n - 1] if n > 0 else negated(self._atoms[-n - 1]) for n in literals]
+        texts = self._phrases.members(formulas)
+        return listed(
+            [text + self.notes.get(n, "") for n, text in zip(literals, texts, strict=True)]
+        )
+
+    def join(self, items: list[str], connective: str) -> str:
+        return listed(items) if connective == "and" else _SENTENCES[connective].join(items)
+
+    def opening(self) -> Iterator[str]:
+        for owner, name, claim, known in self._namings[None]:
+            naming = self._naming(name, claim, known)
+            source = f"Premise {owner + 1} says that {self._phrases.listed([claim])}. "
+            yield source + naming if known else naming
+
+    def supposition(self, truth: bool, known: Clause) -> str:
+        sentences, namings = (
+            [f"Suppose that the hypothesis is {str(truth).lower()}."],
+            self._namings[truth],
+        )
+        for _, name, claim, is_known in namings:
+            if is_known and self._formulas[-1] not in (claim, negated(claim)):
+                sentences.append(f"Then {self._phrases.listed([claim])}.")
+            sentences.append(self._naming(name, claim, is_known))
+        for name in self._worlds[truth][len(self._worlds[None]) + len(namings) :]:
+            kind = self._phrases.kind
+            sentences.append(f"Take any {kind}, and call that {kind} {self._phrases.name(name)}.")
+        return " ".join([*sentences, f"Then {self._listed(known)}."] if known else sentences)
+
+    def _naming(self, witness: str, claim: Formula, known: bool) -> str:
+        kind, name = self._phrases.kind, self._phrases.name(witness)
+        if known:
+            which = "a counterexample" if claim.operator == NOT else f"one such {kind}"
+            return f"Call {which} {name}."
+        said, example = (self._phrases.listed([each]) for each in (claim, said_of(claim, witness)))
+        return f"If {said}, let {name} be such that {example}. If not, let {name} be any {kind}."
+
+    def subjects(self, literals: Iterable[int]) -> str:
+        atoms = (self._atoms[abs(literal) - 1] for literal in literals)
+        names = dict.fromkeys(name for atom in atoms for name in individuals_in(atom))
+        if not (names and max(map(len, self._worlds.values())) > 1):
+            return ""
+        return f" for {listed(list(map(self._phrases.name, names)))}"
+
+    def quote(self, premise: int) -> str | None:
+        return self._sentences[premise] if self._phrases.domain else None
+
+    def situation(self, truth: bool, models: Mapping[bool, Any]) -> Iterator[str]:
+        world, true = self._worlds[truth], self._true_atoms(models[truth], truth)
+        if models.get(not truth) is not None and world == self._worlds[not truth]:
+            earlier = self._true_atoms(models[not truth], not truth)
+            yield "Nothing more is needed. Take the earlier situation, with these changes."
+            changes = [atom for atom in true if atom not in earlier]
+            changes += [negated(atom) for atom in earlier if atom not in true]
+            yield from indented(facts_of(changes, world, self._phrases))
+            return
+        names = listed(list(map(self._phrases.name, world)))
+        where = f"a situation with just {names}, in which" if world else "the situation in which"
+        yield f"Nothing more is needed. Take {where} {'only this' if true else 'nothing'} holds."
+        yield from indented(facts_of(true, world, self._phrases))
+
+    def _true_atoms(self, model: Collection[int], truth: bool) -> dict[Formula, None]:
+        atoms, world = (self._atoms[number - 1] for number in sorted(model)), {*self._worlds[truth]}
+        return dict.fromkeys(each for each in atoms if is_literal(each) and world >= {*each.terms})
+
+    def countermodel(self, model: Collection[int]) -> dict[str, Any]:
+        return {
+            "individuals": self._worlds[False] or [next(self._fresh)],
+            "countermodel_atoms": list(map(str, self._true_atoms(model, False))),
+        }
+
+    def core(self, premises: Sequence[int]) -> list[int]:
+        return solve_formulas([*(self._formulas[n] for n in premises), self._formulas[-1]]).core
+
+
+@functools.lru_cache(maxsize=1 << 12)
+def _clauses(formula: Formula) -> tuple[list[Formula], list[Rule]]:
+    """The claim of each witness, and the clauses."""
+    witnessing, clauses = clause_form(formula, True)
+    claims = [negated(atom) if sign else atom for (sign, atom), _ in witnessing]
+    rules = []
+    for clause in (*clauses, *witnessing):
+        terms = (term for _, atom in clause for term in individuals_in(atom))
+        rules.append((tuple(dict.fromkeys(each for each in terms if each[:2] == "{v")), clause))
+    return claims, rules
+
+
+def _put(formula: Formula, names: Mapping[str, str]) -> Formula:
+    if not names:
+        return formula
+    if formula.operator == ATOM:
+        return Formula(ATOM, formula.name, tuple(map(names.get, formula.terms, formula.terms)))
+    return renamed(
+        formula, lambda s: names.get(s.name, s.name) if s.arity == INDIVIDUAL else s.name
+    )
