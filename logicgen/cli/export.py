@@ -1,11 +1,12 @@
 """`logicgen export`."""
 
 import shlex
+from collections.abc import Iterator
 from typing import Any, get_args
 
 import click
 
-from ..llm.exports.export import Format, export
+from ..llm.exports.export import Export, Format, export
 from ..llm.tasks import TaskName
 from .common import emit, json_option
 
@@ -14,10 +15,13 @@ from .common import emit, json_option
 @click.argument("dataset", metavar="DIR")
 @click.option("--format", required=True, type=click.Choice(get_args(Format)))
 @click.option("--out", metavar="PATH", help="[default: a name in the working directory]")
-@click.option("--split", metavar="NAME", help="[default: test, but train for chat]")
+@click.option("--split", metavar="NAME", help="[default: test, but train for chat and verl]")
 @click.option("--limit", metavar="N", help="A fixed subset, balanced, with pairs and trios whole.")
 @click.option(
     "--task", type=click.Choice(get_args(TaskName)), default="entailment", show_default=True
+)
+@click.option(
+    "--answers", metavar="WORDS", help="Your words for yes,no or for True,False,Unknown: ja,nein."
 )
 @click.option("--prompt", metavar="FILE", help="A Jinja template to use in place of ours.")
 @click.option("--conversational", is_flag=True, help="Write each prompt as a list of messages.")
@@ -30,6 +34,7 @@ def command(dataset: str, as_json: bool, **settings: Any) -> None:
     lm-eval  a folder of tasks for lm-evaluation-harness
     chat     messages with worked answers, for fine-tuning
     prompts  prompts with what logicgen.reward needs, for TRL and Inspect
+    verl     prompts in verl's Parquet
     jsonl    every column
     dimacs   a folder with one CNF file for each problem
     tptp     a folder with one FOF file for each problem, for theorem provers
@@ -38,8 +43,24 @@ def command(dataset: str, as_json: bool, **settings: Any) -> None:
     chat and prompts are JSON Lines, unless --out ends in .parquet or .json.
     """
     result = export(dataset, progress=True, **settings)
-    lines = [f"Wrote {result.rows:,} rows of {result.split} to {result.path}."]
+    data = {name: value for name, value in vars(result).items() if value is not None}
+    emit(as_json, data, "\n".join(_lines(result)))
+
+
+def _lines(result: Export) -> Iterator[str]:
+    yield f"Wrote {result.rows:,} rows of {result.split} to {result.path}."
+    if result.counts:
+        counts = ", ".join(f"{count:,} {word}" for word, count in result.counts.items())
+        yield f"Answers: {counts}."
+    if result.left_out:
+        yield f"Left out the {result.left_out:,} rows of {result.split} with inconsistent premises."
+    if lengths := result.prompt_lengths:
+        yield (
+            f"Prompts have a median of {lengths['median_characters']:,} characters, and at most "
+            f"{lengths['most_characters']:,}. verl refuses or drops those over "
+            "data.max_prompt_length, which is 512 tokens by default. By a generous estimate, "
+            f"data.max_prompt_length={lengths['most_tokens']} takes them all."
+        )
     if result.tasks:
         words = ["--include_path", str(result.path), "--tasks", ",".join(result.tasks)]
-        lines.append(f"Run: lm_eval --model hf --model_args pretrained=MODEL {shlex.join(words)}")
-    emit(as_json, vars(result), "\n".join(lines))
+        yield f"Run: lm_eval --model hf --model_args pretrained=MODEL {shlex.join(words)}"

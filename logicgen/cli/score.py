@@ -27,6 +27,7 @@ _FAULTS = {
     type=click.Choice(get_args(TaskName)),
     help="[default: what the file shows, or else entailment]",
 )
+@click.option("--answers", metavar="WORDS", help="Those of the export, unless the file shows them.")
 @click.option("--split", metavar="NAME", default="test", show_default=True)
 @click.option("--limit", metavar="N", help="The subset that export --limit N wrote.")
 @click.option("--column", metavar="NAME", help="The column of predictions, if several could be.")
@@ -43,7 +44,9 @@ def command(dataset: str, predictions: str, as_json: bool, **settings: Any) -> N
     """
     result = score(dataset, predictions, **settings)
     table = format_table(score_rows({**vars(result), "metric": "accuracy"}))
-    data = {k: v for k, v in vars(result).items() if v or k not in ("balanced", "trios")}
+    data = {
+        k: v for k, v in vars(result).items() if v or k not in ("balanced", "trios", "left_out")
+    }
     emit(as_json, data, "\n".join([table, "", *_baselines(result), *_faults(result)]))
 
 
@@ -65,5 +68,7 @@ def _faults(result: Score) -> Iterator[str]:
             shown = ", ".join(name if name.isprintable() else repr(name) for name in names[:_NAMED])
             more = ", … (--json lists all)" * (len(names) > _NAMED)
             yield f"{len(names):,} {fault} ({effect}): {shown}{more}"
+    if result.left_out:
+        yield f"Left out the {result.left_out:,} rows of {result.split} with inconsistent premises."
     if answered := result.answered:
         yield f"On the {answered['rows']:,} rows with an answer: {format_score(answered)}."

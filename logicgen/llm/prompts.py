@@ -1,6 +1,7 @@
 """Prompts, from our Jinja templates or from a user's."""
 
 import functools
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from ..wording.formulas.wording import AnyWording, FormulaWording
 from ..wording.packs import BUILT_IN_PACKS, FIRST_PACKS
 from ..wording.sandbox import Template
 from .certificates.problems import problem_type
+from .tasks import Task, make_task
 
 # Of a row, a template sees only these and the symbols, so no prompt can give the label away.
 _NAMES = ("premises", "hypothesis")
@@ -31,32 +33,44 @@ class Prompt:
     """None for one of ours, which needs no sandbox."""
     names: frozenset[str]
     """The variables that it reads."""
+    task: Task
 
     def renderer(self) -> Callable[[Mapping[str, object]], str]:
-        return _compile(self.source, self.path)
+        render = _compile(self.source, self.path)
+        fixed = {"task": self.task.name, "answers": list(self.task.words)}
+        return lambda shown: render({**shown, **fixed})
 
 
 def template_file(name: str) -> str:
     return (TEMPLATES / "prompts" / name).read_text(encoding="utf-8")
 
 
-def load_prompt(task: str, path: StrPath | None, wording: AnyWording) -> Prompt:
-    """The template in a user's file, or else ours for the task and the wording."""
+def load_prompt(
+    name: str, path: StrPath | None, wording: AnyWording, answers: object = None
+) -> Prompt:
+    """The template in a user's file, or else ours for the task of this name and the wording."""
+    task = make_task(name, answers)
     formulas = isinstance(wording, FormulaWording)
     if path is None:
-        source = template_file(f"{'formulas/' * formulas}{task}.jinja")
+        source = template_file(f"{'formulas/' * formulas}{task.name}.jinja")
         source = source.replace(_CONNECTIVES, _connectives(wording))
-        return Prompt(source, None, _names_in(source))
+        return Prompt(source, None, _names_in(source), task)
     source = read_text(parse_value(Path, path, "--prompt"))
     if formulas:  # So that an edited copy of ours still says how to read the sentences.
         source = source.replace(_CONNECTIVES, _connectives(wording))
     _compile(source, str(path))
-    names, known = _names_in(source), (*_NAMES, *problem_type(wording).symbols, "task")
-    for name in sorted(names.difference(known)):
-        raise UsageError(f"{path}: {unknown('variable', name, known)}")
-    for name in sorted({"premises", "hypothesis"} - names):
-        raise UsageError(f"{path} never shows the {name}. Use the variable {name} in it.")
-    return Prompt(source, str(path), names)
+    names, known = _names_in(source), (*_NAMES, *problem_type(wording).symbols, "task", "answers")
+    for stray in sorted(names.difference(known)):
+        raise UsageError(f"{path}: {unknown('variable', stray, known)}")
+    for unused in sorted({"premises", "hypothesis"} - names):
+        raise UsageError(f"{path} never shows the {unused}. Use the variable {unused} in it.")
+    for word in task.words if task.has_own_words and "answers" not in names else ():
+        if not re.search(rf"(?i)(?<![a-z]){re.escape(word)}(?![a-z])", " ".join(source.split())):
+            raise UsageError(
+                f"{path} never shows the answer {word!r}, so a model could not know it. Write "
+                "each word of --answers in it, or use the variable answers."
+            )
+    return Prompt(source, str(path), names, task)
 
 
 def _connectives(wording: AnyWording) -> str:

@@ -5,16 +5,21 @@ import logging
 import multiprocessing.context
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
-from ..errors import UsageError
+import pyarrow as pa
+
+from ..errors import LogicgenError, UsageError
 from ..files import StrPath
 from ..pipeline.endless import Endless, open_endless
-from ..settings import parse_value, switch, whole_number
+from ..recipe.from_toml import strategies_in
+from ..settings import option_types, parse_value, switch, whole_number
 from ..strategies.interface import Strategy
+from ..strategies.registry import find_strategy
 from ..wording.formulas.wording import AnyWording
 from .records import Recorder, make_recorder, rows_of
+from .subsets import answerable
 from .tasks import TaskName
 
 Format = Literal["rows", "prompts", "chat"]
@@ -22,6 +27,7 @@ _log = logging.getLogger("logicgen")
 _MOST_WRAPPERS = 8
 _MOST_WORKERS = 1024
 _ROWS_IN_A_PASS = 10**12
+_MOST_LEFT_OUT = 10_000
 
 
 class Stream:
@@ -31,7 +37,9 @@ class Stream:
         self, endless: Endless, recorder: Recorder | None, position: int, passes: Any = None
     ) -> None:
         self._endless, self._recorder, self._position = endless, recorder, position
-        self._rows: Iterator[dict[str, Any]] | None = None
+        self._rows: Iterator[dict[str, Any] | None] | None = None
+        self.left_out = 0
+        """How many rows this copy has passed over, because the task has no answer for them."""
         self._share = (0, 1)
         self._passes = passes
         """For each worker, how many passes it has begun. It lies in memory that they share."""
@@ -52,6 +60,16 @@ class Stream:
         return self
 
     def __next__(self) -> dict[str, Any]:
+        for _ in range(_MOST_LEFT_OUT):
+            if (row := self._advance()) is not None:
+                return row
+            self.left_out += 1
+        raise LogicgenError(
+            f"{_MOST_LEFT_OUT:,} rows in a row had inconsistent premises, for which the task has "
+            'no answer. Choose other settings, or task="verdict".'
+        )
+
+    def _advance(self) -> dict[str, Any] | None:
         worker, workers = share = _worker_share()
         if self._passes is not None and self._process != os.getpid():
             self._begin_pass(worker, workers)
@@ -102,11 +120,18 @@ class Stream:
                 self._position,
             )
 
-    def _generate(self, start: int, step: int) -> Iterator[dict[str, Any]]:
+    def _generate(self, start: int, step: int) -> Iterator[dict[str, Any] | None]:
         tables = self._endless.tables(start, step)
         if self._recorder is None:
             return rows_of(tables)
-        return itertools.chain.from_iterable(map(self._recorder.records, tables))
+        return itertools.chain.from_iterable(_records(self._recorder, table) for table in tables)
+
+
+def _records(recorder: Recorder, table: pa.Table) -> Iterator[dict[str, Any] | None]:
+    """None for a row that is left out, so that positions are the same in every task."""
+    left_out = recorder.task.leaves_out
+    records = recorder.records(answerable(table, left_out))
+    return (None if each == left_out else next(records) for each in table["verdict"].to_pylist())
 
 
 def _worker_info() -> Any:
@@ -134,6 +159,7 @@ def stream(
     split: str = "train",
     format: Format = "rows",
     task: TaskName = "entailment",
+    answers: str | Sequence[str] | None = None,
     prompt: StrPath | None = None,
     conversational: bool = False,
     rank: int = 0,
@@ -147,7 +173,7 @@ def stream(
     `settings` are those of `build`, less the sizes: `stream("sat", seed=1, atoms=(5, 9))`. The
     formats "prompts" and "chat" give what `export` writes. Each rank has a sequence of its own,
     and `start` is the number of its rows to pass over, which takes no time. `position` is another
-    name for it.
+    name for it. The task "three-way" passes over rows with inconsistent premises.
     """
     world_size = whole_number(world_size, "world_size", 1)
     rank = whole_number(rank, f"With world_size {world_size}, rank", 0, world_size - 1)
@@ -158,11 +184,22 @@ def stream(
         start = whole_number(position, "position", 0)
     conversational = switch(conversational, "conversational")
     format = parse_value(Format, format, "format")
-    if format == "rows" and (task != "entailment" or prompt is not None or conversational):
-        raise UsageError('task, prompt and conversational need format="prompts" or "chat".')
+    if answers is not None and _has_option("answers", strategy, recipe):
+        settings["answers"], answers = answers, None
+    if format == "rows" and (task != "entailment" or conversational or prompt or answers):
+        raise UsageError(
+            'task, answers, prompt and conversational need format="prompts" or "chat".'
+        )
     split = parse_value(str, split, "split")
     endless = open_endless(split, rank, recipe, {"strategy": strategy, **settings})
     if format == "rows":
         return Stream(endless, None, start)
-    recorder = make_recorder(format, task, endless.wording, prompt, conversational)
+    recorder = make_recorder(format, task, endless.wording, prompt, conversational, answers)
     return Stream(endless, recorder, start)
+
+
+def _has_option(name: str, strategy: str | Strategy | None, recipe: StrPath | None) -> bool:
+    """A plugin may be older than our keyword of the same name, and then it keeps the name."""
+    in_recipe = strategies_in(str(recipe)) if recipe and not strategy else []
+    in_use = [strategy] if strategy else in_recipe
+    return any(name in option_types(find_strategy(each).options) for each in in_use)

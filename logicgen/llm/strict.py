@@ -10,7 +10,6 @@ _MARKUP = " \t\r\n.*_`$"
 _LINE = re.compile(r"(?:^|[.!?] )[\s*_#]{0,20}(?:final )?answer[*_ ]{0,9}:(.*)")
 _RIVAL = re.compile(r"\\boxed\{|</answer>|answer\W{0,9}:\W{0,9}(?!the\b)\w")
 _PREMISES = re.compile(r"premises?:? (none|[\d ,–-]+(?:and \d+)?) ?\.?")
-_YES_OR_NO = {"true": "yes", "entailed": "yes", "false": "no", "not entailed": "no"}
 
 
 def final_answer(reply: str) -> str:
@@ -27,12 +26,6 @@ def final_answer(reply: str) -> str:
             break
     # One form may stand within another, as in <answer>\boxed{yes}</answer>.
     return plain(held).removeprefix("answer:").strip()
-
-
-def strict_choice(reply: str, answers: tuple[str, ...]) -> str | None:
-    held = final_answer(reply).rstrip(" .\n")
-    answer = _YES_OR_NO.get(held, held) if "yes" in answers else held
-    return answer if answer in answers else None
 
 
 def strict_certificate(reply: str, reader: ModelReader) -> Claim | None:

@@ -4,7 +4,8 @@ import itertools
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,9 +19,9 @@ from .records import rows_of
 _log = logging.getLogger("logicgen")
 _ROWS_AT_A_TIME = 2000
 
-_Labels = dict[str, int]
-"""By id. A group is one row, a pair or a trio."""
-_Strata = dict[tuple[int, ...], dict[int, dict[str, _Labels]]]
+_Labels = dict[str, Any]
+"""By id, its label or its verdict. A group is one row, a pair or a trio."""
+_Strata = dict[tuple[Any, ...], dict[int, dict[str, _Labels]]]
 """By labels, then by tier, then by the name of the group."""
 
 
@@ -30,15 +31,24 @@ class Subset:
     split: str
     ids: frozenset[str] | None
     """None for the whole split, repeats included."""
+    without: str | None = None
+    """A verdict whose rows are left out."""
+    left_out: int = 0
+    """How many of those the split has."""
 
     def __len__(self) -> int:
-        return self.dataset.manifest.splits[self.split].rows if self.ids is None else len(self.ids)
+        rows = self.dataset.manifest.splits[self.split].rows
+        return rows - self.left_out if self.ids is None else len(self.ids)
+
+    def verdicts(self) -> Counter[str]:
+        tables = self.tables(["id", "verdict"])
+        return Counter(verdict for table in tables for verdict in table["verdict"].to_pylist())
 
     def tables(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """The rows in the split's order, with one shard in memory at a time."""
         due = set(self.ids or ())
         for shard in self.dataset.shards(self.split):
-            table = self.dataset.read_shard(shard, columns)
+            table = answerable(self.dataset.read_shard(shard, columns), self.without)
             if self.ids is not None:
                 found = pc.index_in(pa.array(sorted(due), pa.string()), value_set=table["id"])
                 table = table.take(found.drop_null().sort())
@@ -47,18 +57,38 @@ class Subset:
                 yield table.slice(start, _ROWS_AT_A_TIME)
 
 
+def answerable(table: pa.Table, without: str | None) -> pa.Table:
+    return table if without is None else table.filter(pc.not_equal(table["verdict"], without))
+
+
 def choose_subset(
-    dataset: Dataset, split: str, limit: int | str | None, *, quiet: bool = False
+    dataset: Dataset,
+    split: str,
+    limit: int | str | None,
+    without: str | None = None,
+    *,
+    quiet: bool = False,
 ) -> Subset:
-    """With a limit: balanced by label and tier, with pairs and trios whole and each id once."""
+    """With a limit: balanced by label and tier, with pairs and trios whole and each id once.
+
+    With a verdict to do `without`, the other verdicts are balanced in place of the labels.
+    """
     dataset.shards(split)
+    whole = Subset(dataset, split, None)
+    if without:
+        whole = Subset(dataset, split, None, without, whole.verdicts()[without])
+        if not whole:
+            raise UsageError(
+                f"Every row of {split} is {without}, and this task has no answer for those. "
+                "Pass --task verdict, or another --split."
+            )
     if limit is None:
-        return Subset(dataset, split, None)
+        return whole
     rows = size(limit, "--limit")
     if not rows:
         raise UsageError("--limit 0 leaves no rows. Pass 1 or more, or leave it out for all.")
-    strata = _strata(dataset, split, rows)
-    groups = _deal(strata, rows)
+    strata = _strata(whole, rows)
+    groups = _deal_evenly(strata, rows) if without else _deal(strata, rows)
     labels = {id_: label for group in groups for id_, label in group.items()}
     wholes = "trios" if TRIO.name in dataset.manifest.schema.names else "pairs"
     if not labels:
@@ -73,26 +103,28 @@ def choose_subset(
         _log.warning(
             "--limit gives %d rows: no id repeats, and %s stay whole.", len(labels), wholes
         )
-    if counts[-1] - counts[0] > 1 and not quiet:
+    # Where verdicts are balanced, `export` reports their counts.
+    if counts[-1] - counts[0] > 1 and not (quiet or without):
         _log.warning(
             "The subset is not balanced: one label has %d rows, and another has only %d to give.",
             counts[-1],
             counts[0],
         )
-    return Subset(dataset, split, frozenset(labels))
+    return replace(whole, ids=frozenset(labels))
 
 
-def _strata(dataset: Dataset, split: str, most: int) -> _Strata:
+def _strata(whole: Subset, most: int) -> _Strata:
     """Of each stratum, those whose names come first. Names are hashes, so they are a fair draw."""
+    dataset, label = whole.dataset, "verdict" if whole.without else "label"
     known = dataset.manifest.schema.names
-    columns = [name for name in ("id", "label", "tier", "pair", "trio") if name in known]
+    columns = [name for name in ("id", label, "tier", "pair", "trio") if name in known]
     strata: _Strata = defaultdict(lambda: defaultdict(dict))
-    for shard in dataset.shards(split):
+    for shard in dataset.shards(whole.split):
         groups: dict[str, _Labels] = defaultdict(dict)
         tiers: dict[str, int] = {}
-        for row in rows_of([dataset.read_shard(shard, columns)]):
+        for row in rows_of([answerable(dataset.read_shard(shard, columns), whole.without)]):
             name = group_of(row) or row["id"]
-            groups[name][row["id"]] = row["label"]
+            groups[name][row["id"]] = row[label]
             tiers.setdefault(name, -1 if row.get("tier") is None else row["tier"])
         for name, labels in groups.items():
             strata[tuple(sorted(labels.values()))][tiers[name]][name] = labels
@@ -104,10 +136,7 @@ def _strata(dataset: Dataset, split: str, most: int) -> _Strata:
 
 def _deal(strata: _Strata, rows: int) -> list[_Labels]:
     """Labels take turns, and within a label its tiers do. So a smaller subset lies in a larger."""
-    turns = {
-        labels: _in_turn([list(tiers[tier].values()) for tier in sorted(tiers)])
-        for labels, tiers in sorted(strata.items())
-    }
+    turns = _turns(strata)
     chosen: _Labels = {}
     groups = []
     while turns and len(chosen) < rows:
@@ -119,6 +148,39 @@ def _deal(strata: _Strata, rows: int) -> list[_Labels]:
                 chosen.update(group)
                 groups.append(group)
     return groups
+
+
+def _deal_evenly(strata: _Strata, rows: int) -> list[_Labels]:
+    """The next group is of the kind whose verdicts are rarest so far.
+
+    Taking turns would not do: a pair of an entailed and a contradicted row brings in no third.
+    """
+    turns, dealt = _turns(strata), dict.fromkeys(strata, 0)
+    counts: Counter[str] = Counter()
+    chosen: _Labels = {}
+    groups = []
+    while turns and len(chosen) < rows:
+        kind = min(
+            turns, key=lambda k: (sum(counts[each] for each in k) / len(k), dealt[k], len(k))
+        )
+        group = next((group for group in turns[kind] if chosen.keys().isdisjoint(group)), None)
+        if group is None:
+            del turns[kind]
+        elif len(chosen) + len(group) > rows:
+            break  # A smaller group in its place would be missing from some larger subset.
+        else:
+            chosen.update(group)
+            groups.append(group)
+            counts.update(kind)
+            dealt[kind] += len(kind)
+    return groups
+
+
+def _turns(strata: _Strata) -> dict[tuple[Any, ...], Iterator[_Labels]]:
+    return {
+        labels: _in_turn([list(tiers[tier].values()) for tier in sorted(tiers)])
+        for labels, tiers in sorted(strata.items())
+    }
 
 
 def _in_turn(lists: Sequence[Sequence[_Labels]]) -> Iterator[_Labels]:

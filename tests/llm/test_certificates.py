@@ -6,7 +6,7 @@ import statistics
 import pytest
 
 import logicgen
-from logicgen.llm.scores.guessing import countermodel_odds, guessing
+from logicgen.llm.tasks.guessing import countermodel_odds, guessed_certificates
 from logicgen.wording.packs import BUILT_IN_PACKS
 
 ENTAILED = {
@@ -222,7 +222,7 @@ def test_guessing_baselines_are_what_the_guesses_score():
         )
         none.append(is_core([], row))
     expected = sorted(map(statistics.mean, (models, premises, none)), reverse=True)
-    assert list(guessing("certificate", rows).values()) == pytest.approx(expected)
+    assert sorted(guessed_certificates(rows).values(), reverse=True) == pytest.approx(expected)
 
 
 def test_a_guessed_countermodel_of_sat_is_valid_over_a_third_of_the_time():

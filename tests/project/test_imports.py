@@ -16,7 +16,7 @@ PACKAGE = Path(__file__).parents[2] / "logicgen"
 LAYERS = """
     version errors arguments progress files targets text_files settings jit rng executors metrics
     logic wording rows explanations strategies recipe dataset hub sources
-    verification shortcuts pipeline llm publishing cli __main__
+    verification shortcuts pipeline llm integrations publishing cli __main__
 """.split()  # noqa: SIM905
 
 

@@ -35,6 +35,7 @@ _NO_CLAIM = re.compile(
 )
 _FILLER = re.compile(r"[,!] (?:let(?:'s| us| me)|i(?:'ll| will| can)|sure|of course)\b(?! explain)")
 _SENTENCE = re.compile(r"[^.!?\n]+[.!?]?")
+_OWN_MARKER = re.compile(r"[^\s\d:]{1,30}(?: [^\s\d:]{1,30})? ?:")
 _JOINED = re.compile(r"[ ,/|&;]{0,4}(?:and )?(?:the )?(?:final )?\Z")
 
 
@@ -44,8 +45,9 @@ class Choice:
     def __init__(self, spellings: Mapping[str, str], plain_values: Mapping[str, str]) -> None:
         """`plain_values`, such as "true", are common in reasoning, so they must stand alone."""
         self.answers = tuple(spellings)
-        self._spelling = _alternatives("", spellings, r"\b")
-        self._padded = _alternatives(_PADDING, spellings, r"\b")
+        # Not \b: a word may end in a vowel sign, which is no letter to `re`.
+        self._spelling = _alternatives("", spellings, r"(?!\w)")
+        self._padded = _alternatives(_PADDING, spellings, r"(?!\w)")
         alone = r"(?=[ .!)\]]{0,4}(?:$|\n)| ?,\D|(?<=e) ?(?:[.!(]|because\b|since\b))"
         self._value = _alternatives(_PADDING, plain_values, alone)
 
@@ -148,6 +150,28 @@ class Choice:
         return stated.pop() if len(stated) == 1 else None
 
 
+class OwnWords(Choice):
+    """A user's answers, read in just those words. So "no" may well stand for entailment."""
+
+    def __init__(self, words: Mapping[str, str]) -> None:
+        # The longest comes first, since "gilt" opens "gilt nicht".
+        ranked = sorted(words.items(), key=lambda item: -len(item[1]))
+        super().__init__(
+            {answer: re.escape(word) for answer, word in ranked if not word.isdecimal()},
+            {answer: rf"{word}(?:\.0)?" for answer, word in ranked if word.isdecimal()},
+        )
+        self.answers = tuple(words)
+
+    def _unmarked(self, reply: str) -> str | None:
+        """A prompt in another language has its own marker, as in a last line "Antwort: ja"."""
+        marker = _OWN_MARKER.match(last := reply.rpartition("\n")[2])
+        if marker and not self._spelled(last) and not _HEDGE.match(last):
+            answer, length = self._opening(held := last[marker.end() :][:REACH])
+            if length:
+                return None if re.search(r"\w", held[length:]) else answer
+        return super()._unmarked(reply)
+
+
 def _alternatives(lead: str, spellings: Mapping[str, str], end: str) -> re.Pattern[str]:
     groups = "|".join(f"(?P<{answer}>{pattern})" for answer, pattern in spellings.items())
     return re.compile(rf"{lead}\b(?:{groups}){end}" if groups else "(?!)")
@@ -168,6 +192,29 @@ _DOES_NOT_FOLLOW = (
 YES_OR_NO = Choice(
     {"no": rf"{_DOES_NOT_FOLLOW}|no", "yes": rf"{_FOLLOWS}|yes"},
     {"no": r"false|(?:label:? )?0(?:[.,]0{1,9})?", "yes": r"true|(?:label:? )?1(?:[.,]0{1,9})?"},
+)
+_OPEN = (
+    r"(?:unknown|undetermined|uncertain|indeterminate|neutral|neither true nor false"
+    r"|(?:impossible|not possible) to (?:determine|know|tell|say))"
+)
+_CANNOT_TELL = (
+    rf"(?:{_SUBJECT} |this )?can(?:not| not|'t) be (?:determined|known|decided)"
+    r"|(?:we |i |one )?can(?:not| not|'t) (?:determine|tell|know|say)"
+    r"|(?:there is )?(?:not enough|insufficient) information"
+)
+_ABOUT = (
+    rf"(?: (?:whether|if) {_SUBJECT} is true(?: or (?:false|not))?)?"
+    r"(?: from the (?:given )?(?:premises|information))?"
+)
+_MUST_BE = rf"(?:{_SUBJECT}(?: is|'s| must be) )?{_SURELY}"
+# "Not true", "no" and "does not follow" leave two answers open, so they are none.
+TRUE_FALSE_UNKNOWN = Choice(
+    {
+        "entailed": rf"{_MUST_BE}true|{_FOLLOWS}",
+        "contradicted": rf"{_MUST_BE}false|{_IS}contradicted(?: by the premises)?",
+        "undetermined": rf"(?:{_IS}{_OPEN}|{_CANNOT_TELL}){_ABOUT}",
+    },
+    {},
 )
 VERDICTS = Choice(
     {

@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -17,21 +17,24 @@ from ...progress import progress_bar
 from ...settings import parse_value, switch
 from ...sources import DatasetSource, open_dataset
 from ..records import make_recorder, rows_of
-from ..subsets import choose_subset
-from ..tasks import TaskName, check_task
+from ..subsets import Subset, choose_subset
+from ..tasks import Task, TaskName, make_task
 from .formats import DIMACS_FILES, write_csv, write_dimacs, write_json, write_jsonl, write_parquet
 from .lm_eval import HARNESS_FILES, write_harness
 from .tptp import TPTP_FILES, write_tptp
+from .verl import write_verl
 
 _log = logging.getLogger("logicgen")
 
-Format = Literal["lm-eval", "chat", "prompts", "jsonl", "dimacs", "tptp", "csv"]
-_PROMPTED = ("lm-eval", "chat", "prompts")
+Format = Literal["lm-eval", "chat", "prompts", "verl", "jsonl", "dimacs", "tptp", "csv"]
+_PROMPTED = ("lm-eval", "chat", "prompts", "verl")
+_FOR_TRAINING = ("chat", "verl")
 _FOLDERS = {"lm-eval": HARNESS_FILES, "dimacs": DIMACS_FILES, "tptp": TPTP_FILES}
 _LINES, _PARQUET = (".jsonl", ".ndjson"), (".parquet", ".pq")
 _SUFFIXES = {
     "chat": (*_LINES, ".json", *_PARQUET),
     "prompts": (*_LINES, ".json", *_PARQUET),
+    "verl": (".parquet",),
     "jsonl": _LINES,
     "csv": (".csv",),
 }
@@ -49,6 +52,12 @@ class Export:
     rows: int
     tasks: list[str]
     """For "lm-eval", the names to pass to its --tasks."""
+    counts: dict[str, int] | None = None
+    """For "three-way", how many rows have each answer."""
+    left_out: int | None = None
+    """For "three-way", how many rows of the split have inconsistent premises."""
+    prompt_lengths: dict[str, int] | None = None
+    """For "verl": median_characters, most_characters and, as a generous estimate, most_tokens."""
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -62,6 +71,7 @@ def export(
     split: str | None = None,
     limit: int | str | None = None,
     task: TaskName = "entailment",
+    answers: str | Sequence[str] | None = None,
     prompt: StrPath | None = None,
     conversational: bool = False,
     overwrite: bool = False,
@@ -69,8 +79,9 @@ def export(
 ) -> Export:
     """Write a split to the file `out`, or for "lm-eval", "dimacs" and "tptp" to that folder.
 
-    `split` is test by default, but train for "chat". `limit` picks a fixed subset, balanced by
-    label and tier, with pairs and trios whole. `prompt` is a Jinja file to use in place of ours.
+    `split` is test by default, but train for "chat" and "verl". `limit` picks a fixed subset,
+    balanced by label (for "three-way", by answer) and tier, with pairs and trios whole. `answers`
+    sets the answer words, as in "ja,nein". `prompt` is a Jinja file to use in place of ours.
     "chat" and "prompts" are JSON Lines, unless `out` ends in .parquet or .json.
     """
     conversational = switch(conversational, "conversational")
@@ -78,18 +89,21 @@ def export(
     kind = parse_value(Format, format, "--format")
     opened = open_dataset(dataset)
     manifest = opened.manifest
-    _check_options(kind, check_task(task), prompt, conversational, manifest.row_type)
+    asked = make_task(task, answers)
+    _check_options(kind, asked, prompt, conversational, manifest.row_type)
     if kind == "dimacs":
         wording = manifest.clause_wording("--format dimacs", "Pass --format tptp.")
-    split = ("train" if kind == "chat" else "test") if split is None else split
-    subset = choose_subset(opened, parse_value(str, split, "--split"), limit)
-    path = _place(out, kind, _default_path(opened, kind, split, task))
+    split = ("train" if kind in _FOR_TRAINING else "test") if split is None else split
+    subset = choose_subset(opened, parse_value(str, split, "--split"), limit, asked.leaves_out)
+    path = _place(out, kind, _default_path(opened, kind, split, asked.name))
     _check_place(path, kind, opened, overwrite)
     suffix = _checked_suffix(path, kind)
     if kind in _PROMPTED:
         shape = "chat" if kind == "chat" else "prompts"
-        recorder = make_recorder(shape, task, manifest.wording, prompt, conversational)
+        conversational = conversational or kind == "verl"
+        recorder = make_recorder(shape, task, manifest.wording, prompt, conversational, answers)
     tasks: list[str] = []
+    lengths = None
     with (
         replacing_folder(path) if kind in _FOLDERS else replacing(path, sweep=True) as temporary,
         progress_bar("export", len(subset), shown=progress) as bar,
@@ -107,42 +121,54 @@ def export(
         elif kind == "tptp":
             write_tptp(temporary, rows_of(tables()), manifest.language)
         elif kind == "csv":
-            write_csv(temporary, rows_of(tables()), manifest, task)
+            write_csv(temporary, rows_of(tables()), manifest, asked)
         elif kind == "jsonl":
             write_jsonl(temporary, rows_of(tables()))
         else:
             records = (row for table in tables() for row in recorder.records(table))
-            if suffix in _PARQUET:
+            if kind == "verl":
+                lengths = write_verl(temporary, subset, records, recorder.schema)
+            elif suffix in _PARQUET:
                 write_parquet(temporary, records, recorder.schema)
             else:
                 (write_json if suffix == ".json" else write_jsonl)(temporary, records)
-    return Export(path, split, len(subset), tasks)
+    counts, left_out = (_counts(subset, asked), subset.left_out) if subset.without else (None, None)
+    return Export(path, split, len(subset), tasks, counts, left_out, lengths)
+
+
+def _counts(subset: Subset, task: Task) -> dict[str, int]:
+    counts = dict.fromkeys(task.words, 0)
+    for row in rows_of(subset.tables(["id", "label", "verdict"])):
+        counts[task.problem(row, subset.dataset.manifest.wording)["answer"]] += 1
+    return counts
 
 
 def _check_options(
-    kind: str, task: str, prompt: StrPath | None, conversational: bool, row_type: str
+    kind: str, task: Task, prompt: StrPath | None, conversational: bool, row_type: str
 ) -> None:
-    if row_type != "entailment" and (kind not in ("jsonl", "csv") or task != "entailment"):
+    is_plain = task.name == "entailment" and not task.has_own_words
+    if row_type != "entailment" and not (kind in ("jsonl", "csv") and is_plain):
         raise UsageError(
             "This dataset holds relations between two terms, with no premises to make a prompt "
             "or clauses of. Export it with --format jsonl or --format csv, and no --task."
         )
     if prompt is not None and kind not in _PROMPTED:
         raise UsageError(f"--format {kind} has no prompts. Leave out --prompt.")
-    if conversational and kind != "prompts":
+    if conversational and kind not in ("prompts", "verl"):
         raise UsageError("--conversational is for --format prompts. Leave it out.")
-    if task != "entailment" and kind not in _PROMPTED and (kind, task) != ("csv", "verdict"):
+    if not (is_plain or kind in _PROMPTED or (kind == "csv" and task.words)):
+        what = "answer words" if task.name == "entailment" else f"task {task.name}"
+        flag = "--answers" if task.name == "entailment" else "--task"
         raise UsageError(
-            f"--format {kind} has no task {task}. Leave out --task, or choose one of the formats "
+            f"--format {kind} has no {what}. Leave out {flag}, or choose one of the formats "
             f"{', '.join(_PROMPTED)}."
         )
 
 
 def _default_path(dataset: Dataset, kind: str, split: str, task: str) -> Path:
     words = [dataset.manifest.about.name, split, *[task] * (task != "entailment")]
-    ending = (
-        f".{kind}" if kind in ("csv", "jsonl") else f"-{kind}" + ".jsonl" * (kind not in _FOLDERS)
-    )
+    suffix = _SUFFIXES[kind][0] if kind in _SUFFIXES else ""
+    ending = suffix if kind in ("csv", "jsonl") else f"-{kind}{suffix}"
     return Path(re.sub(r"\W+", "-", "-".join(words)).strip("-") + ending)
 
 
@@ -157,6 +183,8 @@ def _place(out: StrPath | None, kind: str, default: Path) -> Path:
 
 def _checked_suffix(path: Path, kind: str) -> str:
     suffix = path.suffix.lower()
+    if kind == "verl" and path.suffix != ".parquet":
+        raise UsageError("verl knows a Parquet file only by its name. End --out in .parquet.")
     if not _TELLING.fullmatch(suffix) or suffix in _SUFFIXES.get(kind, ()):
         return suffix
     if (kind, suffix) == ("jsonl", ".json"):

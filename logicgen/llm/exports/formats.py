@@ -15,6 +15,7 @@ from ...errors import LogicgenError
 from ...rows.row_type import Row
 from ...wording.frames import Wording
 from ..certificates.clauses import atoms_of, phrases_of
+from ..tasks import Task
 
 ID = "p[0-9a-f]{24}"
 DIMACS_FILES = re.compile(rf"labels\.tsv|{ID}\.cnf")
@@ -46,7 +47,7 @@ def write_parquet(path: Path, records: Iterable[Row], schema: pa.Schema) -> None
             writer.write_table(pa.Table.from_pylist(group, schema))
 
 
-def write_csv(path: Path, rows: Iterable[Row], manifest: Manifest, task: str) -> None:
+def write_csv(path: Path, rows: Iterable[Row], manifest: Manifest, task: Task) -> None:
     """The layout of GLUE's sentence-pair tasks."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
@@ -55,7 +56,8 @@ def write_csv(path: Path, rows: Iterable[Row], manifest: Manifest, task: str) ->
             if manifest.row_type == "relation":
                 cells = [row["left"], row["right"], manifest.labels[row["label"]]]
             else:
-                label = row["verdict" if task == "verdict" else "label"]
+                is_number = task.classes == "label" and not task.has_own_words
+                label = row["label"] if is_number else task.record(row, manifest.wording)["answer"]
                 cells = [_joined(row["premises"]), row["hypothesis"], label]
             writer.writerow([_FORMULA.sub(r"\1'", str(cell)) for cell in (row["id"], *cells)])
 

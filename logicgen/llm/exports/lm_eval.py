@@ -14,7 +14,7 @@ from ...dataset.card import environment_for
 from ...explanations.explain import ExplanationTooLongError
 from ..records import NO_TIER, Recorder
 from ..subsets import Subset, choose_subset
-from ..tasks import CHOICES
+from ..tasks import Task
 from .formats import write_jsonl
 
 HARNESS_FILES = re.compile(
@@ -62,9 +62,8 @@ def write_harness(
 
     write_jsonl(folder / "problems.jsonl", problems())
     has_trios = "trio" in manifest.schema.names
-    hooks = (
-        environment_for("prompts").get_template("lm_eval_hooks.py.jinja").render(trios=has_trios)
-    )
+    template = environment_for("prompts").get_template("lm_eval_hooks.py.jinja")
+    hooks = template.render(trios=has_trios, own_words=recorder.task.has_own_words)
     (folder / "logicgen_hooks.py").write_text(hooks, encoding="utf-8")
     common = {
         "custom_dataset": _Hook("load"),
@@ -78,7 +77,7 @@ def write_harness(
         ],
         "metadata": {"version": 1, "digest": manifest.digest, "split": subset.split},
     }
-    words = ["logicgen", manifest.about.name, subset.split, recorder.task]
+    words = ["logicgen", manifest.about.name, subset.split, recorder.task.name]
     stem = re.sub(
         r"\W+", "_", "_".join(word for word in words if word not in ("test", "entailment"))
     )
@@ -99,7 +98,7 @@ def _metrics(tiers: list[int], has_trios: bool) -> dict[str, str]:
     return {"acc": "mean", **means, "trio_acc": _Hook("whole_trios")}
 
 
-def _kinds(task: str) -> dict[str, tuple[str, dict[str, Any]]]:
+def _kinds(task: Task) -> dict[str, tuple[str, dict[str, Any]]]:
     choice = {
         "output_type": "multiple_choice",
         "gen_prefix": "Answer:",
@@ -115,12 +114,12 @@ def _kinds(task: str) -> dict[str, tuple[str, dict[str, Any]]]:
         "generation_kwargs": {"until": [_NEXT], "do_sample": False, "max_gen_toks": _MOST_TOKENS},
         "process_results": _Hook("score_reply"),
     }
-    kinds = {"multiple_choice": ("_choice", choice)} if task in CHOICES else {}
+    kinds = {"multiple_choice": ("_choice", choice)} if task.choices else {}
     return kinds | {"generative": ("_generate", generative)}
 
 
 def _docs(table: pa.Table, recorder: Recorder) -> Iterator[dict[str, Any]]:
-    choices = {"choices": CHOICES[recorder.task].answers} if recorder.task in CHOICES else {}
+    choices = {"choices": recorder.task.choices} if recorder.task.choices else {}
     # lm-eval reads a field only if the problems have it, but only examples show their reply.
     trios = table.select(["trio"] if "trio" in table.column_names else []).to_pylist()
     for record, trio in zip(recorder.records(table), trios, strict=True):
@@ -135,9 +134,8 @@ def _write_examples(folder: Path, subset: Subset, recorder: Recorder) -> dict[st
     if split is None or subset.split.startswith("train"):
         _log.warning("No train split apart from these rows can give examples: tasks are zero-shot.")
         return {"num_fewshot": 0}
-    examples = choose_subset(
-        subset.dataset, split, min(_EXAMPLES, splits[split].distinct), quiet=True
-    )
+    count = min(_EXAMPLES, splits[split].distinct)
+    examples = choose_subset(subset.dataset, split, count, subset.without, quiet=True)
     chats = replace(recorder, format="chat")
     docs = (
         doc | {"reply": chat["messages"][-1]["content"]}

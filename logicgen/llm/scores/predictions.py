@@ -12,7 +12,8 @@ from typing import Any
 from ...errors import UsageError
 from ...files import StrPath
 from ...text_files import Record, parse_csv, read_text
-from ..tasks import task_of
+from ..tasks import Task, task_of
+from ..tasks.choice import THREE_WAY
 
 # `answer` and `label` are left out: in an export they hold the truth, and would score 100%.
 _PREDICTION = re.compile(
@@ -44,7 +45,7 @@ class Prediction:
     """None if the line is damaged, or has no id."""
     completion: object = None
     prompt: object = None
-    task: str | None = None
+    task: Task | None = None
     """The task that was asked, if the line shows it."""
     column: str | None = None
     """Where the completion stood. None if the file has no header, or is lm-eval's."""
@@ -153,7 +154,8 @@ def _completion(value: Any) -> object:
     if isinstance(only, dict) and only.keys() == {"label", "score"}:  # A transformers pipeline's.
         value = only["label"]
     if isinstance(value, int | float):
-        return str(value) if value in (0, 1) else None
+        is_class = value in (0, 1) or (isinstance(value, int) and value > 0)
+        return str(value) if is_class else None
     return value
 
 
@@ -209,9 +211,12 @@ def _from_object(line: int, value: Any, column: str | None, path: StrPath) -> Pr
     )
 
 
-def _task_asked(row: Mapping[str, Any]) -> str | None:
+def _task_asked(row: Mapping[str, Any]) -> Task | None:
     """Only in a row of an export is `answer` sure to be spelled as our tasks spell it."""
-    return task_of(row.get("answer")) if "prompt" in row else None
+    task = task_of(row.get("answer"), row.get("answers")) if "prompt" in row else None
+    # True and False also answer a user's own question with two sides.
+    is_doubtful = task is THREE_WAY and "Unknown" not in f"{row['answer']} {row['prompt']}"
+    return None if is_doubtful else task
 
 
 def _logged_reply(doc: Mapping[str, Any], responses: Any) -> object:

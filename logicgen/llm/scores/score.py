@@ -22,10 +22,9 @@ from ...rows.entailment import TRIO, own_columns
 from ...rows.row_type import Row
 from ...settings import parse_value, switch
 from ...sources import DatasetSource, open_dataset
-from ..certificates.problems import problem_type
 from ..subsets import Subset, choose_subset
-from ..tasks import TaskName, answer_of, check_task, grade
-from .guessing import guessing
+from ..tasks import TASKS, Task, TaskName, make_task
+from ..tasks.choice import words_in
 from .plot import check_plot, plot_by_tier
 from .predictions import Prediction, read_predictions
 
@@ -61,6 +60,8 @@ class Score:
     """For trios: the mean recall of the labels or, on the task verdict, of the verdicts."""
     trios: dict[str, Any] | None = None
     """How often all three rows are right."""
+    left_out: int | None = None
+    """For "three-way", the split's rows with inconsistent premises. They are not scored."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ def score(
     predictions: StrPath,
     *,
     task: TaskName | None = None,
+    answers: str | Sequence[str] | None = None,
     split: str = "test",
     limit: int | str | None = None,
     plot: StrPath | None = None,
@@ -96,10 +98,10 @@ def score(
             "For a model that logicgen trained on it, use logicgen evaluate."
         )
     picture = None if plot is None else check_plot(parse_value(Path, plot, "--plot"))
-    subset = choose_subset(opened, parse_value(str, split, "--split"), limit)
     given = read_predictions(parse_value(Path, predictions, "PREDICTIONS"), column)
-    name = _task(task, given, predictions)
-    table, records = _read(subset, name)
+    asked = _task(task, answers, given, predictions)
+    subset = choose_subset(opened, parse_value(str, split, "--split"), limit, asked.leaves_out)
+    table, records = _read(subset, asked)
     by_id: dict[str | None, list[Prediction]] = defaultdict(list)
     for prediction in given:
         by_id[prediction.id].append(prediction)
@@ -111,10 +113,11 @@ def score(
         raise _no_match(subset, predictions, [str(id_) for id_ in by_id])
     grades: list[bool | None] = [None] * len(records)
     for id_, own in places.items():
-        marks = [
-            grade(name, each.completion, records[own[0]], each.prompt, strict=strict)
+        graded = [
+            asked.grade(each.completion, records[own[0]], each.prompt, strict=strict)
             for each in by_id.get(id_, ())
         ]
+        marks = [mark and mark.credit == 1 for mark in graded]
         for place, mark in zip(own, _shared(marks, len(own)), strict=True):
             grades[place] = mark
     correct = np.array([mark is True for mark in grades])
@@ -122,20 +125,21 @@ def score(
     if column is None and readable.any() and correct[readable].all():
         _doubt_perfection(given)
     added = categories(table, own_columns(table.column_names, opened.manifest.language))
-    classes = "verdict" if name == "verdict" else "label"
+    classes, guessing = asked.classes, asked.guessing(records)
     whole = accuracy_by(table, correct, (*GROUPS, "verdict", *added), classes)
     some = 0 < readable.sum() < len(readable)
     answered = accuracy_by(table.filter(readable), correct[readable], (), classes) if some else {}
     result = Score(
         digest=opened.digest,
         split=split,
-        task=name,
+        task=asked.name,
         **{key: whole[key] for key in ("rows", "accuracy", "interval", "by", "pairs")},
         balanced=whole.get("balanced"),
         trios=whole.get("trios"),
         answered={k: v for k, v in answered.items() if k not in ("by", "pairs", "trios")} or None,
-        guessing=guessing(name, records),
-        shortcut=_best_shortcut(opened, split) if name == "entailment" else None,
+        guessing=dict(sorted(guessing.items(), key=lambda item: -item[1])),
+        left_out=subset.left_out if subset.without else None,
+        shortcut=_best_shortcut(opened, split) if asked.name == "entailment" else None,
         missing=[id_ for id_ in places if id_ not in by_id],
         repeated=[id_ for id_, own in places.items() if len(by_id.get(id_, ())) > len(own)],
         unknown=[str(id_) for id_ in by_id if id_ not in places],
@@ -165,32 +169,39 @@ def _shared(marks: Sequence[bool | None], rows: int) -> Sequence[bool | None]:
     return [None if not marks or None in marks else all(marks)] * rows
 
 
-def _task(task: str | None, given: Sequence[Prediction], path: StrPath) -> str:
-    shown = sorted({prediction.task for prediction in given if prediction.task})
-    name = check_task(task if task is not None else shown[0] if shown else "entailment")
-    for other in set(shown) - {name}:
-        raise UsageError(
-            f"{path} holds answers to the task {other}, so it cannot be scored as {name}. "
-            f"Score one task at a time, with --task {other}."
-        )
-    return name
+def _task(name: str | None, answers: object, given: Sequence[Prediction], path: StrPath) -> Task:
+    """What the flags say, filled up with what the file shows."""
+    shown = sorted({each.task for each in given if each.task}, key=lambda t: (t.name, t.words))
+    if name is None:
+        count = 0 if answers is None else len(words_in(answers))
+        fitting = [task for task in TASKS.values() if count and len(task.words) == count]
+        name = [*shown, *fitting, TASKS["entailment"]][0].name
+    task = make_task(name, answers)
+    if answers is None and shown and shown[0].name == task.name:
+        task = shown[0]
+    for other in shown:
+        if other.name != task.name:
+            raise UsageError(
+                f"{path} holds answers to the task {other.name}, so it cannot be scored as "
+                f"{task.name}. Score one task at a time, with --task {other.name}."
+            )
+        if other.words != task.words:
+            raise UsageError(
+                f"{path} holds prompts that ask for {','.join(other.words)}, so it cannot be "
+                f"scored with {','.join(task.words)}. Score each export alone, without --answers."
+            )
+    return task
 
 
-def _read(subset: Subset, task: str) -> tuple[pa.Table, list[Row]]:
+def _read(subset: Subset, task: Task) -> tuple[pa.Table, list[Row]]:
     """The columns that scores are grouped by, and for each row what grading needs."""
-    manifest, certified = subset.dataset.manifest, task == "certificate"
-    kind, names = problem_type(manifest.wording), manifest.schema.names
+    manifest = subset.dataset.manifest
+    names, logic = manifest.schema.names, task.columns(manifest.wording)
     grouped = [name for name in (*COLUMNS, "verdict") if name in names]
     grouped += [name for name in own_columns(names, manifest.language) if name not in grouped]
-    logic = kind.columns if certified else ()
     table = pa.concat_tables(subset.tables([*grouped, *logic]))
-    records = table.select(["id", "label", "verdict", *logic]).to_pylist()
-    for record in records:
-        if certified:
-            record |= kind.fields_of(record, manifest.wording)
-        else:
-            record["answer"] = answer_of(task, record)
-    return table.select(grouped), records
+    rows = table.select(["id", "label", "verdict", *logic]).to_pylist()
+    return table.select(grouped), [row | task.problem(row, manifest.wording) for row in rows]
 
 
 def _no_match(subset: Subset, path: StrPath, ids: Sequence[str]) -> UsageError:

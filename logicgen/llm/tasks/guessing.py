@@ -1,15 +1,13 @@
-"""What guessing scores on the rows at hand, worked out from those rows."""
+"""What guessed certificates score on the rows at hand, worked out from those rows."""
 
 import functools
 import hashlib
 import operator
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 from ...rows.row_type import Row
 from ..certificates.clauses import atoms_of
 from ..certificates.formulas import NOTHING_TRUE, FormulaProblem, predicates_of, trees_of
-from ..tasks import CHOICES
 
 # One integer holds an atom's value in each of 4,096 guesses: in all of them, up to 12 free atoms.
 _EXACT_ATOMS = 12
@@ -17,17 +15,9 @@ _GUESSES = 1 << _EXACT_ATOMS
 _EVERY = (1 << _GUESSES) - 1
 
 
-def guessing(task: str, records: Sequence[Row]) -> dict[str, float]:
-    """The expected score of each way to answer without reading, best first."""
-    if task in CHOICES:
-        counts = Counter(record["answer"] for record in records)
-        answers = CHOICES[task].answers
-        scores = {f'always "{answer}"': counts[answer] / len(records) for answer in answers}
-        scores["at random"] = 1 / len(answers)
-    else:
-        ways = _FORMULA_WAYS if "hypothesis_formula" in records[0] else _CLAUSE_WAYS
-        scores = {name: sum(map(odds, records)) / len(records) for name, odds in ways.items()}
-    return dict(sorted(scores.items(), key=lambda item: -item[1]))
+def guessed_certificates(records: Sequence[Row]) -> dict[str, float]:
+    ways = _FORMULA_WAYS if "hypothesis_formula" in records[0] else _CLAUSE_WAYS
+    return {name: sum(map(odds, records)) / len(records) for name, odds in ways.items()}
 
 
 def countermodel_odds(record: Row) -> float:

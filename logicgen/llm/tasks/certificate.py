@@ -1,0 +1,83 @@
+"""The task whose answer is a minimal core or a countermodel."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from ...errors import UsageError
+from ...rows.row_type import Row
+from ...wording.formulas.wording import AnyWording, FormulaWording
+from ..answers.plain_text import settled
+from ..answers.read_certificate import read_certificate
+from ..certificates.clauses import ClauseProblem
+from ..certificates.formulas import FormulaProblem
+from ..certificates.problems import problem_of, problem_type
+from ..strict import strict_certificate
+from .base import Mark, Task
+from .guessing import guessed_certificates
+
+
+class CertificateTask(Task):
+    name = "certificate"
+
+    def has_answer(self, answer: str) -> bool:
+        return answer.startswith(("premises ", "countermodel "))
+
+    def fields(self, wording: AnyWording) -> dict[str, pa.DataType]:
+        return problem_type(wording).fields
+
+    def columns(self, wording: AnyWording) -> Sequence[str]:
+        return problem_type(wording).columns
+
+    def problem(self, row: Row, wording: AnyWording) -> dict[str, Any]:
+        return problem_type(wording).fields_of(row, wording)
+
+    def record(self, row: Row, wording: AnyWording) -> dict[str, Any]:
+        """The answer is one of many right ones."""
+        fields = self.problem(row, wording)
+        if row["label"]:
+            answer = f"premises {', '.join(str(index + 1) for index in row['core']) or 'none'}"
+        else:
+            answer = f"countermodel {problem_of({**row, **fields}).stored_countermodel()}"
+        # A user's phrases may differ only in what a reader of answers must overlook.
+        if not _is_ours(wording) and not (
+            (mark := self.grade(f"Answer: {answer}", fields)) and mark.credit
+        ):
+            raise UsageError(
+                f"The answer to {row['id']}, {answer!r}, cannot be read back, so no "
+                "model could earn credit for it. For the certificate task, use phrases that "
+                "differ in more than case, quotes and Markdown, and that hold no answer."
+            )
+        return {"answer": answer, **fields}
+
+    def needed(self, given: Collection[str]) -> Sequence[str]:
+        kinds = [kind for kind in (ClauseProblem, FormulaProblem) if set(kind.columns) & set(given)]
+        return [name for kind in kinds or [ClauseProblem] for name in kind.fields]
+
+    def fault(self, record: Row) -> str | None:
+        problem = problem_of(record)
+        if problem.fields.keys() <= record.keys() and problem.is_sound():
+            return None
+        return f"{', '.join(problem.fields)} that do not describe one problem"
+
+    def mark(self, reply: str, record: Row, strict: bool) -> Mark | None:
+        problem = problem_of(record)
+        if strict:
+            claim = strict_certificate(reply, problem.read_countermodel)
+        else:
+            claim = settled(lambda text: read_certificate(text, problem.read_countermodel), reply)
+        if claim is None:
+            return None
+        if claim.entailed:
+            return Mark(True, float(problem.is_core([number - 1 for number in claim.items])))
+        return Mark(False, float(problem.is_countermodel(claim.items)))
+
+    def guessing(self, records: Sequence[Row]) -> dict[str, float]:
+        return guessed_certificates(records)
+
+
+def _is_ours(wording: AnyWording) -> bool:
+    if isinstance(wording, FormulaWording):
+        return wording.is_built_in
+    return wording.source == "built-in" and not wording.pack.startswith("custom:")
