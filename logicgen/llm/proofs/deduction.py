@@ -1,0 +1,189 @@
+"""The rules of a proof. Each step keeps the set of suppositions on which it rests, as in Lemmon.
+
+The invariant is that a step follows from the premises and from what it rests on. A step that names
+a witness w rests on "if there is one, w is one", until nothing else speaks of w.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...logic.formulas.tree import ALL, AND, ATOM, IF, SOME, Formula, negated, subformulas
+from .problem import Problem
+from .prover import FALSE, Prover, names_in
+from .size import outline, rules_in
+from .steps import BadStepError, Step
+
+MOST_CITED = 4
+MOST_ATOMS = 32
+MOST_STEP_WORK, MOST_WORK = 10_000, 500_000
+_MOST_ARBITRARY = 4
+
+_Range = tuple[int, int]
+
+
+class Line(NamedTuple):
+    """A step that has been accepted, or a closed supposition."""
+
+    claim: Formula
+    weight: int
+    """How many cited steps it counts as."""
+    rests: frozenset[int]
+    """The places of suppositions, and of steps that name a witness."""
+
+
+class Deduction:
+    def __init__(self, problem: Problem) -> None:
+        self.lines: list[Line] = []
+        self.suppositions: set[int] = set()
+        self._problem, self._prover = problem, Prover(MOST_STEP_WORK, MOST_WORK)
+        self._numbers: list[str] = []
+        self._places: dict[str, int] = {}
+        self._named = set(names_in(*problem.premises, problem.hypothesis))
+        self._seen = set(self._named)
+        self._new_names: list[set[str]] = []
+        """For each line, its individuals that the problem does not name."""
+        self._witnesses: dict[int, list[str]] = {}
+        self._closed: set[int] = set()
+        self._reopened: dict[int, str] = {}
+        """For a supposition, the first step that rests on it after it was closed."""
+        self._predicates = {(p.name, len(p.terms)) for p in problem.parts if p.operator == ATOM}
+
+    def add(self, number: str, step: Step) -> None:
+        """Accept the step, or raise BadStepError."""
+        if number in self._places:
+            raise BadStepError("has the number of an earlier step")
+        place, weight, names = len(self.lines), self._weight(step.claim), names_in(step.claim)
+        self._new_names.append(set(names) - self._named)
+        if step.supposed:
+            self.suppositions.add(place)
+            rests = frozenset([place])
+        else:
+            rests = self._justify(step, [name for name in names if name not in self._seen])
+        for supposition in rests & self._closed:
+            self._reopened.setdefault(supposition, number)
+        self.lines.append(Line(step.claim, weight, rests))
+        self._numbers.append(number)
+        self._places[number] = place
+        self._seen.update(names)
+
+    def fault_at_end(self) -> tuple[str, str] | None:
+        """The step that keeps these from being a proof of the hypothesis, and why."""
+        last, number = self.lines[-1], self._numbers[-1]
+        for place in sorted(last.rests & self.suppositions):
+            supposition = f"the supposition in step {self._numbers[place]}"
+            if place in self._reopened:
+                return self._reopened[place], f"rests on {supposition}, which was closed before"
+            return number, f"is the last, but still rests on {supposition}"
+        hypothesis = self._problem.hypothesis
+        if last.claim == hypothesis or self._prover.follows(hypothesis, [last.claim]):
+            return None
+        return number, "is the last, but does not state the hypothesis"
+
+    def _weight(self, claim: Formula) -> int:
+        atoms = [part for part in subformulas(claim) if part.operator == ATOM]
+        for atom in atoms:
+            if (atom.name, len(atom.terms)) not in self._predicates:
+                raise BadStepError(f"has the atom {str(atom)[:80]}, which the problem does not")
+        rules = rules_in(claim) if len(atoms) <= MOST_ATOMS else None
+        if rules in (0, 1) or not self._problem.outlines.isdisjoint(
+            [outline(claim), outline(negated(claim))]
+        ):
+            return 1
+        if rules is None:
+            raise BadStepError(f"has more than {MOST_ATOMS} atoms")
+        if rules > MOST_CITED:
+            raise BadStepError(f"holds {rules} rules, and the limit is {MOST_CITED}")
+        return rules
+
+    def _justify(self, step: Step, fresh: list[str]) -> frozenset[int]:
+        """What the step rests on, by the first reading of its citations that makes it follow."""
+        if len(step.premises) > 1:
+            raise BadStepError("cites more than one premise")
+        for number in step.premises:
+            if not 0 < number <= len(self._problem.premises):
+                raise BadStepError(f"cites premise {number}, which does not exist")
+        premises = [self._problem.premises[number - 1] for number in step.premises]
+        example = step.claim
+        for name in fresh:
+            example = Formula(SOME, name, (), (example,))
+        fault = f"cites more than {MOST_CITED} steps, counting each rule in a step as one"
+        for ranges in self._readings(step.cited):
+            cited = [self._conditional(*each) for each in ranges[: MOST_CITED + 1]]
+            if sum(line.weight for line in cited) > MOST_CITED:
+                continue
+            fault = "does not follow from what it cites"
+            given = [*premises, *map(self._generalized, cited)]
+            rests = frozenset().union(*(line.rests for line in cited))
+            if not self._prover.follows(step.claim, given):
+                if not (fresh and self._prover.follows(example, given)):
+                    continue
+                self._witnesses[len(self.lines)] = fresh
+                rests |= {len(self.lines)}
+            self._closed.update(first for first, last in ranges if first < last)
+            return self._without_spent_witnesses(rests)
+        raise BadStepError(fault)
+
+    def _readings(self, cited: Sequence[tuple[str, str]]) -> list[list[_Range]]:
+        """A range from a supposition closes it, and any other is a list of steps.
+
+        Failing that, every range is a list. "Steps 3, 5" may also mean "steps 3-5", and to cite a
+        contradiction may mean to close its supposition.
+        """
+        for number in (number for each in cited for number in each if number not in self._places):
+            raise BadStepError(f"cites step {number}, which is not an earlier step")
+        ranges = [(self._places[first], self._places[last]) for first, last in cited]
+        if any(first > last for first, last in ranges):
+            raise BadStepError("cites a range that runs backwards")
+        written = _listed(ranges, keep=self.suppositions)
+        meant = list(written)
+        for _, end in written[: 2 * MOST_CITED] if all(a == b for a, b in written) else ():
+            start = max(self.lines[end].rests & self.suppositions, default=end)
+            if start < end and ((start, start) in written or self.lines[end].claim == FALSE):
+                meant = [each for each in meant if each not in ((start, start), (end, end))]
+                meant.append((start, end))
+        readings = [meant, written, _listed(ranges, keep=set())]
+        return [each for place, each in enumerate(readings) if each not in readings[:place]]
+
+    def _conditional(self, first: int, last: int) -> Line:
+        """That the suppositions in the range imply its last step."""
+        end = self.lines[last]
+        self._prover.spend(len(end.rests))
+        closed = [p for p in sorted(end.rests & self.suppositions) if first <= p and first < last]
+        if not closed:
+            return end
+        lines = [*(self.lines[place] for place in closed), end]
+        condition = Formula(AND, parts=tuple(line.claim for line in lines[:-1]))
+        # A supposed rule is no lighter than a stated one, but facts only lengthen the clause.
+        weight = sum(line.weight for line in lines if _holds_a_rule(line.claim))
+        claim = Formula(IF, parts=(condition, end.claim))
+        return Line(claim, max(1, weight), end.rests.difference(closed))
+
+    def _generalized(self, line: Line) -> Formula:
+        """What holds of an individual of whom nothing is supposed holds of everyone."""
+        fixed = self._named.union(self._new_names[-1], *(self._new_names[p] for p in line.rests))
+        claim = line.claim
+        for name in [name for name in names_in(claim) if name not in fixed][:_MOST_ARBITRARY]:
+            claim = Formula(ALL, name, (), (claim,))
+        return claim
+
+    def _without_spent_witnesses(self, rests: frozenset[int]) -> frozenset[int]:
+        """From last to first, since only a later step can speak of a witness."""
+        spoken, kept = set(self._new_names[-1]), []
+        for place in sorted(rests, reverse=True):
+            if place not in self._witnesses or not spoken.isdisjoint(self._witnesses[place]):
+                spoken |= self._new_names[place]
+                kept.append(place)
+        return frozenset(kept)
+
+
+def _holds_a_rule(claim: Formula) -> bool:
+    return claim != FALSE and rules_in(claim) > 0
+
+
+def _listed(ranges: Sequence[_Range], keep: set[int]) -> list[_Range]:
+    """With single steps for each range that starts outside `keep`, as far as they could count."""
+    listed = []
+    for first, last in ranges:
+        singles = [(place, place) for place in range(first, last + 1)[: MOST_CITED + 1]]
+        listed += [(first, last)] if first in keep else singles
+    return list(dict.fromkeys(listed))

@@ -1,0 +1,49 @@
+"""How much a statement holds, so that joining many rules into one step gains nothing."""
+
+import math
+
+from ...logic.formulas.tree import AND, ATOM, IF, IFF, NOT, QUANTIFIERS, XOR, Formula
+
+Count = tuple[int, int]
+"""Clauses of one literal, and longer ones."""
+
+
+def rules_in(formula: Formula) -> int:
+    """The clauses of two or more literals, once it is multiplied out. Quantifiers are ignored."""
+    return _clauses(formula)[0][1]
+
+
+def outline(formula: Formula) -> Formula:
+    """Without individuals and quantifiers, so that an instance has the outline of its rule."""
+    operator, name, _, parts = formula
+    if operator in QUANTIFIERS:
+        return outline(parts[0])
+    inner = tuple(map(outline, parts))
+    if operator == NOT and inner[0].operator == NOT:
+        return inner[0].parts[0]
+    return Formula(operator, name, (), inner)
+
+
+def _clauses(formula: Formula) -> tuple[Count, Count]:
+    """Those of the formula, and those of its negation."""
+    operator = formula.operator
+    if operator == ATOM:
+        return (1, 0), (1, 0)
+    parts = list(map(_clauses, formula.parts))
+    if operator in (NOT, IF, XOR):
+        parts[0] = parts[0][::-1]
+    if operator in (NOT, *QUANTIFIERS):
+        return parts[0]
+    true, false = [part[0] for part in parts], [part[1] for part in parts]
+    if operator in (IFF, XOR):
+        same = _all([_any([false[0], true[1]]), _any([true[0], false[1]])])
+        return same, _all([_any(true), _any(false)])
+    return (_all(true), _any(false)) if operator == AND else (_any(true), _all(false))
+
+
+def _all(counts: list[Count]) -> Count:
+    return sum(count[0] for count in counts), sum(count[1] for count in counts)
+
+
+def _any(counts: list[Count]) -> Count:
+    return 0, math.prod(map(sum, counts))
