@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from .errors import LogicgenError as LogicgenError
     from .errors import UsageError as UsageError
     from .explanations.explain import explain as explain
+    from .llm.curriculum import Curriculum as Curriculum
     from .llm.exports.export import export as export
+    from .llm.proofs.check import ProofCheck as ProofCheck
+    from .llm.proofs.check import check_proof as check_proof
     from .llm.reward import reward as reward
     from .llm.scores.score import score as score
     from .llm.stream import stream as stream
@@ -29,10 +32,13 @@ if TYPE_CHECKING:
     from .verification.verify import verify as verify
 
 _HOMES = {
+    "Curriculum": "llm.curriculum",
     "LogicgenError": "errors",
+    "ProofCheck": "llm.proofs.check",
     "UsageError": "errors",
     "audit": "shortcuts.audit",
     "build": "pipeline.build",
+    "check_proof": "llm.proofs.check",
     "explain": "explanations.explain",
     "export": "llm.exports.export",
     "join": "logic.natural_logic",

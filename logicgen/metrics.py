@@ -3,6 +3,9 @@
 An interval counts distinct problems, pairs or trios, since neither a repeated row nor a twin is
 independent evidence. A group that holds one label only has a recall, not an accuracy. Two rows of
 a trio have one label, so trios also get balanced accuracy: the mean of the classes' recalls.
+
+A row may also be right in part, as by the share of its samples. Its interval is still that of a
+share: scores from 0 to 1 vary no more than hits and misses with the same mean do.
 """
 
 import itertools
@@ -42,7 +45,7 @@ def units_of(table: pa.Table) -> NDArray[np.integer]:
     return units.dictionary_encode(null_encoding="encode").indices.to_numpy()
 
 
-def share(hits: NDArray[np.bool_], units: NDArray[np.integer]) -> tuple[float, list[float]]:
+def share(hits: NDArray[Any], units: NDArray[np.integer]) -> tuple[float, list[float]]:
     """The share of rows that are hits, and its interval."""
     mean = float(hits.mean()) if len(hits) else 0.0
     count = len(np.unique(units))
@@ -50,7 +53,7 @@ def share(hits: NDArray[np.bool_], units: NDArray[np.integer]) -> tuple[float, l
 
 
 def balanced_accuracy(
-    hits: NDArray[np.bool_], classes: NDArray[Any], units: NDArray[np.integer]
+    hits: NDArray[Any], classes: NDArray[Any], units: NDArray[np.integer]
 ) -> dict[str, Any] | None:
     """None if there is one class. The interval counts units by Kish's effective sample size."""
     _, places, sizes = np.unique(classes, return_inverse=True, return_counts=True)
@@ -84,7 +87,7 @@ def _members(column: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.integer]]:
 
 def accuracy_by(
     table: pa.Table,
-    correct: Sequence[bool] | NDArray[np.bool_],
+    correct: Sequence[bool] | NDArray[Any],
     groups: Sequence[str] = GROUPS,
     classes: str = "label",
 ) -> dict[str, Any]:
@@ -93,7 +96,7 @@ def accuracy_by(
     A score is {"rows", "metric", "accuracy" or "recall" as the metric says, "interval"}. With a
     `trio` column there are also "trios", and in each score "balanced", over the column `classes`.
     """
-    hits, units = np.asarray(correct, np.bool_), units_of(table)
+    hits, units = np.asarray(correct, np.float64), units_of(table)
     labels, has_trios = table["label"].to_numpy(), "trio" in table.column_names
     answers = table[classes].to_numpy()
 
@@ -117,7 +120,7 @@ def accuracy_by(
 
 
 def _all_right(
-    table: pa.Table, hits: NDArray[np.bool_], units: NDArray[np.integer], key: str
+    table: pa.Table, hits: NDArray[Any], units: NDArray[np.integer], key: str
 ) -> dict[str, Any] | None:
     """How often all members are right, of the "pairs" or "trios" that have all of them here."""
     column, members, _ = _WHOLES[key]
@@ -125,8 +128,9 @@ def _all_right(
         return None
     grouped = table[column].is_valid().to_numpy()
     whole = np.bincount(units[grouped]) >= members
-    right = (np.bincount(units[grouped], ~hits[grouped]) == 0)[whole]
-    if not len(right):
+    chances = np.ones(len(whole))
+    np.multiply.at(chances, units[grouped], hits[grouped])
+    if not len(right := chances[whole]):
         return None
     mean, interval = share(right, np.arange(len(right)))
     return {key: len(right), "metric": "accuracy", "accuracy": mean, "interval": interval}

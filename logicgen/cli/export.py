@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 import click
 
+from ..explanations.explain import ReasoningName
 from ..llm.exports.export import Export, Format, export
 from ..llm.tasks import TaskName
 from .common import emit, json_option
@@ -22,6 +23,12 @@ from .common import emit, json_option
 )
 @click.option(
     "--answers", metavar="WORDS", help="Your words for yes,no or for True,False,Unknown: ja,nein."
+)
+@click.option(
+    "--reasoning",
+    type=click.Choice(get_args(ReasoningName)),
+    help="Whether our replies search for the answer, or tell the stored certificate.  "
+    "[default: by task and strategy]",
 )
 @click.option("--prompt", metavar="FILE", help="A Jinja template to use in place of ours.")
 @click.option("--conversational", is_flag=True, help="Write each prompt as a list of messages.")

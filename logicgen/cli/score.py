@@ -5,12 +5,13 @@ from typing import Any, get_args
 
 import click
 
-from ..llm.scores.score import Score, score
+from ..llm.scores.score import Score, headline, score
 from ..llm.tasks import TaskName
 from ..metrics import format_score, score_rows
 from .common import emit, format_table, json_option
 
 _NAMED = 5
+_OPTIONAL = ("balanced", "trios", "left_out", "samples")
 _FAULTS = {
     "missing": "counted as wrong",
     "unreadable": "no credit",
@@ -31,6 +32,7 @@ _FAULTS = {
 @click.option("--split", metavar="NAME", default="test", show_default=True)
 @click.option("--limit", metavar="N", help="The subset that export --limit N wrote.")
 @click.option("--column", metavar="NAME", help="The column of predictions, if several could be.")
+@click.option("--filter", metavar="NAME", help="Score only what this filter of lm-eval kept.")
 @click.option(
     "--strict", is_flag=True, help="Read only a final Answer: line, <answer> tag or \\boxed{}."
 )
@@ -40,14 +42,34 @@ def command(dataset: str, predictions: str, as_json: bool, **settings: Any) -> N
     """Score a model's predictions, beside what guessing and shortcuts get.
 
     PREDICTIONS is CSV or JSON Lines with `id` and `prediction`, or the samples file that lm-eval
-    logged. A prediction is a label or a whole completion.
+    logged. A prediction is a label or a whole completion. Repeated ids, a list of replies and
+    lm-eval's repeats are samples, scored by their mean, pass@k and the majority.
     """
     result = score(dataset, predictions, **settings)
-    table = format_table(score_rows({**vars(result), "metric": "accuracy"}))
-    data = {
-        k: v for k, v in vars(result).items() if v or k not in ("balanced", "trios", "left_out")
-    }
-    emit(as_json, data, "\n".join([table, "", *_baselines(result), *_faults(result)]))
+    shown = headline(result)
+    samples = result.samples if shown["is_sampled"] else None
+    lines = [format_table(score_rows(shown)), "", *(_samples(samples) if samples else ())]
+    lines += [*_baselines(result), *_faults(result, bool(samples))]
+    data = {k: v for k, v in vars(result).items() if v or k not in _OPTIONAL}
+    emit(as_json, data, "\n".join(lines))
+
+
+def _samples(samples: dict[str, Any]) -> Iterator[str]:
+    named = {"mean, as above": samples["mean"]}
+    named |= {f"pass@{k}": score for k, score in samples["pass_at"].items()}
+    named |= {"majority": samples["majority"], "all right": samples["all_right"]}
+    fewest, median, most = samples["per_row"].values()
+    count = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    kinds = [f"{count} samples a row", "score (95% interval)", "balanced accuracy"]
+    rows = [
+        [name, *map(format_score, filter(None, [score, score.get("balanced")]))]
+        for name, score in named.items()
+    ]
+    yield format_table([kinds[: len(rows[0])], *rows]) + "\n"
+    if fewest < median:
+        yield "Where a row has fewer than k samples, pass@k counts the rest as wrong."
+    if samples["unreadable"]:
+        yield f"{samples['unreadable']:,} samples are unreadable: they are wrong, and cast no vote."
 
 
 def _baselines(result: Score) -> Iterator[str]:
@@ -62,13 +84,16 @@ def _baselines(result: Score) -> Iterator[str]:
         yield "No audit covers this split. Run logicgen audit to see what shortcuts score."
 
 
-def _faults(result: Score) -> Iterator[str]:
+def _faults(result: Score, is_sampled: bool) -> Iterator[str]:
     for fault, effect in _FAULTS.items():
-        if names := getattr(result, fault):
+        names = getattr(result, fault)
+        if is_sampled and fault in ("repeated", "unreadable"):  # Only damaged lines are left.
+            names = [name for name in names if name.startswith("line ")]
+        if names:
             shown = ", ".join(name if name.isprintable() else repr(name) for name in names[:_NAMED])
             more = ", … (--json lists all)" * (len(names) > _NAMED)
             yield f"{len(names):,} {fault} ({effect}): {shown}{more}"
     if result.left_out:
         yield f"Left out the {result.left_out:,} rows of {result.split} with inconsistent premises."
-    if answered := result.answered:
+    if (answered := result.answered) and not is_sampled:
         yield f"On the {answered['rows']:,} rows with an answer: {format_score(answered)}."

@@ -6,7 +6,9 @@ from typing import Any
 
 import pyarrow as pa
 
+from ..explanations.explain import ReasoningName
 from ..files import StrPath
+from ..settings import parse_value
 from ..wording.formulas.wording import AnyWording
 from .certificates.problems import problem_type
 from .prompts import Prompt, load_prompt
@@ -37,6 +39,8 @@ class Recorder:
     wording: AnyWording
     prompt: Prompt
     conversational: bool = False
+    reasoning: ReasoningName | None = None
+    """That of our replies. None leaves it to the task, or else to the strategy."""
 
     @property
     def task(self) -> Task:
@@ -62,20 +66,17 @@ class Recorder:
         for row in rows_of([table]):
             shown = {"premises": row["premises"], "hypothesis": row["hypothesis"]}
             shown |= kind(kind.fields_of(row, self.wording)).shown() if phrased else {}
-            question, own = render(shown).strip(), task.record(row, self.wording)
+            question = render(shown).strip()
             if chat:
-                reply = task.reply(row, own["answer"], self.wording)
+                reply = task.reply(row, self.wording, self.reasoning)
                 messages = [_message("user", question), _message("assistant", reply)]
                 yield {"id": row["id"], "messages": messages}
             else:
+                own = task.record(row, self.wording)
                 prompt = [_message("user", question)] if self.conversational else question
                 tier = NO_TIER if row["tier"] is None else row["tier"]
-                yield {
-                    "id": row["id"],
-                    "prompt": prompt,
-                    "answer": own["answer"],
-                    "tier": tier,
-                } | own
+                record = {"id": row["id"], "prompt": prompt, "answer": own["answer"], "tier": tier}
+                yield record | own
 
 
 def make_recorder(
@@ -85,8 +86,12 @@ def make_recorder(
     prompt: StrPath | None,
     conversational: bool,
     answers: object = None,
+    reasoning: object = None,
 ) -> Recorder:
-    return Recorder(format, wording, load_prompt(task, prompt, wording, answers), conversational)
+    told = None if reasoning is None else parse_value(ReasoningName, reasoning, "--reasoning")
+    return Recorder(
+        format, wording, load_prompt(task, prompt, wording, answers), conversational, told
+    )
 
 
 def _message(role: str, content: str) -> dict[str, str]:

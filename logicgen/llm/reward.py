@@ -10,13 +10,15 @@ import numpy as np
 from ..errors import UsageError
 from ..rows.entailment import LABELS
 from ..settings import switch
-from .tasks import TASKS, Task, task_of
+from .tasks import TASKS, Rules, Task, task_of
 from .tasks.choice import ENTAILMENT, words_in
 
 _BY_LABEL = {0: False, 1: True, LABELS[0]: False, LABELS[1]: True}
 
 
-def reward(completions: Iterable[Any], *, strict: bool = False, **columns: Any) -> list[float]:
+def reward(
+    completions: Iterable[Any], *, strict: bool = False, partial: bool = False, **columns: Any
+) -> list[float]:
     """1.0 for each completion whose last stated answer is right, and 0.0 for any other.
 
     A completion is a string or a list of chat messages, and none raises an error. `columns` are
@@ -25,9 +27,10 @@ def reward(completions: Iterable[Any], *, strict: bool = False, **columns: Any) 
     in for `answer`. With `prompts` or `prompt`, a copy of the prompt in the completion is passed
     over. Other keywords are ignored.
 
-    With `strict`, only a final `Answer:` line, <answer> tag or \\boxed{} counts.
+    With `strict`, only a final `Answer:` line, <answer> tag or \\boxed{} counts. With `partial`, a
+    faulty reply to the task "proof" earns up to 0.5 for its progress.
     """
-    strict = _strictness(strict)
+    rules = Rules(_setting(strict, "strict"), _setting(partial, "partial"))
     completions = _listed(completions, "completions")
 
     def column(name: str) -> list[Any]:
@@ -61,24 +64,26 @@ def reward(completions: Iterable[Any], *, strict: bool = False, **columns: Any) 
             raise UsageError(
                 f'reward got {fault}. Pass the columns of the format "prompts", unchanged.'
             )
-        mark = task.grade(completion, record, prompt, strict=strict)
+        mark = task.grade(completion, record, prompt, rules)
         rewards.append(mark.credit if mark else 0.0)
     return rewards
 
 
-def _strictness(strict: Any) -> bool:
+def _setting(value: Any, name: str) -> bool:
     """TRL passes every column as a keyword, and a dataset may have one of this name."""
-    if isinstance(strict, list | tuple) or np.ndim(strict):
-        _warn_of_column()
+    if isinstance(value, list | tuple) or np.ndim(value):
+        _warn_of_column(name)
         return False
-    return switch(strict, "strict")
+    return switch(value, name)
 
 
 @functools.cache
-def _warn_of_column() -> None:
+def _warn_of_column(name: str) -> None:
     logging.getLogger("logicgen").warning(
-        "reward ignores the column named strict, and reads replies tolerantly. For the strict "
-        "reader, rename the column and pass strict=True."
+        "reward ignores the column named %s, and leaves that setting off. To turn it on, rename "
+        "the column and pass %s=True.",
+        name,
+        name,
     )
 
 

@@ -11,6 +11,7 @@ from typing import Any, Literal
 import pyarrow as pa
 
 from ..errors import LogicgenError, UsageError
+from ..explanations.explain import ReasoningName
 from ..files import StrPath
 from ..pipeline.endless import Endless, open_endless
 from ..recipe.from_toml import strategies_in
@@ -160,6 +161,7 @@ def stream(
     format: Format = "rows",
     task: TaskName = "entailment",
     answers: str | Sequence[str] | None = None,
+    reasoning: ReasoningName | None = None,
     prompt: StrPath | None = None,
     conversational: bool = False,
     rank: int = 0,
@@ -186,6 +188,10 @@ def stream(
     format = parse_value(Format, format, "format")
     if answers is not None and _has_option("answers", strategy, recipe):
         settings["answers"], answers = answers, None
+    if reasoning is not None and _has_option("reasoning", strategy, recipe):
+        settings["reasoning"], reasoning = reasoning, None
+    if reasoning is not None and format != "chat":
+        raise UsageError('reasoning is that of our replies, so it needs format="chat".')
     if format == "rows" and (task != "entailment" or conversational or prompt or answers):
         raise UsageError(
             'task, answers, prompt and conversational need format="prompts" or "chat".'
@@ -194,7 +200,9 @@ def stream(
     endless = open_endless(split, rank, recipe, {"strategy": strategy, **settings})
     if format == "rows":
         return Stream(endless, None, start)
-    recorder = make_recorder(format, task, endless.wording, prompt, conversational, answers)
+    recorder = make_recorder(
+        format, task, endless.wording, prompt, conversational, answers, reasoning
+    )
     return Stream(endless, recorder, start)
 
 

@@ -114,7 +114,12 @@ def test_a_users_template_must_show_the_words(exported, tmp_path):
 
 
 def test_lm_evals_tasks_use_the_words_and_tell_apart_those_that_open_alike(small_trios, tmp_path):
-    settings = {"answers": "es gilt,es gilt nicht", "limit": 3, "out": tmp_path / "t"}
+    settings = {
+        "answers": "es gilt,es gilt nicht",
+        "limit": 3,
+        "split": "train",
+        "out": tmp_path / "t",
+    }
     file = logicgen.export(small_trios, format="lm-eval", **settings).path / "logicgen_hooks.py"
     hooks = {"__file__": str(file)}
     exec(file.read_text("utf-8"), hooks)

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import logicgen
 from logicgen.dataset.card import save_report
 from logicgen.dataset.reports import make_report
+from logicgen.llm.scores.plot import check_plot
 from logicgen.metrics import wilson
 
 
@@ -220,6 +221,24 @@ def test_twins_are_scored_by_tier_and_pair_and_drawn(scored, tmp_path):
     }
     assert (result.pairs["pairs"], result.pairs["accuracy"]) == (20, 0.5)
     assert (tmp_path / "tiers.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.svg", "a.pdf"])
+def test_a_plot_replaces_only_an_earlier_one(scored, truth, tmp_path, name):
+    (plot := tmp_path / name).write_bytes(b"a holiday")
+    with pytest.raises(logicgen.UsageError, match="would replace"):
+        scored(as_csv(truth), plot=plot, limit=2)
+    assert plot.read_bytes() == b"a holiday"
+    plot.unlink()
+    scored(as_csv(truth), plot=plot, limit=2)
+    assert check_plot(plot) == plot
+
+
+def test_unknown_among_the_answers_casts_doubt_on_the_default_task(scored, truth, caplog):
+    scored(as_csv([(truth[0][0], "Hm.\nAnswer: Unknown")]), task="entailment")
+    assert not caplog.text
+    scored(as_csv([(truth[0][0], "Hm.\nAnswer: Unknown")]))
+    assert "--task three-way" in caplog.text
 
 
 def test_the_best_shortcut_is_that_of_this_datas_audit(cli, sat_copy, scored, truth):

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from ...dataset.reader import Dataset
 from ...errors import UsageError
+from ...explanations.explain import ReasoningName
 from ...files import StrPath, replacing, replacing_folder
 from ...progress import progress_bar
 from ...settings import parse_value, switch
@@ -72,6 +73,7 @@ def export(
     limit: int | str | None = None,
     task: TaskName = "entailment",
     answers: str | Sequence[str] | None = None,
+    reasoning: ReasoningName | None = None,
     prompt: StrPath | None = None,
     conversational: bool = False,
     overwrite: bool = False,
@@ -81,7 +83,9 @@ def export(
 
     `split` is test by default, but train for "chat" and "verl". `limit` picks a fixed subset,
     balanced by label (for "three-way", by answer) and tier, with pairs and trios whole. `answers`
-    sets the answer words, as in "ja,nein". `prompt` is a Jinja file to use in place of ours.
+    sets the answer words, as in "ja,nein". `reasoning` is that of our worked replies, as in
+    `explain`. `prompt` is a Jinja file to use in place of ours.
+
     "chat" and "prompts" are JSON Lines, unless `out` ends in .parquet or .json.
     """
     conversational = switch(conversational, "conversational")
@@ -91,6 +95,8 @@ def export(
     manifest = opened.manifest
     asked = make_task(task, answers)
     _check_options(kind, asked, prompt, conversational, manifest.row_type)
+    if reasoning is not None and kind not in ("chat", "lm-eval"):
+        raise UsageError(f"--format {kind} has no worked replies. Leave out --reasoning.")
     if kind == "dimacs":
         wording = manifest.clause_wording("--format dimacs", "Pass --format tptp.")
     split = ("train" if kind in _FOR_TRAINING else "test") if split is None else split
@@ -101,7 +107,9 @@ def export(
     if kind in _PROMPTED:
         shape = "chat" if kind == "chat" else "prompts"
         conversational = conversational or kind == "verl"
-        recorder = make_recorder(shape, task, manifest.wording, prompt, conversational, answers)
+        recorder = make_recorder(
+            shape, task, manifest.wording, prompt, conversational, answers, reasoning
+        )
     tasks: list[str] = []
     lengths = None
     with (

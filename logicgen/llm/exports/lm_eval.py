@@ -1,5 +1,6 @@
 """Task files for EleutherAI's lm-evaluation-harness."""
 
+import itertools
 import logging
 import re
 from collections.abc import Iterable, Iterator
@@ -14,7 +15,8 @@ from ...dataset.card import environment_for
 from ...explanations.explain import ExplanationTooLongError
 from ..records import NO_TIER, Recorder
 from ..subsets import Subset, choose_subset
-from ..tasks import Task
+from ..tasks import Rules, Task
+from ..tokens import most_tokens
 from .formats import write_jsonl
 
 HARNESS_FILES = re.compile(
@@ -26,7 +28,8 @@ _EXAMPLES = 200
 # A base model goes on to invent and answer another problem, and the last answer is the one read.
 # So examples are set apart by words at which generation stops.
 _NEXT = "\n\nNext problem."
-_MOST_TOKENS = 1024
+_FEWEST_TOKENS, _MOST_TOKENS, _TOKEN_STEP = 1024, 32_768, 256
+_ROWS_MEASURED = 2000
 
 
 class _Hook(str):
@@ -63,7 +66,8 @@ def write_harness(
     write_jsonl(folder / "problems.jsonl", problems())
     has_trios = "trio" in manifest.schema.names
     template = environment_for("prompts").get_template("lm_eval_hooks.py.jinja")
-    hooks = template.render(trios=has_trios, own_words=recorder.task.has_own_words)
+    has_phrases = any(" " in answer for answer in recorder.task.answers)
+    hooks = template.render(trios=has_trios, phrases=has_phrases)
     (folder / "logicgen_hooks.py").write_text(hooks, encoding="utf-8")
     common = {
         "custom_dataset": _Hook("load"),
@@ -82,7 +86,7 @@ def write_harness(
         r"\W+", "_", "_".join(word for word in words if word not in ("test", "entailment"))
     )
     names = []
-    for kind, (suffix, own) in _kinds(recorder.task).items():
+    for kind, (suffix, own) in _kinds(recorder.task, _token_limit(subset, recorder)).items():
         names.append(stem + suffix)
         text = yaml.dump({"task": names[-1], **own, **common}, Dumper=_Dumper, sort_keys=False)
         (folder / f"{kind}.yaml").write_text(text, encoding="utf-8")
@@ -98,7 +102,32 @@ def _metrics(tiers: list[int], has_trios: bool) -> dict[str, str]:
     return {"acc": "mean", **means, "trio_acc": _Hook("whole_trios")}
 
 
-def _kinds(task: Task) -> dict[str, tuple[str, dict[str, Any]]]:
+def _token_limit(subset: Subset, recorder: Recorder) -> int:
+    """Room for the longest of our own replies: a model that learnt from them writes as much."""
+    chats = (chat for t in subset.tables() for chat in replace(recorder, format="chat").records(t))
+    limit = _FEWEST_TOKENS
+    try:
+        for chat in itertools.islice(chats, _ROWS_MEASURED):
+            if (limit := max(limit, most_tokens(chat["messages"][-1]["content"]))) > _MOST_TOKENS:
+                break
+    except ExplanationTooLongError:
+        limit = _MOST_TOKENS + 1
+    if limit > _MOST_TOKENS:
+        _log.warning(
+            "Some of our own replies to these problems may need over %d tokens.", _MOST_TOKENS
+        )
+    limit = min(_MOST_TOKENS, limit + -limit % _TOKEN_STEP)
+    if limit > _FEWEST_TOKENS:
+        _log.warning(
+            "The generative task allows %d tokens, for replies as long as ours. lm-eval cuts the "
+            "start of a prompt that does not fit beside them in the model's context. To allow "
+            "fewer, pass it --gen_kwargs max_gen_toks=N.",
+            limit,
+        )
+    return limit
+
+
+def _kinds(task: Task, tokens: int) -> dict[str, tuple[str, dict[str, Any]]]:
     choice = {
         "output_type": "multiple_choice",
         "gen_prefix": "Answer:",
@@ -111,7 +140,7 @@ def _kinds(task: Task) -> dict[str, tuple[str, dict[str, Any]]]:
         "doc_to_target": "answer",
         "target_delimiter": "\n",
         "fewshot_config": {"doc_to_target": "reply"},
-        "generation_kwargs": {"until": [_NEXT], "do_sample": False, "max_gen_toks": _MOST_TOKENS},
+        "generation_kwargs": {"until": [_NEXT], "do_sample": False, "max_gen_toks": tokens},
         "process_results": _Hook("score_reply"),
     }
     kinds = {"multiple_choice": ("_choice", choice)} if task.choices else {}
@@ -145,8 +174,12 @@ def _write_examples(folder: Path, subset: Subset, recorder: Recorder) -> dict[st
     try:
         write_jsonl(folder / "examples.jsonl", docs)
     except ExplanationTooLongError:
-        _log.warning("These problems are too hard to explain, so examples show only their answer.")
         bare = (doc for table in examples.tables() for doc in _docs(table, recorder))
-        docs = (doc | {"reply": f"Answer: {doc['answer']}"} for doc in bare)
-        write_jsonl(folder / "examples.jsonl", docs)
+        short = [doc | {"reply": f"Answer: {doc['answer']}"} for doc in bare]
+        if not recorder.task.grade(short[0]["reply"], short[0], None, Rules()):
+            _log.warning("These problems are too hard for our own replies: tasks are zero-shot.")
+            (folder / "examples.jsonl").unlink()
+            return {"num_fewshot": 0}
+        _log.warning("These problems are too hard to explain, so examples show only their answer.")
+        write_jsonl(folder / "examples.jsonl", short)
     return {"fewshot_split": "examples"}

@@ -6,14 +6,18 @@ from typing import Any
 
 from ...errors import UsageError, require_extra
 from ...files import replacing
+from ...targets import refuse_unrelated
 
 _SUFFIXES = (".png", ".svg", ".pdf")
+_CREATOR = "logicgen score"
 
 
 def check_plot(path: Path) -> Path:
     if path.suffix.lower() not in _SUFFIXES:
         raise UsageError(f"--plot cannot draw {path}. End its name in {', '.join(_SUFFIXES)}.")
     require_extra("audit", "--plot", "matplotlib")
+    what = "marked as a plot of logicgen score"
+    refuse_unrelated(path, "--plot", what, lambda file: _CREATOR.encode() in file.read_bytes())
     return path
 
 
@@ -38,7 +42,8 @@ def plot_by_tier(path: Path, result: Mapping[str, Any], name: str) -> None:
     figure = Figure(figsize=(max(6.4, 0.3 * len(scores)), 4.2), layout="constrained")
     axes = figure.subplots()
     style = "o-" if column == "tier" else "o"
-    axes.errorbar(places, means, errors, fmt=style, capsize=3, label="predictions, 95% interval")
+    drawn = "mean of samples" if result["is_sampled"] else "predictions"
+    axes.errorbar(places, means, errors, fmt=style, capsize=3, label=f"{drawn}, 95% interval")
     if balanced == bool(result["balanced"]) and (shortcut := result["shortcut"]):
         if column == "tier" and scores.keys() <= shortcut["by_tier"].keys():
             best = [100 * shortcut["by_tier"][tier] for tier in scores]
@@ -59,4 +64,4 @@ def plot_by_tier(path: Path, result: Mapping[str, Any], name: str) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize="small")
     with replacing(path) as temporary:
-        figure.savefig(temporary, dpi=150)
+        figure.savefig(temporary, dpi=150, metadata={"Creator": _CREATOR})

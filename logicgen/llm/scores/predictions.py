@@ -30,6 +30,7 @@ _ABOUT_PREDICTION = re.compile(
 _NOT_A_LITERAL = (ValueError, SyntaxError, TypeError, MemoryError, RecursionError)
 _CLASS = re.compile(r"label_([2-9]|\d\d+)", re.IGNORECASE)
 _MESSAGES = re.compile(r"\[?\s{0,9}\{\s{0,9}[\"'](role|content|type|reasoning\w{0,9}|label)[\"']")
+_SEVERAL = re.compile(r"\[\s{0,9}[\"'\[]")
 _ID = re.compile(r"p[0-9a-f]{24}", re.IGNORECASE)
 _JSON_LINE = re.compile(r"^[\s\[]{0,99}\{", re.MULTILINE)
 _BEFORE_RECORD = re.compile(r"(?=\n(?:\{|[ \t]{1,99}\{ ?\"id\"))")
@@ -43,12 +44,17 @@ class Prediction:
     line: int
     id: str | None
     """None if the line is damaged, or has no id."""
-    completion: object = None
+    completions: Sequence[object] = (None,)
+    """Several, if the line holds a list of replies."""
     prompt: object = None
     task: Task | None = None
     """The task that was asked, if the line shows it."""
     column: str | None = None
     """Where the completion stood. None if the file has no header, or is lm-eval's."""
+    filter: str | None = None
+    """In lm-eval's log, the filter that gave the completions. Each has a line for each problem."""
+    generated: Sequence[object] = ()
+    """In lm-eval's log, what the model wrote before any filter, once for each repeat."""
 
 
 def read_predictions(path: StrPath, column: str | None = None) -> list[Prediction]:
@@ -63,9 +69,9 @@ def read_predictions(path: StrPath, column: str | None = None) -> list[Predictio
     else:
         predictions = list(_from_csv(parse_csv(text, path), path, column))
     for each in predictions:
-        if isinstance(each.completion, str) and _CLASS.fullmatch(each.completion):
+        for name in filter(_CLASS.fullmatch, (c for c in each.completions if isinstance(c, str))):
             raise UsageError(
-                f"{path}, line {each.line}: {each.completion} comes from a model with more than "
+                f"{path}, line {each.line}: {name} comes from a model with more than "
                 "two classes, whose order is not known. Write each prediction as an answer's word."
             )
     return predictions
@@ -90,7 +96,7 @@ def _columns(headers: Sequence[str], column: str | None, path: StrPath) -> tuple
                 f"{path} has the columns {' and '.join(rivals)[:200]}, and any of them may hold "
                 "the model's replies. Name the one that does with --column."
             )
-        if not all(_PREDICTION.fullmatch(names[at]) for at in places):
+        if not all(_PREDICTION.fullmatch(names[at].removesuffix("s")) for at in places):
             return None
     return (names.index("id"), places[0]) if len(places) == 1 else None
 
@@ -129,7 +135,7 @@ def _from_csv(records: Sequence[Record], path: StrPath, column: str | None) -> I
         yield Prediction(
             record.line,
             cells[id_at].lstrip("'").lower() or None,
-            _completion(cells[prediction_at]) if whole else None,
+            _completions(cells[prediction_at]) if whole else [None],
             named.get("prompt"),
             _task_asked(named),
             header[prediction_at] if top else None,
@@ -140,16 +146,31 @@ def _width(cells: Sequence[str]) -> int:
     return max(place for place, cell in enumerate(cells, 1) if cell)
 
 
+def _completions(value: Any) -> list[object]:
+    """The replies in a cell. A list of messages is one, and so are a classifier's scores."""
+    is_written = isinstance(value, str) and _SEVERAL.match(value)
+    items = next(_parsed(value), None) if is_written else value
+    is_list = isinstance(items, list) and len(items) > 1
+    if is_list and not any(isinstance(item, dict | float) for item in items):
+        return list(map(_completion, items))
+    return [_completion(value)]
+
+
+def _parsed(text: str) -> Iterator[Any]:
+    """In CSV, lists and messages stand as JSON or as pandas prints them."""
+    for parse in (json.loads, ast.literal_eval):
+        with contextlib.suppress(*_NOT_A_LITERAL):
+            yield parse(text)
+
+
 def _completion(value: Any) -> object:
-    """A cell as `reward` takes it. In CSV, messages stand as JSON or as pandas prints them."""
+    """A reply as `reward` takes it."""
     if isinstance(value, str) and _MESSAGES.match(value):
-        for parse in (json.loads, ast.literal_eval):
-            with contextlib.suppress(*_NOT_A_LITERAL):
-                parsed = parse(value)
-                # A reply in JSON, such as {"reasoning": …, "answer": …}, is text to be read.
-                if {"role", "score"} & set(parsed[-1] if value[0] == "[" else parsed):
-                    value = parsed
-                    break
+        parsed = next(_parsed(value), ())
+        with contextlib.suppress(TypeError, LookupError):
+            # A reply in JSON, such as {"reasoning": …, "answer": …}, is text to be read.
+            if {"role", "score"} & set(parsed[-1] if value[0] == "[" else parsed):
+                value = parsed
     only = value[0] if isinstance(value, list) and len(value) == 1 else value
     if isinstance(only, dict) and only.keys() == {"label", "score"}:  # A transformers pipeline's.
         value = only["label"]
@@ -194,20 +215,23 @@ def _json_values(text: str) -> Iterator[tuple[int, Any]]:
 def _from_object(line: int, value: Any, column: str | None, path: StrPath) -> Prediction:
     if not isinstance(value, dict):
         return Prediction(line, None)
+    logged: tuple[str | None, Sequence[object]] = None, ()
     if isinstance(doc := value.get("doc"), dict) and "filtered_resps" in value and not column:
-        name, completion = doc.get("id"), _logged_reply(doc, value["filtered_resps"])
+        name, completions = doc.get("id"), _logged_replies(doc, value["filtered_resps"])
+        logged = str(value.get("filter", "none")), _generated(value.get("resps")) or completions
     elif places := _columns(list(value), column, path):
         key, column = (list(value)[place] for place in places)
-        doc, name, completion = value, value[key], _completion(value[column])
+        doc, name, completions = value, value[key], _completions(value[column])
     else:
         return Prediction(line, None)
     return Prediction(
         line,
         None if name is None else str(name).strip().lower()[:100] or None,
-        completion,
+        completions,
         doc.get("prompt"),
         _task_asked(doc),
         column,
+        *logged,
     )
 
 
@@ -219,11 +243,22 @@ def _task_asked(row: Mapping[str, Any]) -> Task | None:
     return None if is_doubtful else task
 
 
-def _logged_reply(doc: Mapping[str, Any], responses: Any) -> object:
-    """The text that was generated, or the choice that was likeliest."""
+def _generated(responses: Any) -> list[object]:
+    """A generative task makes one request for a problem, and a multiple choice one a choice."""
+    if not isinstance(responses, list) or len(responses) != 1:
+        return []
+    return responses[0] if isinstance(responses[0], list) else responses
+
+
+def _logged_replies(doc: Mapping[str, Any], responses: Any) -> list[object]:
+    """The texts that were generated, or the choice that was likeliest."""
+    return _generated(responses) or [_likeliest(doc, responses)]
+
+
+def _likeliest(doc: Mapping[str, Any], responses: Any) -> str | None:
     try:
         if isinstance(responses[0], str):
-            return responses[0] if len(responses) == 1 else None
+            return None
         likelihoods = [float(response[0]) for response in responses]
         if len(likelihoods) != len(doc["choices"]) or any(map(math.isnan, likelihoods)):
             return None

@@ -1,11 +1,11 @@
 """`score`: accuracy with intervals, beside what guessing and shortcuts get."""
 
-import dataclasses
+import functools
 import logging
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ import pyarrow as pa
 from ...dataset.reader import Dataset
 from ...dataset.reports import current_reports, read_report
 from ...dataset.versioned_json import decode
-from ...errors import UsageError
+from ...errors import UsageError, unknown
 from ...files import StrPath
 from ...metrics import COLUMNS, GROUPS, accuracy_by, categories
 from ...rows.entailment import TRIO, own_columns
@@ -23,10 +23,11 @@ from ...rows.row_type import Row
 from ...settings import parse_value, switch
 from ...sources import DatasetSource, open_dataset
 from ..subsets import Subset, choose_subset
-from ..tasks import TASKS, Task, TaskName, make_task
+from ..tasks import TASKS, Mark, Rules, Task, TaskName, make_task
 from ..tasks.choice import words_in
 from .plot import check_plot, plot_by_tier
 from .predictions import Prediction, read_predictions
+from .samples import Marks, score_samples
 
 _log = logging.getLogger("logicgen")
 
@@ -62,6 +63,9 @@ class Score:
     """How often all three rows are right."""
     left_out: int | None = None
     """For "three-way", the split's rows with inconsistent premises. They are not scored."""
+    samples: dict[str, Any] | None = None
+    """Where rows have several samples, read these and not `accuracy`: "mean" (also by group),
+    "pass_at" (by k), "majority" and "all_right", beside the counts "per_row" and "unreadable"."""
 
 
 @dataclass(frozen=True)
@@ -81,13 +85,17 @@ def score(
     limit: int | str | None = None,
     plot: StrPath | None = None,
     column: str | None = None,
+    filter: str | None = None,
     strict: bool = False,
 ) -> Score:
     """Score a CSV or JSON Lines file of `id` and `prediction`, or lm-eval's log of samples.
 
-    `split` and `limit` are those of the export. `task` is by default the one that the file shows,
-    or else entailment. `column` names the one that holds the predictions, where more than one
-    could. They are read as `reward` reads completions, with the same `strict`.
+    `split` and `limit` are those of the export. `task` and `answers` are by default what the file
+    shows, or else entailment. `column` names the one that holds the predictions, where more than
+    one could. They are read as `reward` reads completions, with the same `strict`.
+
+    Repeated ids, a list of replies and lm-eval's repeats are samples: see `Score.samples`. With
+    `filter`, only what that filter of lm-eval kept is scored.
     """
     strict = switch(strict, "strict")
     column = None if column is None else parse_value(str, column, "--column")
@@ -99,6 +107,7 @@ def score(
         )
     picture = None if plot is None else check_plot(parse_value(Path, plot, "--plot"))
     given = read_predictions(parse_value(Path, predictions, "PREDICTIONS"), column)
+    given = _filtered(given, filter, predictions)
     asked = _task(task, answers, given, predictions)
     subset = choose_subset(opened, parse_value(str, split, "--split"), limit, asked.leaves_out)
     table, records = _read(subset, asked)
@@ -112,21 +121,24 @@ def score(
     if by_id.keys().isdisjoint(places):
         raise _no_match(subset, predictions, [str(id_) for id_ in by_id])
     grades: list[bool | None] = [None] * len(records)
+    samples: list[Marks] = [()] * len(records)
+    repeated, is_sampled = [], False
     for id_, own in places.items():
-        graded = [
-            asked.grade(each.completion, records[own[0]], each.prompt, strict=strict)
-            for each in by_id.get(id_, ())
-        ]
-        marks = [mark and mark.credit == 1 for mark in graded]
-        for place, mark in zip(own, _shared(marks, len(own)), strict=True):
-            grades[place] = mark
+        marks, drawn = _marks(asked, by_id.get(id_, []), records[own[0]], strict)
+        repeated += [id_] * (len(marks) > len(own))
+        is_sampled |= len(drawn) > len(own)
+        for place, right in zip(own, _shared(marks, len(own)), strict=True):
+            grades[place], samples[place] = right, drawn
     correct = np.array([mark is True for mark in grades])
     readable = np.array([mark is not None for mark in grades])
+    if task is None and asked is TASKS["entailment"]:
+        _doubt_task(given)
     if column is None and readable.any() and correct[readable].all():
         _doubt_perfection(given)
     added = categories(table, own_columns(table.column_names, opened.manifest.language))
     classes, guessing = asked.classes, asked.guessing(records)
-    whole = accuracy_by(table, correct, (*GROUPS, "verdict", *added), classes)
+    groups = (*GROUPS, "verdict", *added)
+    whole = accuracy_by(table, correct, groups, classes)
     some = 0 < readable.sum() < len(readable)
     answered = accuracy_by(table.filter(readable), correct[readable], (), classes) if some else {}
     result = Score(
@@ -139,16 +151,64 @@ def score(
         answered={k: v for k, v in answered.items() if k not in ("by", "pairs", "trios")} or None,
         guessing=dict(sorted(guessing.items(), key=lambda item: -item[1])),
         left_out=subset.left_out if subset.without else None,
+        samples=score_samples(table, samples, groups, classes) if is_sampled else None,
         shortcut=_best_shortcut(opened, split) if asked.name == "entailment" else None,
         missing=[id_ for id_ in places if id_ not in by_id],
-        repeated=[id_ for id_, own in places.items() if len(by_id.get(id_, ())) > len(own)],
+        repeated=repeated,
         unknown=[str(id_) for id_ in by_id if id_ not in places],
         unreadable=[id_ for id_ in places if id_ in by_id and not readable[places[id_]].all()]
         + damaged,
     )
     if picture:
-        plot_by_tier(picture, dataclasses.asdict(result), opened.manifest.about.name)
+        plot_by_tier(picture, headline(result), opened.manifest.about.name)
     return result
+
+
+def headline(result: Score) -> dict[str, Any]:
+    """The result as it is shown. Where most rows have several samples, that is by their mean."""
+    samples = result.samples
+    is_sampled = samples and samples["per_row"]["median"] > 1
+    mean = samples["mean"] if samples and is_sampled else {}
+    return {**vars(result), "metric": "accuracy", "is_sampled": bool(is_sampled), **mean}
+
+
+def _filtered(given: list[Prediction], name: object, path: StrPath) -> list[Prediction]:
+    """Each filter's lines repeat what the model generated, which must count once at most."""
+    filters = list(dict.fromkeys(each.filter for each in given if each.filter is not None))
+    if name is None:
+        if len(filters) > 1:
+            _log.warning(
+                "%s has the filters %s. Where they differ on a row, it counts as wrong. To score "
+                "one of them, name it with --filter.",
+                path,
+                ", ".join(filters),
+            )
+        others = set(filters[1:])
+        return [replace(each, generated=()) if each.filter in others else each for each in given]
+    if not filters:
+        raise UsageError(
+            f"--filter chooses among the filters in a log of lm-eval, and none was read from "
+            f"{path}. Leave out --filter, or else --column."
+        )
+    if name not in filters:
+        raise unknown("--filter", name, filters)
+    kept = (each for each in given if each.filter in (name, None))
+    return [replace(each, generated=each.completions) for each in kept]
+
+
+def _marks(
+    task: Task, given: Sequence[Prediction], record: Row, strict: bool
+) -> tuple[list[Mark | None], list[Mark | None]]:
+    """Those of an id's predictions, and of its samples. They differ only by lm-eval's filters."""
+    marks, samples = [], []
+    for each in given:
+        grade = functools.partial(
+            task.grade, record=record, prompt=each.prompt, rules=Rules(strict)
+        )
+        marks += (own := list(map(grade, each.completions)))
+        is_same = each.filter is None or each.generated == each.completions
+        samples += own if is_same else map(grade, each.generated)
+    return marks, samples
 
 
 def _doubt_perfection(given: Sequence[Prediction]) -> None:
@@ -162,11 +222,19 @@ def _doubt_perfection(given: Sequence[Prediction]) -> None:
             )
 
 
-def _shared(marks: Sequence[bool | None], rows: int) -> Sequence[bool | None]:
-    """The marks of the rows that have one id. A split may repeat a problem, and so may a file."""
-    if len(marks) == rows:
-        return marks
-    return [None if not marks or None in marks else all(marks)] * rows
+def _doubt_task(given: Sequence[Prediction]) -> None:
+    """True and False would pass for yes and no, and Unknown for no answer at all."""
+    endings = (str(c)[-20:].lower() for each in given if not each.task for c in each.completions)
+    if any(re.search(r"(?:^|answer\W+)unknown\W*$", ending) for ending in endings):
+        _log.warning("Some answers are Unknown. If that was a choice, pass --task three-way.")
+
+
+def _shared(marks: Marks, rows: int) -> Sequence[bool | None]:
+    """Whether each row with one id is right. A split may repeat a problem, and so may a file."""
+    rights = [None if mark is None else mark.credit == 1 for mark in marks]
+    if len(rights) == rows:
+        return rights
+    return [None if not rights or None in rights else all(rights)] * rows
 
 
 def _task(name: str | None, answers: object, given: Sequence[Prediction], path: StrPath) -> Task:
@@ -199,7 +267,7 @@ def _read(subset: Subset, task: Task) -> tuple[pa.Table, list[Row]]:
     names, logic = manifest.schema.names, task.columns(manifest.wording)
     grouped = [name for name in (*COLUMNS, "verdict") if name in names]
     grouped += [name for name in own_columns(names, manifest.language) if name not in grouped]
-    table = pa.concat_tables(subset.tables([*grouped, *logic]))
+    table = pa.concat_tables(subset.tables(list(dict.fromkeys([*grouped, *logic]))))
     rows = table.select(["id", "label", "verdict", *logic]).to_pylist()
     return table.select(grouped), [row | task.problem(row, manifest.wording) for row in rows]
 

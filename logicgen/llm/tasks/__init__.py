@@ -3,15 +3,16 @@
 from typing import Literal
 
 from ...settings import parse_value
-from .base import Mark, Task
+from .base import Mark, Rules, Task
 from .certificate import CertificateTask
 from .choice import ENTAILMENT, THREE_WAY, VERDICT, words_in
+from .proof import ProofTask
 
-__all__ = ["TASKS", "Mark", "Task", "TaskName", "make_task", "task_of"]
+__all__ = ["TASKS", "Mark", "Rules", "Task", "TaskName", "make_task", "task_of"]
 
-TaskName = Literal["entailment", "three-way", "verdict", "certificate"]
+TaskName = Literal["entailment", "three-way", "verdict", "certificate", "proof"]
 TASKS: dict[str, Task] = {
-    task.name: task for task in (ENTAILMENT, THREE_WAY, VERDICT, CertificateTask())
+    task.name: task for task in (ENTAILMENT, THREE_WAY, VERDICT, CertificateTask(), ProofTask())
 }
 
 

@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from ...errors import UsageError
-from ...explanations.explain import explain
+from ...explanations.explain import ReasoningName
 from ...rows.row_type import Row
 from ...wording.formulas.wording import AnyWording
-from ..answers.plain_text import reply_of
 
 
 class Mark(NamedTuple):
@@ -21,12 +20,22 @@ class Mark(NamedTuple):
     credit: float
 
 
+class Rules(NamedTuple):
+    """How replies are graded."""
+
+    strict: bool = False
+    partial: bool = False
+    """Whether progress earns credit, in a task that can measure it."""
+
+
 class Task(abc.ABC):
     name: str
     words: tuple[str, ...] = ()
     """The answers, as --answers lists them. Empty if a reply is more than a choice."""
     choices: tuple[str, ...] = ()
     """The same words, in the order of the classes."""
+    answers: tuple[str, ...] = ()
+    """All that a record's `answer` can be. Empty if it spells out a certificate."""
     has_own_words = False
     classes = "label"
     """The dataset's column that decides the answer."""
@@ -36,9 +45,13 @@ class Task(abc.ABC):
     def with_words(self, words: tuple[str, ...]) -> "Task":
         raise UsageError(f"The task {self.name} has no answer words to set. Leave out --answers.")
 
-    @abc.abstractmethod
     def has_answer(self, answer: str) -> bool:
         """Whether a record with this in its column `answer` is one of this task."""
+        return answer in self.answers
+
+    def kind_of(self, answer: str) -> str:
+        """What a reply with this answer commits to, and so what a blind guess could get right."""
+        return answer
 
     @abc.abstractmethod
     def fields(self, wording: AnyWording) -> dict[str, pa.DataType]:
@@ -50,15 +63,15 @@ class Task(abc.ABC):
 
     @abc.abstractmethod
     def problem(self, row: Row, wording: AnyWording) -> dict[str, Any]:
-        """What `mark` needs to know of a row."""
+        """What `grade` needs to know of a row."""
 
     def record(self, row: Row, wording: AnyWording) -> dict[str, Any]:
         """A row's `answer` and `fields`. A task with no `words` is given the whole row."""
         return self.problem(row, wording)
 
-    def reply(self, row: Row, answer: str, wording: AnyWording) -> str:
-        """Our own worked reply."""
-        return f"{explain(row, wording)}\nAnswer: {answer}"
+    @abc.abstractmethod
+    def reply(self, row: Row, wording: AnyWording, reasoning: ReasoningName | None) -> str:
+        """Our own worked reply to a whole row. It earns full credit."""
 
     def needed(self, given: Collection[str]) -> Sequence[str]:
         """The fields that `reward` must have, where it was given columns of these names."""
@@ -68,15 +81,9 @@ class Task(abc.ABC):
         """What is wrong with the fields that a user passed on, if anything is."""
         return None
 
-    def grade(
-        self, completion: object, record: Row, prompt: object = None, *, strict: bool = False
-    ) -> Mark | None:
-        """None if the completion is unreadable. `record` holds what `problem` gave."""
-        return self.mark(reply_of(completion, prompt), record, strict)
-
     @abc.abstractmethod
-    def mark(self, reply: str, record: Row, strict: bool) -> Mark | None:
-        """The same, for what the model said apart from its reasoning."""
+    def grade(self, completion: object, record: Row, prompt: object, rules: Rules) -> Mark | None:
+        """None if the completion is unreadable. `record` holds what `problem` gave."""
 
     @abc.abstractmethod
     def guessing(self, records: Sequence[Row]) -> dict[str, float]:

@@ -6,15 +6,16 @@ from typing import Any
 import pyarrow as pa
 
 from ...errors import UsageError
+from ...explanations.explain import ReasoningName, explain_with_certificate
 from ...rows.row_type import Row
 from ...wording.formulas.wording import AnyWording, FormulaWording
-from ..answers.plain_text import settled
+from ..answers.plain_text import reply_of, settled
 from ..answers.read_certificate import read_certificate
 from ..certificates.clauses import ClauseProblem
 from ..certificates.formulas import FormulaProblem
 from ..certificates.problems import problem_of, problem_type
 from ..strict import strict_certificate
-from .base import Mark, Task
+from .base import Mark, Rules, Task
 from .guessing import guessed_certificates
 
 
@@ -23,6 +24,9 @@ class CertificateTask(Task):
 
     def has_answer(self, answer: str) -> bool:
         return answer.startswith(("premises ", "countermodel "))
+
+    def kind_of(self, answer: str) -> str:
+        return answer.split()[0]
 
     def fields(self, wording: AnyWording) -> dict[str, pa.DataType]:
         return problem_type(wording).fields
@@ -42,7 +46,7 @@ class CertificateTask(Task):
             answer = f"countermodel {problem_of({**row, **fields}).stored_countermodel()}"
         # A user's phrases may differ only in what a reader of answers must overlook.
         if not _is_ours(wording) and not (
-            (mark := self.grade(f"Answer: {answer}", fields)) and mark.credit
+            (mark := self.grade(f"Answer: {answer}", fields, None, Rules())) and mark.credit
         ):
             raise UsageError(
                 f"The answer to {row['id']}, {answer!r}, cannot be read back, so no "
@@ -50,6 +54,10 @@ class CertificateTask(Task):
                 "differ in more than case, quotes and Markdown, and that hold no answer."
             )
         return {"answer": answer, **fields}
+
+    def reply(self, row: Row, wording: AnyWording, reasoning: ReasoningName | None) -> str:
+        text, found = explain_with_certificate(row, wording, reasoning=reasoning, task=self.name)
+        return f"{text}\nAnswer: {self.record({**row, **found}, wording)['answer']}"
 
     def needed(self, given: Collection[str]) -> Sequence[str]:
         kinds = [kind for kind in (ClauseProblem, FormulaProblem) if set(kind.columns) & set(given)]
@@ -61,9 +69,9 @@ class CertificateTask(Task):
             return None
         return f"{', '.join(problem.fields)} that do not describe one problem"
 
-    def mark(self, reply: str, record: Row, strict: bool) -> Mark | None:
-        problem = problem_of(record)
-        if strict:
+    def grade(self, completion: object, record: Row, prompt: object, rules: Rules) -> Mark | None:
+        reply, problem = reply_of(completion, prompt), problem_of(record)
+        if rules.strict:
             claim = strict_certificate(reply, problem.read_countermodel)
         else:
             claim = settled(lambda text: read_certificate(text, problem.read_countermodel), reply)

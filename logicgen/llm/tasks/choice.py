@@ -11,12 +11,13 @@ from typing import Any
 import pyarrow as pa
 
 from ...errors import UsageError
+from ...explanations.explain import ReasoningName, explain
 from ...rows.row_type import Row
 from ...wording.formulas.wording import AnyWording
-from ..answers.plain_text import plain, settled
+from ..answers.plain_text import plain, reply_of, settled
 from ..answers.read_choice import TRUE_FALSE_UNKNOWN, VERDICTS, YES_OR_NO, Choice, OwnWords
 from ..strict import final_answer
-from .base import Mark, Task
+from .base import Mark, Rules, Task
 
 _LONGEST_WORD = 60
 
@@ -30,22 +31,20 @@ class ChoiceTask(Task):
         *,
         classes: str,
         leaves_out: str | None = None,
+        reasoning: ReasoningName | None = None,
         also_strict: Mapping[str, str] | None = None,
     ) -> None:
         """`words` has the word for each of the reader's answers, in the order of --answers."""
         self.name, self.classes, self.leaves_out = name, classes, leaves_out
-        self.words = tuple(words.values())
+        self.words = self.answers = tuple(words.values())
         self.choices = tuple(words[answer] for answer in reader.answers)
         self.has_own_words = isinstance(reader, OwnWords)
-        self._words, self._reader = words, reader
+        self._words, self._reader, self._reasoning = words, reader, reasoning
         self._strict = {_bare(word): answer for answer, word in words.items()}
         self._strict.update(also_strict or {})
 
     def with_words(self, words: tuple[str, ...]) -> Task:
         return self if words == self.words else _with_words(self, words)
-
-    def has_answer(self, answer: str) -> bool:
-        return answer in self.words
 
     def fields(self, wording: AnyWording) -> dict[str, pa.DataType]:
         return {"answers": pa.string()} if self.has_own_words else {}
@@ -55,16 +54,21 @@ class ChoiceTask(Task):
 
     def problem(self, row: Row, wording: AnyWording) -> dict[str, Any]:
         own = {"answers": ",".join(self.words)} if self.has_own_words else {}
-        return {"answer": self.word_for(row), **own}
+        return {"answer": self._word_for(row), **own}
 
-    def word_for(self, row: Row) -> str:
+    def _word_for(self, row: Row) -> str:
         by_label = "yes" if row["label"] else "no"
         return self._words[by_label if self.classes == "label" else row["verdict"]]
 
-    def mark(self, reply: str, record: Row, strict: bool) -> Mark | None:
+    def reply(self, row: Row, wording: AnyWording, reasoning: ReasoningName | None) -> str:
+        text = explain(row, wording, reasoning=reasoning or self._reasoning, task=self.name)
+        return f"{text}\nAnswer: {self._word_for(row)}"
+
+    def grade(self, completion: object, record: Row, prompt: object, rules: Rules) -> Mark | None:
+        reply = reply_of(completion, prompt)
         if self.has_own_words:
             reply = unicodedata.normalize("NFC", reply)
-        if strict:
+        if rules.strict:
             answer = self._strict.get(final_answer(reply).rstrip(" .\n"))
         else:
             answer = settled(self._reader.read, reply)
@@ -89,9 +93,18 @@ def _with_words(task: ChoiceTask, words: tuple[str, ...]) -> ChoiceTask:
     _check_words(task, words)
     named = dict(zip(task._words, words, strict=True))
     reader = OwnWords({answer: _bare(named[answer]) for answer in task._reader.answers})
-    own = ChoiceTask(task.name, named, reader, classes=task.classes, leaves_out=task.leaves_out)
+    own = ChoiceTask(
+        task.name,
+        named,
+        reader,
+        classes=task.classes,
+        leaves_out=task.leaves_out,
+        reasoning=task._reasoning,
+    )
     for word, strict in itertools.product(words, (False, True)):
-        mark = own.grade(f"So much is clear.\nAnswer: {word}", {"answer": word}, strict=strict)
+        mark = own.grade(
+            f"So much is clear.\nAnswer: {word}", {"answer": word}, None, Rules(strict)
+        )
         if not (mark and mark.credit):
             raise _unreadable(word)
     return own
@@ -146,6 +159,7 @@ THREE_WAY = ChoiceTask(
     TRUE_FALSE_UNKNOWN,
     classes="verdict",
     leaves_out="inconsistent",
+    reasoning="search",  # A stored countermodel does not tell False from Unknown.
 )
 VERDICT = ChoiceTask("verdict", {v: v for v in VERDICTS.answers}, VERDICTS, classes="verdict")
 _CHOICE_TASKS = (ENTAILMENT, THREE_WAY, VERDICT)

@@ -1,4 +1,4 @@
-"""What guessed certificates score on the rows at hand, worked out from those rows."""
+"""What guessed certificates and proofs score on the rows at hand, worked out from those rows."""
 
 import functools
 import hashlib
@@ -18,6 +18,13 @@ _EVERY = (1 << _GUESSES) - 1
 def guessed_certificates(records: Sequence[Row]) -> dict[str, float]:
     ways = _FORMULA_WAYS if "hypothesis_formula" in records[0] else _CLAUSE_WAYS
     return {name: sum(map(odds, records)) / len(records) for name, odds in ways.items()}
+
+
+def guessed_proofs(records: Sequence[Row]) -> dict[str, float]:
+    """One step is a proof if the premise that it cites is a core, or if none is needed."""
+    (countermodel, odds), *cores = guessed_certificates(records).items()
+    step = "the hypothesis as the only step, citing a premise at random"
+    return {countermodel: odds, step: sum(odds for _, odds in cores)}
 
 
 def countermodel_odds(record: Row) -> float:

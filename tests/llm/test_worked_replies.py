@@ -1,0 +1,136 @@
+"""Our own replies in exports and streams: their reasoning, the task proof, and room for them."""
+
+import dataclasses
+import itertools
+import json
+
+import pytest
+import yaml
+
+import logicgen
+from logicgen.llm.tokens import most_tokens
+from logicgen.settings import option
+from logicgen.strategies.registry import load_strategy
+
+
+@pytest.fixture
+def exported(tmp_path):
+    def run(dataset, format, **settings):
+        settings = {"split": "test", "limit": 6, "overwrite": True} | settings
+        path = logicgen.export(dataset, format=format, out=tmp_path / "o.json", **settings).path
+        return json.loads(path.read_bytes())
+
+    return run
+
+
+def columns(records):
+    return {name: [record[name] for record in records] for name in records[0]}
+
+
+def replies(chats):
+    return [chat["messages"][-1]["content"] for chat in chats]
+
+
+@pytest.mark.parametrize("task", ["entailment", "three-way", "verdict", "certificate", "proof"])
+def test_our_replies_earn_the_reward_with_either_reasoning(small_sat, small_trios, exported, task):
+    for dataset in (small_sat, small_trios):
+        records, told = exported(dataset, "prompts", task=task, limit=3), {}
+        for reasoning in ("search", "certificate", None):
+            own = replies(exported(dataset, "chat", task=task, limit=3, reasoning=reasoning))
+            assert logicgen.reward(own, strict=True, **columns(records)) == [1] * 3
+            told[reasoning] = own
+        is_released = dataset is small_sat and task not in ("three-way", "proof")
+        assert told["search"] != told["certificate"]
+        assert told[None] == told["certificate" if is_released else "search"]
+
+
+def test_a_stream_tells_the_search_for_its_own_task():
+    rows, chats = (
+        logicgen.stream(),
+        logicgen.stream(format="chat", task="verdict", reasoning="search"),
+    )
+    for row, reply in zip(
+        itertools.islice(rows, 5), replies(itertools.islice(chats, 5)), strict=True
+    ):
+        text = logicgen.explain(row, rows, reasoning="search", task="verdict")
+        assert reply == f"{text}\nAnswer: {row['verdict']}"
+
+
+def test_reasoning_is_refused_where_there_is_no_reply(cli, small_sat):
+    words = ["export", small_sat.path, "--format", "prompts", "--reasoning", "search"]
+    assert "Leave out --reasoning" in cli(*words, code=2).stderr
+    for format, message in (("prompts", "needs format"), ("chat", "Did you mean 'search'")):
+        with pytest.raises(logicgen.UsageError, match=message):
+            logicgen.stream(format=format, reasoning="serch")
+
+
+def test_a_plugins_options_keep_the_names_of_newer_keywords():
+    sat = load_strategy("sat")
+    fields = [(name, int, option(0, "The plugin's own.")) for name in ("answers", "reasoning")]
+    options = dataclasses.make_dataclass("Options", fields, bases=(sat.options,), frozen=True)
+    seen = set()
+
+    def validate(given, _):
+        seen.add((given.answers, given.reasoning))
+
+    plugin = dataclasses.replace(sat, name="older", options=options, validate=validate)
+    assert next(logicgen.stream(plugin, answers=2, reasoning=3))["strategy"] == "older"
+    assert seen == {(2, 3)}
+
+
+def test_a_proof_that_stops_short_earns_credit_only_on_request(small_trios, exported):
+    records = exported(small_trios, "prompts", task="proof")
+    proofs = replies(exported(small_trios, "chat", task="proof", reasoning="certificate"))
+    record, proof = max(zip(records, proofs, strict=True), key=lambda pair: pair[1].count("\n"))
+    *steps, _, answer = proof.split("\n")
+    cut = "\n".join([*steps, answer])
+    assert logicgen.reward([cut], **columns([record])) == [0]
+    (credit,) = logicgen.reward([cut], partial=True, **columns([record]))
+    assert 0 < credit == logicgen.check_proof(cut, record).credit < 1
+
+
+def test_proofs_are_scored_and_what_guessing_gets_is_what_it_earns(small_sat, exported, tmp_path):
+    records = exported(small_sat, "prompts", task="proof", limit=30)
+    proofs = replies(exported(small_sat, "chat", task="proof", limit=30, reasoning="certificate"))
+    rows = [
+        r | {"prediction": [p, "Answer: entailed"]} for r, p in zip(records, proofs, strict=True)
+    ]
+    (tmp_path / "p.json").write_text(json.dumps(rows))
+    result = logicgen.score(small_sat, tmp_path / "p.json", limit=30)
+    assert (result.task, result.samples["mean"]["accuracy"]) == ("proof", 0.5)
+    assert result.samples["majority"]["accuracy"] == 1
+    earned = 0
+    by_id = {row["id"]: row for row in small_sat.read("test").to_pylist()}
+    for record in records:
+        row = by_id[record["id"]]
+        leaps = [f"1. {row['hypothesis']} (premise {n + 1})" for n in range(len(row["premises"]))]
+        earned += sum(logicgen.reward(leaps, **columns([record] * len(leaps)))) / len(leaps)
+    (odds,) = (odds for way, odds in result.guessing.items() if "only step" in way)
+    assert 0 < odds == pytest.approx(earned / 30)
+
+
+def token_limit(folder):
+    config = yaml.load((folder / "generative.yaml").read_text("utf-8"), yaml.BaseLoader)
+    return int(config["generation_kwargs"]["max_gen_toks"])
+
+
+def test_lm_eval_has_room_for_our_longest_reply(small_sat, small_trios, exported, tmp_path):
+    def limit(dataset, **settings):
+        settings |= {"split": "train", "limit": 6}
+        longest = max(map(most_tokens, replies(exported(dataset, "chat", **settings))))
+        out = tmp_path / dataset.manifest.about.name
+        return longest, token_limit(
+            logicgen.export(dataset, format="lm-eval", out=out, **settings).path
+        )
+
+    longest, allowed = limit(small_sat)
+    assert longest < allowed == 1024
+    longest, allowed = limit(small_trios, task="proof")
+    assert 1024 < longest <= allowed < longest + 256
+
+
+def test_examples_that_would_be_no_proofs_are_not_given(small_sat, tmp_path, monkeypatch):
+    monkeypatch.setattr("logicgen.explanations.explain.MOST_CHARACTERS", 20)
+    folder = logicgen.export(small_sat, format="lm-eval", task="proof", limit=2, out=tmp_path / "t")
+    assert not (folder.path / "examples.jsonl").exists()
+    assert token_limit(folder.path) == 32_768
