@@ -19,9 +19,10 @@ from .steps import BadStepError, numbered_lines, read_step
 
 MOST_CHARACTERS = 200_000
 _ENTAILED = re.compile(
-    r"\W{0,9}(?:(?:the hypothesis is )?(?:entailed|proved|proven)|yes|proof|true|premises?)\b"
+    r"\W{0,9}(?:(?:the hypothesis is )?(?:entailed|proved|proven)|yes|proof|qed|true|premises?)\b"
     r"(?!.*\b(?:or|not|no|counter-? ?(?:model|example))\b)|\W{0,9}(?:step )?\d{1,5}[.):]"
 )
+_NO = re.compile(r"\W{0,9}(?:no|not entailed)\b")
 _TOO_MUCH_WORK = (
     f"is too much work to check: the limit is {MOST_STEP_WORK:,} ground atoms, connectives and "
     f"conflicts for a step, and {MOST_WORK:,} for a proof"
@@ -109,7 +110,8 @@ def _answers_entailed(said: str, strict: bool) -> bool:
     if strict:
         return final_answer(said).rstrip(" .\n") in ("entailed", "yes")
     text = plain(said)
-    last = next((marker for marker in markers(text) if not marker.loose), None)
+    stated = (each for each in markers(text) if not each.loose or _NO.match(text, each.end))
+    last = next(stated, None)
     return last is None or not (last.doubted or _ENTAILED.match(text, last.end) is None)
 
 

@@ -7,13 +7,15 @@ a witness w rests on "if there is one, w is one", until nothing else speaks of w
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...logic.formulas.tree import ALL, AND, ATOM, IF, SOME, Formula, negated, subformulas
+from ...logic.formulas.tree import ALL, AND, ATOM, IF, IFF, SOME, Formula, negated, subformulas
 from .problem import Problem
 from .prover import FALSE, Prover, names_in
 from .size import outline, rules_in
 from .steps import BadStepError, Step
 
 MOST_CITED = 4
+MOST_RULES = 4
+"""Enough for a premise of three options and a case for each."""
 MOST_ATOMS = 32
 MOST_STEP_WORK, MOST_WORK = 10_000, 500_000
 _MOST_ARBITRARY = 4
@@ -25,8 +27,7 @@ class Line(NamedTuple):
     """A step that has been accepted, or a closed supposition."""
 
     claim: Formula
-    weight: int
-    """How many cited steps it counts as."""
+    rules: int
     rests: frozenset[int]
     """The places of suppositions, and of steps that name a witness."""
 
@@ -52,7 +53,7 @@ class Deduction:
         """Accept the step, or raise BadStepError."""
         if number in self._places:
             raise BadStepError("has the number of an earlier step")
-        place, weight, names = len(self.lines), self._weight(step.claim), names_in(step.claim)
+        place, rules, names = len(self.lines), self._rules(step.claim), names_in(step.claim)
         self._new_names.append(set(names) - self._named)
         if step.supposed:
             self.suppositions.add(place)
@@ -61,7 +62,7 @@ class Deduction:
             rests = self._justify(step, [name for name in names if name not in self._seen])
         for supposition in rests & self._closed:
             self._reopened.setdefault(supposition, number)
-        self.lines.append(Line(step.claim, weight, rests))
+        self.lines.append(Line(step.claim, rules, rests))
         self._numbers.append(number)
         self._places[number] = place
         self._seen.update(names)
@@ -74,25 +75,27 @@ class Deduction:
             if place in self._reopened:
                 return self._reopened[place], f"rests on {supposition}, which was closed before"
             return number, f"is the last, but still rests on {supposition}"
-        hypothesis = self._problem.hypothesis
-        if last.claim == hypothesis or self._prover.follows(hypothesis, [last.claim]):
+        # Not merely something stronger, such as a copy of the premises.
+        pair = last.claim, self._problem.hypothesis
+        if pair[0] == pair[1] or self._prover.follows(Formula(IFF, parts=pair), []):
             return None
         return number, "is the last, but does not state the hypothesis"
 
-    def _weight(self, claim: Formula) -> int:
+    def _rules(self, claim: Formula) -> int:
+        """What the problem itself says in one piece is always allowed, as one rule at most."""
         atoms = [part for part in subformulas(claim) if part.operator == ATOM]
         for atom in atoms:
             if (atom.name, len(atom.terms)) not in self._predicates:
                 raise BadStepError(f"has the atom {str(atom)[:80]}, which the problem does not")
         rules = rules_in(claim) if len(atoms) <= MOST_ATOMS else None
-        if rules in (0, 1) or not self._problem.outlines.isdisjoint(
-            [outline(claim), outline(negated(claim))]
-        ):
+        if rules in (0, 1):
+            return rules
+        if not self._problem.outlines.isdisjoint([outline(claim), outline(negated(claim))]):
             return 1
         if rules is None:
             raise BadStepError(f"has more than {MOST_ATOMS} atoms")
-        if rules > MOST_CITED:
-            raise BadStepError(f"holds {rules} rules, and the limit is {MOST_CITED}")
+        if rules > MOST_RULES:
+            raise BadStepError(f"holds {rules:,} rules, and the limit is {MOST_RULES}")
         return rules
 
     def _justify(self, step: Step, fresh: list[str]) -> frozenset[int]:
@@ -106,10 +109,14 @@ class Deduction:
         example = step.claim
         for name in fresh:
             example = Formula(SOME, name, (), (example,))
-        fault = f"cites more than {MOST_CITED} steps, counting each rule in a step as one"
+        fault = ""
         for ranges in self._readings(step.cited):
-            cited = [self._conditional(*each) for each in ranges[: MOST_CITED + 1]]
-            if sum(line.weight for line in cited) > MOST_CITED:
+            if len(ranges) > MOST_CITED:
+                fault = fault or f"cites more than {MOST_CITED} steps"
+                continue
+            cited = [self._conditional(*each) for each in ranges]
+            if len(premises) + sum(line.rules for line in cited) > MOST_RULES:
+                fault = fault or f"cites more than {MOST_RULES} rules in all"
                 continue
             fault = "does not follow from what it cites"
             given = [*premises, *map(self._generalized, cited)]
@@ -153,10 +160,8 @@ class Deduction:
             return end
         lines = [*(self.lines[place] for place in closed), end]
         condition = Formula(AND, parts=tuple(line.claim for line in lines[:-1]))
-        # A supposed rule is no lighter than a stated one, but facts only lengthen the clause.
-        weight = sum(line.weight for line in lines if _holds_a_rule(line.claim))
         claim = Formula(IF, parts=(condition, end.claim))
-        return Line(claim, max(1, weight), end.rests.difference(closed))
+        return Line(claim, max(1, sum(line.rules for line in lines)), end.rests.difference(closed))
 
     def _generalized(self, line: Line) -> Formula:
         """What holds of an individual of whom nothing is supposed holds of everyone."""
@@ -174,10 +179,6 @@ class Deduction:
                 spoken |= self._new_names[place]
                 kept.append(place)
         return frozenset(kept)
-
-
-def _holds_a_rule(claim: Formula) -> bool:
-    return claim != FALSE and rules_in(claim) > 0
 
 
 def _listed(ranges: Sequence[_Range], keep: set[int]) -> list[_Range]:

@@ -17,7 +17,8 @@ from ...wording.frames import WORD_LISTS, Wording
 from ...wording.packs import BUILT_IN_PACKS, load_wording
 from ...wording.sentence_parser import Parser
 from ..certificates.clauses import atoms_of
-from .problem import fields_of
+from .problem import fields_of, read_problem
+from .statements import tidy
 
 _NEEDED = 'one record of the format "prompts", made with task="proof", or one whole entailment row'
 
@@ -47,8 +48,13 @@ def _built_in_wording(row: Row) -> AnyWording | None:
     if row.get("hypothesis_formula") is not None:
         if row["hypothesis"] == row["hypothesis_formula"]:
             return FormulaWording("symbolic", ())
-        is_ours = row["domain"] in BUILT_IN_DOMAINS
-        return load_formula_wording("english", [row["domain"]]) if is_ours else None
+        if row["domain"] not in BUILT_IN_DOMAINS:
+            return None
+        # A user's file may have the name of a built-in domain.
+        ours = load_formula_wording("english", [row["domain"]])
+        reader = read_problem(fields_of(row, ours)["problem"]).reader
+        sentences = [*row["premises"], row["hypothesis"]]
+        return ours if all(reader.read(tidy(each)) for each in sentences) else None
     # Sizes are rounded up, so that the rows of a dataset share a few wordings.
     size = min(10 ** len(str(atoms_of(row)[-1] - 1)), 100_000)
     longest = max(3, *map(len, [*row["premise_clauses"], row["hypothesis_clause"]]))

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...logic.formulas.tree import AND, INDIVIDUAL, NOT, OR, Formula, joined, negated, renamed
-from .deduction import MOST_CITED
+from ...logic.formulas.tree import AND, ATOM, INDIVIDUAL, NOT, OR, Formula, joined, negated, renamed
+from .deduction import MOST_CITED, MOST_RULES
 from .prover import FALSE, names_in
 
 Clause = tuple[int, ...]
@@ -133,7 +133,9 @@ class Search:
         source, false = line.source, [each for each in line.clause if each != literal]
         while True:
             premise, cited = (None, [source]) if isinstance(source, Move) else (source, [])
-            room = MOST_CITED - len(cited)
+            # A compound formula may count as a rule, and the line is one already.
+            is_plain = all(self._atoms[abs(each) - 1].operator == ATOM for each in false)
+            room = MOST_CITED - len(cited) if is_plain else MOST_RULES - 1
             cited += [branch.known[-each] for each in false[:room]]
             false = false[room:]
             claim = self._said(OR, [*false, literal] if literal else false, branch)

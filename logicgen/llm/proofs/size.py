@@ -46,4 +46,4 @@ def _all(counts: list[Count]) -> Count:
 
 
 def _any(counts: list[Count]) -> Count:
-    return 0, math.prod(map(sum, counts))
+    return 0, math.prod(map(sum, counts)) if counts else 0

@@ -42,7 +42,7 @@ _SYMBOLS = (
 )
 _DENIAL = "(?:it is (?:not the case|not true|false) that|not)"
 _CONNECTIVES = (
-    (r",? or both\b", ""),
+    (r",? or both\b|\bit is (?:true|the case) that ", ""),
     (r"^(?=.*but not both$)(.*?),? or (.*?),? but not both$", r"\1 ⊕ \2"),
     (r"\b(?:forall|for all) ", "∀"),
     (r"\bexists ", "∃"),
@@ -56,12 +56,12 @@ _CONNECTIVES = (
     (rf"^(?:neither|{_DENIAL} both) (.*)", r"¬(\1)"),
     (rf"\b{_DENIAL} ?\(", "¬("),
     (r"\b(?:either|both) ", ""),
-    (r",? \bn?or\b", " ∨"),
+    (r",? \b(?:n?or|unless)\b", " ∨"),
     (r",? \b(?:and|but)\b", " ∧"),
 )
 _ATOM = re.compile(r"(?<![∀∃])(?<![∀∃] )\b(\w+) ?\(([\w, ]{1,300})\)")
 _LOGIC = re.compile(r"([∀∃] ?\w+|\b\w+\([\w,]+\)|[¬∧∨⊕→↔()])")
-_SIGNED = re.compile(rf"(?:({_DENIAL}) |it is (?:true|the case) that )?(.*?)(?: is (false|true))?")
+_SIGNED = re.compile(rf"(?:({_DENIAL}) )?(.*?)(?: is (false|true))?")
 # Scripts without spaces have no words, so every other letter is a token.
 _TOKEN = re.compile(r"[a-z0-9_]+|\S")
 _SLOT = "\0"

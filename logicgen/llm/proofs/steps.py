@@ -45,6 +45,7 @@ _LINKING = re.compile(
     r"(?:let \w+ be (?:\w+ ){0,3}such that )?"
 )
 _ARBITRARY = re.compile(r"(?:let \w+ be|take|fix|consider) (?:any|(?:an )?arbitrary)[\w ]{0,40}")
+_NAMING = re.compile(r"let (\w+) be (?:(any|an arbitrary)|an?) (.*)")
 _CONTRADICTION = re.compile(r"(?:(?:this|that) is )?(?:a )?contradiction|⊥|false")
 _HYPOTHESIS = re.compile(
     r"(?:the )?hypothesis(?: is true| holds| follows| is entailed|( is false| does not hold))?"
@@ -110,6 +111,10 @@ def _cuts(text: str) -> Iterator[tuple[str, str]]:
 
 def _statement(text: str, problem: Problem) -> tuple[Formula, bool] | None:
     """The formula, and whether it is supposed."""
+    if (naming := _NAMING.fullmatch(text)) and (
+        claim := problem.reader.read(f"{naming[1]} is a {naming[3]}")
+    ):
+        return claim, bool(naming[2])
     if _ARBITRARY.fullmatch(text):
         return TRUE, True
     supposing = _SUPPOSING.match(text)

@@ -151,8 +151,12 @@ def _voices(row: Row, wording: AnyWording) -> list[_Say]:
         own = {f"p{k}": (main.positive[k - 1], main.negative[k - 1]) for k in atoms}
         short = {f"p{k}": (f"A{place}", f"¬A{place}") for place, k in enumerate(atoms, 1)}
         joints = (" ∧ ", " ∨ ") if wording.pack == "symbolic" else (" and ", " or ")
+        hypothesis = {clause_formula(row["hypothesis_clause"]): row["hypothesis"].rstrip(".")}
         return [
-            functools.partial(_clause, own, joints),
+            lambda formula: (
+                (not is_literal(formula) and hypothesis.get(formula))
+                or _clause(own, joints, formula)
+            ),
             functools.partial(_clause, short, (" ∧ ", " ∨ ")),
         ]
     assert isinstance(wording, FormulaWording)
