@@ -47,14 +47,13 @@ class Deduction:
         self._closed: set[int] = set()
         self._reopened: dict[int, str] = {}
         """For a supposition, the first step that rests on it after it was closed."""
-        self._predicates = {(p.name, len(p.terms)) for p in problem.parts if p.operator == ATOM}
 
     def add(self, number: str, step: Step) -> None:
         """Accept the step, or raise BadStepError."""
         if number in self._places:
             raise BadStepError("has the number of an earlier step")
         place, rules, names = len(self.lines), self._rules(step.claim), names_in(step.claim)
-        self._new_names.append(set(names) - self._named)
+        self._new_names[place:] = [set(names) - self._named]
         if step.supposed:
             self.suppositions.add(place)
             rests = frozenset([place])
@@ -83,11 +82,8 @@ class Deduction:
 
     def _rules(self, claim: Formula) -> int:
         """What the problem itself says in one piece is always allowed, as one rule at most."""
-        atoms = [part for part in subformulas(claim) if part.operator == ATOM]
-        for atom in atoms:
-            if (atom.name, len(atom.terms)) not in self._predicates:
-                raise BadStepError(f"has the atom {str(atom)[:80]}, which the problem does not")
-        rules = rules_in(claim) if len(atoms) <= MOST_ATOMS else None
+        atoms = sum(part.operator == ATOM for part in subformulas(claim))
+        rules = rules_in(claim) if atoms <= MOST_ATOMS else None
         if rules in (0, 1):
             return rules
         if not self._problem.outlines.isdisjoint([outline(claim), outline(negated(claim))]):

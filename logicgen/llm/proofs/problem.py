@@ -18,8 +18,9 @@ from ...wording.frames import Frame, Wording
 from ...wording.packs import BUILT_IN_PACKS, load_wording
 from ..certificates.clauses import atoms_of
 from ..certificates.problems import problem_of, problem_type
+from .sentences import ClauseReader, DomainReader, Form
 from .size import outline
-from .statements import ClauseReader, DomainReader, Form, Reader
+from .statements import Reader
 
 FIELDS = {"problem": pa.string()}
 ANSWERS = ("proof: not entailed", "proof: entailed")
@@ -43,6 +44,15 @@ class Problem:
     @functools.cached_property
     def outlines(self) -> set[Formula]:
         return set(map(outline, self.parts))
+
+    def strange_atom(self, formula: Formula) -> Formula | None:
+        """The first whose predicate is none of the problem's."""
+        atoms = (part for part in subformulas(formula) if part.operator == ATOM)
+        return next((a for a in atoms if (a.name, len(a.terms)) not in self._predicates), None)
+
+    @functools.cached_property
+    def _predicates(self) -> set[tuple[str, int]]:
+        return {(part.name, len(part.terms)) for part in self.parts if part.operator == ATOM}
 
 
 def answer_of(row: Row) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ...logic.formulas.tree import AND, ATOM, IF, NOT, OR, Formula, negated, subformulas
 from .deduction import Deduction
 from .problem import Problem
-from .prover import OutOfWorkError, Prover, names_in
+from .prover import FALSE, OutOfWorkError, Prover, names_in
 
 MOST_CREDIT = 0.5
 _MOST_WORK = 1_000_000
@@ -39,13 +39,13 @@ def _derived_facts(problem: Problem, deduction: Deduction, prover: Prover) -> li
         for place in deduction.suppositions
         if prover.follows(deduction.lines[place].claim, [denial])
     }
-    facts = dict.fromkeys(
-        fact
-        for line in deduction.lines
-        if line.rests & deduction.suppositions <= granted
-        for fact in _literals(line.claim, True)
-        if named.issuperset(names_in(fact))
-    )
+    claims = [
+        line.claim for line in deduction.lines if line.rests & deduction.suppositions <= granted
+    ]
+    if FALSE in claims:  # Every fact follows from it, so listing some must gain nothing.
+        return [FALSE]
+    stated = (fact for claim in claims for fact in _literals(claim, True))
+    facts = dict.fromkeys(fact for fact in stated if named.issuperset(names_in(fact)))
     sources: dict[str, list[Formula]] = {}
     for source in (*problem.premises, denial):
         for name in {part.name for part in subformulas(source) if part.operator == ATOM}:

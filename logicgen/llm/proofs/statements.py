@@ -1,23 +1,16 @@
-"""Reading what a step says: a sentence of the dataset, a formula, or a plain mix of the two."""
+"""Reading what a step says: a formula, or sentences joined by connectives."""
 
 import functools
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 
 from ...errors import UsageError
 from ...logic.formulas.syntax import parse_formula
 from ...logic.formulas.tree import Formula
-from ...wording.formulas.domain import Domain, Word
-from ...wording.formulas.sentence_parser import SentenceParser
 from ..answers.plain_text import plain
 
-Form = tuple[Sequence[str], Sequence[bool]]
-"""A sentence's texts around its slots, and whether each slot shows the negation of its literal."""
-
-NEW_NAMES = tuple(f"w{number}" for number in range(1, 100))
-
 _KEPT_UNDERSCORE = "\u02cd"  # `plain` takes every _ for Markdown.
+_SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _LATEX = {
     "land|wedge": "∧",
     "lor|vee": "∨",
@@ -38,14 +31,17 @@ _SYMBOLS = (
     (r"~|!(?=[\w(])", "¬"),
     (r"\bcan't\b", "cannot"),
     (r"\b(is|does)n't\b", r"\1 not"),
-    (r"\b([apw])_(\d+)\b", r"\1\2"),
+    (r"\b([a-z])_(\d+)\b", r"\1\2"),
 )
 _DENIAL = "(?:it is (?:not the case|not true|false) that|not)"
 _CONNECTIVES = (
     (r",? or both\b|\bit is (?:true|the case) that ", ""),
     (r"^(?=.*but not both$)(.*?),? or (.*?),? but not both$", r"\1 ⊕ \2"),
-    (r"\b(?:forall|for all) ", "∀"),
-    (r"\bexists ", "∃"),
+    (r"\b(?:forall|for (?:all|every|any)) ", "∀"),
+    (r"\b(?:there )?exists (?:an? (?=\w+ such that))?", "∃"),
+    (r"^(∃\w+) such that ", r"\1: "),
+    (r"\bxor\b", "⊕"),
+    (r"(?<=[\d)]) v (?=[\w¬(])", " ∨ "),
     (r"^([∀∃] ?\w+) ?[.:,] (.*)", r"\1 (\2)"),
     (r",? \b(?:if and only if|iff|exactly if)\b", " ↔"),
     (r",? \b(?:only if|implies(?: that)?) ", " → "),
@@ -53,7 +49,9 @@ _CONNECTIVES = (
     (r"(^|\(|\bthen )if\b", r"\1"),
     (r",? then\b", " →"),
     (r"^(.*?),? if (.*)", r"(\2) → (\1)"),
+    (rf"^{_DENIAL} (n?either .*)", r"¬(\1)"),
     (rf"^(?:neither|{_DENIAL} both) (.*)", r"¬(\1)"),
+    (r"(?<=[(→]) ?neither ([^()]*)", r"¬(\1)"),
     (rf"\b{_DENIAL} ?\(", "¬("),
     (r"\b(?:either|both) ", ""),
     (r",? \b(?:n?or|unless)\b", " ∨"),
@@ -62,14 +60,11 @@ _CONNECTIVES = (
 _ATOM = re.compile(r"(?<![∀∃])(?<![∀∃] )\b(\w+) ?\(([\w, ]{1,300})\)")
 _LOGIC = re.compile(r"([∀∃] ?\w+|\b\w+\([\w,]+\)|[¬∧∨⊕→↔()])")
 _SIGNED = re.compile(rf"(?:({_DENIAL}) )?(.*?)(?: is (false|true))?")
-# Scripts without spaces have no words, so every other letter is a token.
-_TOKEN = re.compile(r"[a-z0-9_]+|\S")
-_SLOT = "\0"
 
 
 def tidy(text: str) -> str:
     """As `plain`, but with LaTeX's connectives as symbols, and with names kept whole."""
-    text = text.lower()
+    text = text.lower().translate(_SUBSCRIPTS)
     for names, symbol in _LATEX.items() if "\\" in text else ():
         text = re.sub(rf"\\(?:{names})(?![a-z])", symbol, text)
     text = re.sub(r"(?<=[^\W_])\\?_\{?(?=[^\W_])", _KEPT_UNDERSCORE, text)
@@ -83,7 +78,7 @@ def _with_symbols(text: str) -> str:
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def _spelling(phrase: str) -> str:
+def spelling(phrase: str) -> str:
     """A dataset's phrase, as it stands in a step that has been tidied."""
     return _with_symbols(tidy(phrase))
 
@@ -113,11 +108,15 @@ class Reader:
         text = _ATOM.sub(lambda atom: f"{atom[1]}({atom[2].replace(' ', '')})", text)
         text = re.sub("[,;] ", " ∨ " if "∨" in text and "∧" not in text else " ∧ ", text)
         pieces = _LOGIC.split(text)
-        for place in range(0, len(pieces), 2):
-            if (part := self._part(pieces[place].strip())) is None:
+        for place, said in enumerate(self._completed([each.strip() for each in pieces[::2]])):
+            if (part := self._part(said)) is None:
                 return None
-            pieces[place] = part
+            pieces[2 * place] = part
         return " ".join(pieces)
+
+    def _completed(self, parts: list[str]) -> Iterator[str]:
+        """With any subject that was left out, as in "Alice is tall or honest"."""
+        return iter(parts)
 
     def _part(self, text: str) -> str | None:
         """What stands between two connectives."""
@@ -127,65 +126,3 @@ class Reader:
             return None if text else ""
         said = signed[2] if signed[2].isidentifier() else self._sentence(signed[2])
         return said and f"{'¬' * (bool(signed[1]) != (signed[3] == 'false'))}({said})"
-
-
-class DomainReader(Reader):
-    def __init__(self, domain: Domain) -> None:
-        words = with_new_names(domain).words
-        words = tuple(word._replace(forms=tuple(map(_spelling, word.forms))) for word in words)
-        spelled = tuple(word for word in words if all(word.forms))
-        self._parser = SentenceParser(replace(domain, words=spelled))
-
-    def _sentence(self, text: str) -> str | None:
-        try:
-            return self._parser.parse(text)
-        except ValueError:
-            return None
-
-
-@functools.lru_cache(maxsize=8)
-def with_new_names(domain: Domain) -> Domain:
-    """A new name has no pronoun, as a variable has none."""
-    taken = {word.name for word in domain.words}
-    new = (Word(name, "variable", (name,)) for name in NEW_NAMES if name not in taken)
-    return replace(domain, words=(*domain.words, *new))
-
-
-class ClauseReader(Reader):
-    """Atom k is the formula pk."""
-
-    def __init__(self, phrases: Iterable[tuple[str, int]], forms: tuple[Form, ...]) -> None:
-        """Where two literals have one phrase, it stands for the first."""
-        self._literals: dict[tuple[str, ...], str] = {}
-        for phrase, literal in phrases:
-            words = tuple(_TOKEN.findall(_spelling(phrase)))
-            self._literals.setdefault(words, f" {'¬' * (literal < 0)}p{abs(literal)} ")
-        self._lengths = sorted(set(map(len, self._literals)) - {0}, reverse=True)
-        self._forms = _by_words(forms)
-
-    def _shortened(self, text: str) -> str:
-        """With each phrase as its literal. The longest wins."""
-        tokens = list(_TOKEN.finditer(text))
-        words, pieces, at, done = tuple(token[0] for token in tokens), [], 0, 0
-        while at < len(words):
-            fits = (words[at : at + length] for length in self._lengths)
-            if phrase := next(filter(self._literals.__contains__, fits), ()):
-                pieces += [text[done : tokens[at].start()], self._literals[phrase]]
-                done = tokens[at + len(phrase) - 1].end()
-            at += len(phrase) or 1
-        return " ".join("".join([*pieces, text[done:]]).split()).replace(" ,", ",")
-
-    def _sentence(self, text: str) -> str | None:
-        pieces = re.split(r"(¬?\bp\d+\b)", text)
-        signs = self._forms.get(tuple(_TOKEN.findall(_SLOT.join(pieces[::2]))))
-        if signs is None or len(signs) != len(pieces) // 2:
-            return None
-        return " ∨ ".join("¬" * sign + each for sign, each in zip(signs, pieces[1::2], strict=True))
-
-
-@functools.lru_cache(maxsize=16)
-def _by_words(forms: tuple[Form, ...]) -> dict[tuple[str, ...], Sequence[bool]]:
-    return {
-        tuple(_TOKEN.findall(_spelling(f" {_SLOT} ".join(texts)))): signs
-        for texts, signs in reversed(forms)
-    }

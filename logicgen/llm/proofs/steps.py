@@ -1,5 +1,6 @@
 """Reading a reply's numbered lines as steps: what each claims or supposes, and what it cites."""
 
+import itertools
 import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -26,31 +27,44 @@ _CITATION = re.compile(
     rf"(?:\)? ?(?:[-–—]|to|through) ?{_SOURCE}? ?\(?({_NUMBER})\b)?"
 )
 _BRACKETED = re.compile(r"(?<=[ .])[(\[]((?:[^()\[\]]|\([^()]*\)){0,300})[)\]][ .]{0,3}$")
+_CITING = re.compile(
+    r"(?:[(\[][^()\[\]]{0,80}?\b(?:premise|step|line)s? ?\d[^()\[\]]{0,200}[)\]] ?)+"
+)
 _TRAILING = re.compile(
     rf"[,.;:]? \(?(?:by|from|using|via|since|because|between|with) |[,.;:] (?={_SOURCE})| [-–—]+ "
+    r"|(?<=contradicts) "
+)
+_REMARK = re.compile(
+    r"[,.;:]? \(?(?:i\.e\b|that is,|which |contradicting |a contradiction|qed|∎|where \w+ is "
+    r"|for (?:an? |some |the sake of )?(?:arbitrary|new|fresh|witness|contradiction|\w\d*$))"
+    r"|[:.] (?!false|not? )| \((?!false|not? )(?:[^()]|\([^()]{0,99}\)){0,300}\)$"
 )
 _LEADING = re.compile(
-    r"((?:by|from|using) .{0,200}?[\d)][^,:\d]{0,40}?)[,:]? (?:we (?:get|have|know|conclude)"
-    r"(?: that)?|it follows that)|((?:by|from|using) .{0,200}?[\d)][^,:\d]{0,40}?)[,:] "
-    rf"(?!\d|and |{_SOURCE})"
+    r"(?:\w{2,9},? )?((?:by|from|using|combining) .{0,200}?[\d)][^,:\d]{0,40}?)"
+    rf"(?:[,:]? (?=we |it follows)|[,:] (?!\d|and |{_SOURCE}))"
 )
 _SUPPOSING = re.compile(
     r"(?:case(?: \w{1,3})?[:.,] )?(?:(?:now|next|instead),? )?(?:(?:suppose|assume|supposition"
     r"|assumption)\b[,:]?(?: instead)?"
     r"(?:,? (?:for|towards?)(?: the sake of)?(?: a)? contradiction,?)?(?: that\b)?)?"
 )
+_LINKS = (
+    r"(?:(?:so|then|thus|hence|therefore|but|also|now|next|again|finally|likewise|similarly|∴"
+    r"|in (?:either|each|this) case|in both cases|in particular|conclusion"
+    r"|(?:it follows|this (?:means|gives)|we (?:can )?(?:get|have|know|conclude))(?: that)?)"
+    r"(?!\w)[,:]? ?){0,4}"
+)
 _LINKING = re.compile(
-    r"(?:(?:so|then|thus|hence|therefore|but|also|now|in (?:either|each|this) case|in both cases"
-    r"|it follows that|we (?:get|have|know|conclude)(?: that)?|conclusion|∴)(?!\w)[,:]? ?){0,4}"
-    r"(?:let \w+ be (?:\w+ ){0,3}such that )?"
+    rf"{_LINKS}(?:(?:since|because|by) .{{0,200}}?, (?!and |or |but )|.{{0,200}}?, (?=so ))?"
+    rf"{_LINKS}(?:let \w+ be (?:\w+ ){{0,3}}such that )?"
 )
 _ARBITRARY = re.compile(r"(?:let \w+ be|take|fix|consider) (?:any|(?:an )?arbitrary)[\w ]{0,40}")
 _NAMING = re.compile(r"let (\w+) be (?:(any|an arbitrary)|an?) (.*)")
-_CONTRADICTION = re.compile(r"(?:(?:this|that) is )?(?:a )?contradiction|⊥|false")
+_CONTRADICTION = re.compile(r"(?:(?:this|that) (?:is )?)?(?:a )?contradict(?:ion|s)|⊥|false")
 _HYPOTHESIS = re.compile(
     r"(?:the )?hypothesis(?: is true| holds| follows| is entailed|( is false| does not hold))?"
 )
-_MOST_CUTS = 4
+_MOST_CUTS, _MOST_TRIES = 4, 12
 
 
 class BadStepError(Exception):
@@ -81,27 +95,44 @@ def numbered_lines(text: str) -> list[tuple[str, str]]:
 
 def read_step(number: str, text: str, numbers: Collection[str], problem: Problem) -> Step:
     """`numbers` are those of all steps. Any other that is cited is a premise's."""
-    readings = ((_statement(said.strip(" .,:"), problem), rest) for said, rest in _cuts(text))
-    read, reasons = next((reading for reading in readings if reading[0]), (None, ""))
-    if read is None:
-        raise BadStepError(
-            "cannot be read. Write one sentence or formula, and then what it cites in parentheses"
-        )
-    claim, supposed = read
+    claim, supposed, reasons = _reading(text, problem)
     premises, cited = _citations(reasons, numbers)
     if supposed or (not premises + cited and re.search("assum|suppos|case", reasons)):
         return Step(claim, True, [], [])
     if not premises + cited:  # A premise may be copied as "given", or under its own number.
         same = [place for place, each in enumerate(problem.premises, 1) if each == claim]
+        own = [int(number)] if number.isdecimal() and int(number) <= len(problem.premises) else []
         given = re.search("premise|given", reasons)
-        premises = [place for place in same if given or str(place) == number][:1]
+        premises = (same or own)[:1] if given else [place for place in own if place in same]
     return Step(claim, False, premises, cited)
+
+
+def _reading(text: str, problem: Problem) -> tuple[Formula, bool, str]:
+    """The claim, whether it is supposed, and its reasons. A remark after a claim is passed over."""
+    cuts = list(dict.fromkeys((said.strip(" .,:!"), reasons) for said, reasons in _cuts(text)))
+    bare = (
+        (said[: remark.start()], reasons)
+        for said, reasons in cuts
+        for remark in itertools.islice(_REMARK.finditer(said), _MOST_CUTS)
+    )
+    fault = ""
+    for said, reasons in itertools.islice(itertools.chain(cuts, bare), _MOST_TRIES):
+        if read := _statement(said, problem):
+            if not (atom := problem.strange_atom(read[0])):
+                return *read, reasons
+            fault = fault or f"has the atom {str(atom)[:80]}, which the problem does not"
+    raise BadStepError(
+        fault
+        or "cannot be read. Write one sentence or formula, and then what it cites in parentheses"
+    )
 
 
 def _cuts(text: str) -> Iterator[tuple[str, str]]:
     """Ways to part a line into its statement and its reasons, the likeliest first."""
     if leading := _LEADING.match(text):
-        yield text[leading.end() :], leading[1] or leading[2]
+        yield text[leading.end() :], leading[1]
+    if citing := _CITING.search(text):
+        yield text[: citing.start()], citing[0]
     if bracketed := _BRACKETED.search(text, max(0, len(text) - 400)):
         yield text[: bracketed.start()], bracketed[1]
     yield text, ""

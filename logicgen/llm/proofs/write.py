@@ -3,6 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from ...errors import UsageError
 from ...explanations.explain import ExplanationTooLongError
@@ -11,6 +12,7 @@ from ...explanations.formulas.phrases import Phrases, is_literal
 from ...logic.formulas.syntax import parse_formula
 from ...logic.formulas.tree import AND, NOT, Formula, negated
 from ...rows.row_type import Row
+from ...wording.formulas.domain import Domain, Word
 from ...wording.formulas.wording import AnyWording, FormulaWording
 from ...wording.frames import Wording, capitalize
 from ..certificates.clauses import atoms_of
@@ -19,12 +21,12 @@ from .check import MOST_CHARACTERS, check_proof
 from .problem import Problem, clause_formula, fields_of, read_problem
 from .prover import FALSE, OutOfWorkError, Prover, names_in
 from .search import Given, Move, NoShortProofError, Search
-from .statements import NEW_NAMES, with_new_names
 
 # Cases read better than the solver's lemmas, and are shorter, until there are about this many.
 _MOST_SPLITS = 150
 _SHORTEST_STEP = 30
 _MOST_WORK = 1_000
+_NEW_NAMES = tuple(f"w{number}" for number in range(1, 100))
 
 _Say = Callable[[Formula], str]
 
@@ -163,7 +165,7 @@ def _voices(row: Row, wording: AnyWording) -> list[_Say]:
     if wording.pack == "symbolic":
         return [str]
     phrases = Phrases(
-        with_new_names(wording.domain(row["domain"])), [*row["individuals"], *NEW_NAMES]
+        _with_new_names(wording.domain(row["domain"])), [*row["individuals"], *_NEW_NAMES]
     )
 
     def sentence(formula: Formula) -> str:
@@ -173,6 +175,14 @@ def _voices(row: Row, wording: AnyWording) -> list[_Say]:
             return str(formula)
 
     return [sentence, str]
+
+
+@functools.lru_cache(maxsize=8)
+def _with_new_names(domain: Domain) -> Domain:
+    """A new name has no pronoun, as a variable has none."""
+    taken = {word.name for word in domain.words}
+    new = (Word(name, "variable", (name,)) for name in _NEW_NAMES if name not in taken)
+    return replace(domain, words=(*domain.words, *new))
 
 
 def _clause(phrases: dict[str, tuple[str, str]], joints: tuple[str, str], formula: Formula) -> str:

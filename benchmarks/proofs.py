@@ -1,0 +1,123 @@
+"""CPU time of `logicgen.check_proof`, for replies of growing length up to the limit.
+
+python benchmarks/proofs.py
+
+A row's growth is its time for each character at the limit, over that at an eighth of the limit.
+It is 1 if time is in proportion to length, and 8 if it grows with the square.
+"""
+
+import functools
+import itertools
+import sys
+import time
+from collections.abc import Callable
+
+import logicgen
+from logicgen.llm.proofs.check import MOST_CHARACTERS
+from logicgen.llm.proofs.problem import fields_of
+from logicgen.logic.formulas.syntax import _parse
+from logicgen.wording.formulas.sentence_parser import _readings
+from logicgen.wording.formulas.wording import load_formula_wording
+from logicgen.wording.packs import load_wording
+
+MOST_GROWTH = 2.5
+_SHORTEST_TIME = 0.05
+_CLAUSES = fields_of(
+    {"premise_clauses": [[1], [-1, 2]], "hypothesis_clause": [2], "core": [0, 1]},
+    load_wording("varied-2", None, 25, 3),
+)
+_FORMULAS = fields_of(
+    {
+        "premise_formulas": ["busy(castor)", "∀x ∀y (busy(x) → monitors(x, y))"],
+        "hypothesis_formula": "monitors(castor, rigel)",
+        "core": [0, 1],
+        "domain": "machines",
+    },
+    load_formula_wording("english", ["machines"]),
+)
+
+
+def steps(first: str, later: Callable[[int], str]) -> Callable[[int], str]:
+    def reply(length: int) -> str:
+        lines, total = [f"1. {first}"], 0
+        while (total := total + len(lines[-1]) + 1) < length:
+            lines.append(f"{len(lines) + 1}. {later(len(lines))}")
+        return "\n".join(lines[:-1])
+
+    return reply
+
+
+def line(piece: str, end: str = "") -> Callable[[int], str]:
+    return lambda length: "1. " + piece * ((length - 3 - len(end)) // len(piece)) + end
+
+
+REPLIES = {
+    "short steps": (_CLAUSES, steps("A1 (P1)", lambda n: f"A1 ({n})")),
+    "sentences": (
+        _FORMULAS,
+        steps("Castor is busy (P1)", lambda n: f"Castor monitors w{n % 99} (premise 2, step 1)"),
+    ),
+    "open suppositions": (
+        _CLAUSES,
+        steps("Suppose A1", lambda n: f"A1 ({n - 1}, {n})" if n % 2 == 0 else "Suppose A1"),
+    ),
+    "wide instances": (
+        _FORMULAS,
+        steps(
+            "∀x ∀y ∀z ∀u (busy(x) → monitors(x, y) ∨ monitors(z, u)) (P2)",
+            lambda _: "busy(a) → monitors(a, b) ∨ monitors(c, d) (1)",
+        ),
+    ),
+    "steps with remarks": (
+        _FORMULAS,
+        steps(
+            "Castor is busy (P1)",
+            lambda n: f"Castor is busy: {f'w{n} is busy or it is metered by P1, ' * 8}(step 1)",
+        ),
+    ),
+    "one endless sentence": (_FORMULAS, line("Castor is busy or it is busy, by ", "(step 1)")),
+    "one endless clause": (_CLAUSES, line("Alice is tall or honest, by ", "(step 1)")),
+    "brackets": (_FORMULAS, line("( (premise ")),
+    "citations": (_CLAUSES, line("A1 by step 1, ")),
+    "answers": (_CLAUSES, lambda length: "Answer: countermodel A1; " * (length // 25)),
+}
+
+
+def seconds(run: Callable[[], object]) -> float:
+    """With cold caches of formulas and sentences, as a new reply finds them."""
+    start, runs = time.process_time(), 0
+    while time.process_time() - start < _SHORTEST_TIME:
+        _parse.cache_clear()
+        _readings.cache_clear()
+        run()
+        runs += 1
+    return (time.process_time() - start) / runs
+
+
+def own_replies() -> None:
+    settings = {"strategy": "rules", "task": "proof"}
+    records = list(itertools.islice(logicgen.stream(format="prompts", **settings), 90))
+    chats = logicgen.stream(format="chat", reasoning="certificate", **settings)
+    replies = [chat["messages"][-1]["content"] for chat in itertools.islice(chats, 90)]
+    pairs = [pair for pair in zip(replies, records, strict=True) if pair[0].endswith("entailed")]
+    taken = seconds(lambda: list(itertools.starmap(logicgen.check_proof, pairs))) / len(pairs)
+    length = sum(len(reply) for reply, _ in pairs) / len(pairs)
+    print(f"{len(pairs)} own proofs of rules: {length:.0f} characters, {1000 * taken:.1f} ms each")
+
+
+def main() -> None:
+    lengths, worst = [MOST_CHARACTERS // 8, MOST_CHARACTERS], 0.0
+    print(f"{'reply':22}{lengths[0]:>9,}{lengths[1]:>9,}  growth  verdict")
+    for name, (record, reply) in REPLIES.items():
+        checks = [functools.partial(logicgen.check_proof, reply(n), record) for n in lengths]
+        reason = checks[0]().reason
+        short, long = map(seconds, checks)
+        worst = max(worst, growth := long / short / 8)
+        print(f"{name:22}{short:8.2f}s{long:8.2f}s{growth:8.1f}  {reason[:50]}")
+    own_replies()
+    if worst > MOST_GROWTH:
+        sys.exit(f"The growth is {worst:.1f}, which is above {MOST_GROWTH}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,265 @@
+"""Valid proofs earn 1 however they are laid out. These are model-written, from the prompt."""
+
+import pytest
+from proof_cases import numbered, of_clauses, of_formulas
+
+import logicgen
+
+# Alice is tall. If tall, she is honest or curious. If honest, musical. If curious, musical too.
+ALICE = of_clauses([1], [-1, 2, 3], [-2, 4], [-3, 4], [4])
+INVENTORS = of_formulas(
+    "∀x (inventor(x) → audits(x, kofi))",
+    "∀x (data_steward(x) ∧ audits(x, kofi) → certified(x))",
+    "∀x (inventor(x) → data_steward(x) ⊕ electrician(x))",
+    "∀x (inventor(x) → ¬electrician(x))",
+    "∀x (inventor(x) → certified(x))",
+    domain="access",
+)
+SERVERS = of_formulas(
+    "∃x (renderer(x) ∧ ¬busy(x))",
+    "∀x (renderer(x) → metered(x))",
+    "∀x (metered(x) → busy(x) ∨ critical(x))",
+    "∃x (renderer(x) ∧ critical(x))",
+    domain="machines",
+)
+CASTOR = of_formulas(
+    "renderer(castor) ∧ ¬busy(castor)",
+    "∀x (renderer(x) → busy(x) ∨ monitors(x, rigel))",
+    "∀x (∃y monitors(y, x) → critical(x))",
+    "critical(rigel) ∧ renderer(castor)",
+    domain="machines",
+)
+
+REPLIES = {
+    "cases": (
+        ALICE,
+        """The premises entail the hypothesis.
+
+1. Alice is tall (premise 1).
+2. Alice is honest or Alice is curious (premise 2, step 1).
+3. Suppose that Alice is honest.
+4. Alice is musical (premise 3, step 3).
+5. Suppose that Alice is curious.
+6. Alice is musical (premise 4, step 5).
+7. Alice is musical (step 2, steps 3-4, steps 5-6).
+
+Answer: entailed""",
+    ),
+    "markdown": (
+        ALICE,
+        """### Proof
+
+**1.** Alice is tall. *(Premise 1)*
+**2.** Suppose, for contradiction, that Alice is **not** musical.
+**3.** Then Alice is not honest. *(Premise 3, Step 2; modus tollens)*
+**4.** Likewise, Alice is not curious. *(Premise 4 and Step 2)*
+**5.** Contradiction! *(Premise 2; Steps 1, 3, and 4)*
+**6.** Therefore, Alice is musical. *(Steps 2–5, reductio)* ∎
+
+---
+
+**Answer: entailed**""",
+    ),
+    "after notes": (
+        ALICE,
+        """Let me translate the premises:
+1. A1
+2. A1 → A2 ∨ A3
+3. A2 → A4
+4. A3 → A4
+
+We want A4. Either case gives it, so the answer should be yes.
+
+```
+1. A1                [P1]
+2. A2 ∨ A3           [P2, 1]
+3. A3 ∨ A4           [P3, 2]
+4. A4                [P4, 3]
+```
+Step 4 is the hypothesis.
+
+Answer: entailed""",
+    ),
+    "latex": (
+        ALICE,
+        r"""1. $A_1$ (premise 1)
+2. \( A_2 \lor A_3 \) (premise 2, step 1)
+3. $\neg A_{2} \rightarrow A_{4}$ (premise 4, step 2)
+4. $A_4 \quad \text{(premise 3, step 3)}$
+
+$$\boxed{\text{entailed}}$$""",
+    ),
+    "table": (
+        ALICE,
+        """| Step | Statement | Justification |
+|---|---|---|
+| 1 | A1 | Premise 1 |
+| 2 | A2 or A3 | Premise 2, step 1 |
+| 3 | not A4 | Assumption |
+| 4 | not A2 | Premise 3, step 3 |
+| 5 | A3 | Steps 2, 4 |
+| 6 | ⊥ | Premise 4, steps 3, 5 |
+| 7 | A4 | Steps 3-6 |
+
+Answer: entailed""",
+    ),
+    "reasons first": (
+        ALICE,
+        """Step 1: By premise 1, Alice is tall.
+Step 2: From premise 2 and step 1, we get that Alice is honest or curious.
+Step 3: Using premise 3 and step 2: Alice is curious or musical.
+Step 4: Hence, by premise 4 and step 3, Alice is musical.
+Answer: entailed""",
+    ),
+    "reasons below": (
+        ALICE,
+        """1) Alice is tall
+   - Justification: Premise 1
+2) Either Alice is honest or Alice is curious
+   - Justification: Premise 2, Step 1
+3) If Alice is not musical, Alice is curious
+   (from premise 3 and step 2)
+4) Alice is musical — premise #4, step #3
+Final answer: entailed""",
+    ),
+    "indented cases": (
+        ALICE,
+        """1. Alice is tall (A1) (premise 1).
+2. A2 ∨ A3 (premise 2, step 1).
+3. **Case 1:** Suppose that Alice is honest (A2).
+    4. Alice is musical (A4) (premise 3, step 3).
+5. **Case 2:** Suppose that Alice is curious.
+    6. She is musical (premise 4, step 5).
+7. In both cases, Alice is musical (steps 2, 3-4, 5-6).
+Answer: entailed""",
+    ),
+    "premises copied": (
+        ALICE,
+        """1. Alice is tall. (Given)
+2. If Alice is tall then Alice is honest or Alice is curious. (Given)
+3. A2 -> A4 (Premise)
+4. A3 -> A4 (Premise)
+5. A2 | A3 (1, 2, MP)
+6. A4 (3, 4, 5, constructive dilemma)
+Answer: entailed""",
+    ),
+    "remarks": (
+        ALICE,
+        """<think>1. Hmm (premise 9). Answer: countermodel?</think>
+1. Alice is tall (premise 1). This is given.
+2. Alice is honest or Alice is curious (premise 2, step 1), by modus ponens.
+3. Alice is curious or Alice is musical (premise 3) (step 2)
+4. Alice is musical (premise 4, step 3), which is the hypothesis.
+Answer: entailed""",
+    ),
+    "arbitrary name": (
+        INVENTORS,
+        """1. Suppose that a is an inventor.
+2. a audits Kofi (premise 1, step 1).
+3. a is not an electrician (premise 4, step 1).
+4. a is a data steward (premise 3, steps 1, 3).
+5. a is certified (premise 2, steps 2, 4).
+6. Every inventor is certified (steps 1-5).
+Answer: entailed""",
+    ),
+    "let x be": (
+        INVENTORS,
+        """1. Let x be an arbitrary inventor.
+2. x audits Kofi (premise 1, step 1).
+3. x is either a data steward or an electrician, but not both (premise 3, step 1).
+4. x is a data steward (premise 4, steps 1, 3).
+5. x is certified (premise 2, steps 2 & 4).
+6. If x is an inventor, then x is certified (steps 1–5).
+7. Since x was arbitrary, every inventor is certified (step 6).
+Answer: entailed""",
+    ),
+    "formulas": (
+        INVENTORS,
+        """1. Suppose `inventor(c)` for an arbitrary c.
+2. `audits(c, Kofi)` (premise 1, step 1)
+3. `data_steward(c) XOR electrician(c)` (premise 3, step 1)
+4. `data_steward(c)` (premise 4, steps 1 and 3)
+5. `certified(c)` (premise 2, steps 2, 4)
+6. `inventor(c) → certified(c)` (steps 1-5, →-intro)
+7. `∀x(inventor(x) → certified(x))` (step 6, universal generalization on c)
+Answer: entailed""",
+    ),
+    "rules chained": (
+        INVENTORS,
+        r"""1. No inventor is an electrician (premise 4).
+2. Every inventor is a data steward (premise 3, step 1).
+3. $\forall x\,(\text{inventor}(x) \to \text{data\_steward}(x) \land \text{audits}(x,\text{kofi}))$ (premise 1, step 2).
+4. All inventors are certified (premise 2, step 3).
+Answer: entailed""",  # noqa: E501
+    ),
+    "witness": (
+        SERVERS,
+        """1. w1 is a renderer and w1 is not busy (premise 1).
+2. w1 is metered (premise 2, step 1).
+3. w1 is critical (premise 3, steps 1, 2).
+4. Some renderer is critical (steps 1, 3).
+Answer: entailed""",
+    ),
+    "witness in LaTeX": (
+        SERVERS,
+        r"""1. $\exists x\,(renderer(x) \wedge \lnot busy(x))$ (premise 1).
+2. $renderer(w_1) \wedge \lnot busy(w_1)$ for a new name $w_1$ (step 1, ∃-elimination).
+3. $metered(w_1)$ (premise 2, step 2).
+4. $critical(w_1)$ (premise 3, steps 2-3).
+5. $\exists x\,[renderer(x) \wedge critical(x)]$ (steps 2, 4).
+Answer: entailed""",
+    ),
+    "witness supposed": (
+        SERVERS,
+        """1. Suppose that w1 is a renderer but is not busy.
+2. w1 is metered (premise 2, step 1).
+3. w1 is critical (premise 3, steps 1, 2).
+4. At least one renderer is critical (steps 1, 3).
+5. At least one renderer is critical (premise 1, steps 1-4).
+Answer: entailed""",
+    ),
+    "relations": (
+        CASTOR,
+        """1. Castor is a renderer and is not busy (Premise 1).
+2. Castor is busy or monitors Rigel (Premise 2, Step 1).
+3. Rigel is monitored by Castor (Steps 1, 2).
+4. Some server monitors Rigel (Step 3).
+5. Rigel is critical (Premise 3, Step 4).
+6. Rigel is critical and Castor is a renderer (Steps 1, 5). QED
+
+Answer: Entailed.""",
+    ),
+}
+
+
+@pytest.mark.parametrize("style", REPLIES)
+def test_a_valid_proof_earns_1(style):
+    record, reply = REPLIES[style]
+    checked = logicgen.check_proof(reply, record, strict=True)
+    assert (checked.reason, checked.credit) == ("", 1)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Alice is honest or curious",
+        "Alice is either honest or curious",
+        "Alice is honest, or she is curious",
+        "Alice is honest or is curious",
+        "Alice must be honest or curious",
+        "If Alice isn't honest, then she is curious",
+        "Not Alice is honest implies Alice is curious",
+        "It is not the case that Alice is neither honest nor curious",
+        "At least one of these is true: Alice is honest; Alice is curious",
+        "¬(¬A2 ∧ ¬A3)",
+        "(A2 v A3)",
+        "A2 ∨ A3, i.e. Alice is honest or Alice is curious",
+        "Alice is honest (A2) or Alice is curious (A3)",
+        "Alice is honest or Alice is curious (A2 ∨ A3)",
+        "A₂ ∨ A₃",
+    ],
+)
+def test_a_statement_means_the_same_in_any_words(said):
+    """It must follow, and be strong enough for what comes after it."""
+    steps = f"A1 (P1) / {said} (premise 2, step 1) / A3 ∨ A4 (P3, 2) / A4 (P4, 3)"
+    assert logicgen.check_proof(numbered(steps), ALICE).reason == ""
