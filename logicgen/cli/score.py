@@ -11,7 +11,7 @@ from ..metrics import format_score, score_rows
 from .common import emit, format_table, json_option
 
 _NAMED = 5
-_OPTIONAL = ("balanced", "trios", "left_out", "samples")
+_OPTIONAL = ("balanced", "trios", "left_out", "samples", "credit")
 _FAULTS = {
     "missing": "counted as wrong",
     "unreadable": "no credit",
@@ -36,6 +36,7 @@ _FAULTS = {
 @click.option(
     "--strict", is_flag=True, help="Read only a final Answer: line, <answer> tag or \\boxed{}."
 )
+@click.option("--partial", is_flag=True, help="For proofs, add the mean credit for progress.")
 @click.option("--plot", metavar="FILE", help="Draw accuracy by tier, as .png, .svg or .pdf.")
 @json_option
 def command(dataset: str, predictions: str, as_json: bool, **settings: Any) -> None:
@@ -49,6 +50,8 @@ def command(dataset: str, predictions: str, as_json: bool, **settings: Any) -> N
     shown = headline(result)
     samples = result.samples if shown["is_sampled"] else None
     lines = [format_table(score_rows(shown)), "", *(_samples(samples) if samples else ())]
+    if result.credit:
+        lines.append(f"With partial credit for progress: {format_score(result.credit)}.")
     lines += [*_baselines(result), *_faults(result, bool(samples))]
     data = {k: v for k, v in vars(result).items() if v or k not in _OPTIONAL}
     emit(as_json, data, "\n".join(lines))

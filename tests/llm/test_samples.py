@@ -5,6 +5,7 @@ import itertools
 import json
 import statistics
 
+import numpy as np
 import pytest
 
 import logicgen
@@ -81,6 +82,11 @@ def test_samples_score_the_same_however_they_are_laid_out(scored, drawn):
     for rows, as_csv in itertools.product([lists, messages], [False, True]):
         assert scored(rows, as_csv).samples == samples
     assert scored(logged(drawn)).samples == samples
+    labels = {id_: [int("yes" in reply) for reply in replies] for id_, replies in drawn.items()}
+    wordy = {id_: [f'It\'s "so".\n{reply}' for reply in replies] for id_, replies in drawn.items()}
+    for cells, kind in itertools.product([labels, wordy], [list, np.array]):
+        rows = [{"id": id_, "prediction": kind(cell)} for id_, cell in cells.items()]
+        assert scored(rows, as_csv=True).samples == samples
     assert scored(repeated[:200]).samples is None
 
 

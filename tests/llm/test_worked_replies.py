@@ -78,7 +78,9 @@ def test_a_plugins_options_keep_the_names_of_newer_keywords():
     assert seen == {(2, 3)}
 
 
-def test_a_proof_that_stops_short_earns_credit_only_on_request(small_trios, exported):
+def test_a_proof_that_stops_short_earns_credit_only_on_request(
+    cli, small_trios, exported, tmp_path
+):
     records = exported(small_trios, "prompts", task="proof")
     proofs = replies(exported(small_trios, "chat", task="proof", reasoning="certificate"))
     record, proof = max(zip(records, proofs, strict=True), key=lambda pair: pair[1].count("\n"))
@@ -87,6 +89,14 @@ def test_a_proof_that_stops_short_earns_credit_only_on_request(small_trios, expo
     assert logicgen.reward([cut], **columns([record])) == [0]
     (credit,) = logicgen.reward([cut], partial=True, **columns([record]))
     assert 0 < credit == logicgen.check_proof(cut, record).credit < 1
+    (file := tmp_path / "p.json").write_text(json.dumps(record | {"prediction": [cut, proof]}))
+    plain, partial = (logicgen.score(small_trios, file, limit=6, partial=p) for p in (False, True))
+    assert dataclasses.replace(partial, credit=None) == plain
+    assert partial.credit["accuracy"] == pytest.approx((credit + 1) / 2 / 6)
+    words = ["score", small_trios.path, file, "--limit", "6", "--partial"]
+    assert f"progress: {(credit + 1) / 12:.1%}" in cli(*words).stdout
+    file.write_text(json.dumps({"id": record["id"], "prediction": "yes"}))
+    assert "Leave out --partial" in cli(*words, code=2).stderr
 
 
 def test_proofs_are_scored_and_what_guessing_gets_is_what_it_earns(small_sat, exported, tmp_path):

@@ -30,7 +30,9 @@ _ABOUT_PREDICTION = re.compile(
 _NOT_A_LITERAL = (ValueError, SyntaxError, TypeError, MemoryError, RecursionError)
 _CLASS = re.compile(r"label_([2-9]|\d\d+)", re.IGNORECASE)
 _MESSAGES = re.compile(r"\[?\s{0,9}\{\s{0,9}[\"'](role|content|type|reasoning\w{0,9}|label)[\"']")
-_SEVERAL = re.compile(r"\[\s{0,9}[\"'\[]")
+_SEVERAL = re.compile(r"\[\s{0,9}(?:[\"'\[]|(?:[01]|(?i:true|false)),)")
+_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|(?:[01]|True|False)\b""")
+_ARRAY = re.compile(rf"\[\s*+(?:(?:{_ITEM.pattern})\s++)++(?:{_ITEM.pattern})\s*+\]")
 _ID = re.compile(r"p[0-9a-f]{24}", re.IGNORECASE)
 _JSON_LINE = re.compile(r"^[\s\[]{0,99}\{", re.MULTILINE)
 _BEFORE_RECORD = re.compile(r"(?=\n(?:\{|[ \t]{1,99}\{ ?\"id\"))")
@@ -148,6 +150,9 @@ def _width(cells: Sequence[str]) -> int:
 
 def _completions(value: Any) -> list[object]:
     """The replies in a cell. A list of messages is one, and so are a classifier's scores."""
+    # numpy prints no commas, so `datasets` writes none in CSV. Python would join such strings.
+    if isinstance(value, str) and _ARRAY.fullmatch(value):
+        value = f"[{', '.join(_ITEM.findall(value))}]"
     is_written = isinstance(value, str) and _SEVERAL.match(value)
     items = next(_parsed(value), None) if is_written else value
     is_list = isinstance(items, list) and len(items) > 1

@@ -1,5 +1,6 @@
 """Scores of several samples a row: their mean, pass@k and the majority's."""
 
+import functools
 import math
 import statistics
 from collections import Counter
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ...metrics import accuracy_by
 from ..tasks import Mark
@@ -20,11 +22,7 @@ def score_samples(
     table: pa.Table, rows: Sequence[Marks], groups: Sequence[str], classes: str
 ) -> dict[str, Any]:
     """Each score is a mean over rows, as `accuracy_by` gives it. A row with no sample gets 0."""
-
-    def summary(scores: Sequence[float]) -> dict[str, Any]:
-        figures = accuracy_by(table, np.array(scores), (), classes)
-        return {key: figures[key] for key in figures if key not in ("by", "pairs", "trios")}
-
+    summary = functools.partial(overall, table, classes=classes)
     tallies = [(len(marks), sum(mark.credit == 1 for mark in marks if mark)) for marks in rows]
     counts = [count for count, _ in tallies if count]
     usual = statistics.median_high(counts)
@@ -38,6 +36,20 @@ def score_samples(
         "majority": summary([majority(marks) for marks in rows]),
         "all_right": summary([0 < count == right for count, right in tallies]),
     }
+
+
+def mean_credit(table: pa.Table, rows: Sequence[Marks], classes: str) -> dict[str, Any]:
+    """What a row's samples earn on average, with credit for progress."""
+    means = [sum(mark.credit for mark in marks if mark) / max(1, len(marks)) for marks in rows]
+    return overall(table, means, classes)
+
+
+def overall(
+    table: pa.Table, scores: Sequence[float] | NDArray[Any], classes: str
+) -> dict[str, Any]:
+    """The mean of the rows' scores, with its interval and with no groups."""
+    figures = accuracy_by(table, np.array(scores), (), classes)
+    return {key: figures[key] for key in figures if key not in ("by", "pairs", "trios")}
 
 
 def pass_at(k: int, samples: int, right: int) -> float:

@@ -27,7 +27,7 @@ from ..tasks import TASKS, Mark, Rules, Task, TaskName, make_task
 from ..tasks.choice import words_in
 from .plot import check_plot, plot_by_tier
 from .predictions import Prediction, read_predictions
-from .samples import Marks, score_samples
+from .samples import Marks, mean_credit, overall, score_samples
 
 _log = logging.getLogger("logicgen")
 
@@ -66,6 +66,8 @@ class Score:
     samples: dict[str, Any] | None = None
     """Where rows have several samples, read these and not `accuracy`: "mean" (also by group),
     "pass_at" (by k), "majority" and "all_right", beside the counts "per_row" and "unreadable"."""
+    credit: dict[str, Any] | None = None
+    """With `partial`, the mean of what `reward` gives with it. No other score counts progress."""
 
 
 @dataclass(frozen=True)
@@ -87,17 +89,19 @@ def score(
     column: str | None = None,
     filter: str | None = None,
     strict: bool = False,
+    partial: bool = False,
 ) -> Score:
     """Score a CSV or JSON Lines file of `id` and `prediction`, or lm-eval's log of samples.
 
     `split` and `limit` are those of the export. `task` and `answers` are by default what the file
     shows, or else entailment. `column` names the one that holds the predictions, where more than
-    one could. They are read as `reward` reads completions, with the same `strict`.
+    one could. They are read as `reward` reads completions, with the same `strict`. For the task
+    "proof", `partial` adds `Score.credit`.
 
     Repeated ids, a list of replies and lm-eval's repeats are samples: see `Score.samples`. With
     `filter`, only what that filter of lm-eval kept is scored.
     """
-    strict = switch(strict, "strict")
+    rules = Rules(switch(strict, "strict"), switch(partial, "partial"))
     column = None if column is None else parse_value(str, column, "--column")
     opened = open_dataset(dataset)
     if opened.manifest.row_type != "entailment":
@@ -109,6 +113,11 @@ def score(
     given = read_predictions(parse_value(Path, predictions, "PREDICTIONS"), column)
     given = _filtered(given, filter, predictions)
     asked = _task(task, answers, given, predictions)
+    if rules.partial and not asked.measures_progress:
+        raise UsageError(
+            f"The task {asked.name} has no partial credit. Leave out --partial, or if these "
+            "replies are proofs, pass --task proof."
+        )
     subset = choose_subset(opened, parse_value(str, split, "--split"), limit, asked.leaves_out)
     table, records = _read(subset, asked)
     by_id: dict[str | None, list[Prediction]] = defaultdict(list)
@@ -124,7 +133,7 @@ def score(
     samples: list[Marks] = [()] * len(records)
     repeated, is_sampled = [], False
     for id_, own in places.items():
-        marks, drawn = _marks(asked, by_id.get(id_, []), records[own[0]], strict)
+        marks, drawn = _marks(asked, by_id.get(id_, []), records[own[0]], rules)
         repeated += [id_] * (len(marks) > len(own))
         is_sampled |= len(drawn) > len(own)
         for place, right in zip(own, _shared(marks, len(own)), strict=True):
@@ -140,7 +149,6 @@ def score(
     groups = (*GROUPS, "verdict", *added)
     whole = accuracy_by(table, correct, groups, classes)
     some = 0 < readable.sum() < len(readable)
-    answered = accuracy_by(table.filter(readable), correct[readable], (), classes) if some else {}
     result = Score(
         digest=opened.digest,
         split=split,
@@ -148,10 +156,11 @@ def score(
         **{key: whole[key] for key in ("rows", "accuracy", "interval", "by", "pairs")},
         balanced=whole.get("balanced"),
         trios=whole.get("trios"),
-        answered={k: v for k, v in answered.items() if k not in ("by", "pairs", "trios")} or None,
+        answered=overall(table.filter(readable), correct[readable], classes) if some else None,
         guessing=dict(sorted(guessing.items(), key=lambda item: -item[1])),
         left_out=subset.left_out if subset.without else None,
         samples=score_samples(table, samples, groups, classes) if is_sampled else None,
+        credit=mean_credit(table, samples, classes) if rules.partial else None,
         shortcut=_best_shortcut(opened, split) if asked.name == "entailment" else None,
         missing=[id_ for id_ in places if id_ not in by_id],
         repeated=repeated,
@@ -197,14 +206,12 @@ def _filtered(given: list[Prediction], name: object, path: StrPath) -> list[Pred
 
 
 def _marks(
-    task: Task, given: Sequence[Prediction], record: Row, strict: bool
+    task: Task, given: Sequence[Prediction], record: Row, rules: Rules
 ) -> tuple[list[Mark | None], list[Mark | None]]:
     """Those of an id's predictions, and of its samples. They differ only by lm-eval's filters."""
     marks, samples = [], []
     for each in given:
-        grade = functools.partial(
-            task.grade, record=record, prompt=each.prompt, rules=Rules(strict)
-        )
+        grade = functools.partial(task.grade, record=record, prompt=each.prompt, rules=rules)
         marks += (own := list(map(grade, each.completions)))
         is_same = each.filter is None or each.generated == each.completions
         samples += own if is_same else map(grade, each.generated)

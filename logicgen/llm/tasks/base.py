@@ -25,7 +25,7 @@ class Rules(NamedTuple):
 
     strict: bool = False
     partial: bool = False
-    """Whether progress earns credit, in a task that can measure it."""
+    """Whether progress earns credit, in a task that `measures_progress`."""
 
 
 class Task(abc.ABC):
@@ -37,6 +37,7 @@ class Task(abc.ABC):
     answers: tuple[str, ...] = ()
     """All that a record's `answer` can be. Empty if it spells out a certificate."""
     has_own_words = False
+    measures_progress = False
     classes = "label"
     """The dataset's column that decides the answer."""
     leaves_out: str | None = None

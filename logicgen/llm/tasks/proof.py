@@ -19,6 +19,7 @@ from .guessing import guessed_proofs
 class ProofTask(Task):
     name = "proof"
     answers = ANSWERS
+    measures_progress = True
 
     def fields(self, wording: AnyWording) -> dict[str, pa.DataType]:
         return FIELDS
