@@ -88,6 +88,9 @@ def test_samples_score_the_same_however_they_are_laid_out(scored, drawn):
         rows = [{"id": id_, "prediction": kind(cell)} for id_, cell in cells.items()]
         assert scored(rows, as_csv=True).samples == samples
     assert scored(repeated[:200]).samples is None
+    for cells, as_csv in itertools.product([labels, wordy], [False, True]):
+        rows = [{"id": id_, "prediction": cell[:1]} for id_, cell in cells.items()]
+        assert scored(rows, as_csv).accuracy == 0.8
 
 
 def test_the_command_leads_with_the_mean(cli, small_sat, scored, drawn):
@@ -102,7 +105,7 @@ def test_the_command_leads_with_the_mean(cli, small_sat, scored, drawn):
 def test_one_of_lm_evals_filters_can_be_chosen(scored, drawn, caplog):
     log = logged(drawn, "first") + logged(drawn, "two", lambda replies: replies[:2])
     assert scored(log).samples == scored(logged(drawn)).samples
-    assert "filters first, two" in caplog.text
+    assert "filters first, two. The samples are what the model wrote" in caplog.text
     first = scored(log, filter="first")
     assert (first.accuracy, first.samples, first.repeated) == (0.8, None, [])
     assert scored(log, filter="two").samples["mean"]["accuracy"] == pytest.approx(0.7)

@@ -142,7 +142,11 @@ def test_faulty_rows_are_counted_and_named(cli, small_sat, scored, truth):
     assert f"2 missing (counted as wrong): {missing}, {cut}" in shown
     assert all(words in shown for words in ("2 unreadable", "2 repeated", "1 unknown", "98.0%"))
     printed = json.loads(cli("score", small_sat.path, "predictions", "--json").stdout)
-    assert dict.fromkeys(["balanced", "trios", "left_out"]) | printed == vars(result) != printed
+    assert (
+        dict.fromkeys(["balanced", "trios", "left_out", "credit"]) | printed
+        == vars(result)
+        != printed
+    )
 
 
 def test_a_cell_that_a_bare_comma_cut_in_two_is_not_half_read(scored, truth):

@@ -63,6 +63,7 @@ def write_harness(
             tiers.update(table["tier"].drop_null().unique().to_pylist())
             yield from _docs(table, recorder)
 
+    tokens = _token_limit(subset, recorder)
     write_jsonl(folder / "problems.jsonl", problems())
     has_trios = "trio" in manifest.schema.names
     template = environment_for("prompts").get_template("lm_eval_hooks.py.jinja")
@@ -86,7 +87,7 @@ def write_harness(
         r"\W+", "_", "_".join(word for word in words if word not in ("test", "entailment"))
     )
     names = []
-    for kind, (suffix, own) in _kinds(recorder.task, _token_limit(subset, recorder)).items():
+    for kind, (suffix, own) in _kinds(recorder.task, tokens).items():
         names.append(stem + suffix)
         text = yaml.dump({"task": names[-1], **own, **common}, Dumper=_Dumper, sort_keys=False)
         (folder / f"{kind}.yaml").write_text(text, encoding="utf-8")

@@ -155,7 +155,7 @@ def _completions(value: Any) -> list[object]:
         value = f"[{', '.join(_ITEM.findall(value))}]"
     is_written = isinstance(value, str) and _SEVERAL.match(value)
     items = next(_parsed(value), None) if is_written else value
-    is_list = isinstance(items, list) and len(items) > 1
+    is_list = isinstance(items, list) and bool(items)
     if is_list and not any(isinstance(item, dict | float) for item in items):
         return list(map(_completion, items))
     return [_completion(value)]

@@ -186,11 +186,14 @@ def _filtered(given: list[Prediction], name: object, path: StrPath) -> list[Pred
     filters = list(dict.fromkeys(each.filter for each in given if each.filter is not None))
     if name is None:
         if len(filters) > 1:
+            has_repeats = any(len(each.generated) > 1 for each in given)
             _log.warning(
-                "%s has the filters %s. Where they differ on a row, it counts as wrong. To score "
-                "one of them, name it with --filter.",
+                "%s has the filters %s. %s. To score one of them, name it with --filter.",
                 path,
                 ", ".join(filters),
+                "The samples are what the model wrote, before any filter"
+                if has_repeats
+                else "Where they differ on a row, it counts as wrong",
             )
         others = set(filters[1:])
         return [replace(each, generated=()) if each.filter in others else each for each in given]
