@@ -68,7 +68,7 @@ CHEATS = {
         SOME,
         "p(w1) (P1) / Suppose q(w1) / ∃x (p(x) ∧ q(x)) (1, 2) / ∃x (p(x) ∧ q(x)) (P2, 2-3)",
         4,
-        "does not follow",
+        "still rests",
     ),
     "from one to all": (EVERY, "p(ann) (P1) / ∀x p(x) (step 1)", 2, "does not follow"),
     "from a witness to all": (EVERY, "q(w1) (P2) / p(w1) (P3, 1) / ∀x p(x) (2)", 3, "follow"),
@@ -161,6 +161,26 @@ def test_padding_repeats_and_restated_premises_raise_no_credit(done):
     reply = numbered(" / ".join([*steps, *off_the_path, *rng.sample(padding, len(padding))]))
     checked = check_proof(reply, CHAIN)
     assert "is the last" in checked.reason and checked.credit == credit(*steps)
+
+
+@pytest.mark.parametrize(
+    "opening", ["Suppose p(c) / p(c) (1)", "Suppose ∃x (p(x) ∧ ¬t(x)) / p(c) ∧ ¬t(c) (1)"]
+)
+def test_facts_about_a_new_name_earn_credit_and_restated_rules_do_not(opening):
+    rules = [f"∀x ({a}(x) → {b}(x))" for a, b in ("pq", "qr", "rs", "st", "pt")]
+    steps = [opening, "q(c) (P1, 2)", "r(c) (P2, 3)", "s(c) (P3, 4)"]
+    restated = [f"{rule.replace('x', 'd')[3:]} (P{n})" for n, rule in enumerate(rules[:4], 1)]
+    for count, earned in enumerate([0, 0, 0.25, 0.375], 1):
+        for padding in ([], [*restated, "Suppose s(e)", "Suppose p(f)", "Suppose ¬t(f)"]):
+            reply = numbered(" / ".join([*steps[:count], *padding]))
+            assert check_proof(reply, of_formulas(*rules)).credit == earned
+
+
+def test_clashing_suppositions_that_restate_a_premise_earn_no_credit():
+    record = of_formulas("∀x (p(x) → q(x))", "∀x (p(x) → ¬q(x))", "∀x ¬p(x) ∨ ∀x q(x)")
+    steps = "Suppose p(c) / Suppose ¬q(c) / Contradiction (P1, 1, 2) / ¬p(c) (3)"
+    checked = check_proof(numbered(steps), record)
+    assert (checked.step, checked.credit) == (4, 0)
 
 
 def test_listing_what_follows_from_a_contradiction_raises_no_credit():

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...logic.formulas.tree import ALL, AND, ATOM, IF, IFF, SOME, Formula, negated, subformulas
 from .problem import Problem
-from .prover import FALSE, Prover, names_in
+from .prover import FALSE, Prover, names_in, quantified
 from .size import outline, rules_in
 from .steps import BadStepError, Step
 
@@ -102,10 +102,7 @@ class Deduction:
             if not 0 < number <= len(self._problem.premises):
                 raise BadStepError(f"cites premise {number}, which does not exist")
         premises = [self._problem.premises[number - 1] for number in step.premises]
-        example = step.claim
-        for name in fresh:
-            example = Formula(SOME, name, (), (example,))
-        fault = ""
+        example, fault = quantified(SOME, fresh, step.claim), ""
         for ranges in self._readings(step.cited):
             if len(ranges) > MOST_CITED:
                 fault = fault or f"cites more than {MOST_CITED} steps"
@@ -162,10 +159,8 @@ class Deduction:
     def _generalized(self, line: Line) -> Formula:
         """What holds of an individual of whom nothing is supposed holds of everyone."""
         fixed = self._named.union(self._new_names[-1], *(self._new_names[p] for p in line.rests))
-        claim = line.claim
-        for name in [name for name in names_in(claim) if name not in fixed][:_MOST_ARBITRARY]:
-            claim = Formula(ALL, name, (), (claim,))
-        return claim
+        arbitrary = [name for name in names_in(line.claim) if name not in fixed]
+        return quantified(ALL, arbitrary[:_MOST_ARBITRARY], line.claim)
 
     def _without_spent_witnesses(self, rests: frozenset[int]) -> frozenset[int]:
         """From last to first, since only a later step can speak of a witness."""

@@ -5,13 +5,25 @@ It depends on the set of those facts alone, so no other step and no repeat can r
 
 from collections.abc import Iterator
 
-from ...logic.formulas.tree import AND, ATOM, IF, NOT, OR, Formula, negated, subformulas
+from ...logic.formulas.tree import (
+    ALL,
+    AND,
+    ATOM,
+    IF,
+    NOT,
+    OR,
+    SOME,
+    Formula,
+    joined,
+    negated,
+    subformulas,
+)
 from .deduction import Deduction
 from .problem import Problem
-from .prover import FALSE, OutOfWorkError, Prover, names_in
+from .prover import FALSE, TRUE, OutOfWorkError, Prover, names_in, quantified
 
 MOST_CREDIT = 0.5
-_MOST_WORK = 1_000_000
+_MOST_WORK, _MOST_CONDITIONS = 500_000, 3
 
 
 def progress(problem: Problem, deduction: Deduction) -> float:
@@ -29,32 +41,44 @@ def progress(problem: Problem, deduction: Deduction) -> float:
 
 
 def _derived_facts(problem: Problem, deduction: Deduction, prover: Prover) -> list[Formula]:
-    """Literals about named individuals that no premise gives alone.
+    """Literals and contradictions that no premise gives alone, nor the denial of the hypothesis.
 
-    They may rest on the denial of the hypothesis, as in a proof by contradiction, and on no more.
+    They may rest on suppositions that one of those gives. If w is no individual of the problem,
+    "w is tall" that rests on "w is a baker" counts as "every baker is tall".
     """
     denial, named = negated(problem.hypothesis), set(names_in(*problem.parts))
+    sources: dict[str, list[Formula]] = {}
+    for source in (*problem.premises, denial):
+        for predicate in _predicates(source):
+            sources.setdefault(predicate, []).append(source)
+
+    def is_given(formula: Formula) -> bool:
+        near = dict.fromkeys(each for name in _predicates(formula) for each in sources[name])
+        return formula == TRUE or any(prover.follows(formula, [each]) for each in near)
+
+    def new_names(*formulas: Formula) -> list[str]:
+        return [name for name in names_in(*formulas) if name not in named]
+
+    claims = [line.claim for line in deduction.lines]
+    of_strangers = {place for place, claim in enumerate(claims) if new_names(claim)}
     granted = {
         place
         for place in deduction.suppositions
-        if prover.follows(deduction.lines[place].claim, [denial])
+        if is_given(quantified(SOME, new_names(claims[place]), claims[place]))
     }
-    claims = [
-        line.claim for line in deduction.lines if line.rests & deduction.suppositions <= granted
-    ]
-    if FALSE in claims:  # Every fact follows from it, so listing some must gain nothing.
-        return [FALSE]
-    stated = (fact for claim in claims for fact in _literals(claim, True))
-    facts = dict.fromkeys(fact for fact in stated if named.issuperset(names_in(fact)))
-    sources: dict[str, list[Formula]] = {}
-    for source in (*problem.premises, denial):
-        for name in {part.name for part in subformulas(source) if part.operator == ATOM}:
-            sources.setdefault(name, []).append(source)
-    return [
-        fact
-        for fact in facts
-        if not any(prover.follows(fact, [each]) for each in sources[(fact.parts or [fact])[0].name])
-    ]
+    facts = []
+    for claim, _, rests in deduction.lines:
+        conditions = [claims[place] for place in sorted(rests & of_strangers)]
+        if rests & deduction.suppositions <= granted and len(conditions) <= _MOST_CONDITIONS:
+            for fact in [FALSE] if claim == FALSE else _literals(claim, True):
+                rule = Formula(IF, parts=(joined(AND, *conditions), fact)) if conditions else fact
+                prover.spend(sum(1 for _ in subformulas(rule)))
+                facts.append(quantified(ALL, new_names(rule), rule))
+    return [fact for fact in dict.fromkeys(facts) if not is_given(fact)]
+
+
+def _predicates(formula: Formula) -> list[str]:
+    return sorted({part.name for part in subformulas(formula) if part.operator == ATOM})
 
 
 def _literals(formula: Formula, true: bool) -> Iterator[Formula]:

@@ -56,6 +56,13 @@ def _signed(claim: Formula, given: Sequence[Formula]) -> list[tuple[Formula, boo
     return [(claim, False), *((each, True) for each in given)]
 
 
+def quantified(quantifier: str, names: Sequence[str], formula: Formula) -> Formula:
+    """The names of individuals become its variables."""
+    for name in names:
+        formula = Formula(quantifier, name, (), (formula,))
+    return formula
+
+
 def names_in(*formulas: Formula) -> list[str]:
     """The individuals, in order of appearance."""
     names: dict[str, None] = {}
