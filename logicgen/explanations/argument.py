@@ -1,6 +1,7 @@
 """Arranging a certificate's clauses into the argument that a person would give. No words yet."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -66,19 +67,23 @@ def refute(lines: Lines, assumed: Iterable[int]) -> Argument | None:
 
 def witnesses(premises: Sequence[Clause], model: Collection[int]) -> dict[int, list[int]] | None:
     """A few literals of the model, each with the premises that it makes true. None if one fails."""
-    makes_true: dict[int, set[int]] = {}
+    makes_true: dict[int, set[int]] = defaultdict(set)
     for number, premise in enumerate(premises):
         for literal in premise:
             if literal in model:
-                makes_true.setdefault(literal, set()).add(number)
-    chosen, left = {}, set(range(len(premises)))
+                makes_true[literal].add(number)
+    literals, covers = list(makes_true), list(makes_true.values())
+    chosen, left = [], len(premises)
     while left:
-        best = max(makes_true, key=lambda literal: len(makes_true[literal] & left), default=0)
-        if not (covered := makes_true.pop(best, set()) & left):
+        if not (covered := max(covers, key=len, default=None)):
             return None
-        chosen[best] = sorted(covered)
-        left -= covered
-    return dict(sorted(chosen.items(), key=lambda item: item[1]))
+        place = covers.index(covered)
+        del covers[place]
+        chosen.append((sorted(covered), literals.pop(place)))
+        left -= len(covered)
+        for other in covers:
+            other -= covered
+    return {literal: numbers for numbers, literal in sorted(chosen)}
 
 
 def _propagate(lines: Lines, known: set[int]) -> tuple[dict[int, int], int | None]:

@@ -15,7 +15,8 @@ from ..wording.formulas.wording import FORMAT_VERSION, AnyWording, FormulaWordin
 from ..wording.frames import Wording
 from .formulas.ground_problem import Formulas
 from .formulas.problem import FormulaRow, checked, tell
-from .narrator import CertifiedRow, Narrator, foreign
+from .narrator import CertifiedRow, Narrator
+from .speaker import foreign
 from .trace import Clauses, Language, Trace
 
 MOST_CHARACTERS = 1_000_000

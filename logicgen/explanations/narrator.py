@@ -1,21 +1,20 @@
 """Choosing the kind of argument that suits a problem, and putting it into words."""
 
-import functools
-import logging
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import bisect
+import itertools
+import operator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from ..errors import UsageError
-from ..wording.explanation_sentences import ENGLISH, PLACEHOLDER, SEARCH, gaps_in
-from ..wording.frames import Frame, Wording, capitalize
+from ..wording.frames import Frame, Wording
 from .argument import Argument, Clause, Step, forward, refute, witnesses
+from .speaker import Speaker
 
 INDENT = "  "
 
 
-@dataclass(frozen=True)
-class CertifiedRow:
+class CertifiedRow(NamedTuple):
     """The columns of a row. `sentences` has the premises and then the hypothesis."""
 
     sentences: tuple[str, ...]
@@ -26,51 +25,6 @@ class CertifiedRow:
     core: tuple[int, ...]
     proof: tuple[tuple[Clause, tuple[int, ...]], ...]
     countermodel: Clause
-
-
-class Speaker:
-    """Fills a pack's sentences with its phrases."""
-
-    def __init__(self, wording: Wording, *, searching: bool = False) -> None:
-        self.wording, self.notes = wording, dict[int, str]()
-        self.script = _script(wording.pack, wording.explanation, searching)
-
-    def say(self, key: str, **values: Sequence[int] | str | int) -> str:
-        def fill(placeholder: re.Match[str]) -> str:
-            value, attributes = values[placeholder[1]], placeholder[2].split(".")
-            if isinstance(value, str | int):
-                return str(value)
-            names = [phrasing.name for phrasing in self.wording.phrasings]
-            phrasing = next((names.index(name) for name in attributes if name in names), 0)
-            phrases = [self.phrase(each, phrasing) + self.notes.get(each, "") for each in value]
-            text = self.join(
-                phrases, "or" if placeholder[1] in ("conclusion", "options") else "and"
-            )
-            return capitalize(text) if "capitalized" in attributes else text
-
-        return PLACEHOLDER.sub(fill, self.script[key])
-
-    def join(self, items: list[str], connective: str) -> str:
-        if connective == "and" and len(items) > 2:
-            items = [self.script["comma"].join(items[:-1]), items[-1]]
-        return self.script[connective].join(items)
-
-    def phrase(self, literal: int, phrasing: int) -> str:
-        chosen = self.wording.phrasings[phrasing]
-        if not 0 < abs(literal) <= len(chosen.positive):
-            raise foreign(f"the literal {literal}")
-        return (chosen.positive if literal > 0 else chosen.negative)[abs(literal) - 1]
-
-    def frame_of(self, clause: Clause, sentence: str) -> Frame:
-        for frame in self.wording.frames:
-            if len(frame.slots) == len(clause) and sentence.startswith(frame.texts[0]):
-                text = frame.texts[0]
-                for literal, slot, after in zip(clause, frame.slots, frame.texts[1:], strict=True):
-                    phrase = self.phrase(-literal if slot.negated else literal, slot.phrasing)
-                    text += (capitalize(phrase) if slot.capitalized else phrase) + after
-                if text == sentence:
-                    return frame
-        raise foreign(f"{sentence!r} for the clause {list(clause)}")
 
 
 class Narrator(Speaker):
@@ -100,14 +54,24 @@ class Narrator(Speaker):
     def countermodel(self) -> Iterator[str]:
         model = set(self.problem.countermodel)
         reasons = witnesses(self.problem.premises, model)
-        if reasons is None or not model.issuperset(self.denial) or model & set(_negated(model)):
+        if (
+            reasons is None
+            or not model.issuperset(self.denial)
+            or not model.isdisjoint(_negated(model))
+        ):
             raise damaged("countermodel")
-        yield self.say("situation", situation=sorted(model, key=lambda x: (x < 0, abs(x))))
+        ranked = sorted(model)
+        false = bisect.bisect_left(ranked, 0)  # True atoms come first, and each kind in order.
+        yield self.say("situation", situation=ranked[false:] + ranked[:false][::-1])
         for literal, premises in reasons.items():
-            numbers = self.join([str(number + 1) for number in premises], "and")
-            key = "premises_hold" if premises[1:] else "premise_holds"
-            if all(self.breaks_condition(literal, number) for number in premises):
-                key = "premises_idle" if premises[1:] else "premise_idle"
+            if premises[1:]:
+                numbers = self.join([str(number + 1) for number in premises], "and")
+                is_idle = all(self.breaks_condition(literal, number) for number in premises)
+                key = "premises_idle" if is_idle else "premises_hold"
+            else:
+                numbers = str(premises[0] + 1)
+                is_idle = self.breaks_condition(literal, premises[0])
+                key = "premise_idle" if is_idle else "premise_holds"
             yield self.say(key, number=numbers, numbers=numbers, literal=[literal])
         yield self.say("hypothesis_fails" if reasons else "no_premises", known=self.denial)
         if self.problem.verdict in ("contradicted", "undetermined"):
@@ -115,8 +79,9 @@ class Narrator(Speaker):
 
     def breaks_condition(self, literal: int, premise: int) -> bool:
         clause = self.problem.premises[premise]
-        condition, claim = _sides(clause, self.frame_of(clause, self.problem.sentences[premise]))
-        return -literal in condition and bool(claim)
+        frame = self.frame_of(clause, self.problem.sentences[premise])
+        supposed = set(itertools.compress(clause, frame.negations))
+        return literal in supposed and not supposed.issuperset(clause)
 
     def proof(self) -> Iterator[str]:
         """The first of these that works: no premise, forward, a condition, a contradiction."""
@@ -211,25 +176,15 @@ class Narrator(Speaker):
         return self.say(key, number=line + 1, premise=sentence, known=known, conclusion=conclusion)
 
 
-@functools.lru_cache(maxsize=8)
-def _script(pack: str, explanation: tuple[tuple[str, str], ...], searching: bool) -> dict[str, str]:
-    """Cached, so that a pack's gaps are named once and not for every row."""
-    own = dict(explanation)
-    if gaps := gaps_in(pack, own, searching=searching):
-        logging.getLogger("logicgen").warning("%s", gaps)
-    return ENGLISH | SEARCH | own
-
-
 def _sides(clause: Clause, frame: Frame) -> tuple[Clause, Clause]:
     """What the sentence supposes, and the literals of which it then claims one."""
-    shown = zip(clause, frame.slots, strict=True)
-    condition = _distinct(-literal for literal, slot in shown if slot.negated)
-    return condition, _distinct(literal for literal in clause if -literal not in condition)
+    supposed = _distinct(itertools.compress(clause, frame.negations))
+    return _negated(supposed), _distinct([each for each in clause if each not in supposed])
 
 
 def _is_reworded(clause: Clause, frame: Frame) -> bool:
     """Whether the sentence is more than a list of the clause's literals, once each."""
-    return len(set(clause)) < len(clause) or any(slot.negated for slot in frame.slots)
+    return len(set(clause)) < len(clause) or any(frame.negations)
 
 
 def _distinct(literals: Iterable[int]) -> Clause:
@@ -237,14 +192,8 @@ def _distinct(literals: Iterable[int]) -> Clause:
 
 
 def _negated(literals: Iterable[int]) -> Clause:
-    return tuple(-literal for literal in literals)
+    return tuple(map(operator.neg, literals))
 
 
 def damaged(column: str) -> UsageError:
     return UsageError(f"The row's {column} does not bear out its label. Run logicgen verify.")
-
-
-def foreign(what: str) -> UsageError:
-    return UsageError(
-        f"The row has {what}, which this wording does not. Pass the manifest of the row's dataset."
-    )

@@ -7,8 +7,9 @@ from typing import Any, Protocol
 from ..logic.solve import solve
 from ..wording.frames import Wording
 from .argument import Clause
-from .narrator import INDENT, Speaker
+from .narrator import INDENT
 from .search import HYPOTHESIS, Move, Problem, Search, Side
+from .speaker import Speaker
 
 VERDICTS = {
     (False, True): "entailed",

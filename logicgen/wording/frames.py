@@ -3,6 +3,7 @@
 Rendering, parsing and the manifest use nothing else, so reading a dataset never runs a template.
 """
 
+import functools
 import re
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
@@ -63,10 +64,14 @@ class Frame:
     texts: tuple[str, ...]
     slots: tuple[Slot, ...]
 
+    @functools.cached_property
+    def negations(self) -> tuple[bool, ...]:
+        return tuple(slot.negated for slot in self.slots)
+
     @property
     def cut(self) -> int | None:
         """k if the first k literals are shown negated and no other is."""
-        signs = [slot.negated for slot in self.slots]
+        signs = list(self.negations)
         return sum(signs) if signs == sorted(signs, reverse=True) else None
 
 

@@ -12,7 +12,8 @@ from ...wording.explanation_sentences import ENGLISH
 from ...wording.formulas.domain import Domain
 from ...wording.formulas.sentence_parser import SentenceParser
 from ...wording.formulas.wording import FormulaWording
-from ..narrator import damaged, foreign
+from ..narrator import damaged
+from ..speaker import foreign
 from .deduction import Plan
 from .phrases import Phrases, individuals_in, known_shape_of
 from .proofs import ProofWriter
