@@ -111,11 +111,9 @@ def _propagate(lines: Lines, known: set[int]) -> tuple[dict[int, int], int | Non
 
 
 def _step(lines: Lines, line: int, known: Collection[int]) -> Step:
-    return Step(
-        line,
-        tuple(-literal for literal in lines[line] if -literal in known),
-        tuple(literal for literal in lines[line] if -literal not in known),
-    )
+    given = [-literal for literal in lines[line] if -literal in known]
+    left = [literal for literal in lines[line] if -literal not in known]
+    return Step(line, tuple(given), tuple(left))
 
 
 def _leading_to(last: Step, lines: Lines, reasons: dict[int, int]) -> tuple[list[Step], set[int]]:

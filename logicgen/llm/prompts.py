@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import jinja2.meta
@@ -22,6 +23,7 @@ from .tasks import Task, make_task
 # Of a row, a template sees only these and the symbols, so no prompt can give the label away.
 _NAMES = ("premises", "hypothesis")
 _CONNECTIVES = "{# connectives #}"
+_GAP = "\0\n\0"  # No answer word has a line break.
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,19 @@ class Prompt:
     """The variables that it reads."""
     task: Task
 
-    def renderer(self) -> Callable[[Mapping[str, object]], str]:
+    def renderer(self) -> Callable[[Mapping[str, Any]], str]:
         render = _compile(self.source, self.path)
         fixed = {"task": self.task.name, "answers": list(self.task.words)}
-        return lambda shown: render({**shown, **fixed})
+        if self.path is not None or self.names.difference(_NAMES, fixed):
+            return lambda shown: render({**shown, **fixed})
+
+        # Ours show each sentence once and unchanged, so Jinja need only run once for each count.
+        @functools.cache
+        def pattern(premises: int) -> str:
+            text = render({"premises": [_GAP] * premises, "hypothesis": _GAP, **fixed})
+            return text.replace("%", "%%").replace(_GAP, "%s")
+
+        return lambda row: pattern(len(row["premises"])) % (*row["premises"], row["hypothesis"])
 
 
 def template_file(name: str) -> str:

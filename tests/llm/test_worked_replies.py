@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 import logicgen
+from logicgen.files import TEMPLATES
 from logicgen.llm.tokens import most_tokens
 from logicgen.settings import option
 from logicgen.strategies.registry import load_strategy
@@ -144,3 +145,15 @@ def test_examples_that_would_be_no_proofs_are_not_given(small_sat, tmp_path, mon
     folder = logicgen.export(small_sat, format="lm-eval", task="proof", limit=2, out=tmp_path / "t")
     assert not (folder.path / "examples.jsonl").exists()
     assert token_limit(folder.path) == 32_768
+
+
+@pytest.mark.parametrize("task", ["entailment", "three-way", "verdict"])
+def test_our_templates_read_the_same_when_a_user_passes_a_copy(
+    small_sat, small_trios, exported, task
+):
+    words = {"entailment": "100%,0%s", "three-way": "a,b,c %d", "verdict": None}[task]
+    for dataset, folder in ((small_sat, ""), (small_trios, "formulas")):
+        settings = {"task": task, "answers": words, "limit": 30}
+        copy = TEMPLATES / "prompts" / folder / f"{task}.jinja"
+        ours = exported(dataset, "prompts", **settings)
+        assert ours == exported(dataset, "prompts", prompt=copy, **settings)
