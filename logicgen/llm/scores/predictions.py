@@ -155,8 +155,7 @@ def _completions(value: Any) -> list[object]:
         value = f"[{', '.join(_ITEM.findall(value))}]"
     is_written = isinstance(value, str) and _SEVERAL.match(value)
     items = next(_parsed(value), None) if is_written else value
-    is_list = isinstance(items, list) and bool(items)
-    if is_list and not any(isinstance(item, dict | float) for item in items):
+    if isinstance(items, list) and items and not any(isinstance(i, dict | float) for i in items):
         return list(map(_completion, items))
     return [_completion(value)]
 
@@ -171,7 +170,7 @@ def _parsed(text: str) -> Iterator[Any]:
 def _completion(value: Any) -> object:
     """A reply as `reward` takes it."""
     if isinstance(value, str) and _MESSAGES.match(value):
-        parsed = next(_parsed(value), ())
+        parsed: Any = next(_parsed(value), ())
         with contextlib.suppress(TypeError, LookupError):
             # A reply in JSON, such as {"reasoning": …, "answer": …}, is text to be read.
             if {"role", "score"} & set(parsed[-1] if value[0] == "[" else parsed):

@@ -212,7 +212,8 @@ def _marks(
     task: Task, given: Sequence[Prediction], record: Row, rules: Rules
 ) -> tuple[list[Mark | None], list[Mark | None]]:
     """Those of an id's predictions, and of its samples. They differ only by lm-eval's filters."""
-    marks, samples = [], []
+    marks: list[Mark | None] = []
+    samples: list[Mark | None] = []
     for each in given:
         grade = functools.partial(task.grade, record=record, prompt=each.prompt, rules=rules)
         marks += (own := list(map(grade, each.completions)))
