@@ -95,9 +95,8 @@ def seconds(run: Callable[[], object]) -> float:
 
 
 def own_replies() -> None:
-    settings = {"strategy": "rules", "task": "proof"}
-    records = list(itertools.islice(logicgen.stream(format="prompts", **settings), 90))
-    chats = logicgen.stream(format="chat", reasoning="certificate", **settings)
+    records = list(itertools.islice(logicgen.stream("rules", format="prompts", task="proof"), 90))
+    chats = logicgen.stream("rules", format="chat", task="proof", reasoning="certificate")
     replies = [chat["messages"][-1]["content"] for chat in itertools.islice(chats, 90)]
     pairs = [pair for pair in zip(replies, records, strict=True) if pair[0].endswith("entailed")]
     taken = seconds(lambda: list(itertools.starmap(logicgen.check_proof, pairs))) / len(pairs)

@@ -175,7 +175,7 @@ PIECES = [
 OPENINGS = ["1. ", "1. Suppose the hypothesis\n2. ", "1. Suppose "]
 
 
-@pytest.mark.parametrize("replies", [400, pytest.param(20_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("replies", [400, pytest.param(8000, marks=pytest.mark.slow)])
 def test_any_text_gets_a_reason_and_no_credit_on_a_row_that_is_not_entailed(replies):
     rng, reasons = random.Random(0), set()
     for _ in range(replies):

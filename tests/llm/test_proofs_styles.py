@@ -1,5 +1,8 @@
 """Valid proofs earn 1 however they are laid out. These are model-written, from the prompt."""
 
+import re
+from pathlib import Path
+
 import pytest
 from proof_cases import numbered, of_clauses, of_formulas
 
@@ -152,6 +155,17 @@ Answer: entailed""",
 4. Alice is musical (premise 4, step 3), which is the hypothesis.
 Answer: entailed""",
     ),
+    "reasons on both sides": (
+        ALICE,
+        """(1) Premise 1: Alice is tall.
+(2) Premise 2 and (1) give that Alice is honest or Alice is curious.
+(3) Assume Alice is not musical (to derive a contradiction).
+(4) By premise 3, Alice is not honest (step 3).
+(5) Since Alice is not honest, Alice is curious (steps 2, 4).
+(6) This contradicts premise 4 (steps 3, 5).
+(7) Discharging (3)-(6): the hypothesis is true.
+8. Answer: entailed""",
+    ),
     "arbitrary name": (
         INVENTORS,
         """1. Suppose that a is an inventor.
@@ -218,6 +232,14 @@ Answer: entailed""",
 5. At least one renderer is critical (premise 1, steps 1-4).
 Answer: entailed""",
     ),
+    "witness described": (
+        SERVERS,
+        """1. There is a renderer that is not busy; call it w1 (premise 1).
+2. w1 is a metered server (premise 2, step 1).
+3. w1 is a critical renderer (premise 3, steps 1, 2).
+4. There is a critical renderer (step 3).
+Answer: entailed""",
+    ),
     "relations": (
         CASTOR,
         """1. Castor is a renderer and is not busy (Premise 1).
@@ -263,3 +285,33 @@ def test_a_statement_means_the_same_in_any_words(said):
     """It must follow, and be strong enough for what comes after it."""
     steps = f"A1 (P1) / {said} (premise 2, step 1) / A3 ∨ A4 (P3, 2) / A4 (P4, 3)"
     assert logicgen.check_proof(numbered(steps), ALICE).reason == ""
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Alice is tall; Alice is not honest; Alice is curious",
+        "A1; ¬A2; A3",
+        "Alice is tall (A1); Alice is not honest (¬A2); A3",
+        r"$A_1; \neg A_2; A_{3}$",
+    ],
+)
+def test_a_countermodel_may_use_the_prompts_letters(said):
+    reply = f"**Answer:** countermodel {said}"
+    assert logicgen.check_proof(reply, of_clauses([1], [-1, 2, 3], [2], core=[]), strict=True)
+    assert "does not make" in logicgen.check_proof(reply, of_clauses([1], [-3], [2])).reason
+
+
+def test_the_manuals_examples_do_what_it_says(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "proofs.md").read_text("utf-8")
+    code, proof = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    exec(code, {})
+    assert code.endswith(f"# {capsys.readouterr().out}")
+    record = of_formulas(
+        "∀x (data_steward(x) → certified(x))",
+        "∀x (electrician(x) → certified(x))",
+        "∀x (inventor(x) → data_steward(x) ∨ electrician(x))",
+        "∀x (inventor(x) → certified(x))",
+        domain="access",
+    )
+    assert logicgen.check_proof(proof, record, strict=True)

@@ -38,8 +38,9 @@ class ClauseProblem:
     columns: ClassVar[tuple[str, str]] = ("premise_clauses", "hypothesis_clause")
     symbols: ClassVar[tuple[str, ...]] = ("statements",)
 
-    def __init__(self, record: Row) -> None:
-        self._record = record
+    def __init__(self, record: Row, *, lettered: bool = False) -> None:
+        """If `lettered`, a countermodel may also call the statements A1, A2 and so on."""
+        self._record, self._lettered = record, lettered
 
     @classmethod
     def fields_of(cls, row: Row, wording: Wording) -> dict[str, Any]:
@@ -68,6 +69,9 @@ class ClauseProblem:
         for words, literal in list(known.items()):
             short = " ".join(words).replace(" not ", "n't ")
             known.setdefault(tuple(TOKEN.findall(short)), literal)
+        for number in range(1, len(self._record["phrases"]) + 1) if self._lettered else ():
+            for words in ((f"a{number}",), ("a", str(number))):  # The second is LaTeX's A_1.
+                known.setdefault(words, number)
         if not any(words and words[0].isdigit() for words in known):
             text = LIST_NUMBER.sub("", text)
         lengths = sorted({len(words) for words in known if words}, reverse=True)

@@ -7,7 +7,6 @@ from typing import Any
 from ...settings import switch
 from ..answers.plain_text import markers, plain, reply_of, settled
 from ..answers.read_certificate import read_certificate
-from ..certificates.problems import problem_of
 from ..strict import final_answer, strict_certificate
 from .deduction import MOST_STEP_WORK, MOST_WORK, Deduction
 from .problem import Problem, read_problem
@@ -90,19 +89,17 @@ def _unreadable(reason: str) -> ProofCheck:
 
 
 def _check_countermodel(said: str, problem: Problem, strict: bool) -> ProofCheck | None:
-    for record in problem.spellings:
-        own = problem_of(record)
-        reader = own.read_countermodel
-        if strict:
-            claim = strict_certificate(said, reader)
-        else:
-            claim = settled(lambda text: read_certificate(text, reader), said)  # noqa: B023
-        if claim and not claim.entailed:
-            if own.is_countermodel(claim.items):
-                return ProofCheck(True, credit=1.0)
-            reason = "The countermodel does not make every premise true and the hypothesis false."
-            return ProofCheck(False, reason=reason)
-    return None
+    judge = problem.judge()
+    if strict:
+        claim = strict_certificate(said, judge.read_countermodel)
+    else:
+        claim = settled(lambda text: read_certificate(text, judge.read_countermodel), said)
+    if not claim or claim.entailed:
+        return None
+    if judge.is_countermodel(claim.items):
+        return ProofCheck(True, credit=1.0)
+    reason = "The countermodel does not make every premise true and the hypothesis false."
+    return ProofCheck(False, reason=reason)
 
 
 def _answers_entailed(said: str, strict: bool) -> bool:

@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,8 @@ from ...wording.formulas.domain import Domain, Word
 from ...wording.formulas.wording import BUILT_IN_DOMAINS, AnyWording, FormulaWording, load_domain
 from ...wording.frames import Frame, Wording
 from ...wording.packs import BUILT_IN_PACKS, load_wording
-from ..certificates.clauses import atoms_of
+from ..certificates.clauses import ClauseProblem, atoms_of
+from ..certificates.problems import Problem as Judge
 from ..certificates.problems import problem_of, problem_type
 from .sentences import ClauseReader, DomainReader, Form
 from .size import outline
@@ -34,8 +35,8 @@ class Problem:
     core: Sequence[int]
     """Only partial credit looks at it."""
     reader: Reader
-    spellings: Sequence[Row]
-    """Records of the certificate task, one for each way to write a countermodel."""
+    judge: Callable[[], Judge]
+    """Of countermodels. Each reply needs a new one."""
 
     @functools.cached_property
     def parts(self) -> list[Formula]:
@@ -94,7 +95,8 @@ def _read(text: str) -> Problem:
         raise ValueError
     if "hypothesis_formula" in data:
         formulas = list(map(parse_formula, [*data["premise_formulas"], data["hypothesis_formula"]]))
-        reader, spellings = _domain_reader(json.dumps(data.get("domain"))), [data]
+        reader = _domain_reader(json.dumps(data.get("domain")))
+        judge: Callable[[], Judge] = functools.partial(problem_of, data)
     else:
         formulas = list(map(clause_formula, [*data["premise_clauses"], data["hypothesis_clause"]]))
         short = [[f"a{place}", f"¬a{place}"] for place, _ in enumerate(data["phrases"], 1)]
@@ -106,9 +108,9 @@ def _read(text: str) -> Problem:
         ]
         forms = tuple((tuple(texts), tuple(signs)) for texts, signs in data.get("forms", ()))
         reader = ClauseReader(phrases, forms or _built_in_forms(data["pack"], _longest(data)))
-        spellings = [data, data | {"phrases": short}]
+        judge = functools.partial(ClauseProblem, data, lettered=True)
     core = [range(len(formulas) - 1)[index] for index in data["core"]]
-    return Problem(formulas[:-1], formulas[-1], core, reader, spellings)
+    return Problem(formulas[:-1], formulas[-1], core, reader, judge)
 
 
 def _longest(row: Row) -> int:

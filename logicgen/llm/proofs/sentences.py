@@ -33,25 +33,44 @@ class DomainReader(Reader):
         words = [word._replace(forms=tuple(map(spelling, word.forms))) for word in domain.words]
         words = [word for word in words if all(word.forms)]
         self._parser = SentenceParser(replace(domain, words=tuple(words)))
-        self._kind = re.escape(domain.kind.lower())
+        self._kind = domain.kind.lower()
         self._names = {word.forms[0] for word in words if word.sort in PRONOUNS}
-        phrases = " ".join([domain.kind.lower(), *(form for w in words for form in w.forms)])
+        phrases = " ".join([self._kind, *(form for w in words for form in w.forms)])
         self._taken = {found[1] for found in _NEW_NAME.finditer(phrases)} - {"a"}
         self._after_article = {
-            domain.kind.lower().split()[0],
+            self._kind.split()[0],
             *re.findall(r"\ban? ([^ ]+)", phrases),
             *(word.forms[0].split()[0] for word in words if word.sort in ("noun", "adjective")),
         }
 
     def _sentence(self, text: str) -> str | None:
         text = re.sub(r"^all ([\w -]{1,100}?)s are ", r"every \1 is ", text)
-        if formula := self._parsed(text):
+        if formula := self._parsed(text) or self._described(text):
             return formula
+        if found := re.fullmatch("there (?:is|exists) (?:an?|some|at least one) (.*)", text):
+            said = self._sentence(f"{_STAND_IN} is a {found[1]}")
+            return said and f"∃{_STAND_IN} ({said})"
         for words, pattern in _QUANTIFIED.items():
-            found = re.match(f"(?:{words.format(kind=self._kind)}) ", text)
+            found = re.match(f"(?:{words.format(kind=re.escape(self._kind))}) ", text)
             if found and (said := self._parsed(f"{_STAND_IN} {text[found.end() :]}")):
                 return pattern.format(x=_STAND_IN, said=said)
         return None
+
+    def _described(self, text: str) -> str | None:
+        """As in "w1 is a tall baker who sings"."""
+        found = re.fullmatch(r"(\w+) is an? (.{1,200}?)(?: (?:who|that) (.*))?", text)
+        if not found or not self._is_name(name := found[1]):
+            return None
+        adjective, _, noun = found[2].partition(" ")
+        for facts in ([f"is a {found[2]}"], [f"is {adjective}", f"is a {noun}"]):
+            said = (each for each in [*facts, found[3]] if each and each != f"is a {self._kind}")
+            parts = [self._parsed(f"{name} {each}") for each in said]
+            if parts and all(parts):
+                return " ∧ ".join(f"({part})" for part in parts)
+        return None
+
+    def _is_name(self, word: str) -> bool:
+        return word in self._names or word == _STAND_IN or bool(_NEW_NAME.fullmatch(word))
 
     def _parsed(self, text: str) -> str | None:
         places: dict[str, int] = {}
@@ -75,8 +94,7 @@ class DomainReader(Reader):
             bare = re.sub("^(?:he|she|it) ", "", part)
             wholes = (f"{subject} {verb}{bare}" for verb in ("", "is ") if subject and bare)
             yield (part := next(filter(self._parsed, wholes), part))
-            first = part.partition(" ")[0]
-            if first in self._names or _NEW_NAME.fullmatch(first):
+            if self._is_name(first := part.partition(" ")[0]):
                 subject = first
 
 

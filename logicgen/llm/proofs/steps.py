@@ -40,12 +40,14 @@ _REMARK = re.compile(
     r"|[:.] (?!false|not? )| \((?!false|not? )(?:[^()]|\([^()]{0,99}\)){0,300}\)$"
 )
 _LEADING = re.compile(
-    r"(?:\w{2,9},? )?((?:by|from|using|combining) .{0,200}?[\d)][^,:\d]{0,40}?)"
-    rf"(?:[,:]? (?=we |it follows)|[,:] (?!\d|and |{_SOURCE}))"
+    r"(?:\w{2,9},? )?((?:by|from|using|combining|closing|discharging|premises?|steps?) "
+    r".{0,200}?[\d)][^,:\d]{0,40}?)"
+    rf"(?:[,:]? (?=we |it follows)| (?:gives?|yields?|says?|states?)(?: that)?:? "
+    rf"|[,:] (?!\d|and |{_SOURCE}))"
 )
 _SUPPOSING = re.compile(
-    r"(?:case(?: \w{1,3})?[:.,] )?(?:(?:now|next|instead),? )?(?:(?:suppose|assume|supposition"
-    r"|assumption)\b[,:]?(?: instead)?"
+    r"(?:case(?: \w{1,3})?[:.,] |let \w+ be arbitrary[,.;]? (?:and )?)?"
+    r"(?:(?:now|next|instead),? )?(?:(?:suppose|assume|supposition|assumption)\b[,:]?(?: instead)?"
     r"(?:,? (?:for|towards?)(?: the sake of)?(?: a)? contradiction,?)?(?: that\b)?)?"
 )
 _LINKS = (
@@ -60,6 +62,7 @@ _LINKING = re.compile(
 )
 _ARBITRARY = re.compile(r"(?:let \w+ be|take|fix|consider) (?:any|(?:an )?arbitrary)[\w ]{0,40}")
 _NAMING = re.compile(r"let (\w+) be (?:(any|an arbitrary)|an?) (.*)")
+_CALLING = re.compile(r"there (?:is|exists) (an? .{0,300})[,;.] call (?:it|them|him|her) (\w+)")
 _CONTRADICTION = re.compile(r"(?:(?:this|that) (?:is )?)?(?:a )?contradict(?:ion|s)|⊥|false")
 _HYPOTHESIS = re.compile(
     r"(?:the )?hypothesis(?: is true| holds| follows| is entailed|( is false| does not hold))?"
@@ -87,6 +90,8 @@ def numbered_lines(text: str) -> list[tuple[str, str]]:
     lines: list[tuple[str, str]] = []
     for found in _LINE.finditer(text):
         number = found[1] or found[2]
+        if found[3].startswith("answer:"):
+            continue
         if lines and number == lines[0][0]:
             lines = []
         lines.append((number, found[3].strip()))
@@ -130,7 +135,12 @@ def _reading(text: str, problem: Problem) -> tuple[Formula, bool, str]:
 def _cuts(text: str) -> Iterator[tuple[str, str]]:
     """Ways to part a line into its statement and its reasons, the likeliest first."""
     if leading := _LEADING.match(text):
-        yield text[leading.end() :], leading[1]
+        for said, reasons in _cuts_before_reasons(text[leading.end() :]):
+            yield said, f"{leading[1]}; {reasons}"
+    yield from _cuts_before_reasons(text)
+
+
+def _cuts_before_reasons(text: str) -> Iterator[tuple[str, str]]:
     if citing := _CITING.search(text):
         yield text[: citing.start()], citing[0]
     if bracketed := _BRACKETED.search(text, max(0, len(text) - 400)):
@@ -146,6 +156,8 @@ def _statement(text: str, problem: Problem) -> tuple[Formula, bool] | None:
         claim := problem.reader.read(f"{naming[1]} is a {naming[3]}")
     ):
         return claim, bool(naming[2])
+    if calling := _CALLING.fullmatch(text):
+        text = f"{calling[2]} is {calling[1]}"
     if _ARBITRARY.fullmatch(text):
         return TRUE, True
     supposing = _SUPPOSING.match(text)
