@@ -16,18 +16,24 @@ _FACTS = ("strategy", "tier", "verdict", "kind", "depth", "domain", "near_miss")
 @click.command("preview", cls=RecipeCommand)
 @click.option("--rows", "-n", type=int, default=5, show_default=True, help="Rows to print.")
 @click.option("--split", metavar="NAME", help="[default: the first]")
-@click.option("--explain", "explained", is_flag=True, help="Tell each certificate in plain words.")
+@click.option("--explain", "explained", is_flag=True, help="Argue each label in plain words.")
+@click.option(
+    "--reasoning",
+    type=click.Choice(["search", "certificate"]),
+    help="Explain by a search that finds the label, or by the certificate.  [default: by strategy]",
+)
 @json_option
-def command(as_json: bool, explained: bool, **settings: Any) -> None:
+def command(as_json: bool, explained: bool, reasoning: Any, **settings: Any) -> None:
     """Print a few rows that `build` would write with these settings, and write nothing."""
     shown = preview(**settings)
-    if explained:
+    if explained or reasoning:
         from ..explanations.explain import explain
 
         if shown.wording is None:
-            raise UsageError("Only entailment rows have explanations. Leave out --explain.")
+            flag = "--explain" if explained else "--reasoning"
+            raise UsageError(f"Only entailment rows have explanations. Leave out {flag}.")
         for row in shown.rows:
-            row["explanation"] = explain(row, shown.wording)
+            row["explanation"] = explain(row, shown.wording, reasoning=reasoning)
     text = "\n\n".join(_format(row, shown.labels[row["label"]]) for row in shown.rows)
     emit(as_json, {"labels": shown.labels, "rows": shown.rows}, text)
 

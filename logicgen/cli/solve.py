@@ -25,8 +25,17 @@ _CERTIFICATE = ("verdict", "core", "proof", "individuals", "countermodel_atoms")
     metavar="SECONDS",
     help="The longest search for the verdict, and again for its explanation.",
 )
+@click.option(
+    "--reasoning",
+    type=click.Choice(["certificate", "search"]),
+    default="certificate",
+    show_default=True,
+    help="Tell the certificate, or a search that finds the verdict.",
+)
 @json_option
-def command(file: str, domain: str | None, timeout: float | None, as_json: bool) -> None:
+def command(
+    file: str, domain: str | None, timeout: float | None, reasoning: str, as_json: bool
+) -> None:
     """Decide whether the last line of FILE follows from the others, and explain why.
 
     Each line is a formula, such as `forall x (baker(x) -> tall(x))`, or with --domain a sentence,
@@ -34,7 +43,9 @@ def command(file: str, domain: str | None, timeout: float | None, as_json: bool)
     standard input.
     """
     from ..explanations.explain import within_limit
+    from ..explanations.formulas.ground_problem import Formulas
     from ..explanations.formulas.problem import tell
+    from ..explanations.trace import Trace
     from ..logic.solve import solve_formulas
     from ..text_files import decode_text, read_text
     from ..wording.formulas.problem_file import read_problem
@@ -49,7 +60,10 @@ def command(file: str, domain: str | None, timeout: float | None, as_json: bool)
     texts, formulas = read_problem(content, file, words)
     solution = solve_formulas(formulas, timeout)
     try:
-        lines = tell(texts, formulas, solution, words, timeout)
+        if reasoning == "search":
+            lines = Trace(Formulas(formulas, words), "verdict").lines(solution.verdict, timeout)
+        else:
+            lines = tell(texts, formulas, solution, words, timeout)
         explanation = within_limit(lines, "the problem", "--json gives the certificate.")
     except (UsageError, TimeoutError) as error:
         logging.getLogger("logicgen").warning("The verdict comes with no explanation. %s", error)

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -15,7 +15,7 @@ from ..wording.formulas.wording import FORMAT_VERSION, AnyWording, FormulaWordin
 from ..wording.frames import Wording
 from .formulas.ground_problem import Formulas
 from .formulas.problem import FormulaRow, checked, tell
-from .narrator import CertifiedRow, Narrator
+from .narrator import CertifiedRow, Narrator, damaged
 from .speaker import foreign
 from .trace import Clauses, Language, Trace
 
@@ -29,6 +29,7 @@ _FORMULA_COLUMNS = (
     f"{_SHARED} premise_formulas hypothesis_formula domain individuals core proof "
     "countermodel_atoms"
 )
+_CERTIFICATE = "core proof countermodel individuals countermodel_atoms"
 _Read = TypeVar("_Read")
 # Holding the two parts of a manifest keeps their identities from being reused.
 _recent: list[tuple[object, object, AnyWording]] = []
@@ -71,45 +72,42 @@ def explain_with_certificate(
     A search finds its own countermodel and, for the certificate task, its own minimal core.
     """
     wording, task = _wording_of(manifest), parse_value(_TaskName, task, "--task")
-    language: Callable[[], Language]
-    if isinstance(wording, FormulaWording):
-        problem = _read_row(row, _FORMULA_COLUMNS, _formula_row)
-        formulas, domain = checked(problem, wording)
-        told = tell(problem.sentences, formulas, problem.solution, domain)
-        language = partial(Formulas, problem.sentences, formulas, domain)
-        advice = "a smaller --depth or fewer premises"
-    else:
-        clauses = _read_row(row, _COLUMNS, _clause_row)
-        told = _told(wording, clauses)
-        given = (*clauses.premises, clauses.hypothesis)
-        language = partial(Clauses, wording, clauses.sentences, given)
-        advice = "fewer --atoms or --premises"
-    advice = f"Use problems with {advice}, or do without explanations, as the format prompts does."
-    subject = row.get("id", "this row")
-    if reasoning is None:
-        reasoning = default_reasoning(row)
+    is_formulas = isinstance(wording, FormulaWording)
+    columns = dict(row) if hasattr(row, "keys") else {}
+    if reasoning is None:  # A row that version 0.1.0 could make keeps the text that it had.
+        is_new = is_formulas or columns.get("strategy") == "threshold"
+        reasoning = "search" if is_new else "certificate"
+    subject = columns.get("id", "this row")
+    smaller = (
+        "a smaller --depth or fewer premises" if is_formulas else "fewer --atoms or --premises"
+    )
+    advice = f"Use problems with {smaller}, or do without explanations, as the format prompts does."
     if parse_value(ReasoningName, reasoning, "--reasoning") == "certificate":
-        return within_limit(told, subject, advice), {}
-    if task == "three-way" and row["verdict"] == "inconsistent":
-        task = "verdict"  # The row has no answer among the three.
-    trace = Trace(language(), task)
-    text = within_limit(trace.lines(), subject, advice)
-    is_entailed = row["verdict"] in ("entailed", "inconsistent")
-    if row["verdict"] not in trace.verdicts or is_entailed != _is_entailed(row):
-        raise UsageError(
-            f"The search does not bear out the label of {subject}. Run logicgen verify."
-        )
-    return text, trace.certificate
+        return within_limit(_certificate_lines(columns, wording), subject, advice), {}
+    language, verdict = _language(columns, wording), columns["verdict"]
+    # A row with inconsistent premises has no answer among the three.
+    trace = Trace(language, "verdict" if (task, verdict) == ("three-way", "inconsistent") else task)
+    if (verdict in ("entailed", "inconsistent")) != _is_entailed(columns):
+        raise damaged("verdict")
+    return within_limit(trace.lines(verdict), subject, advice), trace.certificate
 
 
-def default_reasoning(row: Mapping[str, Any]) -> ReasoningName:
-    """Rows that version 0.1.0 could make keep the text that it gave them."""
-    is_new = "premise_formulas" in row or row.get("strategy") == "threshold"
-    return "search" if is_new else "certificate"
+def _certificate_lines(row: Mapping[str, Any], wording: AnyWording) -> Iterator[str]:
+    if isinstance(wording, Wording):
+        return Narrator(wording, _read_row(row, _COLUMNS, _clause_row)).tell()
+    problem = _read_row(row, _FORMULA_COLUMNS, _formula_row)
+    formulas, domain = checked(problem, wording)
+    return tell(problem.sentences, formulas, problem.solution, domain)
 
 
-def _told(wording: Wording, problem: CertifiedRow) -> Iterator[str]:
-    yield from Narrator(wording, problem).tell()
+def _language(row: Mapping[str, Any], wording: AnyWording) -> Language:
+    """The problem alone, for a search. The stored certificate is neither needed nor read."""
+    row = {**row, **dict.fromkeys(_CERTIFICATE.split(), ())}
+    if isinstance(wording, Wording):
+        given = _read_row(row, _COLUMNS, _clause_row)
+        return Clauses(wording, given.sentences, (*given.premises, given.hypothesis))
+    problem = _read_row(row, _FORMULA_COLUMNS, _formula_row)
+    return Formulas(*checked(problem, wording))
 
 
 def within_limit(lines: Iterable[str], subject: str, advice: str) -> str:
@@ -127,10 +125,9 @@ def within_limit(lines: Iterable[str], subject: str, advice: str) -> str:
 
 
 def _read_row(row: Mapping[str, Any], columns: str, read: Callable[[Any], _Read]) -> _Read:
-    names = list(row.keys()) if hasattr(row, "keys") else []
-    if missing := [name for name in columns.split() if name not in names]:
-        if ("premise_clauses" if "premise_formulas" in columns else "premise_formulas") in names:
-            raise foreign("clauses" if "premise_clauses" in names else "formulas")
+    if missing := [name for name in columns.split() if name not in row]:
+        if ("premise_clauses" if "premise_formulas" in columns else "premise_formulas") in row:
+            raise foreign("clauses" if "premise_clauses" in row else "formulas")
         raise UsageError(
             f"explain needs one whole row of an entailment dataset, but this has no {missing[0]!r}."
         )

@@ -6,13 +6,15 @@ clauses as the moves so far have left them, and never tries anything out.
 
 import copy
 from collections import Counter
-from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from .argument import Clause
 
 HYPOTHESIS = -1
 """The owner of a line that comes from no premise."""
+_FARTHEST = 200
+"""Working back is recursive. A longer chain is left to the supposition."""
 
 
 class Side(NamedTuple):
@@ -30,6 +32,8 @@ class Problem(NamedTuple):
     owners: Sequence[int]
     premises: Sequence[int]
     sides: Mapping[bool, Side]
+    works_back: bool = False
+    """A rule has an instance for everybody, so deriving all that follows would be wasteful."""
 
 
 class Move(NamedTuple):
@@ -38,12 +42,14 @@ class Move(NamedTuple):
     """How many suppositions are open."""
     known: Clause = ()
     conclusion: Clause = ()
-    number: int = 0
-    """The line that is applied, or the case that opens or fails."""
+    premises: Sequence[int] = ()
+    """The owners of the lines that are applied."""
+    case: int = 0
+    """The one that opens or fails."""
     truth: bool = False
     """Of the hypothesis."""
-    rounds: Sequence[Sequence[tuple[int, int]]] = ()
-    """Of a plan: lines, each with the literal that is wanted of it."""
+    needs: Clause = ()
+    """What the line still lacks to give the conclusion."""
 
 
 class Board:
@@ -54,7 +60,7 @@ class Board:
         self.known: dict[int, int] = {}
         """For each literal, the premises and the suppositions on which it rests, as bits."""
         self.facts: dict[int, int] = {}
-        """For a literal that is a whole line, that line."""
+        """For a literal that a premise states outright, that premise."""
         self.open: dict[int, Clause] = {}
         self.units: dict[int, int] = {}
         self.counts: Counter[int] = Counter()
@@ -78,7 +84,8 @@ class Board:
         for line in lines:
             literal, *others = self.lines[line]
             if not (others or literal in self.known or -literal in self.known):
-                self.facts[literal] = line
+                if self.owners[line] != HYPOTHESIS:
+                    self.facts[literal] = self.owners[line]
                 self.assign(literal, self.grounds(line))
         for line in lines:
             if self.known.keys().isdisjoint(self.lines[line]):
@@ -108,8 +115,24 @@ class Board:
             self.units[line] = rest[0]
         elif not rest and self.conflict is None:
             self.conflict = line
-        if all((abs(each) in self.usual) != (each > 0) for each in rest):
+        if not any(map(self.is_usual, rest)):
             self.broken.add(line)
+
+    def is_usual(self, literal: int) -> bool:
+        return (abs(literal) in self.usual) == (literal > 0)
+
+    def leads(self) -> dict[int, int]:
+        """The units, less those that no open line denies: nothing would follow from them."""
+        return {line: literal for line, literal in self.units.items() if self.counts[-literal]}
+
+    def take_pure(self, lines: Iterable[int], fits: Callable[[int], bool] = bool) -> list[int]:
+        """Make each line true, if it has a literal that fits and that no open line denies."""
+        taken, counts = [], self.counts
+        for line in sorted(lines):
+            if pure := [n for n in self.open.get(line, ()) if not counts[-n] and fits(n)]:
+                taken.append(max(pure, key=counts.__getitem__))
+                self.assign(taken[-1])
+        return taken
 
     def reasons(self, line: int) -> Clause:
         return tuple(-each for each in self.lines[line] if -each in self.known)
@@ -126,6 +149,19 @@ class Board:
         rests = (self.open.get(line) for line in self.holding.get(literal, ()))
         return sum(1 << 2 * max(0, 4 - len(rest)) for rest in rests if rest)
 
+    def linked(self, literals: Iterable[int]) -> set[int]:
+        """The open lines that a path of shared atoms leads to."""
+        unread = list(atoms := {abs(each) for each in literals})
+        lines: set[int] = set()
+        while unread:
+            atom = unread.pop()
+            for line in (*self.holding.get(atom, ()), *self.holding.get(-atom, ())):
+                if line in self.open and line not in lines:
+                    lines.add(line)
+                    unread += (new := set(map(abs, self.open[line])) - atoms)
+                    atoms |= new
+        return lines
+
     def model(self) -> set[int]:
         return {atom for atom in (*self.known, *self.usual) if atom > 0 and -atom not in self.known}
 
@@ -139,9 +175,10 @@ class Search:
         """For each truth value that has been decided, the true atoms of a model, if it has one."""
         self.used: list[int] = []
         """The premises on which the first refutation rests."""
-        self._wanted: dict[int, int] = {}
-        """The literals that the plan asks for, each with its distance from the hypothesis."""
-        self._planned: set[int] = set()
+        self._wanted: dict[int, None] = {}
+        """The literals that working back has asked for, in order."""
+        self._followed: set[int] = set()
+        """The lines that it went along, or without it those that are linked to the hypothesis."""
         self._cases = 0
 
     def moves(self, task: str) -> Iterator[Move]:
@@ -159,20 +196,16 @@ class Search:
         """From the premises alone, towards the hypothesis."""
         board, sides = self.board, self._problem.sides
         goals = {n: t for t in truths if not sides[t].adds_individuals for n in sides[t].own}
-        ends = {-literal for line in goals for literal in board.lines[line]}
-        is_planned = False
+        steps = self._work_back(goals, 0) if self._problem.works_back else self._derive(goals)
         while board.conflict is None:
             for line, truth in goals.items():
                 if len(known := board.reasons(line)) == len(board.lines[line]):
                     yield Move("settled", known=known, truth=not truth)
                     self._refuted(board.grounds(line), truth)
                     return
-            if not is_planned:
-                is_planned = True
-                yield from self._plan(goals, 0)
-            if (unit := self._aimed(ends)) is None:
+            if (move := next(steps, None)) is None:
                 return
-            yield self._apply(unit, 0)
+            yield move
         yield self._clash(0)
         yield Move("inconsistent")
         self._refuted(board.grounds(board.conflict), False, True)
@@ -183,9 +216,11 @@ class Search:
         board.add([*side.own, *side.instances])
         stated = [board.lines[line][0] for line in side.own if len(board.lines[line]) == 1]
         yield Move("suppose", known=tuple(stated), truth=truth)
-        if side.adds_individuals and board.conflict is None and board.broken:
-            yield from self._plan(side.own, 1)
-        self._planned.update(side.own)
+        if side.adds_individuals and board.broken:  # The last line denies what it claims.
+            steps = self._work_back(side.own[-1:], 1)
+            while board.conflict is None and (move := next(steps, None)):
+                yield move
+        self._followed.update(side.own)
         grounds = yield from self._decide()
         if grounds is None:
             self.models[truth] = self.board.model()
@@ -202,32 +237,54 @@ class Search:
             self.used = [n - 1 for n in range(1, grounds.bit_length()) if grounds >> n & 1]
         self.models |= dict.fromkeys(truths)
 
-    def _plan(self, goals: Iterable[int], depth: int) -> Iterator[Move]:
-        """Work back from the goals: which lines could give what they need, and so on."""
-        board, rounds = self.board, list[list[tuple[int, int]]]()
+    def _derive(self, goals: Iterable[int]) -> Iterator[Move]:
+        """What follows from the premises that are linked to the hypothesis by shared atoms."""
+        board = self.board
+        ends = {-literal for line in goals for literal in board.lines[line]}
+        self._followed = board.linked(ends)
+        while True:
+            line = next((n for n, literal in board.units.items() if literal in ends), None)
+            if line is None and (line := self._telling()) is None:
+                return
+            yield self._apply(line, 0)
+
+    def _work_back(self, goals: Iterable[int], depth: int) -> Iterator[Move]:
+        """Backward chaining, towards a clash with one of the goals."""
+        board = self.board
         if not board.known:  # There is nothing to work back to.
             return
-        live = (
-            board.lines[n] for n in goals if depth or board.known.keys().isdisjoint(board.lines[n])
-        )
-        wanted = [-literal for clause in live for literal in clause]
-        while wanted := [each for each in dict.fromkeys(wanted) if each not in self._wanted]:
-            self._wanted |= dict.fromkeys(wanted, len(rounds))
-            found = [(n, each) for each in wanted for n in self._giving(each)]
-            self._planned.update(n for n, _ in found)
-            rounds.append(found)
-            wanted = [-other for n, each in found for other in board.lines[n] if other != each]
-        if any(rounds):
-            yield Move("plan", depth, rounds=rounds)
+        for line in sorted(goals, key=lambda n: -len(board.reasons(n))):
+            needs = [-each for each in board.lines[line] if -each not in board.known]
+            if depth or all(board.counts[each] for each in needs):
+                yield from self._seek_all(needs, depth, ())
 
-    def _giving(self, literal: int) -> Iterator[int]:
-        """The open lines that could give it: no condition of theirs is beyond every premise."""
-        board = self.board
-        if literal not in board.known:
-            for line in board.holding.get(literal, ()):
-                others = (each for each in board.open.get(line, ()) if each != literal)
-                if line in board.open and all(board.counts[-each] for each in others):
-                    yield line
+    def _seek_all(self, needs: Sequence[int], depth: int, path: Clause) -> Iterator[Move]:
+        """`path` has the literals that wait for these, from the hypothesis down."""
+        for literal in needs:
+            if literal not in self.board.known and literal not in self._wanted:
+                yield from self._seek(literal, depth, path)
+            if literal not in self.board.known:
+                return
+
+    def _seek(self, literal: int, depth: int, path: Clause) -> Iterator[Move]:
+        """Try the lines that could give it, first those that lack least."""
+        board, is_tried = self.board, False
+        self._wanted[literal] = None
+        lines = [n for n in board.holding.get(literal, ()) if board.owners[n] != HYPOTHESIS]
+        for line in sorted(lines, key=lambda n: len(board.open.get(n, ()))):
+            needs = tuple(-each for each in board.open.get(line, ()) if each != literal)
+            # No line could give a literal that none holds.
+            if needs and len(path) < _FARTHEST and all(board.counts[each] for each in needs):
+                self._followed.add(line)
+                # What was wanted and is still unknown has failed, or would close a circle.
+                if not any(each in self._wanted or -each in path for each in needs):
+                    is_tried, known = True, tuple(n for n in board.reasons(line) if n != -literal)
+                    yield Move("would", depth, known, (literal,), [board.owners[line]], needs=needs)
+                    yield from self._seek_all(needs, depth, (*path, literal))
+            if board.units.get(line) == literal:
+                yield self._apply(line, depth)
+        if path and not is_tried and literal not in board.known:
+            yield Move("dead_end", depth, conclusion=(literal,))
 
     def _decide(self) -> Generator[Move, None, int | None]:
         """Returns None at a model, or else the grounds of the last contradiction."""
@@ -239,78 +296,91 @@ class Search:
                 grounds = board.grounds(board.conflict)
                 latest = (grounds // board.first_supposition).bit_length() - 1
                 if latest < 0:
+                    yield from [Move("no_case", 1)] if cases else []
                     return grounds
                 self.board, literal, number = cases[latest]
                 self.board.assign(-literal, grounds ^ board.first_supposition << latest)
                 kind = "back_out" if latest == len(cases) - 1 else "jump_back"
-                yield Move(kind, latest + 1, conclusion=(-literal,), number=number)
+                yield Move(kind, latest + 1, conclusion=(-literal,), case=number)
                 del cases[latest:]
-            elif move := self._without_a_case(depth):
+            elif (line := self._telling()) is not None:
+                yield self._apply(line, depth)
+            elif move := self._mend(depth):
                 yield move
             else:
                 literal, self._cases = self._case(), self._cases + 1
-                yield Move("try", depth, conclusion=(literal,), number=self._cases)
+                yield Move("try", depth, conclusion=(literal,), case=self._cases)
                 self.board = board.fork()
                 self.board.assign(literal, board.first_supposition << len(cases))
                 cases.append((board, literal, self._cases))
         return None
 
-    def _without_a_case(self, depth: int) -> Move | None:
-        """A step that bears on the hypothesis, or else one that mends a line, or else any."""
+    def _telling(self) -> int | None:
+        """A step that clashes at once, or that is wanted, or along a line that was followed."""
+        board, units = self.board, self.board.leads()
+        forced = set(units.values())
+        line = next((n for n, literal in units.items() if -literal in forced), None)
+        if line is None:
+            line = next((n for n, literal in units.items() if literal in self._wanted), None)
+        if line is not None:
+            return line
+        return max(self._near(units), key=lambda n: board.weight(-units[n]), default=None)
+
+    def _near(self, lines: Iterable[int]) -> list[int]:
+        """Those that were followed, or all if working back had nowhere to start."""
+        is_all = self._problem.works_back and not self._wanted
+        return [line for line in lines if is_all or line in self._followed]
+
+    def _mend(self, depth: int) -> Move | None:
+        """Towards a model: make a broken line true, or clear the way for that."""
         board = self.board
-        # A literal that no open line denies leads nowhere, and is taken with the pure ones.
-        units = [line for line, literal in board.units.items() if board.counts[-literal]]
-        forced = set(board.units.values())
-        line = next((n for n in units if -board.units[n] in forced), None)
-        if line is not None or (line := self._aimed(())) is not None:
-            return self._apply(line, depth)
-        if near := [n for n in units if n in self._planned or not self._planned_any()]:
-            return self._apply(max(near, key=lambda n: board.weight(-board.units[n])), depth)
-        for lines in (board.broken, board.open):
-            if (line := next((n for n in units if n in lines), None)) is not None:
-                return self._apply(line, depth)
-            if pure := self._take_pure(sorted(lines)):
-                return Move("pure", depth, conclusion=pure)
-        return None
-
-    def _planned_any(self) -> bool:
-        return bool(self._wanted)
-
-    def _aimed(self, ends: Collection[int]) -> int | None:
-        """The line that gives the wanted literal nearest to the hypothesis."""
-        board = self.board
-        units = (
-            (self._wanted[literal], line)
-            for line, literal in board.units.items()
-            if literal in self._wanted and (board.counts[-literal] or literal in ends)
-        )
-        return min(units, default=(0, None))[1]
-
-    def _take_pure(self, lines: Iterable[int]) -> Clause:
-        """For each line in turn, a literal that no open line denies, if it has one."""
-        board, taken = self.board, []
-        pure = {each for each, count in board.counts.items() if count and not board.counts[-each]}
-        for line in lines:
-            if options := [each for each in board.open.get(line, ()) if each in pure]:
-                taken.append(max(options, key=board.counts.__getitem__))
-                board.assign(taken[-1])
-        return tuple(taken)
+        if lines := [line for line in board.leads() if line in board.broken]:
+            return self._apply(lines[0], depth, lines)
+        taken: list[int] = []
+        while board.broken:
+            if found := board.take_pure(board.broken):
+                taken += found
+            # An atom that may as well stay as it is needs no mention.
+            elif not board.take_pure(board.open, board.is_usual):
+                denials = (-each for line in board.broken for each in board.open[line])
+                blocking = {line for each in denials for line in board.holding.get(each, ())}
+                if board.leads() or not (found := board.take_pure(blocking)):
+                    break
+                taken += found
+        if taken:
+            return Move("pure", depth, conclusion=tuple(taken))
+        line = next(iter(board.leads()), None)
+        return None if line is None else self._apply(line, depth)
 
     def _case(self) -> int:
-        """The atom that most short lines hold either way, with the sign that satisfies more."""
+        """The atom of a broken line that most short lines hold, with the sign that suits more."""
         board = self.board
-        lines = [n for n in board.open if n in self._planned and self._wanted] or board.open
+        lines = sorted(self._near(board.broken) or board.broken)
         atoms = dict.fromkeys(abs(each) for line in lines for each in board.open[line])
         atom = max(atoms, key=lambda each: (1 + board.weight(each)) * (1 + board.weight(-each)))
         return max(-atom, atom, key=board.weight)
 
-    def _apply(self, line: int, depth: int) -> Move:
-        board = self.board
-        move = Move("step", depth, board.reasons(line), (board.units[line],), line)
-        board.assign(move.conclusion[0], board.grounds(line))
-        return move
+    def _apply(self, line: int, depth: int, also: Collection[int] = ()) -> Move:
+        """With whatever else its premise, or the lines in `also`, give for the same reasons."""
+        board, owners, known = self.board, self._problem.owners, self.board.reasons(line)
+        conclusion, grounds = {board.units[line]: owners[line]}, board.grounds(line)
+        for other, literal in board.leads().items():
+            joins = known and other in also and HYPOTHESIS not in (owners[line], owners[other])
+            if (
+                (joins or owners[other] == owners[line])
+                and board.reasons(other) == known
+                and not (literal in conclusion or -literal in conclusion)
+            ):
+                conclusion[literal], grounds = owners[other], grounds | board.grounds(other)
+        for literal in conclusion:
+            board.assign(literal, grounds)
+        return Move("step", depth, known, tuple(conclusion), [*dict.fromkeys(conclusion.values())])
 
     def _clash(self, depth: int) -> Move:
+        """The line is applied as any other: to what was wanted first, or else its last literal."""
         board, line = self.board, self.board.conflict
         assert line is not None
-        return Move("clash", depth, board.reasons(line), number=line)
+        literals = board.lines[line]
+        last = next((each for each in self._wanted if each in literals), literals[-1])
+        known = tuple(-each for each in literals if each != last)
+        return Move("clash", depth, known, (last,), [board.owners[line]])

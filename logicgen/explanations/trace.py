@@ -1,9 +1,11 @@
 """A search in words, for either language. It is given the premises and the hypothesis only."""
 
 import itertools
+import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
+from ..errors import UsageError
 from ..logic.solve import solve
 from ..wording.frames import Wording
 from .argument import Clause
@@ -35,12 +37,6 @@ class Language(Protocol):
 
     def supposition(self, truth: bool, known: Clause) -> str: ...
 
-    def subjects(self, literals: Iterable[int]) -> str:
-        """Whom a round of the plan is about, if that needs saying."""
-
-    def quote(self, premise: int) -> str | None:
-        """The premise, if it says more than a step that applies it."""
-
     def situation(self, truth: bool, models: Mapping[bool, Any]) -> Iterator[str]: ...
 
     def countermodel(self, model: Collection[int]) -> dict[str, Any]:
@@ -51,50 +47,51 @@ class Language(Protocol):
 
 
 class Trace:
-    """Once `lines` is spent, `verdicts` and `certificate` hold what the search found."""
+    """Once `lines` is spent, `certificate` holds what the search found."""
 
     def __init__(self, language: Language, task: str) -> None:
         self._words, self._task, self._search = language, task, Search(language.problem)
-        self._owners, self._say = language.problem.owners, language.say
+        self._say = language.say
         self._cited: set[int] = set()
-        self._unquoted: set[int] = set()
-        self.verdicts: list[str] = []
-        """Those that the trace leaves possible."""
         self.certificate: dict[str, Any] = {}
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, proved: str, timeout: float | None = None) -> Iterator[str]:
+        """The `proved` verdict only checks the end."""
+        start = time.monotonic()
         yield from self._words.opening()
         for move in self._search.moves(self._task):
+            if timeout is not None and time.monotonic() - start > timeout:
+                raise TimeoutError("The search ran out of time. Pass a longer --timeout.")
             for line in self._tell(move):
                 yield INDENT * move.depth + line
         models = self._search.models
-        self.verdicts = [
+        verdicts = [
             verdict
             for possible, verdict in VERDICTS.items()
             if all(possible[truth] == (model is not None) for truth, model in models.items())
         ]
+        if proved not in verdicts:
+            raise UsageError(
+                f"The search does not bear out the verdict {proved!r}. Run logicgen verify."
+            )
         if (model := models.get(False)) is not None:
             self.certificate = self._words.countermodel(model)
         elif self._task == "certificate":
             yield from self._core()
         if self._task in ("three-way", "verdict"):
-            yield self._say(f"is_{self.verdicts[0]}")
+            yield self._say(f"is_{verdicts[0]}")
         else:
             yield self._say("entailed" if model is None else "not_entailed")
 
     def _tell(self, move: Move) -> Iterator[str]:
         truth = str(move.truth).lower()
-        if move.kind == "plan":
-            yield self._plan(move)
-        elif move.kind == "suppose":
-            self._cited.update(move.known)
+        if move.kind == "suppose":
             yield self._words.supposition(move.truth, move.known)
-        elif move.kind == "step":
-            yield self._step(move.number, move.known, move.conclusion)
+        elif move.kind in ("step", "would"):
+            yield self._step(move)
         elif move.kind == "clash":
-            # Apply the line as any other, to its last literal, and only then point out the clash.
-            step = self._step(move.number, move.known[:-1], (-move.known[-1],))
-            yield step + self._citing("clash", move.known[-1:], negation=move.known[-1:])
+            denial = (-move.conclusion[0],)
+            yield self._step(move) + self._citing("clash", denial, negation=denial)
         elif move.kind == "settled":
             yield self._citing(f"settled_{truth}", move.known, known=move.known)
         elif move.kind == "model":
@@ -103,35 +100,33 @@ class Trace:
         elif move.kind == "refuted":
             yield self._say(f"never_{truth}")
         else:
-            yield self._say(move.kind, number=move.number, literal=move.conclusion)
+            yield self._say(move.kind, number=move.case, literal=move.conclusion)
 
-    def _plan(self, move: Move) -> str:
-        rounds, seen = [], set[int]()
-        for found in move.rounds:
-            own = [(self._owners[line], literal) for line, literal in found if line not in seen]
-            seen.update(line for line, _ in found)
-            if premises := sorted({premise for premise, _ in own} - {HYPOTHESIS}):
-                self._unquoted.update(premises)
-                rounds.append(self._numbers(premises) + self._words.subjects(n for _, n in own))
-        return self._say("plan", numbers=self._words.join(rounds, "then"))
-
-    def _step(self, line: int, known: Clause, conclusion: Clause) -> str:
-        premise = self._owners[line]
-        key = "by_supposition" if premise == HYPOTHESIS else "by_premise"
-        quote = premise in self._unquoted and known and self._words.quote(premise)
-        self._unquoted.discard(premise)
-        key = "step" if quote else key if known else f"{key}_alone"
-        values = {"number": premise + 1, "premise": quote or ""}
-        return self._citing(key, known, known=known, conclusion=conclusion, **values)
+    def _step(self, move: Move) -> str:
+        if move.kind == "would":
+            key = "would"
+        elif move.premises[1:]:
+            key = "by_premises"
+        else:
+            key = "by_supposition" if move.premises[0] == HYPOTHESIS else "by_premise"
+        numbers = self._numbers(move.premises)
+        return self._citing(
+            key if move.known else f"{key}_alone",
+            move.known,
+            known=move.known,
+            conclusion=move.conclusion,
+            literal=move.conclusion,
+            needs=move.needs,
+            number=numbers,
+            numbers=numbers,
+        )
 
     def _citing(self, key: str, literals: Clause, **values: Any) -> str:
         """A stated fact gets no line of its own. Its premise is named where it is first used."""
         facts = self._search.board.facts
         new = [each for each in literals if each in facts and each not in self._cited]
         self._cited.update(new)
-        self._words.notes = {
-            each: self._say("source", number=self._owners[facts[each]] + 1) for each in new
-        }
+        self._words.notes = {each: self._say("source", number=facts[each] + 1) for each in new}
         text = self._say(key, **values)
         self._words.notes = {}
         return text
@@ -180,12 +175,6 @@ class Clauses(Speaker):
         if truth:
             return self.say("suppose_true", options=tuple(dict.fromkeys(self._hypothesis)))
         return self.say("suppose_false", known=known)
-
-    def subjects(self, literals: Iterable[int]) -> str:
-        return ""
-
-    def quote(self, premise: int) -> None:
-        return None
 
     def situation(self, truth: bool, models: Mapping[bool, Any]) -> Iterator[str]:
         model, earlier = models[truth], models.get(not truth)

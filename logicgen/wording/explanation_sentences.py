@@ -71,11 +71,10 @@ ENGLISH = {
 }
 # A search also uses "and", "or", "comma", "suppose_false", "inconsistent" and the last two above.
 SEARCH = {
-    "then": "; then ",
     "source": " (premise {number})",
-    "plan": "Work back from the hypothesis through these premises: {numbers}.",
     # Steps.
     "by_premise": "Since {known}, premise {number} shows that {conclusion}.",
+    "by_premises": "Since {known}, premises {numbers} show that {literal}.",
     "by_premise_alone": "Premise {number} shows that {conclusion}.",
     "by_supposition": "Since {known}, the supposition shows that {conclusion}.",
     "by_supposition_alone": "The supposition shows that {conclusion}.",
@@ -87,6 +86,7 @@ SEARCH = {
     "try": "Try case {number}: {literal}.",
     "back_out": "So case {number} fails, and {literal}.",
     "jump_back": "No later case played a part in that. So case {number} fails, and {literal}.",
+    "no_case": "No open case played a part in that.",
     "never_false": "So the hypothesis cannot be false.",
     "never_true": "So the hypothesis cannot be true.",
     # Models.

@@ -8,6 +8,7 @@ from collections import Counter
 from types import SimpleNamespace
 
 import pytest
+from explanation_cases import random_row
 from explanation_reader import PAPER, judge
 from wording_cases import MANUAL, row_of, write_german
 
@@ -15,15 +16,6 @@ from logicgen.errors import UsageError
 from logicgen.explanations import argument
 from logicgen.explanations.explain import explain
 from logicgen.wording.packs import load_wording
-
-
-def random_row(rng, wording, atoms, premises, lengths, goal=None):
-    clauses = [
-        [rng.randint(1, atoms) * rng.choice((1, -1)) for _ in range(rng.choice(lengths))]
-        for _ in range(premises + 1)
-    ]
-    styles = [rng.getrandbits(32) for _ in clauses]
-    return row_of(wording, clauses[:-1], goal or clauses[-1], styles=styles)
 
 
 @pytest.mark.parametrize("pack", ["paper", "varied"])

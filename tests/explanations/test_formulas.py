@@ -2,55 +2,20 @@
 
 import functools
 import json
-import random
 import re
 
 import pytest
+from explanation_cases import ENGLISH, SYMBOLIC, WORDS, formula_row, nested_rows
 from formula_reader import read_row
 
 import logicgen
 from logicgen.errors import UsageError
 from logicgen.explanations import argument
 from logicgen.explanations import explain as explaining
-from logicgen.explanations.formulas.phrases import Phrases, individuals_in
-from logicgen.logic.formulas.syntax import parse_problem
-from logicgen.logic.solve import solve_formulas
 from logicgen.wording.formulas.domain import make_domain
-from logicgen.wording.formulas.wording import FormulaWording, load_formula_wording
-from logicgen.wording.frames import capitalize
+from logicgen.wording.formulas.wording import FormulaWording
 
-WORDS = {
-    "kind": "person",
-    "adjectives": ["tall"],
-    "nouns": ["baker"],
-    "verbs": [["sings", "does not sing"]],
-    "relations": [["mentors", "does not mentor", "mentored by"]],
-    "statements": [["rain falls", "rain does not fall"]],
-    "names": {
-        "she": ["Ann", "Cleo", "Eve", "Gwen", "Ida", "Kay", "May"],
-        "he": ["Bob", "Dan", "Fay", "Hal", "Jo", "Lee"],
-    },
-}
-ENGLISH = FormulaWording("english", (make_domain("small", WORDS, built_in=False),))
-SYMBOLIC = load_formula_wording("symbolic", ["people"])
 told = functools.partial(logicgen.explain, reasoning="certificate")
-
-
-def row_of(texts, wording):
-    formulas = parse_problem(texts)
-    solution, domain = solve_formulas(formulas), wording.domains[0]
-    sentences = stored = list(map(str, formulas))
-    if wording.pack == "english":
-        phrases = Phrases(domain, [name for each in formulas for name in individuals_in(each)])
-        sentences = [f"{capitalize(phrases.clause(each))}." for each in formulas]
-    return vars(solution) | {
-        "premises": sentences[:-1],
-        "hypothesis": sentences[-1],
-        "premise_formulas": stored[:-1],
-        "hypothesis_formula": stored[-1],
-        "label": int(solution.entailed),
-        "domain": domain.name,
-    }
 
 
 def judged(row, wording):
@@ -62,31 +27,6 @@ def judged(row, wording):
         raise AssertionError(
             f"{row['premise_formulas']} {row['hypothesis_formula']}\n{text}"
         ) from error
-
-
-def nested(rng, depth, terms=("ann", "bob")):
-    operators = "¬∧∧∨∨→→⊕↔" + "∀∃" * (1 if terms[2:] else 5)
-    operator = rng.choice(operators) if depth and rng.random() < 0.85 else ""
-    if not operator:
-        one, other = (rng.choice([*terms, *terms[2:] * 8]) for _ in range(2))
-        atoms = [f"{name}({one})" for name in ("tall", "baker", "sings")]
-        return rng.choice([*atoms * 2, f"mentors({one}, {other})", "rain_falls"])
-    if operator == "¬":
-        return f"¬{nested(rng, depth - 1, terms)}"
-    if operator in "∀∃":
-        return f"{operator}v{depth} {nested(rng, depth - 1, (*terms, f'v{depth}'))}"
-    return f"({nested(rng, depth - 1, terms)} {operator} {nested(rng, depth - 1, terms)})"
-
-
-def nested_rows(seed, count, wording):
-    rng = random.Random(seed)
-    for _ in range(count):
-        try:
-            yield row_of(
-                [nested(rng, rng.randint(1, 3)) for _ in range(rng.randint(1, 6))], wording
-            )
-        except UsageError as error:
-            assert "outside the fragment" in str(error)
 
 
 @pytest.fixture(scope="module")
@@ -124,19 +64,21 @@ def test_a_proof_that_needs_search_is_told_by_cases_or_else_in_stages(monkeypatc
     monkeypatch.setattr(argument, "_MAX_SPLITS", splits)
     signs = [(a, b, c) for a in ("", "¬") for b in ("", "¬") for c in ("", "¬")]
     rules = [f"∀x ({a}tall(x) ∨ {b}baker(x) ∨ {c}sings(x) ∨ rain_falls)" for a, b, c in signs]
-    assert kind in judged(row_of([*rules, "rain_falls"], ENGLISH), ENGLISH).seen
+    assert kind in judged(formula_row([*rules, "rain_falls"], ENGLISH), ENGLISH).seen
 
 
 def test_a_witness_that_may_not_exist_is_named_with_that_caution():
     texts = ["∃x tall(x) ∨ ∃x baker(x)", "∀x (tall(x) ∨ baker(x) → rain_falls)", "rain_falls"]
-    assert "choice" in judged(row_of(texts, ENGLISH), ENGLISH).seen
+    assert "choice" in judged(formula_row(texts, ENGLISH), ENGLISH).seen
 
 
 def test_a_witness_has_a_name_even_if_the_domain_has_none_to_spare():
     wording = FormulaWording(
         "english", (make_domain("one", WORDS | {"names": {"she": ["Ann"]}}, built_in=False),)
     )
-    row = row_of(["∃x baker(x)", "∀x (baker(x) → mentors(x, ann))", "∃x mentors(x, ann)"], wording)
+    row = formula_row(
+        ["∃x baker(x)", "∀x (baker(x) → mentors(x, ann))", "∃x mentors(x, ann)"], wording
+    )
     assert "Call one such person Person 1. So Person 1 is a baker." in told(row, wording)
 
 
@@ -150,7 +92,7 @@ def test_a_witness_has_a_name_even_if_the_domain_has_none_to_spare():
     ],
 )
 def test_the_reader_notices_a_wrong_step(old, new):
-    row = row_of(
+    row = formula_row(
         ["∀x (baker(x) → sings(x))", "tall(ann)", "∀x (baker(x) → sings(x) ∨ tall(x))"], ENGLISH
     )
     text = told(row, ENGLISH)
@@ -180,14 +122,14 @@ def test_a_damaged_row_is_never_told(shown):
         contradicted | {"countermodel_atoms": ["unheard_of"]},
         open_ | {"verdict": "contradicted"},
         open_ | {"individuals": []},
-        row_of(["tall(ann)", "sings(ann)"], SYMBOLIC) | {"countermodel_atoms": []},
+        formula_row(["tall(ann)", "sings(ann)"], SYMBOLIC) | {"countermodel_atoms": []},
     ]:
         with pytest.raises(UsageError):
             told(damaged, SYMBOLIC if "entailed" in damaged else shown.wording)
 
 
 def test_a_universal_does_not_follow_from_all_the_listed_individuals():
-    row = row_of(["tall(ann)", "∀x tall(x)"], SYMBOLIC)
+    row = formula_row(["tall(ann)", "∀x tall(x)"], SYMBOLIC)
     row |= {"label": 1, "verdict": "entailed", "core": [0], "individuals": ["ann"]}
     with pytest.raises(UsageError, match="proof does not bear out"):
         told(row | {"proof": [{"clause": [], "uses": [0, 1]}]}, SYMBOLIC)

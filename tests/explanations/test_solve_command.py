@@ -5,6 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 from formula_reader import Reader
+from trace_reader import TraceReader
 
 import logicgen
 from logicgen.cli.main import main
@@ -134,3 +135,9 @@ def test_a_timeout_stops_a_hard_problem():
     lines += [f"¬(in{p}_{h} ∧ in{q}_{h})" for h in holes for p in pigeons for q in range(p)]
     result = solve("\n".join([*lines, "q"]), "--timeout", "0.05")
     assert result.exit_code and "not solved and certified in 0.05 s" in result.stderr
+
+
+def test_it_tells_a_search_on_request():
+    found = solved(CLEAN, "--reasoning", "search")
+    reader = TraceReader(*[CLEAN.splitlines()] * 2, None, found["explanation"])
+    assert reader.judge() == {False: False, True: True}

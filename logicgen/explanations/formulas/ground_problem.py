@@ -31,19 +31,22 @@ from .steps import indented
 
 Rule = tuple[tuple[str, ...], tuple[Literal, ...]]
 """A clause's variables, and its literals."""
-_SENTENCES = ENGLISH | SEARCH
+_WORKING_BACK = {
+    "would": "Since {known}, premise {number} would show that {literal} if {needs}.",
+    "would_alone": "Premise {number} would show that {literal} if {needs}.",
+    "dead_end": "Nothing at hand shows that {literal}.",
+}
+_SENTENCES = ENGLISH | SEARCH | _WORKING_BACK
 
 
 class Formulas:
-    """The last sentence and the last formula are the hypothesis.
+    """The last formula is the hypothesis.
 
     Each truth value of the hypothesis brings its own witnesses, so a situation holds no others.
     """
 
-    def __init__(
-        self, sentences: Sequence[str], formulas: Sequence[Formula], domain: Domain | None
-    ) -> None:
-        self._sentences, self._formulas = sentences, formulas
+    def __init__(self, formulas: Sequence[Formula], domain: Domain | None) -> None:
+        self._formulas = formulas
         named = list(dict.fromkeys(name for each in formulas for name in individuals_in(each)))
         self._phrases, self.notes = Phrases(domain, named), dict[int, str]()
         parts = [part for each in formulas for part in subformulas(each)]
@@ -129,7 +132,7 @@ class Formulas:
             truth: Side(own, instances, self._worlds[truth] != self._worlds[None])
             for truth, own, instances in zip((False, True), rest[::2], rest[1::2], strict=True)
         }
-        return Problem(lines, owners, premises, sides)
+        return Problem(lines, owners, premises, sides, works_back=True)
 
     def say(self, key: str, **values: Sequence[int] | str | int) -> str:
         texts = {
@@ -146,7 +149,7 @@ class Formulas:
         )
 
     def join(self, items: list[str], connective: str) -> str:
-        return listed(items) if connective == "and" else _SENTENCES[connective].join(items)
+        return listed(items)
 
     def opening(self) -> Iterator[str]:
         for owner, name, claim, known in self._namings[None]:
@@ -176,29 +179,31 @@ class Formulas:
         said, example = (self._phrases.listed([each]) for each in (claim, said_of(claim, witness)))
         return f"If {said}, let {name} be such that {example}. If not, let {name} be any {kind}."
 
-    def subjects(self, literals: Iterable[int]) -> str:
-        atoms = (self._atoms[abs(literal) - 1] for literal in literals)
-        names = dict.fromkeys(name for atom in atoms for name in individuals_in(atom))
-        if not (names and max(map(len, self._worlds.values())) > 1):
-            return ""
-        return f" for {listed(list(map(self._phrases.name, names)))}"
-
-    def quote(self, premise: int) -> str | None:
-        return self._sentences[premise] if self._phrases.domain else None
-
     def situation(self, truth: bool, models: Mapping[bool, Any]) -> Iterator[str]:
         world, true = self._worlds[truth], self._true_atoms(models[truth], truth)
-        if models.get(not truth) is not None and world == self._worlds[not truth]:
-            earlier = self._true_atoms(models[not truth], not truth)
-            yield "Nothing more is needed. Take the earlier situation, with these changes."
-            changes = [atom for atom in true if atom not in earlier]
-            changes += [negated(atom) for atom in earlier if atom not in true]
-            yield from indented(facts_of(changes, world, self._phrases))
-            return
-        names = listed(list(map(self._phrases.name, world)))
-        where = f"a situation with just {names}, in which" if world else "the situation in which"
-        yield f"Nothing more is needed. Take {where} {'only this' if true else 'nothing'} holds."
-        yield from indented(facts_of(true, world, self._phrases))
+        if models.get(not truth) is None:
+            where = f"a situation with just {self._names(world)}," if world else "the situation"
+            facts, opening = (
+                list(true),
+                f"{where} in which {'only this' if true else 'nothing'} holds",
+            )
+        else:
+            before, earlier = self._worlds[not truth], self._true_atoms(models[not truth], truth)
+            facts = [atom for atom in true if atom not in earlier]
+            facts += [negated(atom) for atom in earlier if atom not in true]
+            gone, new = [n for n in before if n not in world], [n for n in world if n not in before]
+            parts = [
+                "the earlier situation",
+                *([f"leave out {self._names(gone)}"] if gone else []),
+                *([f"add {self._names(new)}"] if new else []),
+                *(["change only this"] if facts else []),
+            ]
+            opening = ", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+        yield f"Nothing more is needed. Take {opening}."
+        yield from indented(facts_of(facts, world, self._phrases))
+
+    def _names(self, individuals: Iterable[str]) -> str:
+        return listed(list(map(self._phrases.name, individuals)))
 
     def _true_atoms(self, model: Collection[int], truth: bool) -> dict[Formula, None]:
         atoms, world = (self._atoms[number - 1] for number in sorted(model)), {*self._worlds[truth]}

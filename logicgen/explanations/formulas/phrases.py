@@ -21,6 +21,7 @@ class Phrases:
     def __init__(self, domain: Domain | None, named: Sequence[str]) -> None:
         self.domain, self.named = domain, named
         self.kind = domain.kind if domain else "individual"
+        self._words = _words(domain) if domain else {}
         self._witnesses: dict[str, Word] = {}
         self._literals: dict[Formula, str] = {}
         self._spare_names = self._unused_names()
@@ -57,7 +58,7 @@ class Phrases:
     def _word(self, name: str, arity: int) -> Word:
         assert self.domain
         if arity != INDIVIDUAL or name in self.named:
-            return _words(self.domain)[name]
+            return self._words[name]
         if name not in self._witnesses:
             self._witnesses[name] = Word(name, _NO_PRONOUN, (next(self._spare_names),))
         return self._witnesses[name]
