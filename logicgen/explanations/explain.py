@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar
 from ..errors import UsageError
 from ..logic.solve import Solution
 from ..settings import parse_value
+from ..strategies import threshold
 from ..text_files import read_text
 from ..wording.formulas.wording import FORMAT_VERSION, AnyWording, FormulaWording
 from ..wording.frames import Wording
@@ -75,7 +76,7 @@ def explain_with_certificate(
     is_formulas = isinstance(wording, FormulaWording)
     columns = dict(row) if hasattr(row, "keys") else {}
     if reasoning is None:  # A row that version 0.1.0 could make keeps the text that it had.
-        is_new = is_formulas or columns.get("strategy") == "threshold"
+        is_new = is_formulas or columns.get("strategy") == threshold.NAME
         reasoning = "search" if is_new else "certificate"
     subject = columns.get("id", "this row")
     smaller = (

@@ -53,9 +53,7 @@ def test_every_step_follows_for_clauses_of_any_verdict(pack):
     rng, wording = random.Random(0), load_wording(pack, None, 6)
     rows = [random_row(rng, wording, 6, rng.randint(0, 14), (1, 2, 2, 3)) for _ in range(120)]
     assert len({row["verdict"] for row in rows}) == 4
-    assert {"settled", "assumed", "changed", "refuted", "inconsistent"} <= kinds_in(
-        rows, wording
-    )
+    assert {"settled", "assumed", "changed", "refuted", "inconsistent"} <= kinds_in(rows, wording)
 
 
 def test_a_contradiction_backs_out_past_the_cases_that_it_did_not_use():
@@ -64,7 +62,7 @@ def test_a_contradiction_backs_out_past_the_cases_that_it_did_not_use():
     # The search tries these first, though they do not matter.
     idle = [[1, 2, 9], [-1, -2, 9]] * 3
     assert "no case" in judged(row_of(PAPER, idle + hard, [6, 9]), PAPER, "entailment")
-    first = [[6, 7, 9], [-6, -7, 9]] * 6
+    first, hard = [[6, 7, 9]] * 9 + [[-6, -7, 9]] * 6, [[*each[:3], -6] for each in hard]
     assert "jump" in judged(row_of(PAPER, first + idle + hard, [9]), PAPER, "entailment")
 
 
@@ -151,6 +149,19 @@ def test_a_chain_too_long_to_work_back_along_is_still_proved():
     chain = [f"p{n} → p{n + 1}" for n in range(400)]
     text = search(formula_row(["p0", *chain, "p400"], SYMBOLIC), SYMBOLIC)
     assert text.count("would show") == 200 and text.endswith(" follows from the premises.")
+
+
+def test_a_countermodel_calls_a_witness_what_the_text_calls_it():
+    row = formula_row(["∃x baker(x)", "tall(ann)"], ENGLISH)
+    text, found = explain_with_certificate(row, ENGLISH, task="certificate")
+    name = re.search(r"Call one such \w+ (\w+)", text)[1].lower()
+    assert found == {"individuals": ["ann", name], "countermodel_atoms": [f"baker({name})"]}
+
+
+def test_preview_takes_the_reasoning(cli):
+    assert "Consider the situation" in cli("preview", "--explain").stdout
+    searched = cli("preview", "--reasoning", "search").stdout
+    assert searched.count("Therefore") == 5 and "Consider the situation" not in searched
 
 
 def test_a_search_stops_at_its_timeout():

@@ -15,7 +15,7 @@ from logicgen.strategies.registry import strategy_names
 PACKAGE = Path(__file__).parents[2] / "logicgen"
 LAYERS = """
     version errors arguments progress files targets text_files settings jit rng executors metrics
-    logic wording rows explanations strategies recipe dataset hub sources
+    logic wording rows strategies explanations recipe dataset hub sources
     verification shortcuts pipeline llm integrations publishing cli __main__
 """.split()  # noqa: SIM905
 

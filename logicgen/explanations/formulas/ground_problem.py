@@ -210,9 +210,15 @@ class Formulas:
         return dict.fromkeys(each for each in atoms if is_literal(each) and world >= {*each.terms})
 
     def countermodel(self, model: Collection[int]) -> dict[str, Any]:
+        """Each witness goes by the name that the text gave it, if the domain has that name."""
+        domain, world = self._phrases.domain, self._worlds[False]
+        words = domain.words if domain else ()
+        symbols = {word.forms[0]: word.name for word in words if word.arity == INDIVIDUAL}
+        names = {each: symbols.get(self._phrases.name(each), each) for each in world}
+        atoms = (_put(atom, names) for atom in self._true_atoms(model, False))
         return {
-            "individuals": self._worlds[False] or [next(self._fresh)],
-            "countermodel_atoms": list(map(str, self._true_atoms(model, False))),
+            "individuals": list(names.values()) or [next(self._fresh)],
+            "countermodel_atoms": list(map(str, atoms)),
         }
 
     def core(self, premises: Sequence[int]) -> list[int]:

@@ -1,1 +1,3 @@
 """`threshold`: pairs of random clauses on either side of the edge of entailment."""
+
+NAME = "threshold"

@@ -23,7 +23,7 @@ from ...settings import Range, option
 from ..citations import DAVIS, LOGICGEN, MITCHELL, SELSAM
 from ..interface import Candidates, Strategy, each_tier, require_atoms
 from ..pairs.draft import Pairs, new_pairs, trimmed
-from . import dpll
+from . import NAME, dpll
 from .checks import check_threshold
 from .dpll import LENGTH, Solver
 from .swaps import Swaps, new_swaps, rank_swaps
@@ -209,7 +209,7 @@ _DECISIONS = Column(
 )
 
 STRATEGY = Strategy(
-    name="threshold",
+    name=NAME,
     summary="Random clauses at the edge of entailment, in pairs with the same words.",
     options=ThresholdOptions,
     sample=_sample,
