@@ -19,6 +19,12 @@ _METAVARS = {int: "N", float: "X"}
 _profile_option = click.option(
     "--profile", metavar="|".join(PROFILES), help="[default: paper on a GPU, else quick]"
 )
+_max_tokens_option = click.option(
+    "--max-tokens",
+    metavar="N",
+    help="The most tokens whose activations are kept at once. It limits memory, and leaves the "
+    "gradient as it is.  [default: by the encoder's size, for 12 GB]",
+)
 _threshold_option = click.option(
     "--threshold", type=float, metavar="X", help="An order model's λ, in place of its own."
 )
@@ -52,6 +58,7 @@ def _setting_flags(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--init", metavar="CHECKPOINT", help="Start from this model, with its options.")
 @click.option("--overwrite", is_flag=True, help="Replace the run there, and do not resume it.")
 @click.option("--max-rows", metavar="N", help="Train on the first N rows; validate on N/5.")
+@_max_tokens_option
 @_setting_flags
 @json_option
 def train_command(as_json: bool, **settings: Any) -> None:

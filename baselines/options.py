@@ -6,8 +6,9 @@ from typing import Literal
 
 from logicgen.settings import option
 
-COMPACT = "compact"
+COMPACT, COMPACT_WIDE = COMPACTS = ("compact", "compact-wide")
 BERT = "google-bert/bert-base-uncased"
+SMALL_BERT = "google/bert_uncased_L-2_H-128_A-2"
 PROFILES = ("quick", "paper")
 MAX_RETRIEVED = 3
 
@@ -32,18 +33,28 @@ class Schedule:
         least=0,
     )
     max_steps: int | None = option(None, "End the schedule after this many steps.", least=1)
+    easy_first: float = option(
+        0.0, "The share of steps that draw from a growing pool of short rows.", least=0, most=1
+    )
+    dropout: float | None = option(None, "In place of the encoder's own.", least=0, most=0.9)
     seed: int = option(0, "The seed of the weights and the batches.", least=0, most=2**32 - 1)
 
 
 @dataclass(frozen=True)
 class EncoderOptions:
-    encoder: str = option(BERT, f"A Hub name, a folder, or {COMPACT} to train a small one anew.")
+    encoder: str = option(
+        BERT, f"A Hub name, a folder, or {COMPACT} or {COMPACT_WIDE} to train a small one anew."
+    )
+    variant: Literal["paper", "authors"] = option(
+        "paper", "Follow the text of Ariyani et al., or their code where it differs."
+    )
 
 
 @dataclass(frozen=True)
 class PooledOptions(EncoderOptions):
     pooling: Literal["mean", "max"] | None = option(
-        None, f"How a text's tokens become one vector: mean, or max for the {COMPACT} encoder."
+        None,
+        f"How a text's tokens become one vector: mean, or max for {COMPACT} and a sigmoid head.",
     )
 
 
@@ -66,6 +77,14 @@ class OrderOptions(MarginOptions):
         None, f"ReLU layers after the encoder: 1, or 0 for the {COMPACT} encoder.", least=0, most=2
     )
     width: int = option(1000, "The width of each ReLU layer.", least=1, most=2**16)
+    head: Literal["relu", "sigmoid"] = option(
+        "relu", "The paper's layers, or bounded coordinates, which a small BERT can learn."
+    )
+    objective: Literal["margin", "truth-table"] = option(
+        "margin",
+        "Learn from the labels, or from each sentence's truth values, which is more supervision "
+        "than the paper's and brings the sigmoid head.",
+    )
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """What turns a text into a vector, whichever network does it."""
 
+import functools
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
 Indices = NDArray[np.int64]
 
@@ -47,14 +49,29 @@ class Encoder(nn.Module, ABC):
     padding: int
     separator: str
     """Stands between two premises that are read as one text."""
+    token_budget: int
+    """The most tokens, padding included, whose activations are in memory at once."""
 
     @abstractmethod
     def tokenize(self, texts: Sequence[str], seconds: Sequence[str] | None = None) -> Tokens:
         """Texts, or pairs of texts, whole: nothing is cut."""
 
     @abstractmethod
-    def forward(self, ids: Tensor, segments: Tensor, mask: Tensor, pooling: str) -> Tensor:
-        """One vector for each padded text. `pooling` is "mean", "max" or "first"."""
+    def states(self, ids: Tensor, segments: Tensor, mask: Tensor) -> Tensor:
+        """A vector for each token of each padded text."""
+
+    def summarize(self, states: Tensor, mask: Tensor, pooling: str) -> Tensor:
+        """One vector for each text. `pooling` is "mean", "max" or "first"."""
+        return pool(states, mask, pooling)
+
+    def forward(
+        self, ids: Tensor, segments: Tensor, mask: Tensor, pooling: str, head: nn.Module | None
+    ) -> Tensor:
+        """A `head` maps each token before pooling, and takes the place of `summarize`."""
+        states = self.states(ids, segments, mask)
+        if head is None:
+            return self.summarize(states, mask, pooling)
+        return pool(head(states), mask, pooling)
 
     @abstractmethod
     def save(self, folder: Path) -> None:
@@ -64,23 +81,31 @@ class Encoder(nn.Module, ABC):
         """The words that this encoder can make nothing of."""
         return []
 
-    def encode(self, tokens: Tokens, texts: Indices, pooling: str) -> Tensor:
-        """The vectors of the numbered texts. Those of like length share a call, to save padding."""
+    def encode(
+        self, tokens: Tokens, texts: Indices, pooling: str, head: nn.Module | None = None
+    ) -> Tensor:
+        """The vectors of the numbered texts. Those of like length share a call, to save padding.
+
+        Past the budget, a group's activations are dropped, and computed again when the backward
+        pass reaches them. So the gradient is that of one call, even if a single row is too large.
+        """
         device = next(self.parameters()).device
         lengths = tokens.lengths(texts)
         order = np.argsort(lengths, kind="stable")
-        vectors = []
-        for group in _groups(lengths[order]):
-            padded = tokens.padded(texts[order[group]], self.padding)
-            vectors.append(self(*(tensor.to(device) for tensor in padded), pooling))
+        groups = _groups(lengths[order], min(_GROUP_TOKENS, self.token_budget))
+        batches = [tokens.padded(texts[order[group]], self.padding) for group in groups]
+        run: Callable[..., Tensor] = self
+        if torch.is_grad_enabled() and sum(ids.numel() for ids, *_ in batches) > self.token_budget:
+            run = functools.partial(checkpoint, self, use_reentrant=False)
+        vectors = [run(*(part.to(device) for part in batch), pooling, head) for batch in batches]
         return torch.cat(vectors).index_select(0, torch.tensor(np.argsort(order), device=device))
 
 
-def _groups(ascending: Indices) -> Iterator[slice]:
+def _groups(ascending: Indices, most_tokens: int) -> Iterator[slice]:
     start = 0
     while start < len(ascending):
         end = int(np.searchsorted(ascending, ascending[start] * _LENGTH_RATIO, side="right"))
-        end = min(end, start + max(1, _GROUP_TOKENS // int(ascending[end - 1])))
+        end = min(end, start + max(1, most_tokens // int(ascending[end - 1])))
         yield slice(start, end)
         start = end
 

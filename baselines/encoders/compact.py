@@ -96,23 +96,46 @@ class Compact(WordEncoder):
     Saturated, tanh makes each coordinate a truth value, as in the exact embedding.
     """
 
-    width = 256
+    width, token_budget = 256, 500_000
 
     def __init__(self, words: Sequence[str]) -> None:
         super().__init__(words)
         self.angle_and_bias = nn.Linear(_CONTEXT, 2)
         self.project = nn.Parameter(torch.randn(self.width, _WORD) / _WORD**0.5)
 
-    def forward(self, ids: Tensor, segments: Tensor, mask: Tensor, pooling: str) -> Tensor:
+    def states(self, ids: Tensor, segments: Tensor, mask: Tensor) -> Tensor:
         # The factor spreads the first angles around the circle.
-        angle, bias = (4 * self.angle_and_bias(self.reader(self.grammar(ids))[0])).chunk(2, -1)
-        angle = functional.pad(angle, (0, 0, 1, -1))
+        context = self.reader(self.grammar(ids))[0]
+        angle, bias = (4 * self.angle_and_bias(context)).chunk(2, -1)
+        angle = functional.pad(self.spread(angle, context), (0, 0, 1, -1))
         cos, sin = angle.cos(), angle.sin()
         x, y = self.content(ids).chunk(2, -1)
         turned = torch.cat([x * cos - y * sin, x * sin + y * cos, bias], -1)
-        states = functional.linear(turned, functional.pad(self.project, (0, 1), value=1.0))
+        return functional.linear(turned, functional.pad(self.project, (0, 1), value=1.0))
+
+    def summarize(self, states: Tensor, mask: Tensor, pooling: str) -> Tensor:
         # At this scale, four coordinates out of order make up a margin of 1.
         return pool(states, mask, pooling).tanh() / 4
+
+    def spread(self, angle: Tensor, context: Tensor) -> Tensor:
+        """The angle of each pair of coordinates."""
+        return angle
+
+
+class CompactWide(Compact):
+    """Each pair of coordinates has an angle of its own.
+
+    A large vocabulary says one adjective of several people. With one angle, "Bob is tall" can only
+    lie somewhere between "Alice is tall" and its negation; with many, it can be unrelated.
+    """
+
+    def __init__(self, words: Sequence[str]) -> None:
+        super().__init__(words)
+        self.offsets = nn.Linear(_CONTEXT, _WORD // 2)
+        nn.init.zeros_(self.offsets.weight)
+
+    def spread(self, angle: Tensor, context: Tensor) -> Tensor:
+        return angle + 4 * self.offsets(context)
 
 
 class CompactPair(WordEncoder):
@@ -121,7 +144,7 @@ class CompactPair(WordEncoder):
     This is the attend, compare and aggregate scheme. The maximum over words stands in for [CLS].
     """
 
-    width = 64
+    width, token_budget = 64, 100_000
 
     def __init__(self, words: Sequence[str]) -> None:
         super().__init__(words)
@@ -130,7 +153,7 @@ class CompactPair(WordEncoder):
         self.compare = nn.Sequential(nn.Linear(3 * _CONTEXT, self.width), nn.ReLU())
         self.aggregate = nn.Sequential(nn.Linear(self.width, self.width), nn.ReLU())
 
-    def forward(self, ids: Tensor, segments: Tensor, mask: Tensor, pooling: str) -> Tensor:
+    def states(self, ids: Tensor, segments: Tensor, mask: Tensor) -> Tensor:
         segment = self.segment(segments)
         states = self.reader(self.grammar(ids) + segment)[0] * mask[..., None]
         around = functional.pad(states, (0, 0, 1, 1))
@@ -140,5 +163,7 @@ class CompactPair(WordEncoder):
         attended = functional.scaled_dot_product_attention(
             content, content, role[:, None], others, scale=8 / _WORD
         )[:, 0]
-        compared = self.compare(torch.cat([role, attended, role * attended], -1))
-        return self.aggregate(pool(compared, mask, "max"))
+        return self.compare(torch.cat([role, attended, role * attended], -1))
+
+    def summarize(self, states: Tensor, mask: Tensor, pooling: str) -> Tensor:
+        return self.aggregate(pool(states, mask, "max"))

@@ -15,9 +15,16 @@ from transformers.utils import logging
 from logicgen.errors import UsageError
 
 from ..options import COMPACT
-from .base import Encoder, Tokens, pool
+from .base import Encoder, Tokens
 
 _TOKENIZED_AT_ONCE = 4096
+# Activations take about 70 bytes for each token, layer and unit of width in full precision. This
+# gives bert-base 6,144 tokens and 4 GB, so that even two such encoders train in 12 GB.
+_ACTIVATIONS = 6144 * 12 * 768
+
+
+class NoEncoder(UsageError):
+    """It cannot be downloaded, or is not an encoder."""
 
 
 class Pretrained(Encoder):
@@ -31,6 +38,7 @@ class Pretrained(Encoder):
         positions = getattr(network.config, "max_position_embeddings", tokenizer.model_max_length)
         self.most_tokens = min(positions - reserved, tokenizer.model_max_length)
         self.has_segments = getattr(network.config, "type_vocab_size", 0) > 1
+        self.token_budget = _ACTIVATIONS // (network.config.num_hidden_layers * self.width)
 
     @classmethod
     def download(cls, name: str) -> Self:
@@ -49,7 +57,7 @@ class Pretrained(Encoder):
                 )
         except Exception as error:  # transformers and its HTTP client share no base class.
             reason = str(error).strip().partition("\n")[0].rstrip(".")
-            raise UsageError(f"Cannot load the encoder {name!r}: {reason}. {advice}") from None
+            raise NoEncoder(f"Cannot load the encoder {name!r}: {reason}. {advice}") from None
         return cls(network, tokenizer)
 
     @classmethod
@@ -79,6 +87,7 @@ class Pretrained(Encoder):
                 truncation=False,
                 padding=False,
                 return_token_type_ids=True,
+                return_attention_mask=False,
                 verbose=False,
             )
             ids.append(np.fromiter(itertools.chain(*encoded["input_ids"]), np.int32))
@@ -86,10 +95,9 @@ class Pretrained(Encoder):
             lengths += map(len, encoded["input_ids"])
         return Tokens(np.concatenate(ids), np.concatenate(segments), np.cumsum(lengths))
 
-    def forward(self, ids: Tensor, segments: Tensor, mask: Tensor, pooling: str) -> Tensor:
+    def states(self, ids: Tensor, segments: Tensor, mask: Tensor) -> Tensor:
         extra = {"token_type_ids": segments} if self.has_segments else {}
-        output = self.network(input_ids=ids, attention_mask=mask.long(), **extra)
-        return pool(output.last_hidden_state, mask, pooling)
+        return self.network(input_ids=ids, attention_mask=mask.long(), **extra).last_hidden_state
 
 
 @contextmanager

@@ -23,8 +23,16 @@ class Examples:
     kept: Tensor
     """The position in the table of each example. A model may leave out rows it cannot read."""
 
+    sizes: Tensor | None = None
+    """How long each example is, where they differ."""
+
     def __len__(self) -> int:
         return len(self.labels)
+
+    def loss(self, model: "Model", rows: Tensor) -> Tensor:
+        """What a training step on the numbered examples lowers."""
+        scores = model(self.inputs, rows).float()
+        return model.loss(scores, self.labels[rows].to(scores.device))
 
 
 class Model(nn.Module, ABC):
@@ -37,6 +45,8 @@ class Model(nn.Module, ABC):
     options: Any
     entailed_weight = 1.0
     """What a row of label 1 counts for in training. On trios it evens out the two labels."""
+    mixed_precision = False
+    """Whether a GPU may run it in bf16."""
 
     @classmethod
     @abstractmethod

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from ..encoders.base import Encoder, Indices, Tokens
 from ..encoders.compact import CompactPair
-from ..options import EncoderOptions, PooledOptions, Schedule
+from ..options import COMPACTS, EncoderOptions, PooledOptions, Schedule
 from .base import Examples
 from .text import Sides, TextModel, sorted_premises
 
@@ -39,8 +39,9 @@ class BiEncoder(LogitModel):
 class Joint(LogitModel):
     """A linear classifier on the first token of [CLS] p₁ . p₂ . … pₖ [SEP] h [SEP]."""
 
-    compact_encoder = CompactPair
+    compact_encoders = dict.fromkeys(COMPACTS, CompactPair)
     compact_schedule = Schedule(learning_rate=5e-3, batch_size=64, epochs=3)
+    authors_schedule = Schedule(batch_size=8, epochs=30, clip=0)
 
     def __init__(self, options: EncoderOptions, encoder: Encoder) -> None:
         super().__init__(options, encoder)

@@ -14,9 +14,11 @@ import torch
 from torch import Tensor, nn
 
 from ..encoders.base import Encoder, Indices, Tokens
-from ..options import JointPremiseOptions, MarginOptions, OrderOptions
+from ..options import JointPremiseOptions, MarginOptions, OrderOptions, Schedule
 from .base import Examples
 from .text import Sides, TextModel, take
+
+_SIGMOID_WIDTH = 512
 
 
 def violations(premises: Tensor, hypothesis: Tensor) -> Tensor:
@@ -67,14 +69,36 @@ class Sentences:
 
 
 class Order(MarginModel):
-    """Enc(p) = φ(LM(p)) for each sentence alone, and Enc(P) = minᵢ Enc(pᵢ)."""
+    """Enc(p) = φ(LM(p)) for each sentence alone, and Enc(P) = minᵢ Enc(pᵢ).
+
+    With the sigmoid head, Enc(p) = σ(max over tokens of a linear map) / 2. A coordinate is then a
+    truth value, the maximum is "or", and four coordinates out of order make up a margin of 1.
+    """
 
     def __init__(self, options: OrderOptions, encoder: Encoder) -> None:
         super().__init__(options, encoder)
         layers = int(not self.is_compact) if options.layers is None else options.layers
         self.layers = nn.Sequential()
+        self.head: nn.Module | None = None
+        if options.head == "sigmoid":
+            self.pooling = options.pooling or "max"
+            # compact already ends in such a linear map.
+            self.coordinates = encoder.width if self.is_compact else _SIGMOID_WIDTH
+            self.head = (
+                nn.Identity() if self.is_compact else nn.Linear(encoder.width, _SIGMOID_WIDTH)
+            )
+            return
         for width in [encoder.width, options.width][:layers]:
             self.layers.extend([nn.Linear(width, options.width), nn.ReLU()])
+        if options.variant == "authors":
+            self.layers = self.layers[:-1]
+
+    def default_schedule(self) -> Schedule:
+        if self.head is None or self.is_compact:
+            return super().default_schedule()
+        # Tuned at a width of 128. Wider encoders need lower rates, and this gives bert-base 6e-5.
+        rate = 2e-3 * min(1, 128 / self.encoder.width) ** 2
+        return Schedule(learning_rate=rate, batch_size=128, epochs=1, dropout=0)
 
     def prepare(self, table: pa.Table) -> Examples:
         premises = table["premises"].combine_chunks()
@@ -94,7 +118,8 @@ class Order(MarginModel):
         return self.examples(table, inputs, fits)
 
     def embed(self, tokens: Tokens, sentences: Indices) -> Tensor:
-        return self.layers(self.encoder.encode(tokens, sentences, self.pooling)).float()
+        vectors = self.encoder.encode(tokens, sentences, self.pooling, self.head)
+        return self.layers(vectors).float() if self.head is None else vectors.float().sigmoid() / 2
 
     def forward(self, inputs: Sentences, rows: Tensor) -> Tensor:
         chosen = rows.numpy()

@@ -1,7 +1,7 @@
 """What the models of Ariyani et al. share: an encoder, and the texts that it reads."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -16,11 +16,12 @@ from logicgen.dataset.reader import Dataset
 
 from ..data import splits_of
 from ..encoders.base import Encoder, Indices, Tokens
-from ..encoders.compact import Compact, WordEncoder, distinct_words
-from ..options import COMPACT, Schedule
+from ..encoders.compact import Compact, CompactWide, WordEncoder, distinct_words
+from ..options import COMPACT, COMPACT_WIDE, COMPACTS, Schedule
 from .base import Examples, Model
 
 _log = logging.getLogger("logicgen")
+_WIDEST_FOR_A_CPU = 256
 
 
 @dataclass(frozen=True)
@@ -35,31 +36,38 @@ class Sides:
 class TextModel(Model):
     columns = ("premises", "hypothesis")
     why_left_out = "they are too long for the encoder"
-    compact_encoder: ClassVar[type[WordEncoder]] = Compact
+    compact_encoders: ClassVar[Mapping[str, type[WordEncoder]]] = {
+        COMPACT: Compact,
+        COMPACT_WIDE: CompactWide,
+    }
     compact_schedule: ClassVar[Schedule] = Schedule(learning_rate=1e-2, batch_size=128, epochs=3)
+    authors_schedule: ClassVar[Schedule] = Schedule(batch_size=16, epochs=30, clip=0)
 
     def __init__(self, options: Any, encoder: Encoder) -> None:
         super().__init__()
         self.options, self.encoder = options, encoder
-        self.is_compact = options.encoder == COMPACT
-        self.pooling = getattr(options, "pooling", None) or ("max" if self.is_compact else "mean")
+        self.is_compact = options.encoder in COMPACTS
+        # compact gains no speed from bf16, and its angles would keep under three digits.
+        self.mixed_precision = not self.is_compact
+        usual = "first" if options.variant == "authors" else "max" if self.is_compact else "mean"
+        self.pooling = getattr(options, "pooling", None) or usual
 
     @classmethod
     def create(cls, options: Any, dataset: Dataset) -> Self:
-        if options.encoder == COMPACT:
-            return cls(options, cls.compact_encoder(_training_words(dataset)))
+        if compact := cls.compact_encoders.get(options.encoder):
+            return cls(options, compact(_training_words(dataset)))
         from ..encoders.pretrained import Pretrained  # Importing transformers takes seconds.
 
         model = cls(options, Pretrained.download(options.encoder))
-        if not torch.cuda.is_available():
+        if not torch.cuda.is_available() and model.encoder.width > _WIDEST_FOR_A_CPU:
             advice = f"--encoder {COMPACT}, or --profile quick, takes minutes"
             _log.info("There is no GPU, so a whole run of this encoder may take days; %s.", advice)
         return model
 
     @classmethod
     def restore(cls, options: Any, folder: Path) -> Self:
-        if options.encoder == COMPACT:
-            return cls(options, cls.compact_encoder.restore(folder))
+        if compact := cls.compact_encoders.get(options.encoder):
+            return cls(options, compact.restore(folder))
         from ..encoders.pretrained import Pretrained
 
         return cls(options, Pretrained.restore(folder))
@@ -68,12 +76,15 @@ class TextModel(Model):
         self.encoder.save(folder)
 
     def default_schedule(self) -> Schedule:
+        if self.options.variant == "authors":
+            return self.authors_schedule
         return self.compact_schedule if self.is_compact else Schedule()
 
     def examples(self, table: pa.Table, inputs: Any, fits: np.ndarray) -> Examples:
         """`inputs` must already be cut down to the rows that fit."""
         labels = torch.tensor(table["label"].to_numpy()[fits]).long()
-        return Examples(inputs, labels, torch.tensor(np.flatnonzero(fits)))
+        sizes = torch.tensor(pc.list_value_length(table["premises"]).to_numpy()[fits])
+        return Examples(inputs, labels, torch.tensor(np.flatnonzero(fits)), sizes)
 
     def prepare(self, table: pa.Table) -> Examples:
         """Unless a model says otherwise, all premises are one text, and the hypothesis another."""

@@ -19,10 +19,11 @@ from safetensors.torch import load_file, save_file
 from logicgen.dataset.versioned_json import damaged, read_versioned
 from logicgen.errors import UsageError
 from logicgen.files import StrPath, replacing, write_atomically
-from logicgen.settings import option_types, parse_options
+from logicgen.settings import option_types, options_to_json, parse_options
 
 from ..catalog import MODELS, resolve
 from ..models.base import Model
+from ..options import Schedule
 from .loop import best_device, weights_of
 
 FORMAT_VERSION = 1
@@ -47,6 +48,11 @@ class Checkpoint:
 
     def __fspath__(self) -> str:
         return str(self.path)
+
+    @property
+    def saw_truth_values(self) -> bool:
+        """Whether it, or a model that it started from, had more supervision than the labels."""
+        return bool(self.settings.get("truth_values"))
 
     def options(self, *, threshold: float | None = None) -> Any:
         """The model's options, with another threshold if one is given."""
@@ -125,7 +131,7 @@ def claim(path: Path, settings: dict[str, Any], *, overwrite: bool) -> Iterator[
             earlier = read_checkpoint(path, finished=False)
             has_work = earlier.history is not None or (path / STATE).exists()
             if has_work and not overwrite:
-                if changed := _differences(earlier.settings, settings):
+                if changed := _differences(_with_defaults(earlier), settings):
                     raise UsageError(
                         f"{path} holds a run with other settings ({', '.join(changed)}). "
                         "Choose another --out, or pass --overwrite."
@@ -146,6 +152,14 @@ def claim(path: Path, settings: dict[str, Any], *, overwrite: bool) -> Iterator[
 def _is_empty(path: Path) -> bool:
     ours = (_LOCK, ".checkpoint.")  # The second starts the record's temporary name.
     return path.is_dir() and all(entry.name.startswith(ours) for entry in path.iterdir())
+
+
+def _with_defaults(earlier: Checkpoint) -> dict[str, Any]:
+    """Its settings, with those that were added after it was written."""
+    return earlier.settings | {
+        "options": options_to_json(earlier.options()),
+        "schedule": asdict(Schedule()) | earlier.settings.get("schedule", {}),
+    }
 
 
 def _differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import math
+import sys
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
@@ -25,7 +26,10 @@ SAVE_EVERY_SECONDS = 30.0
 # A large model is saved less often, so that saving takes at most this share of the time.
 _SAVING_SHARE = 0.03
 _SCORED_AT_ONCE = 256
-_SMALL_MODEL = 2_000_000
+_SMALL_MODEL = 5_000_000
+_FIRST_POOL = 0.02
+_LARGE_TABLE = 20_000
+_NO_MEMORY = "can't allocate memory"
 
 
 @dataclass
@@ -45,11 +49,27 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def precision(device: torch.device) -> contextlib.AbstractContextManager[object]:
-    """bf16 on a GPU that has it, and full precision elsewhere."""
-    if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
+def precision(model: Model) -> contextlib.AbstractContextManager[object]:
+    """bf16 for a pretrained encoder on a GPU that has it, and full precision otherwise."""
+    on_gpu = model.mixed_precision and next(model.parameters()).is_cuda
+    if on_gpu and torch.cuda.is_bf16_supported(including_emulation=False):
         return torch.autocast("cuda", torch.bfloat16)
     return contextlib.nullcontext()
+
+
+@contextlib.contextmanager
+def explaining_memory() -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        # The CPU's allocator raises a plain RuntimeError.
+        if isinstance(error, MemoryError | torch.cuda.OutOfMemoryError) or _NO_MEMORY in str(error):
+            raise LogicgenError(
+                "Out of memory. Repeat the command with a lower --max-tokens, such as 2048, which "
+                "keeps the gradient and resumes the run. If that is not enough, pass a lower "
+                "--batch-size or a smaller --encoder."
+            ) from None
+        raise
 
 
 @contextlib.contextmanager
@@ -67,18 +87,20 @@ def suitable_threads(model: Model) -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
+@explaining_memory()
 def score(model: Model, examples: Examples, *, description: str | None = None) -> Tensor:
     """The scores of all examples, on the CPU. A description brings a progress bar."""
     model.eval()
     parts = []
     bar = progress_bar(description or "", len(examples), shown=description is not None)
-    with bar, suitable_threads(model), torch.no_grad(), precision(next(model.parameters()).device):
+    with bar, suitable_threads(model), torch.no_grad(), precision(model):
         for rows in torch.arange(len(examples)).split(_SCORED_AT_ONCE):
             parts.append(model(examples.inputs, rows).float().cpu())
             bar.update(len(rows))
     return torch.cat(parts)
 
 
+@explaining_memory()
 def fit(
     model: Model,
     train: Examples,
@@ -96,18 +118,20 @@ def fit(
     run = _Run(model, schedule, state_file)
     history = run.history
     per_epoch = math.ceil(len(train) / schedule.batch_size)
-    total = min(per_epoch * schedule.epochs, schedule.max_steps or math.inf)
-    bar = progress_bar("Training", int(total), shown=progress, unit=" steps")
+    total = min(per_epoch * schedule.epochs, schedule.max_steps or sys.maxsize)
+    easy = _EasyRows(train, schedule, total)
+    bar = progress_bar("Training", total, shown=progress, unit=" steps")
     with bar, suitable_threads(model):
         bar.update(history.steps)
-        while history.steps < total and not run.is_out_of_patience():
+        while history.steps < total and (history.steps <= easy.steps or run.has_patience()):
             first = len(history.epochs) * per_epoch
             order = np.random.default_rng([schedule.seed, first]).permutation(len(train))
             batches = torch.from_numpy(order).split(schedule.batch_size)
             model.train()
-            for rows in batches[history.steps - first : int(total) - first]:
+            for batch in batches[history.steps - first : total - first]:
                 run.save_if_due()
-                run.step(train, rows, learning_rate(schedule, history.steps, int(total)))
+                rows = easy.draw(history.steps) if history.steps < easy.steps else batch
+                run.step(train, rows, learning_rate(schedule, history.steps, total))
                 bar.update()
             run.end_epoch(history.steps - first, validation)
             bar.set_postfix(history.epochs[-1], refresh=False)
@@ -116,6 +140,21 @@ def fit(
     model.eval()
     run.count_time()
     return history
+
+
+class _EasyRows:
+    """The batches of the first steps, from a pool that grows from the shortest examples to all."""
+
+    def __init__(self, train: Examples, schedule: Schedule, total: int) -> None:
+        self.schedule, self.steps = schedule, round(schedule.easy_first * total)
+        sizes = torch.zeros(len(train)) if train.sizes is None else train.sizes
+        self.order = sizes.argsort(stable=True)
+
+    def draw(self, step: int) -> Tensor:
+        share = _FIRST_POOL + (1 - _FIRST_POOL) * (step / self.steps) ** 2
+        rng = np.random.default_rng([self.schedule.seed, step, 1])
+        places = rng.integers(math.ceil(share * len(self.order)), size=self.schedule.batch_size)
+        return self.order[places]
 
 
 def learning_rate(schedule: Schedule, step: int, total: int) -> float:
@@ -142,6 +181,12 @@ class _Run:
         self.optimizer = kind(
             self.weights, weight_decay=schedule.weight_decay, fused=fused, **extra
         )
+        for module in model.modules():
+            if isinstance(module, torch.nn.Dropout) and schedule.dropout is not None:
+                module.p = schedule.dropout
+            if isinstance(module, torch.nn.Embedding) and module.num_embeddings > _LARGE_TABLE:
+                # Or each call would fill a new table of zeros: a quarter of a small BERT's time.
+                module.sparse, module.weight.grad = True, torch.zeros_like(module.weight)
         self.history = History()
         self.best: dict[str, Tensor] = {}
         torch.manual_seed(schedule.seed)
@@ -151,16 +196,15 @@ class _Run:
         self.next_save = time.monotonic() + SAVE_EVERY_SECONDS
 
     def step(self, train: Examples, rows: Tensor, rate: float) -> None:
-        with precision(self.device):
-            scores = self.model(train.inputs, rows)
-        loss = self.model.loss(scores.float(), train.labels[rows].to(self.device))
+        with precision(self.model):
+            loss = train.loss(self.model, rows)
         value = loss.item()
         if not math.isfinite(value):
             raise LogicgenError(
                 f"Training diverged at step {self.history.steps + 1}: the loss is {value}. "
                 "Pass a lower --learning-rate."
             )
-        self.optimizer.zero_grad()
+        self.optimizer.zero_grad(set_to_none=False)
         loss.backward()
         if self.schedule.clip:
             torch.nn.utils.clip_grad_norm_(self.weights, self.schedule.clip)
@@ -191,8 +235,8 @@ class _Run:
             history.kept_epoch = len(history.epochs)
             self.best = weights_of(self.model)
 
-    def is_out_of_patience(self) -> bool:
-        return 0 < self.schedule.patience <= len(self.history.epochs) - self.history.kept_epoch
+    def has_patience(self) -> bool:
+        return not 0 < self.schedule.patience <= len(self.history.epochs) - self.history.kept_epoch
 
     def count_time(self) -> None:
         before, self.clocks = self.clocks, (time.monotonic(), time.process_time())

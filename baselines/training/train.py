@@ -13,22 +13,25 @@ from logicgen.dataset.reader import Dataset
 from logicgen.errors import UsageError, unknown
 from logicgen.files import StrPath, hash_file
 from logicgen.rows.entailment import LABELS
-from logicgen.settings import flag, options_to_json, parse_options, parse_value, size
+from logicgen.settings import flag, options_to_json, parse_options, parse_value, size, whole_number
 from logicgen.sources import DatasetSource, open_dataset
 from logicgen.targets import require_utf8
 
 from ..catalog import MODELS, resolve
 from ..data import CLAUSE_COLUMNS, FORMULA_COLUMNS, atoms_of, has_trios, read_rows, splits_of
+from ..encoders.base import Encoder
 from ..models.base import Examples, Model
-from ..options import Schedule
+from ..models.order import Order
+from ..options import COMPACT, COMPACTS, Schedule
 from . import checkpoint as checkpoints
 from .checkpoint import Checkpoint
-from .loop import best_device, fit
+from .loop import best_device, explaining_memory, fit
+from .truth_values import TruthValues
 
 _log = logging.getLogger("logicgen")
 _SCHEDULE_FIELDS = [field.name for field in dataclasses.fields(Schedule)]
 # With --init, every other option is the earlier model's, since it shapes what the weights mean.
-_FREE_AFTER_INIT = ("margin", "threshold")
+_FREE_AFTER_INIT = ("margin", "threshold", "objective")
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class Request:
     schedule: dict[str, Any]
     max_rows: int | None
     init: Checkpoint | None
+    max_tokens: int | None = None
 
 
 @checks_arguments
@@ -80,6 +84,8 @@ def train(
     }
     if opened.manifest.language == "formulas":
         record["language"] = "formulas"
+    if _learns_truth_values(request.options) or (request.init and request.init.saw_truth_values):
+        record["truth_values"] = True
     # Prepared first, so that --overwrite gives up an earlier model only for a run that can start.
     data = TrainingData.read(network, opened, request.max_rows)
     with checkpoints.claim(folder, record, overwrite=overwrite) as claimed:
@@ -116,6 +122,9 @@ def make_request(
         )
     given = {key: value for key, value in settings.items() if value is not None}
     max_rows = size(given.pop("max_rows"), "--max-rows") if "max_rows" in given else None
+    max_tokens = given.pop("max_tokens", None)
+    if max_tokens is not None:
+        max_tokens = whole_number(max_tokens, "--max-tokens", 1)
     timing = {key: given.pop(key) for key in _SCHEDULE_FIELDS if key in given}
     parsed = parse_options(Schedule, timing)
     kind = MODELS[name].options
@@ -128,7 +137,38 @@ def make_request(
     options: Any = parse_options(kind, given)
     if earlier:
         options = _inherit(earlier, name, {key: getattr(options, key) for key in given})
-    return Request(name, options, {key: getattr(parsed, key) for key in timing}, max_rows, earlier)
+    elif _learns_truth_values(options) and "head" not in given:
+        options = replace(options, head="sigmoid")
+    _check_combination(options, given, dataset)
+    schedule = {key: getattr(parsed, key) for key in timing}
+    return Request(name, options, schedule, max_rows, earlier, max_tokens)
+
+
+def _learns_truth_values(options: Any) -> bool:
+    return getattr(options, "objective", None) == "truth-table"
+
+
+def _check_combination(options: Any, given: dict[str, Any], dataset: Dataset) -> None:
+    is_sigmoid = getattr(options, "head", None) == "sigmoid"
+    if _learns_truth_values(options) and dataset.manifest.language == "formulas":
+        raise UsageError(
+            f"--objective truth-table needs clauses, but {dataset.path} has first-order formulas. "
+            "Leave out --objective."
+        )
+    if _learns_truth_values(options) and not is_sigmoid:
+        raise UsageError(
+            "--objective truth-table needs the sigmoid head. Leave out --head, and give --init "
+            "only a model that has that head."
+        )
+    if is_sigmoid and (stray := {"layers", "width"} & given.keys()):
+        raise UsageError(f"The sigmoid head has no layers. Leave out {flag(min(stray))}.")
+    if getattr(options, "variant", None) == "authors" and (
+        is_sigmoid or options.encoder in COMPACTS
+    ):
+        raise UsageError(
+            "--variant authors is their code: a pretrained encoder, their layers and the margin "
+            f"loss. Leave out --variant, or else --encoder {COMPACT}, --head and --objective."
+        )
 
 
 def _inherit(earlier: Checkpoint, name: str, given: dict[str, Any]) -> Any:
@@ -138,6 +178,8 @@ def _inherit(earlier: Checkpoint, name: str, given: dict[str, Any]) -> Any:
             "Leave out --model."
         )
     options = earlier.options()
+    if _learns_truth_values(options):
+        options = replace(options, objective="margin")
     for key, value in given.items():
         if key not in _FREE_AFTER_INIT and value != getattr(options, key):
             raise UsageError(f"With --init, {flag(key)} comes from {earlier.path}. Leave it out.")
@@ -154,11 +196,15 @@ def make_model(dataset: Dataset, request: Request) -> tuple[Model, Schedule]:
             _log.warning("Warning: %s", warning)
     else:
         model = resolve(MODELS[request.model].location).create(request.options, dataset)
+    for module in model.modules():
+        if isinstance(module, Encoder) and request.max_tokens:
+            module.token_budget = request.max_tokens
     if has_trios(dataset):
         counts = [dataset.manifest.splits[split].counts for split in splits_of(dataset, "train")]
         zeros, ones = (sum(each["label"].get(label, 0) for each in counts) for label in LABELS)
         model.entailed_weight = max(1, zeros) / max(1, ones)
-    return model.to(best_device()), replace(model.default_schedule(), **request.schedule)
+    with explaining_memory():
+        return model.to(best_device()), replace(model.default_schedule(), **request.schedule)
 
 
 class NoRowFits(UsageError):
@@ -177,7 +223,7 @@ class TrainingData:
         if max_rows == 0:
             raise UsageError("--max-rows 0 leaves nothing to train on. Use 1 or more.")
         limits = {"train": max_rows, "validation": max_rows and max(1, max_rows // 5)}
-        examples, atoms = {}, set()
+        examples = {}
         counts: dict[str, Any] = {"splits": {}, "rows": {}, "left_out": {}}
         for pool, limit in limits.items():
             if splits := splits_of(dataset, pool):
@@ -187,10 +233,14 @@ class TrainingData:
                 counts["splits"][pool], counts["rows"][pool] = splits, len(prepared)
                 counts["left_out"][pool] = len(table) - len(prepared)
                 if pool == "train":
-                    atoms = atoms_of(dataset, table.take(prepared.kept.numpy()))
+                    kept = table.take(prepared.kept.numpy())
         if not len(examples["train"]):
             raise NoRowFits(
                 "Every training row is too long for this encoder. "
                 "Use --model order, which reads one sentence at a time."
             )
-        return cls(examples["train"], examples.get("validation") or None, counts, atoms)
+        if isinstance(model, Order) and _learns_truth_values(model.options):
+            rows, phrases = examples["train"].inputs, dataset.manifest.vocabulary
+            examples["train"] = TruthValues.of(model, rows, kept, phrases)
+        validation = examples.get("validation") or None
+        return cls(examples["train"], validation, counts, atoms_of(dataset, kept))
