@@ -13,14 +13,16 @@ from logicgen.settings import flag, option_types
 
 from . import __getattr__ as _public
 from .catalog import EXPERIMENTS, MODELS, REFERENCES
-from .options import MAX_RETRIEVED, PROFILES, Schedule
+from .options import MAX_RETRIEVED, MORE_SUPERVISION, PROFILES, Schedule
 
 _METAVARS = {int: "N", float: "X"}
 _profile_option = click.option(
     "--profile", metavar="|".join(PROFILES), help="[default: paper on a GPU, else quick]"
 )
+_encoder_option = click.option("--encoder", metavar="NAME", help="In place of the profile's.")
 _max_tokens_option = click.option(
     "--max-tokens",
+    type=int,
     metavar="N",
     help="The most tokens whose activations are kept at once. It limits memory, and leaves the "
     "gradient as it is.  [default: by the encoder's size, for 12 GB]",
@@ -85,6 +87,7 @@ def train_command(as_json: bool, **settings: Any) -> None:
         lines.append(covered.format(**coverage))
     if left_out := sum(history["left_out"].values()):
         lines.append(f"Rows left out: {left_out:,}")
+    lines += [MORE_SUPERVISION] * checkpoint.saw_truth_values
     data = {"path": checkpoint.path, "settings": checkpoint.settings, "history": history}
     emit(as_json, data, "\n".join([*lines, f"Wrote {checkpoint.path}"]))
 
@@ -129,7 +132,7 @@ def retrieve_command(as_json: bool, **settings: Any) -> None:
 @click.argument("experiment", metavar="|".join(EXPERIMENTS))
 @_profile_option
 @click.option("--out", metavar="DIR", help="For data, runs and results.  [default: runs/<profile>]")
-@click.option("--encoder", metavar="NAME", help="In place of the profile's.")
+@_encoder_option
 @click.option("--vectors", metavar="FILE", help="For wordnet: also start from these, as GloVe.")
 @click.option("--max-steps", type=int, metavar="N", help="Cut every run short, as a trial.")
 @json_option
@@ -148,12 +151,16 @@ def reproduce_command(as_json: bool, **settings: Any) -> None:
 @click.option("--against", metavar="FILE", help="An earlier validation.json to compare with.")
 @click.option("--floor", "floors", multiple=True, metavar="MODEL=X", help="As in order=0.88.")
 @click.option("--out", metavar="FILE", help="[default: DIR/validation.json]")
+@_encoder_option
+@click.option("--batch-size", type=int, metavar="N", help="In place of each model's own.")
+@_max_tokens_option
 @json_option
 def validate_command(floors: tuple[str, ...], as_json: bool, **settings: Any) -> None:
     """Verify a dataset, and train models to check it.
 
-    It passes if the models clear their floors, a control on shuffled labels stays at chance, and
-    no score has moved too far from the one in --against.
+    It passes if the models clear their floors, those with a low floor learn a planted tell, a
+    control on shuffled labels stays at chance, and no score has moved too far from the one in
+    --against. Repeat a command to resume it.
     """
     least: dict[str, Any] = {}
     for floor in floors:

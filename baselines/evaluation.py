@@ -21,6 +21,7 @@ from logicgen.sources import DatasetSource, open_dataset
 from .catalog import MODELS, REFERENCES, require_torch
 from .data import atoms_of, read_rows
 from .models.truth_table import predict_reference
+from .options import MORE_SUPERVISION
 
 if TYPE_CHECKING:
     from .models.base import Model
@@ -40,9 +41,12 @@ class Evaluation:
     splits: dict[str, dict[str, Any]]
     """For each: `rows`, `left_out`, `accuracy`, `interval`, and the groups under `by`."""
     warnings: list[str]
+    saw_truth_values: bool = False
+    """Whether the model had more supervision than the labels."""
 
     def __str__(self) -> str:
-        return "\n\n".join(_describe(name, split) for name, split in self.splits.items())
+        parts = [_describe(name, split) for name, split in self.splits.items()]
+        return "\n\n".join(parts + [MORE_SUPERVISION] * self.saw_truth_values)
 
 
 @checks_arguments
@@ -126,11 +130,11 @@ def _evaluate_checkpoint(
             named = ", ".join(map(repr, unseen[:_NAMED_ATOMS]))
             named += ", …" * (len(unseen) > _NAMED_ATOMS)
             warnings.append(f"{name} has atoms that the model never saw ({len(unseen):,}): {named}")
-        results[name] = score_model(model, dataset, table, name, progress)
+        results[name] = summarize(dataset, table, *predict_rows(model, table, name, progress))
         results[name]["unseen_atoms"] = len(unseen)
     for warning in warnings:
         _log.warning("Warning: %s", warning)
-    return Evaluation(kind, dataset.digest, results, warnings)
+    return Evaluation(kind, dataset.digest, results, warnings, checkpoint.saw_truth_values)
 
 
 def read_split(dataset: Dataset, split: str, limit: int | None = None) -> pa.Table:
@@ -138,25 +142,24 @@ def read_split(dataset: Dataset, split: str, limit: int | None = None) -> pa.Tab
     return read_rows(dataset, [split], columns, limit)
 
 
-def score_model(
-    model: "Model", dataset: Dataset, table: pa.Table, name: str, progress: bool
-) -> dict[str, Any]:
+def predict_rows(
+    model: "Model", table: pa.Table, name: str, progress: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of the rows that the model can read, and its label for each."""
     from .training.loop import score
 
     examples = model.read(table, name)
-    predictions = np.zeros(0, np.int64)
-    if len(examples):
-        scores = score(model, examples, description=f"Scoring {name}" if progress else None)
-        predictions = model.predict(scores).numpy()
-    figures = summarize(dataset, table, examples.kept.numpy(), predictions)
-    if by_label := figures.get("by", {}).get("label"):
-        names = dataset.manifest.labels
-        figures["by"]["label"] = {names[int(label)]: each for label, each in by_label.items()}
-    return figures
+    if not len(examples):
+        return examples.kept.numpy(), np.zeros(0, np.int64)
+    scores = score(model, examples, description=f"Scoring {name}" if progress else None)
+    return examples.kept.numpy(), model.predict(scores).numpy()
 
 
 def summarize(
-    dataset: Dataset, table: pa.Table, kept: np.ndarray, predictions: np.ndarray
+    dataset: Dataset,
+    table: pa.Table,
+    kept: np.ndarray,
+    predictions: np.ndarray,
 ) -> dict[str, Any]:
     """The figures of the rows that were kept. With none, the accuracy is None."""
     correct = predictions == table["label"].to_numpy()[kept]
@@ -165,6 +168,9 @@ def summarize(
         added = own_columns(table.column_names, dataset.manifest.language)
         groups = [*GROUPS, *categories(table, added)]
     figures = accuracy_by(table.take(kept), correct, groups) if len(kept) else UNSCORED
+    if by_label := figures.get("by", {}).get("label"):
+        names = dataset.manifest.labels
+        figures["by"]["label"] = {names[int(label)]: each for label, each in by_label.items()}
     return figures | {"left_out": len(table) - len(kept)}
 
 

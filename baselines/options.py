@@ -6,11 +6,15 @@ from typing import Literal
 
 from logicgen.settings import option
 
-COMPACT, COMPACT_WIDE = COMPACTS = ("compact", "compact-wide")
+COMPACT, COMPACT_GATED = COMPACTS = ("compact", "compact-gated")
 BERT = "google-bert/bert-base-uncased"
 SMALL_BERT = "google/bert_uncased_L-2_H-128_A-2"
 PROFILES = ("quick", "paper")
 MAX_RETRIEVED = 3
+MORE_SUPERVISION = (
+    "This model was taught truth values, which is more supervision than the paper's. "
+    "Report it apart from models that learn from labels."
+)
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Schedule:
 @dataclass(frozen=True)
 class EncoderOptions:
     encoder: str = option(
-        BERT, f"A Hub name, a folder, or {COMPACT} or {COMPACT_WIDE} to train a small one anew."
+        BERT, f"A Hub name, a folder, or {COMPACT} or {COMPACT_GATED} to train a small one anew."
     )
     variant: Literal["paper", "authors"] = option(
         "paper", "Follow the text of Ariyani et al., or their code where it differs."

@@ -25,7 +25,7 @@ _PACKAGE = Path(__file__).parent
 def jit(function: Function) -> Function:
     """Compile `function` on first use. It runs without the GIL and without bounds checks."""
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": True}
-    root = _cache_root()
+    root = cache_root()
     if root is None:
         return cast(Function, numba.njit(**options)(function))
     before = numba.config.CACHE_DIR
@@ -57,7 +57,7 @@ def package_hash() -> str:
 
 
 @functools.cache
-def _cache_root() -> Path | None:
+def cache_root() -> Path | None:
     """The first folder that is writable, and ours: the cache holds code that will be run."""
     user = os.getuid() if hasattr(os, "getuid") else 0
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111

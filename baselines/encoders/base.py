@@ -12,11 +12,17 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
+from logicgen.errors import UsageError
+
 Indices = NDArray[np.int64]
 
 # Within a group, the longest text is at most this many times the shortest.
 _LENGTH_RATIO = 1.5
 _GROUP_TOKENS = 16_384
+
+
+class NoEncoder(UsageError):
+    """It cannot be downloaded, or is not an encoder."""
 
 
 @dataclass(frozen=True)

@@ -42,12 +42,13 @@ class WordEncoder(Encoder):
     """Each word has an embedding for what it names, and an LSTM follows the grammar around it."""
 
     most_tokens, padding, separator = 4096, 0, _SEPARATOR
+    word_width = _WORD
 
     def __init__(self, words: Sequence[str]) -> None:
         super().__init__()
         self.words = list(words)
         self.numbers = {word: number for number, word in enumerate([_SEPARATOR, *words])}
-        self.content = nn.Embedding(len(words) + 1 + _SPARE_WORDS, _WORD)
+        self.content = nn.Embedding(len(words) + 1 + _SPARE_WORDS, self.word_width)
         self.grammar = nn.Embedding(len(words) + 1 + _SPARE_WORDS, _CONTEXT)
         self.reader = nn.LSTM(_CONTEXT, _CONTEXT, batch_first=True)
 
@@ -101,41 +102,46 @@ class Compact(WordEncoder):
     def __init__(self, words: Sequence[str]) -> None:
         super().__init__(words)
         self.angle_and_bias = nn.Linear(_CONTEXT, 2)
-        self.project = nn.Parameter(torch.randn(self.width, _WORD) / _WORD**0.5)
+        self.project = nn.Parameter(torch.randn(self.width, self.word_width) / self.word_width**0.5)
 
     def states(self, ids: Tensor, segments: Tensor, mask: Tensor) -> Tensor:
-        # The factor spreads the first angles around the circle.
         context = self.reader(self.grammar(ids))[0]
+        # The factor spreads the first angles around the circle.
         angle, bias = (4 * self.angle_and_bias(context)).chunk(2, -1)
-        angle = functional.pad(self.spread(angle, context), (0, 0, 1, -1))
+        placed = torch.cat([self.place(self.content(ids), angle, context), bias], -1)
+        return functional.linear(placed, functional.pad(self.project, (0, 1), value=1.0))
+
+    def place(self, content: Tensor, angle: Tensor, context: Tensor) -> Tensor:
+        """Each word's embedding, changed by the words before it."""
+        angle = _one_word_later(angle)
         cos, sin = angle.cos(), angle.sin()
-        x, y = self.content(ids).chunk(2, -1)
-        turned = torch.cat([x * cos - y * sin, x * sin + y * cos, bias], -1)
-        return functional.linear(turned, functional.pad(self.project, (0, 1), value=1.0))
+        x, y = content.chunk(2, -1)
+        return torch.cat([x * cos - y * sin, x * sin + y * cos], -1)
 
     def summarize(self, states: Tensor, mask: Tensor, pooling: str) -> Tensor:
         # At this scale, four coordinates out of order make up a margin of 1.
         return pool(states, mask, pooling).tanh() / 4
 
-    def spread(self, angle: Tensor, context: Tensor) -> Tensor:
-        """The angle of each pair of coordinates."""
-        return angle
 
-
-class CompactWide(Compact):
-    """Each pair of coordinates has an angle of its own.
+class CompactGated(Compact):
+    """The words before a word scale each coordinate of its embedding, where `Compact` turns it.
 
     A large vocabulary says one adjective of several people. With one angle, "Bob is tall" can only
-    lie somewhere between "Alice is tall" and its negation; with many, it can be unrelated.
+    lie somewhere between "Alice is tall" and its negation; with gates, it can be unrelated.
     """
+
+    word_width = 64
 
     def __init__(self, words: Sequence[str]) -> None:
         super().__init__(words)
-        self.offsets = nn.Linear(_CONTEXT, _WORD // 2)
-        nn.init.zeros_(self.offsets.weight)
+        self.gates = nn.Linear(_CONTEXT, self.word_width)
 
-    def spread(self, angle: Tensor, context: Tensor) -> Tensor:
-        return angle + 4 * self.offsets(context)
+    def place(self, content: Tensor, angle: Tensor, context: Tensor) -> Tensor:
+        return content * _one_word_later(4 * self.gates(context))
+
+
+def _one_word_later(values: Tensor) -> Tensor:
+    return functional.pad(values, (0, 0, 1, -1))
 
 
 class CompactPair(WordEncoder):

@@ -12,19 +12,13 @@ from torch import Tensor
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
 
-from logicgen.errors import UsageError
-
 from ..options import COMPACT
-from .base import Encoder, Tokens
+from .base import Encoder, NoEncoder, Tokens
 
 _TOKENIZED_AT_ONCE = 4096
 # Activations take about 70 bytes for each token, layer and unit of width in full precision. This
 # gives bert-base 6,144 tokens and 4 GB, so that even two such encoders train in 12 GB.
 _ACTIVATIONS = 6144 * 12 * 768
-
-
-class NoEncoder(UsageError):
-    """It cannot be downloaded, or is not an encoder."""
 
 
 class Pretrained(Encoder):

@@ -16,8 +16,8 @@ from logicgen.dataset.reader import Dataset
 
 from ..data import splits_of
 from ..encoders.base import Encoder, Indices, Tokens
-from ..encoders.compact import Compact, CompactWide, WordEncoder, distinct_words
-from ..options import COMPACT, COMPACT_WIDE, COMPACTS, Schedule
+from ..encoders.compact import Compact, CompactGated, WordEncoder, distinct_words
+from ..options import COMPACT, COMPACT_GATED, COMPACTS, Schedule
 from .base import Examples, Model
 
 _log = logging.getLogger("logicgen")
@@ -38,7 +38,7 @@ class TextModel(Model):
     why_left_out = "they are too long for the encoder"
     compact_encoders: ClassVar[Mapping[str, type[WordEncoder]]] = {
         COMPACT: Compact,
-        COMPACT_WIDE: CompactWide,
+        COMPACT_GATED: CompactGated,
     }
     compact_schedule: ClassVar[Schedule] = Schedule(learning_rate=1e-2, batch_size=128, epochs=3)
     authors_schedule: ClassVar[Schedule] = Schedule(batch_size=16, epochs=30, clip=0)

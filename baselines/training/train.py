@@ -2,10 +2,12 @@
 
 import dataclasses
 import logging
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import torch
 
 from logicgen.arguments import checks_arguments
@@ -219,7 +221,13 @@ class TrainingData:
     atoms: set[str]
 
     @classmethod
-    def read(cls, model: Model, dataset: Dataset, max_rows: int | None) -> "TrainingData":
+    def read(
+        cls,
+        model: Model,
+        dataset: Dataset,
+        max_rows: int | None,
+        change: Callable[[pa.Table], pa.Table] | None = None,
+    ) -> "TrainingData":
         if max_rows == 0:
             raise UsageError("--max-rows 0 leaves nothing to train on. Use 1 or more.")
         limits = {"train": max_rows, "validation": max_rows and max(1, max_rows // 5)}
@@ -229,7 +237,7 @@ class TrainingData:
             if splits := splits_of(dataset, pool):
                 columns = [*model.columns, *CLAUSE_COLUMNS, *FORMULA_COLUMNS]
                 table = read_rows(dataset, splits, columns, limit)
-                examples[pool] = prepared = model.read(table, pool)
+                examples[pool] = prepared = model.read(change(table) if change else table, pool)
                 counts["splits"][pool], counts["rows"][pool] = splits, len(prepared)
                 counts["left_out"][pool] = len(table) - len(prepared)
                 if pool == "train":

@@ -8,8 +8,11 @@ from typing import Any
 from logicgen.dataset.reports import read_report
 from logicgen.errors import UsageError
 
+from .plans import Run
+
 Score = Mapping[str, Any]
 
+PLANTED_FLOOR = 0.9
 # Sampling noise is allowed for by this many standard errors.
 _ERRORS = 4
 # Another seed or machine trains another model, even on the same rows.
@@ -17,7 +20,7 @@ _RETRAINING = 0.02
 
 
 def judged(score: Score) -> Score:
-    """On trios, the score with its balanced accuracy in the place of its accuracy.
+    """The score with its balanced accuracy, if it has one, in the place of its accuracy.
 
     That is None if the model could read the rows of one label only.
     """
@@ -41,12 +44,33 @@ def control_ceiling(score: Score, chance: float) -> float:
     return min(1.0, chance + _ERRORS * standard_error(score))
 
 
+def check_scores(body: Mapping[str, Any]) -> Iterator[str]:
+    for name, score in body["models"].items():
+        yield from check_model(name, judged(score))
+        if "earlier" in score:
+            yield from check_movement(name, score["earlier"])
+    for name, score in body["planted"].items():
+        if (accuracy := judged(score)["accuracy"] or 0) < PLANTED_FLOOR:
+            yield (
+                f"{name} scores {accuracy:.1%} with a planted tell, below {PLANTED_FLOOR:.0%}. It "
+                "could not have learned, so its score on the real rows shows nothing. Try more "
+                "training rows, a lower --batch-size or another --encoder."
+            )
+    if all("not_run" in score for score in body["models"].values()):
+        reasons = sorted({score["not_run"] for score in body["models"].values()})
+        yield f"No model could be run, and at least one must pass: {'; '.join(reasons)}."
+    else:
+        yield from check_control(judged(body["control"]))
+    if body["pretrained"]:
+        yield from check_model("pretrained", judged(body["pretrained"]))
+
+
 def check_model(name: str, score: Score) -> Iterator[str]:
     accuracy, floor, ceiling = score["accuracy"], score["floor"], score["ceiling"]
     if accuracy is None:
         if floor:
             yield f"{name} can read none of the rows, so it cannot clear its floor of {floor:.1%}."
-    elif "balanced" in score and score["left_out"] > score["rows"] and floor > 0.5:
+    elif "trios" in score and score["left_out"] > score["rows"] and floor > 0.5:
         yield f"{name} can read under half of the rows, too few to clear its floor of {floor:.1%}."
     elif accuracy < floor:
         yield f"{name} scores {accuracy:.1%}, below its floor of {floor:.1%}."
@@ -71,7 +95,7 @@ def check_control(score: Score) -> Iterator[str]:
         )
 
 
-def read_earlier(path: Path, profile: str, models: list[str]) -> dict[str, Any]:
+def read_earlier(path: Path, profile: str, models: Mapping[str, Run]) -> dict[str, Any]:
     """An earlier report that this validation can be compared with."""
     path = path / "validation.json" if path.is_dir() else path
     report = read_report(path)
@@ -83,35 +107,46 @@ def read_earlier(path: Path, profile: str, models: list[str]) -> dict[str, Any]:
             f"{profile}. Pass that --profile, or leave out --against."
         )
     try:
+        encoders = {
+            report["models"][name]["training"]["flags"].get("encoder")
+            for name in models
+            if "training" in report["models"][name]
+        }
         for score in (judged(report["models"][name]) for name in models):
             if score["accuracy"] is not None and not 0 <= score["accuracy"] <= 1:
                 raise ValueError
             if score["accuracy"] is not None and not 0 <= standard_error(score) <= 1:
                 raise ValueError
-    except (KeyError, TypeError, ValueError):
+    except (KeyError, TypeError, ValueError, AttributeError):
         raise UsageError(
             f"{path} has no scores for {' and '.join(models)}. "
             "Name the report of an earlier release of this dataset."
         ) from None
+    if others := encoders - {run.flags.get("encoder") for run in models.values()}:
+        raise UsageError(
+            f"{path} is of the encoder {others.pop()}. Pass that --encoder, or leave out --against."
+        )
     return report
 
 
 def compare(now: Score, before: Score) -> dict[str, Any]:
     """How far a score has moved, either way: a rise means that the data has become easier."""
+    if "balanced" in before:  # Reports of 0.1.0 have plain accuracy alone.
+        now, before = judged(now), judged(before)
     if now["accuracy"] is None or before["accuracy"] is None:
         moved = now["accuracy"] != before["accuracy"]
         return {"accuracy": before["accuracy"], "tolerance": None, "moved": moved}
     tolerance = _RETRAINING + 3 * math.hypot(standard_error(now), standard_error(before))
     moved = abs(now["accuracy"] - before["accuracy"]) > tolerance
-    return {"accuracy": before["accuracy"], "tolerance": tolerance, "moved": moved}
+    figures = {"accuracy": before["accuracy"], "now": now["accuracy"]}
+    return figures | {"tolerance": tolerance, "moved": moved}
 
 
-def check_movement(name: str, score: Score) -> Iterator[str]:
-    earlier = score["earlier"]
+def check_movement(name: str, earlier: Mapping[str, Any]) -> Iterator[str]:
     if earlier["moved"] and earlier["tolerance"] is None:
         yield f"{name} has a score in only one of the two reports."
     elif earlier["moved"]:
         yield (
-            f"{name} has moved from {earlier['accuracy']:.1%} to {score['accuracy']:.1%}, "
+            f"{name} has moved from {earlier['accuracy']:.1%} to {earlier['now']:.1%}, "
             f"beyond the tolerance of {100 * earlier['tolerance']:.1f} points."
         )

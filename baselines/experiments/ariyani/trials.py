@@ -8,7 +8,7 @@ from logicgen.dataset.reader import Dataset
 from logicgen.recipe import make_recipe
 
 from ...evaluation import evaluate
-from ...options import BERT, COMPACT
+from ...options import BERT, COMPACT, COMPACTS
 from ...training.checkpoint import Checkpoint
 from ...training.train import train
 from ..run_folder import Workspace
@@ -65,7 +65,7 @@ def _train(workspace: Workspace, trial: Trial, **schedule: Any) -> Checkpoint:
     flags: dict[str, Any] = {"encoder": default_encoder(workspace), **trial.flags}
     flags["max_steps"] = workspace.max_steps
     if workspace.profile == "quick":
-        flags |= {"epochs": 1} if flags["encoder"] == COMPACT else QUICK_PRETRAINED
+        flags |= {"epochs": 1} if flags["encoder"] in COMPACTS else QUICK_PRETRAINED
     name = trial.name + (", as first stage" if schedule else "")
     if trial.first:
         stage = replace(trial, recipe=trial.first, first=None)
@@ -99,11 +99,11 @@ def describe_setup(workspace: Workspace, encoders: Sequence[str]) -> str:
         setup += " The data is cut down to suit the number of steps."
     elif workspace.profile == "quick":
         setup += f" {QUICK_SIZES['test']:,} rows in each test set."
-        if COMPACT in encoders:
+        for compact in sorted(set(encoders) & set(COMPACTS)):
             setup += (
-                f" The {COMPACT} encoder is max-pooled, and trained from scratch on "
+                f" The {compact} encoder is max-pooled, and trained from scratch on "
                 f"{QUICK_SHARE:.0%} of the paper's rows for one epoch."
             )
-        if set(encoders) != {COMPACT}:
+        if set(encoders) - set(COMPACTS):
             setup += f" A pretrained one sees {QUICK_PRETRAINED['max_rows']:,} rows, once."
     return setup
