@@ -84,10 +84,10 @@ class OrderOptions(MarginOptions):
     head: Literal["relu", "sigmoid"] = option(
         "relu", "The paper's layers, or bounded coordinates, which a small BERT can learn."
     )
-    objective: Literal["margin", "truth-table"] = option(
+    objective: Literal["margin", "likelihood", "truth-table"] = option(
         "margin",
-        "Learn from the labels, or from each sentence's truth values, which is more supervision "
-        "than the paper's and brings the sigmoid head.",
+        "The paper's loss, or cross-entropy on the labels, or each sentence's truth values, which "
+        "is more supervision than the paper's and brings the sigmoid head.",
     )
 
 

@@ -104,7 +104,7 @@ def split_error(model: Model, train: Examples) -> float:
 
 
 def resume_error(model: Model, train: Examples, schedule: Schedule, state: Path) -> float:
-    """The state is saved once, before the last step, and a new copy of the model goes on from it."""
+    """The state is saved once, before the last step, and a new copy goes on from it."""
     schedule = replace(schedule, max_steps=2, warmup=0, decay=False)
     save = loop._Run.save_if_due
 

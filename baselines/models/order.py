@@ -19,6 +19,7 @@ from .base import Examples
 from .text import Sides, TextModel, take
 
 _SIGMOID_WIDTH = 512
+_LEAST_SURPRISE = 1e-3
 
 
 def violations(premises: Tensor, hypothesis: Tensor) -> Tensor:
@@ -99,6 +100,18 @@ class Order(MarginModel):
         # Tuned at a width of 128. Wider encoders need lower rates, and this gives bert-base 6e-5.
         rate = 2e-3 * min(1, 128 / self.encoder.width) ** 2
         return Schedule(learning_rate=rate, batch_size=128, epochs=1, dropout=0)
+
+    def loss(self, scores: Tensor, labels: Tensor) -> Tensor:
+        """For `likelihood`, cross-entropy where P(entailed) = exp(−4 score / Δ).
+
+        The margin loss has no gradient at a score of 0, and little near it. That is where a row
+        lies whose hypothesis repeats a premise but for a "not". This loss is steepest there.
+        """
+        if self.options.objective != "likelihood":
+            return super().loss(scores, labels)
+        surprise = 4 * scores / self.options.margin + _LEAST_SURPRISE
+        otherwise = -(-torch.expm1(-surprise)).log()
+        return torch.where(labels == 1, self.entailed_weight * surprise, otherwise).mean()
 
     def prepare(self, table: pa.Table) -> Examples:
         premises = table["premises"].combine_chunks()

@@ -112,6 +112,17 @@ def test_formulas_have_no_truth_table(cli, small_trios):
     assert "needs clauses" in refused.stderr
 
 
+def test_the_likelihood_pushes_hardest_where_the_margin_loss_gives_up(small_sat):
+    def pushes(objective):
+        model, _ = prepared(small_sat, encoder="compact", objective=objective)
+        gaps = torch.tensor([0.03, 0.9], requires_grad=True)
+        model.loss(gaps.square(), torch.zeros(2)).backward()
+        return (-gaps.grad).tolist()
+
+    (near, far), (small, large) = pushes("likelihood"), pushes("margin")
+    assert near > 10 * far > 0 and large > 10 * small > 0
+
+
 def test_easy_rows_come_first_and_all_rows_in_the_end(small_sat):
     _, examples = prepared(small_sat, encoder="compact")
     easy = loop._EasyRows(examples, Schedule(easy_first=0.5, batch_size=500), 200)

@@ -21,8 +21,14 @@ from logicgen.errors import UsageError  # noqa: E402
 
 @pytest.fixture(autouse=True)
 def one_short_pass(monkeypatch):
-    monkeypatch.setattr(plans, "_QUICK_SENTENCES", 300)
-    monkeypatch.setattr(plans, "_LEAST_STEPS", 15)
+    monkeypatch.setattr(plans, "_QUICK_SENTENCES", 1_500)
+
+
+@pytest.fixture
+def no_tell(monkeypatch):
+    """For tests of the other checks: the planted runs, and the steps that they need, take time."""
+    monkeypatch.setattr(plans, "_LEAST_STEPS", 1)
+    monkeypatch.setattr(checks, "PLANTED_FLOOR", 0)
 
 
 def test_sound_data_passes_and_the_card_shows_it(cli, sat_copy, small_sat):
@@ -36,6 +42,10 @@ def test_sound_data_passes_and_the_card_shows_it(cli, sat_copy, small_sat):
     rows = {row[0]: row for row in report["table"]}
     assert rows["planted"][2] == "at least 90.0%" and rows["order"][3] == "100.0%"
     assert "cannot be downloaded" in rows["pretrained (taught truth values)"][1]
+
+
+def test_the_same_rows_pass_against_their_own_report(sat_copy, small_sat, no_tell):
+    validate(sat_copy, profile="quick")
     again = validate(sat_copy, profile="quick", against=sat_copy)
     assert again.passed and again.report["against"] == small_sat.digest
 
@@ -54,7 +64,7 @@ def test_one_wrong_label_fails_before_any_training(cli, sat_copy):
     assert not json.loads((sat_copy / "validation.json").read_text("utf-8"))["passed"]
 
 
-def test_a_floor_and_a_moved_score_each_fail_on_data_that_verifies(sat_copy, tmp_path):
+def test_a_floor_and_a_moved_score_each_fail_on_data_that_verifies(sat_copy, tmp_path, no_tell):
     result = validate(sat_copy, profile="quick", floors={"order": 0.99}, out=tmp_path / "old.json")
     assert result.report["verify"]["ok"] and not result
     assert ["order scores" in f and "floor of 99.0%" in f for f in result.failures] == [True]
@@ -73,15 +83,16 @@ def test_a_floor_and_a_moved_score_each_fail_on_data_that_verifies(sat_copy, tmp
 
 def test_always_saying_no_fails_though_long_entailed_rows_are_left_out(sat_copy, monkeypatch):
     monkeypatch.setattr(CompactPair, "most_tokens", 50)
+    monkeypatch.setattr(plans, "_LEAST_STEPS", 1)
     monkeypatch.setattr(Joint, "predict", lambda model, scores: torch.zeros(len(scores)).long())
     result = validate(sat_copy, profile="quick", floors={"joint": 0.55})
     joint = result.report["models"]["joint"]
     assert joint["accuracy"] > 0.7 and f"{joint['rows'] / 200:.1%}" in str(result)
     assert result.failures[0] == "joint scores 50.0%, below its floor of 55.0%."
-    assert result.failures[1].startswith("joint scores 50.0% with a planted tell")
+    assert result.failures[-1].startswith("joint scores 50.0% with a planted tell")
 
 
-def test_a_model_that_cannot_read_is_not_run_but_one_must_pass(sat_copy, monkeypatch):
+def test_a_model_that_cannot_read_is_not_run_but_one_must_pass(sat_copy, monkeypatch, no_tell):
     monkeypatch.setattr(CompactPair, "most_tokens", 3)
     result = validate(sat_copy, profile="quick", floors={"joint": 0.45})
     assert result.passed and list(result.report["planted"]) == ["order"]
@@ -102,12 +113,12 @@ def test_the_pretrained_encoder_is_judged_apart(small_sat, sat_copy, tmp_path, m
     assert result.failures[-1].startswith("pretrained scores") and "88.0%" in result.failures[-1]
 
 
-def test_a_stopped_validation_resumes_to_the_same_scores(sat_copy, monkeypatch, caplog):
+def test_a_stopped_validation_resumes_to_the_same_scores(sat_copy, monkeypatch, no_tell):
     steps, real = [], loop._Run.step
 
     def step(run, *arguments):
         steps.append(run.history.steps)
-        if len(steps) == 20:
+        if len(steps) == 4:
             raise KeyboardInterrupt
         real(run, *arguments)
 
@@ -118,12 +129,14 @@ def test_a_stopped_validation_resumes_to_the_same_scores(sat_copy, monkeypatch, 
         validate(sat_copy, profile="quick")
     assert not (sat_copy / "validation.json").exists()
     resumed = validate(sat_copy, profile="quick", max_tokens=10**6)
-    assert len(steps) == 5 * 15 + 1 and steps[19:21] == [4, 4]
+    # The second run, of two steps, goes on from its last one, and the first is not repeated.
+    assert steps[:6] == [0, 1, 0, 1, 1, 0]
+    taken = len(steps) - 1
     whole = validate(sat_copy, profile="quick")
-    assert len(steps) == 10 * 15 + 1 and resumed.report["table"] == whole.report["table"]
+    assert len(steps) == 2 * taken + 1 and resumed.report["table"] == whole.report["table"]
 
 
-def test_the_control_catches_a_model_that_can_see_the_labels(sat_copy, monkeypatch):
+def test_the_control_catches_a_model_that_can_see_the_labels(sat_copy, monkeypatch, no_tell):
     leak_labels(monkeypatch)
     result = validate(sat_copy, profile="quick")
     assert result.report["models"]["order"]["accuracy"] == 1
