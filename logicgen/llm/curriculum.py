@@ -12,7 +12,7 @@ import functools
 import json
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -44,7 +44,7 @@ def tiers_of(rows: Stream) -> list[int | None]:
     return sorted(tiers, key=lambda tier: -1 if tier is None else tier)
 
 
-def narrowed(rows: Stream, tiers: Collection[int], start: int) -> Stream:
+def narrowed(rows: Stream, tiers: Sequence[int | None], start: int) -> Stream:
     """A stream with the settings and the pool of `rows` that deals only some of its tiers."""
     endless, parts = rows._endless, []
     for part in endless.parts:
@@ -55,7 +55,7 @@ def narrowed(rows: Stream, tiers: Collection[int], start: int) -> Stream:
     total = sum(part.source.part.size for part in parts)
     parts = [replace(part, total=total) for part in parts]
     # The name is part of a block's address, so no two tiers have their labels in the same order.
-    name = f"{endless.split}_tiers_{'_'.join(map(str, sorted(tiers)))}"
+    name = f"{endless.split}_tiers_{'_'.join(map(str, tiers))}"
     return Stream(replace(endless, split=name, parts=parts), rows._recorder, start)
 
 
@@ -75,7 +75,8 @@ class _Problem:
 
 @dataclass
 class _Tier:
-    drawn: int
+    position: int
+    """That of the tier's own stream."""
     window: dict[str, _Problem]
     """The latest problems that got a reward, by the number of their draw, as JSON keys them."""
 
@@ -102,6 +103,7 @@ class _Tier:
 @dataclass
 class _State:
     tier: int
+    drawn: int
     tiers: dict[str, _Tier]
 
 
@@ -140,7 +142,7 @@ class Curriculum:
             )
         self.tiers = tuple(tier for tier in tiers if tier is not None)
         """All tiers, from the easiest."""
-        self._state = _State(self.tiers[0], {str(tier): _Tier(0, {}) for tier in self.tiers})
+        self._state = _State(self.tiers[0], 0, {str(tier): _Tier(0, {}) for tier in self.tiers})
         self._streams: dict[int, Stream] = {}
 
     @property
@@ -151,7 +153,7 @@ class Curriculum:
     @property
     def drawn(self) -> int:
         """How many prompts have been drawn."""
-        return sum(tier.drawn for tier in self._state.tiers.values())
+        return self._state.drawn
 
     def draw(self, count: int = 1) -> list[dict[str, Any]]:
         """The next records of the format "prompts", each with its serial number as `draw`."""
@@ -238,9 +240,9 @@ class Curriculum:
             tier = rng.choice(easier) if rng.below(2) else easier[-1]
         own = self._state.tiers[str(tier)]
         if tier not in self._streams:
-            self._streams[tier] = narrowed(self._rows, [tier], own.drawn)
+            self._streams[tier] = narrowed(self._rows, [tier], own.position)
         record = next(self._streams[tier])
-        own.drawn += 1
+        own.position, self._state.drawn = self._streams[tier].position, number + 1
         return record | {"draw": number}
 
     def _outcomes(self, prompts: Iterable[Any], rewards: Iterable[Any]) -> list[_Outcome]:
@@ -267,9 +269,8 @@ class Curriculum:
         return [_Outcome(draw, tier, kind, value == 1) for draw, tier, kind, value in numbers]
 
     def _kind(self, answer: str) -> str:
-        """What a reply must commit to: a fixed answer, or which sort of certificate."""
         assert self._rows._recorder
-        return answer.split()[0] if self._rows._recorder.task == "certificate" else answer
+        return self._rows._recorder.task.kind_of(answer)
 
     def _pooled(self, outcomes: list[_Outcome]) -> list[_Outcome]:
         """TRL's processes each draw every prompt, and keep a slice. So all must move together."""
@@ -304,10 +305,9 @@ class Curriculum:
     def _check(self, state: _State) -> None:
         if state.tier not in self.tiers or state.tiers.keys() != self._state.tiers.keys():
             raise ValueError("it has other tiers")
-        drawn = sum(tier.drawn for tier in state.tiers.values())
         for tier in state.tiers.values():
-            if tier.drawn < len(tier.window) or not all(
-                0 <= int(draw) < drawn and 0 <= each.solved <= each.tries > 0
+            if min(tier.position, state.drawn) < len(tier.window) or not all(
+                0 <= int(draw) < state.drawn and 0 <= each.solved <= each.tries > 0
                 for draw, each in tier.window.items()
             ):
                 raise ValueError("its counts do not agree")

@@ -6,12 +6,13 @@ import statistics
 from collections import Counter
 
 import pytest
+from trainer_cases import EVERY_TASK, name_of
 
 import logicgen
-from logicgen import UsageError
-from logicgen.llm.curriculum import Curriculum
+from logicgen import Curriculum, UsageError
+from logicgen.llm.curriculum import narrowed
 
-SMALL = {"atoms": 8, "premises": "4-10", "depth": "0-3"}
+SMALL = {"atoms": 10, "premises": "16-20", "depth": "0-3"}
 
 
 def small(**settings):
@@ -44,11 +45,12 @@ def test_a_guesser_stays_however_many_samples_it_takes(samples):
     assert set(train(small(), up_to(-1), 150, samples)) == {0}
 
 
-def test_always_no_earns_two_thirds_on_trios_and_stays_even_at_the_lowest_target():
-    curriculum, rewards = Curriculum("rules", depth="2-3", target=0.1), []
-    for _ in range(30):
-        rows = curriculum.draw(10)
-        rewards += curriculum.reward(["Answer: no"] * 10, **columns_of(rows))
+@pytest.mark.parametrize("task", ["entailment", "certificate"])
+def test_always_no_earns_two_thirds_on_trios_and_stays_even_at_the_lowest_target(task):
+    curriculum = Curriculum("rules", depth="2-3", task=task, target=0.1)
+    rows = curriculum.draw(200)
+    rewards = [row["answer"].startswith(("no", "countermodel")) for row in rows]
+    curriculum.update(rows, rewards)
     assert statistics.mean(rewards) == pytest.approx(2 / 3, abs=0.02)
     assert curriculum.tier == 2
 
@@ -132,7 +134,7 @@ def test_no_problem_of_the_test_pool_is_drawn_even_where_problems_are_few():
 
 def test_a_recipes_parts_each_give_the_tiers_that_they_have(tmp_path):
     part = (
-        '[[splits.train]]\nstrategy = "rp"\natoms = 8\npremises = "4-10"\nsize = {}\ndepth = {}\n'
+        '[[splits.train]]\nstrategy = "rp"\natoms = 10\npremises = "16-20"\nsize = {}\ndepth = {}\n'
     )
     (tmp_path / "mix.toml").write_text(part.format(100, '"0-1"') + part.format(10, 3))
     curriculum = Curriculum(recipe=tmp_path / "mix.toml")
@@ -161,7 +163,7 @@ def test_a_saved_run_goes_on_exactly_and_takes_the_rewards_that_were_still_due(t
     ("settings", "named"),
     [
         ({"seed": 1}, "seed"),
-        ({"atoms": 9}, "set of options"),
+        ({"atoms": 11}, "set of options"),
         ({"task": "verdict"}, "task or prompt"),
         ({"vocabulary": "neutral"}, "wording"),
         ({"split": "test"}, "split"),
@@ -180,7 +182,7 @@ def test_the_state_of_another_configuration_is_refused(settings, named):
         ('"settings"', '"other"', "not the state of a curriculum"),
         ('"tier": 0', '"tier": 7', "other tiers"),
         ('"tries": 1', '"tries": 0', "counts do not agree"),
-        ('"drawn": 10', '"drawn": "ten"', "tiers.0.drawn"),
+        ('"drawn": 10', '"drawn": "ten"', "drawn is missing or of the wrong type"),
         ("}}}", "", "not JSON"),
     ],
 )
@@ -198,14 +200,21 @@ def columns_of(rows):
     return {name: [row[name] for row in rows] for name in rows[0]}
 
 
-@pytest.mark.parametrize("task", ["entailment", "verdict", "certificate"])
-def test_reward_is_strict_and_moves_the_curriculum_on_every_task(task):
-    curriculum, logged = Curriculum("rules", depth="2-3", task=task, conversational=True), {}
-    rows = curriculum.draw(60)
-    replies = [f"Answer: {row['answer']}" for row in rows]
-    assert curriculum.reward([f"{replies[0]}\nThanks!"], **columns_of(rows[:1])) == [0]
-    assert curriculum.reward(replies, log_metric=logged.__setitem__, **columns_of(rows)) == [1] * 60
-    assert logged == {"curriculum/tier": 3}
+@pytest.mark.parametrize("settings", EVERY_TASK, ids=name_of)
+def test_right_replies_move_the_curriculum_on_every_task(settings):
+    curriculum, logged = small(conversational=True, **settings), {}
+    chats = narrowed(logicgen.stream("rp", format="chat", **SMALL, **settings), [0], 0)
+    columns = columns_of(curriculum.draw(40))
+    replies = [chat["messages"][1:] for chat in itertools.islice(chats, 40)]
+    assert curriculum.reward(replies, log_metric=logged.__setitem__, **columns) == [1] * 40
+    assert logged == {"curriculum/tier": 1}
+
+
+@pytest.mark.parametrize(("settings", "earned"), [({}, 0), ({"strict": False}, 1)])
+def test_reward_is_strict_unless_told_otherwise(settings, earned):
+    curriculum = small(**settings)
+    (row,) = curriculum.draw()
+    assert curriculum.reward([f"{row['answer']}, I find."], **columns_of([row])) == [earned]
 
 
 def test_rows_of_an_evaluation_are_scored_but_not_counted():
