@@ -71,7 +71,10 @@ class _Script:
         return opening, placeholders
 
 
-_script_of = functools.lru_cache(maxsize=8)(_Script)
+@functools.lru_cache(maxsize=8)
+def _script_of(identity: int, wording: Wording, searching: bool) -> _Script:
+    """Without its `identity`, an equal wording would be compared phrase by phrase for each row."""
+    return _Script(wording, searching)
 
 
 @functools.lru_cache(maxsize=8)
@@ -87,7 +90,7 @@ class Speaker:
     def __init__(self, wording: Wording, *, searching: bool = False) -> None:
         self.notes: dict[int, str] = {}
         """By literal, words to put after its phrase."""
-        self._script = _script_of(wording, searching)
+        self._script = _script_of(id(wording), wording, searching)
         self.script = self._script.texts
 
     def say(self, key: str, **values: Sequence[int] | str | int) -> str:
