@@ -58,7 +58,8 @@ class EncoderOptions:
 class PooledOptions(EncoderOptions):
     pooling: Literal["mean", "max"] | None = option(
         None,
-        f"How a text's tokens become one vector: mean, or max for {COMPACT} and a sigmoid head.",
+        "How a text's tokens become one vector. By default mean, but max for a compact encoder, "
+        "and for a sigmoid head that learns from labels.",
     )
 
 

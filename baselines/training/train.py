@@ -139,8 +139,11 @@ def make_request(
     options: Any = parse_options(kind, given)
     if earlier:
         options = _inherit(earlier, name, {key: getattr(options, key) for key in given})
-    elif _learns_truth_values(options) and "head" not in given:
-        options = replace(options, head="sigmoid")
+    elif _learns_truth_values(options):
+        # Under a maximum, a BERT's token can stop learning for good, such as "not" after "and".
+        pooling = None if options.encoder in COMPACTS else "mean"
+        head = options.head if "head" in given else "sigmoid"
+        options = replace(options, head=head, pooling=options.pooling or pooling)
     _check_combination(options, given, dataset)
     schedule = {key: getattr(parsed, key) for key in timing}
     return Request(name, options, schedule, max_rows, earlier, max_tokens)
