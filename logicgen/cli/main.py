@@ -43,7 +43,7 @@ class _Commands(click.Group):
         return list({**_COMMANDS, **_added_commands()})
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in ("build", "preview") and ctx.obj is _OWN_PROCESS:
+        if cmd_name in ("build", "preview", "verify") and ctx.obj is _OWN_PROCESS:
             skip_unused_imports()
         if cmd_name in _COMMANDS:
             return importlib.import_module(f".{cmd_name}", __package__).command

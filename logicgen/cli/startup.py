@@ -17,7 +17,7 @@ def skip_unused_imports() -> None:
     """Let pyarrow look for pandas, and numba for SciPy, while they seem absent.
 
     Each looks once, and remembers. Both can still be imported afterwards, by a plugin for one.
-    Only a process that does nothing but build may call this.
+    Only a process that does nothing but build or verify may call this.
     """
     sys.meta_path.insert(0, _Absent)  # type: ignore[arg-type]
     try:

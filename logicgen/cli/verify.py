@@ -8,16 +8,19 @@ from .common import emit, json_option, scheduler_option, workers_option
 
 @click.command("verify")
 @click.argument("dataset", metavar="DIR")
+@click.option("--plain", is_flag=True, help="Send every row to python-sat. It is far slower.")
 @workers_option
 @scheduler_option
 @json_option
-def command(dataset: str, workers: int | None, scheduler: str | None, as_json: bool) -> None:
+def command(
+    dataset: str, plain: bool, workers: int | None, scheduler: str | None, as_json: bool
+) -> None:
     """Check a dataset again, trusting nothing that the builder wrote.
 
-    python-sat decides each row, an independent checker replays each certificate, and each
-    sentence is parsed back to its clause. Then come balance, repeats, splits, counts and digest.
+    An independent checker replays each certificate and reads each sentence, and python-sat
+    decides a sample again. Then come balance, repeats, splits, counts and digest.
     """
-    result = verify(dataset, workers=workers, scheduler=scheduler, progress=True)
+    result = verify(dataset, plain=plain, workers=workers, scheduler=scheduler, progress=True)
     lines = [*map(str, result.failures), *(f"Not checked: {line}" for line in result.unchecked)]
     if result.ok and result.unchecked:
         lines.append(

@@ -83,20 +83,24 @@ def to_columns(problem_starts: Ints, clauses: pa.Array) -> tuple[pa.ListArray, p
     return lists(starts.astype(np.int32), clauses.filter(is_premise)), clauses.take(hypotheses)
 
 
+def joined(premises: pa.ListArray, hypotheses: pa.Array) -> tuple[Ints, pa.Array]:
+    """The inverse of `to_columns`."""
+    problem_starts = starts_of(premises.value_lengths().to_numpy() + 1)
+    is_hypothesis = np.zeros(problem_starts[-1], np.bool_)
+    is_hypothesis[problem_starts[1:] - 1] = True
+    order = np.empty(len(is_hypothesis), np.int64)
+    order[np.argsort(is_hypothesis, kind="stable")] = np.arange(len(order))
+    return problem_starts, pa.concat_arrays([premises.flatten(), hypotheses]).take(order)
+
+
 def from_columns(rows: pa.Table | pa.RecordBatch) -> Batch:
     """The batch in `premise_clauses` and `hypothesis_clause`, which must hold no nulls."""
     premises, hypotheses = (
         pa.chunked_array(rows.column(name)).combine_chunks()
         for name in ("premise_clauses", "hypothesis_clause")
     )
-    problem_starts = starts_of(premises.value_lengths().to_numpy() + 1)
-    is_hypothesis = np.zeros(problem_starts[-1], np.bool_)
-    is_hypothesis[problem_starts[1:] - 1] = True
-    order = np.empty(len(is_hypothesis), np.int64)
-    order[np.argsort(is_hypothesis, kind="stable")] = np.arange(len(order))
     clause = pa.list_(pa.int32())
-    clauses = pa.concat_arrays([premises.flatten().cast(clause), hypotheses.cast(clause)])
-    clauses = clauses.take(order)
+    problem_starts, clauses = joined(premises.cast(pa.list_(clause)), hypotheses.cast(clause))
     literals = np.array(clauses.flatten().to_numpy(), np.int32)
     return Batch(literals, starts_of(clauses.value_lengths().to_numpy()), problem_starts)
 

@@ -4,6 +4,8 @@ A tree is ("atom", predicate, *terms), (quantifier, variable, body) or (connecti
 """
 
 import functools
+import itertools
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -116,3 +118,27 @@ def evaluate(
         return None if None in values else (values[0] == values[1]) == (operator == "↔")
     decisive = operator not in "∧∀"
     return decisive if decisive in values else None if None in values else not decisive
+
+
+def ground_clauses(
+    tree: Tree, domain: Sequence[str], most: float = math.inf
+) -> list[frozenset[Tree]]:
+    """A formula over just these individuals, multiplied out. ValueError past `most` clauses."""
+    denied = tree[0] == "¬"
+    operator, *parts = tree[1] if denied else tree
+    if operator == "atom":
+        return [frozenset([tree])]
+    if operator in "⊕↔":
+        a, b = parts[0], deny(parts[1]) if denied != (operator == "⊕") else parts[1]
+        return ground_clauses(("∧", ("→", a, b), ("→", b, a)), domain, most)
+    if operator in "∀∃":
+        parts = [put(parts[1], {parts[0]: name}) for name in domain]
+    elif operator == "→":
+        parts[0] = deny(parts[0])
+    forms = [ground_clauses(deny(part) if denied else part, domain, most) for part in parts]
+    is_conjunction = denied != (operator in "∧∀")
+    if (sum if is_conjunction else math.prod)(map(len, forms)) > most:
+        raise ValueError("the formula has too many clauses")
+    if is_conjunction:
+        return list(itertools.chain(*forms))
+    return [frozenset().union(*choice) for choice in itertools.product(*forms)]

@@ -1,32 +1,26 @@
-"""What `verify` asks of entailment rows: one by one, by pairs or trios, and split by split."""
+"""What `verify` asks of entailment datasets: of the manifest, of each shard, and split by split."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..dataset.manifest import Manifest, SplitInfo
+from ..dataset.manifest import SplitInfo
 from ..dataset.manifest_recipe import Cell, declare_parts, expected_rows, stored_recipe
 from ..dataset.reader import Dataset
 from ..errors import LogicgenError
-from ..logic.keys import POOLS
 from ..recipe import pool_of
 from ..rows import entailment
-from ..rows.row_type import Failure, Row, check_columns, has_nulls
-from ..strategies.interface import Strategy
-from ..strategies.registry import load_strategy, strategy_names
+from ..rows.quick.columns import NULL, numbers_in, places_in
+from ..rows.row_type import Failure, check_columns, has_nulls
+from ..strategies.registry import strategy_names
 from .languages import judge_for
-
-Hashes = tuple[int, int]
+from .shard_rows import ShardRows
 
 _NULLABLE = ("tier", "kind", "depth")
-_ROWS_AT_A_TIME = 500
-_TRIO_VERDICTS = {"entailed", "contradicted", "undetermined"}
 
 
 @dataclass
@@ -41,8 +35,8 @@ class Tally:
 
 
 class EntailmentChecker:
-    def __init__(self, dataset: Dataset) -> None:
-        self._manifest = dataset.manifest
+    def __init__(self, dataset: Dataset, plain: bool = False) -> None:
+        self._manifest, self._plain = dataset.manifest, plain
 
     def check_manifest(self) -> Iterator[Failure]:
         manifest = self._manifest
@@ -89,30 +83,17 @@ class EntailmentChecker:
         if damaged := [name for name in required if has_nulls(table[name].combine_chunks())]:
             failures.append(Failure("columns", f"there are nulls in {', '.join(damaged)}", split))
             return None
-        rows, labels = _RowChecks(self._manifest, split), table["label"].to_numpy() == 1
-        tally = Tally(Counter(), labels, np.empty(len(table), np.uint64), np.empty_like(labels))
-        # With a trio's members side by side, what they share is read once.
-        has_trios = entailment.TRIO.name in table.column_names
-        order = pc.sort_indices(table["trio"]).to_numpy() if has_trios else np.arange(len(table))
-        for start in range(0, len(table), _ROWS_AT_A_TIME):
-            numbers = order[start : start + _ROWS_AT_A_TIME]
-            some = table.take(numbers) if has_trios else table.slice(start, len(numbers))
-            (batch,) = some.combine_chunks().to_batches()
-            keys = rows.judge.keys(batch)
-            tally.keys[numbers] = keys.key | np.uint64(1)  # As `select` does.
-            facts = zip(batch.to_pylist(), *(c.tolist() for c in (numbers, *keys)), strict=True)
-            for row, number, *hashes, pool in facts:
-                for check, message in rows.check(_Seen(number, row, tuple(hashes)), POOLS[pool]):
-                    failures.append(Failure(check, message, split, number, row["id"]))
-                tally.cells[row["strategy"], row["tier"], row["label"]] += 1
-                tally.unique[number] = row["strategy"] not in rows.repeating
-        for number, row, _ in (
-            seen for groups in rows.waiting.values() for g in groups for seen in g
-        ):
-            group = str(rows.group_of(row))
-            missing = "its twin is" if group == "pair" else "the rest of its trio is"
-            failures.append(Failure(group, f"{missing} not in its shard", split, number, row["id"]))
-        return tally
+        whole = [column.combine_chunks() for column in table.columns]
+        batch = pa.RecordBatch.from_arrays(whole, schema=table.schema)
+        rows, parts = ShardRows(self._manifest, split, batch), self._manifest.splits[split].parts
+        failures += rows.failures(self._plain)
+        repeating = [share.strategy for part in parts if part.repeats for share in part.shares]
+        return Tally(
+            _count_cells(batch),
+            labels=numbers_in(batch["label"]) == 1,
+            keys=rows.keys.key | np.uint64(1),  # As `select` does.
+            unique=places_in(batch["strategy"], repeating) == NULL,
+        )
 
     def check_split(self, name: str, tallies: Sequence[Tally]) -> Iterator[Failure]:
         split = self._manifest.splits[name]
@@ -130,6 +111,16 @@ class EntailmentChecker:
     def check_dataset(self) -> Iterator[Failure]:
         """Pools keep splits apart, so nothing is left to ask of all splits together."""
         yield from ()
+
+
+def _count_cells(rows: pa.RecordBatch) -> Counter[Cell]:
+    columns, codes = rows.select(["strategy", "tier", "label"]), np.zeros(len(rows), np.int64)
+    for column in columns.columns:
+        encoded = column.dictionary_encode(null_encoding="encode")
+        codes = codes * len(encoded.dictionary) + numbers_in(encoded.indices)
+    _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
+    cells = zip(*columns.take(firsts).to_pydict().values(), strict=True)
+    return Counter(dict(zip(cells, counts.tolist(), strict=True)))
 
 
 def _check_repeats(name: str, split: SplitInfo, tallies: Sequence[Tally]) -> Iterator[Failure]:
@@ -165,84 +156,3 @@ def _is_ordered(labels: NDArray[np.bool_]) -> bool:
         abs(np.count_nonzero(tenth) - share * len(tenth)) > 3.6 * len(tenth) ** 0.5
         for tenth in tenths
     )
-
-
-def _spell(letter: str, *hashes: Hashes) -> str:
-    """The id of a problem or, from the sum of its members' hashes, of a pair or trio."""
-    key, check = (sum(words) % 2**64 for words in zip(*hashes, strict=True))
-    return f"{letter}{key:016x}{check >> 32:08x}"
-
-
-class _Seen(NamedTuple):
-    number: int
-    row: Row
-    hashes: Hashes
-
-
-class _RowChecks:
-    """The checks of one shard's rows, which are handed over in order."""
-
-    def __init__(self, manifest: Manifest, split: str) -> None:
-        parts = manifest.splits[split].parts
-        self._wording, self.judge = manifest.wording, judge_for(manifest.wording)
-        self._pool = pool_of(split)
-        shares = [(part, share) for part in parts for share in part.shares]
-        self._members = {share.strategy: len(share.labels) for _, share in shares}
-        self._strategies: Mapping[str, object] = {
-            share.strategy: load_strategy(part.strategy)
-            for part, share in shares
-            if part.strategy in strategy_names()
-        }
-        self.repeating = {share.strategy for part, share in shares if part.repeats}
-        self.waiting: dict[object, list[list[_Seen]]] = {}
-        """By name, the pairs and trios that still lack a member."""
-
-    def group_of(self, row: Row) -> str | None:
-        """The name of the column that joins the row to others."""
-        column = entailment.GROUPS.get(self._members.get(row["strategy"], 1))
-        return column.name if column else None
-
-    def check(self, seen: _Seen, pool: str) -> Iterator[tuple[str, str]]:
-        row, true_id = seen.row, _spell("p", seen.hashes)
-        if row["id"] != true_id:
-            yield "id", f"its problem hashes to {true_id}"
-        if pool != self._pool:
-            yield "split", f"the problem belongs to the {pool} pool"
-        yield from self.judge.check(row)
-        group = self.group_of(row)
-        for name, *_ in entailment.GROUPS.values():
-            if name != group and row.get(name) is not None:
-                yield name, f"its strategy draws no {name}s"
-        if group is None:
-            yield from self._check_promises([row])
-        elif members := self._meet(seen, group):
-            rows, others = [each.row for each in members], members[0].row["id"]
-            if len({(each["tier"], each["strategy"]) for each in rows}) > 1:
-                yield group, f"{others}, which was drawn with it, has another tier or strategy"
-            if row.get(group) != _spell("t", *(each.hashes for each in members)):
-                yield group, f"it does not follow from the problems of the row and of {others}"
-            if group == "trio" and {each["verdict"] for each in rows} != _TRIO_VERDICTS:
-                yield group, f"it must have one row of each of {', '.join(sorted(_TRIO_VERDICTS))}"
-            yield from self._check_promises(rows)
-
-    def _meet(self, seen: _Seen, group: str) -> list[_Seen] | None:
-        """All the members, once the last has come. With repeats they may come several times."""
-        waiting = self.waiting.setdefault(seen.row.get(group) or seen.number, [])
-        for members in waiting:
-            if all(other.row["id"] != seen.row["id"] for other in members):
-                members.append(seen)
-                if len(members) < self._members[seen.row["strategy"]]:
-                    return None
-                waiting.remove(members)
-                return members
-        waiting.append([seen])
-        return None
-
-    def _check_promises(self, rows: Sequence[Row]) -> Iterator[tuple[str, str]]:
-        strategy = self._strategies.get(rows[0]["strategy"])
-        if isinstance(strategy, Strategy) and strategy.check:
-            try:
-                broken = list(strategy.check(rows, self._wording))
-            except Exception as error:
-                broken = [f"the strategy's own check could not read it: {error!r}"]
-            yield from (("promise", message) for message in broken)

@@ -5,15 +5,22 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import Protocol
 
+import numpy as np
 import pyarrow as pa
 
-from ..logic.batch import from_columns, starts_of
+from ..logic.batch import from_columns, joined
 from ..logic.keys import Keys, keys_of, keys_of_formulas
 from ..rows.entailment_checks import check_logic
 from ..rows.formula_checks import check_formulas
 from ..rows.formula_trees import atoms, read, up_to_variables
+from ..rows.quick.columns import Flags, Longs, in_turn
+from ..rows.quick.formulas import FormulaRows
+from ..rows.quick.logic import sound_logic
+from ..rows.quick.shapes import Shape, formula_of
+from ..rows.quick.text import frames_of, sound_text
 from ..rows.row_type import Row
-from ..wording.formulas.sentence_parser import SentenceParser
+from ..wording.formulas.grammar import Grammar
+from ..wording.formulas.sentence_parser import SentenceParser, Token, reading
 from ..wording.formulas.wording import AnyWording, FormulaWording
 from ..wording.frames import Wording
 from ..wording.packs import check_unambiguous, mislabelled
@@ -28,6 +35,9 @@ class RowJudge(Protocol):
         """May also raise LogicgenError."""
 
     def keys(self, rows: pa.RecordBatch) -> Keys: ...
+
+    def sound(self, rows: pa.RecordBatch, order: Longs) -> Flags:
+        """Quickly, rows in which `check` would find no fault. `order` puts like rows together."""
 
     def check(self, row: Row) -> Faults: ...
 
@@ -64,6 +74,10 @@ class _Clauses:
     def keys(self, rows: pa.RecordBatch) -> Keys:
         return keys_of(from_columns(rows))
 
+    def sound(self, rows: pa.RecordBatch, order: Longs) -> Flags:
+        frames = frames_of(self._wording)
+        return sound_text(rows, frames) & sound_logic(rows, frames.vocabulary)
+
     def check(self, row: Row) -> Faults:
         yield from _check_text(row, "clause", self._misreading)
         yield from check_logic(row)
@@ -85,10 +99,34 @@ class _Formulas:
         """None, since a manifest's domains are checked as they are read."""
 
     def keys(self, rows: pa.RecordBatch) -> Keys:
-        columns = (rows[name].to_pylist() for name in ("premise_formulas", "hypothesis_formula"))
-        problems = [[*premises, last] for premises, last in zip(*columns, strict=True)]
-        formulas = pa.array(itertools.chain.from_iterable(problems), pa.string())
-        return keys_of_formulas(formulas, starts_of(list(map(len, problems))))
+        starts, formulas = joined(rows["premise_formulas"], rows["hypothesis_formula"])
+        return keys_of_formulas(formulas, starts)
+
+    def sound(self, rows: pa.RecordBatch, order: Longs) -> Flags:
+        sound, logic = np.zeros(len(rows), np.bool_), FormulaRows()
+        says = functools.lru_cache(4096)(self._surely_says)
+        for number, row in in_turn(rows, order):
+            sentences = [*row["premises"], row["hypothesis"]]
+            formulas = [*row["premise_formulas"], row["hypothesis_formula"]]
+            sound[number] = (
+                row["domain"] in self._parsers
+                and len(sentences) == len(formulas)
+                and all(map(says, itertools.repeat(row["domain"]), sentences, formulas))
+                and logic.is_sound(row)
+            )
+        return sound
+
+    def _surely_says(self, domain: str, sentence: str, formula: str) -> bool:
+        try:
+            if self._symbolic:
+                return not self._read(domain, sentence, formula)
+            (shape, names), parser = formula_of(formula), self._parsers[domain]
+            tokens, words = parser.tokens(sentence)
+            slots = dict(zip(names, itertools.count()))
+            numbers = tuple([slots.setdefault(word, len(slots)) for word in words])
+            return _reads_as(parser.grammar, tokens, numbers, shape)
+        except (ValueError, RecursionError):
+            return False
 
     def check(self, row: Row) -> Faults:
         if row["domain"] in self._parsers:
@@ -107,3 +145,11 @@ class _Formulas:
             return None if sentence == formula else sentence
         said = self._parsers[domain].parse(sentence)
         return None if up_to_variables(read(said)) == up_to_variables(tree) else said
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _reads_as(
+    grammar: Grammar, tokens: tuple[Token, ...], slots: tuple[int, ...], shape: Shape
+) -> bool:
+    """Whether the tokens say the shape, if each stands for the name in its slot."""
+    return up_to_variables(read(reading(grammar, tokens, slots))) == up_to_variables(shape.tree)

@@ -45,7 +45,7 @@ class RowChecker(Protocol):
         """Runs last, if every shard could be read."""
 
 
-CHECKERS: dict[str, Callable[[Dataset], RowChecker]] = {
+CHECKERS: dict[str, Callable[[Dataset, bool], RowChecker]] = {
     "entailment": EntailmentChecker,
     "relation": RelationChecker,
 }
@@ -74,6 +74,7 @@ class _Task(NamedTuple):
     split: str
     shard: Shard
     first_row: int
+    plain: bool
 
 
 class _Checked(NamedTuple):
@@ -88,6 +89,7 @@ class _Checked(NamedTuple):
 def verify(
     dataset: DatasetSource,
     *,
+    plain: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
@@ -95,13 +97,14 @@ def verify(
     """Check every row, and the balance, repeats, splits, counts, digest and card.
 
     Damage does not raise: the result is false, and its `failures` name the rows.
+    With `plain`, python-sat and the plain checker judge every row, and not just a sample.
     """
     opened, count = open_dataset(dataset), worker_count(workers)
-    manifest, checker = opened.manifest, CHECKERS[opened.manifest.row_type](opened)
+    manifest, checker = opened.manifest, CHECKERS[opened.manifest.row_type](opened, plain)
     total = sum(split.rows for split in manifest.splits.values())
     if failures := list(checker.check_manifest()):
         return Verification(manifest.digest, total, len(failures), failures[:_MOST_NAMED], [])
-    tasks = list(_tasks(opened))
+    tasks = list(_tasks(opened, plain))
     count = min(count, len(tasks)) if total >= _ROWS_WORTH_PROCESSES else 1
     checked: dict[str, list[_Checked]] = {name: [] for name in manifest.splits}
     strategies = (part.strategy for split in manifest.splits.values() for part in split.parts)
@@ -122,13 +125,13 @@ def verify(
     return Verification(manifest.digest, total, failure_count, failures, checker.unchecked())
 
 
-def _tasks(dataset: Dataset) -> Iterator[_Task]:
+def _tasks(dataset: Dataset, plain: bool) -> Iterator[_Task]:
     # A worker may have another working directory.
     dataset = Dataset(dataset.path.absolute(), dataset.manifest)
     for name, split in dataset.manifest.splits.items():
         starts = itertools.accumulate((shard.rows for shard in split.shards), initial=0)
         for shard, start in zip(split.shards, starts, strict=False):
-            yield _Task(dataset, name, shard, start)
+            yield _Task(dataset, name, shard, start, plain)
 
 
 def _check_shard(task: _Task) -> _Checked:
@@ -138,7 +141,8 @@ def _check_shard(task: _Task) -> _Checked:
     except LogicgenError as error:
         return _Checked(1, [Failure("shard", str(error), task.split)], {}, {}, None)
     failures: list[Failure] = []
-    tally = CHECKERS[manifest.row_type](dataset).check_shard(task.split, table, failures)
+    checker = CHECKERS[manifest.row_type](dataset, task.plain)
+    tally = checker.check_shard(task.split, table, failures)
     named = [
         failure if failure.row is None else failure._replace(row=failure.row + task.first_row)
         for failure in failures[:_MOST_NAMED]

@@ -87,6 +87,12 @@ def test_the_checker_shares_no_code_with_the_producer():
     for file in PACKAGE.glob("rows/formula_*.py"):
         ours = [name for name in imported_modules(file) if name.startswith(("logicgen.", "numba"))]
         assert [name for name in ours if not name.startswith("logicgen.rows.")] == [], file
+    for file in (*PACKAGE.glob("rows/quick/*.py"), *PACKAGE.glob("strategies/*/quick_checks.py")):
+        allowed = re.compile(
+            r"logicgen\.(jit|settings|rows|wording\.frames|strategies\.\w+\.checks)\."
+        )
+        ours = [name for name in imported_modules(file) if name.startswith("logicgen.")]
+        assert [name for name in ours if not allowed.match(name)] == [], file
     checkers = list(PACKAGE.glob("strategies/*/checks.py"))
     families = {file.parent for file in PACKAGE.glob("strategies/*/__init__.py")}
     assert {file.parent for file in checkers} == families

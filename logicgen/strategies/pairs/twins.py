@@ -16,12 +16,14 @@ from ...errors import UsageError
 from ...jit import jit, jit_inner
 from ...logic.difficulty import depths
 from ...rng import Seeds, below, between
+from ...rows.quick.promises import Promises
 from ...settings import MOST_ATOMS, MOST_PREMISES, Range, option
 from ..interface import Candidates, Strategy, each_tier, require_atoms
 from . import wires
 from .checks import check_twins
 from .draft import LONGEST, Draft, Pairs, begin, finish, new_draft, new_pairs, trimmed
 from .parity import PROBES
+from .quick_checks import sound_twins
 from .wires import Wire, imply, negated, new_shared, new_wire, state
 
 Steps = NDArray[np.int8]
@@ -217,7 +219,7 @@ STRATEGY = Strategy(
     validate=_validate,
     strata=lambda options, pool: each_tier(options.depth, [(0, 1)]),
     pairs=True,
-    check=check_twins,
+    check=Promises(check_twins, sound_twins),
     vocab_size=MOST_ATOMS,
     known_shortcuts=wires.KNOWN_SHORTCUTS,
     probes=PROBES,

@@ -18,6 +18,7 @@ from ...jit import jit, jit_inner
 from ...logic.batch import Ints, lists, starts_of
 from ...logic.formulas.batch import Formulas, Layout
 from ...rng import Seeds, below, between
+from ...rows.quick.promises import Promises
 from ...rows.row_type import Column
 from ...settings import MOST_PREMISES, Range, option
 from ...wording.formulas.domain import Needs
@@ -57,6 +58,7 @@ from .menus import (
     all_shapes,
     menus_for,
 )
+from .quick_checks import sound_rules
 from .steps import FORMS, KINDS, MISSES, Form, Kind
 from .trees import TREE, grow, meet, other_than, pick
 
@@ -295,7 +297,7 @@ STRATEGY = Strategy(
     strata=lambda options, pool: each_tier(options.depth, [(0, 0, 1)]),
     trios=True,
     columns=COLUMNS,
-    check=check_rules,
+    check=Promises(check_rules, sound_rules),
     sizes=(90_000, 9_000, 9_000),
     citations=(LOGICGEN,),
     notes=(

@@ -27,50 +27,62 @@ class SentenceParser:
     """Reads the sentences of one domain."""
 
     def __init__(self, domain: Domain) -> None:
-        self._domain, self._grammar = domain.name, english(domain.voice)
+        self._domain, self.grammar = domain.name, english(domain.voice)
         entries: list[tuple[str, Token, str]] = [(domain.kind, KIND, "")]
         for word in domain.words:
             entries += [(text, (word.sort, i), word.name) for i, text in enumerate(word.forms)]
-        self._phrases: dict[str, list[tuple[list[str], Token, str]]] = {}
-        for text, token, name in sorted(entries, key=lambda entry: -len(entry[0])):
+        self._phrases: dict[tuple[str, ...], tuple[Token, str]] = {}
+        self._lengths: dict[str, dict[int, None]] = {}
+        """Of the phrases that start with a word, the longest first."""
+        for text, token, name in sorted(entries, key=lambda entry: -len(_words(entry[0]))):
             words = _words(text)
-            self._phrases.setdefault(words[0], []).append((words, token, name))
+            self._phrases.setdefault(words, (token, name))
+            self._lengths.setdefault(words[0], {})[len(words)] = None
 
     def parse(self, sentence: str) -> str:
         """The formula, with spare parentheses. ValueError unless there is exactly one reading."""
+        return reading(self.grammar, *self.tokens(sentence))
+
+    def tokens(self, sentence: str) -> tuple[tuple[Token, ...], list[str]]:
+        """Its tokens, and the name that each stands for."""
         words, at = _words(sentence.strip().removesuffix(".")), 0
         if len(words) > _MOST_TOKENS:
             raise ValueError(f"it has over {_MOST_TOKENS:,} words")
         tokens: list[Token] = []
         names = []
         while at < len(words):
-            for phrase, token, name in self._phrases.get(words[at], ()):  # noqa: B007
-                if words[at : at + len(phrase)] == phrase:
+            for length in self._lengths.get(words[at], ()):
+                if found := self._phrases.get(words[at : at + length]):
                     break
             else:
-                phrase, token, name = words[at : at + 1], self._plain(words[at]), words[at]
-            tokens.append(token)
-            names.append(name)
-            at += len(phrase)
-        readings = _readings(self._grammar, tuple(tokens))
-        if not readings:
-            raise ValueError("its words are known, but no construction of the grammar fits them")
-        if len(readings) > 1:
-            first, second = (reading.format(*names) for reading in readings[:2])
-            raise ValueError(f"it is ambiguous between {first} and {second}")
-        return readings[0].format(*names)
+                length, found = 1, (self._plain(words[at]), words[at])
+            tokens.append(found[0])
+            names.append(found[1])
+            at += length
+        return tuple(tokens), names
 
     def _plain(self, word: str) -> Token:
         if VARIABLE.fullmatch(word):
             return "variable", 0
-        if word in self._grammar.words or word in "(),:":
+        if word in self.grammar.words or word in "(),:":
             return word
         raise ValueError(f"no phrase of the domain {self._domain} fits at the word {word!r}")
 
 
-def _words(text: str) -> list[str]:
+def reading(grammar: Grammar, tokens: tuple[Token, ...], names: Sequence[object]) -> str:
+    """The formula that some tokens say, given the name that each stands for."""
+    readings = _readings(grammar, tokens)
+    if not readings:
+        raise ValueError("its words are known, but no construction of the grammar fits them")
+    if len(readings) > 1:
+        first, second = (each.format(*names) for each in readings[:2])
+        raise ValueError(f"it is ambiguous between {first} and {second}")
+    return readings[0].format(*names)
+
+
+def _words(text: str) -> tuple[str, ...]:
     words = _WORD.findall(unicodedata.normalize("NFC", text).casefold())
-    return ["a" if word == "an" else word for word in words]
+    return tuple(["a" if word == "an" else word for word in words])
 
 
 @functools.cache

@@ -1,0 +1,141 @@
+"""Formulas that differ only in their symbols are read, and grounded, once."""
+
+import functools
+import itertools
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ..formula_judge import witnesses_for
+from ..formula_trees import Tree, atoms, deny, ground_clauses, individuals, put, read
+
+Clause = list[int]
+
+_NAME = re.compile(r"(\w+)")
+_MOST_CLAUSES = 5_000
+
+
+class Shape:
+    """A formula whose symbols are the numerals 0, 1, … Those are its slots."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.named = list(map(int, individuals([tree])))
+        uses = [atom for atom, _ in atoms(tree)]
+        self.predicates = list(dict.fromkeys((int(atom[1]), len(atom) - 2) for atom in uses))
+        """Each one's slot and arity."""
+        self.symbols = [int(name) for atom in uses for name in atom[1:]]
+
+    @functools.cached_property
+    def witnesses(self) -> int:
+        return len(witnesses_for(self.tree))
+
+    @functools.cached_property
+    def denial(self) -> "Shape":
+        return Shape(deny(self.tree))
+
+    @functools.cached_property
+    def parts(self) -> list["Shape"]:
+        """Those of a connective, or a quantifier's body with the slot -1 for its variable."""
+        operator, *parts = self.tree
+        if operator in "∀∃":
+            return [Shape(put(parts[1], {parts[0]: "-1"}))]
+        return [] if operator == "atom" else list(map(Shape, parts))
+
+
+class Formula(NamedTuple):
+    shape: Shape
+    names: list[str]
+    """By slot."""
+
+    def named(self) -> list[str]:
+        return [self.names[slot] for slot in self.shape.named]
+
+    def said_of(self, name: str) -> "Formula":
+        """The body of a quantifier, with this individual for the variable."""
+        return Formula(self.shape.parts[0], [*self.names, name])
+
+    def tree(self) -> Tree:
+        def filled(part: Any) -> Any:
+            return (
+                self.names[int(part)]
+                if isinstance(part, str)
+                else (part[0], *map(filled, part[1:]))
+            )
+
+        return filled(self.shape.tree)  # type: ignore[no-any-return]
+
+
+@functools.lru_cache(maxsize=1 << 12)
+def formula_of(text: str) -> Formula:
+    """Raises ValueError for anything but the stored syntax."""
+    parts = _NAME.split(text)
+    names = list(dict.fromkeys(parts[1::2]))
+    parts[1::2] = map(names.index, parts[1::2])
+    return Formula(_shape(tuple(parts)), names)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _shape(parts: tuple[object, ...]) -> Shape:
+    return Shape(read("".join(map(str, parts))))
+
+
+class _Pattern(NamedTuple):
+    literals: list[tuple[int, int, int]]
+    """Each is a sign, a predicate of the shape, and a place among that predicate's atoms."""
+    clauses: list[slice]
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _pattern(shape: Shape, named: tuple[int, ...], size: int) -> _Pattern:
+    domain = {f"?{place}": place for place in range(size)}
+    tree = put(
+        shape.tree, {str(s): f"?{place}" for s, place in zip(shape.named, named, strict=True)}
+    )
+    clauses, literals = ground_clauses(tree, list(domain), _MOST_CLAUSES), []
+    for literal in itertools.chain(*clauses):
+        sign, (_, slot, *terms) = (-1, literal[1]) if literal[0] == "¬" else (1, literal)
+        literals.append(
+            (sign, shape.predicates.index((int(slot), len(terms))), _place(terms, domain))
+        )
+    ends = itertools.accumulate(map(len, clauses), initial=0)
+    return _Pattern(literals, list(itertools.starmap(slice, itertools.pairwise(ends))))
+
+
+def _place(terms: Sequence[str], domain: Mapping[str, int]) -> int:
+    place = 0
+    for term in terms:
+        place = place * len(domain) + domain[term]
+    return place
+
+
+class World:
+    """Numbers from 1 for the atoms over some distinct individuals.
+
+    It raises KeyError for a stranger, and ValueError for what is too large.
+    """
+
+    def __init__(self, domain: Sequence[str]) -> None:
+        self.domain = {name: place for place, name in enumerate(domain)}
+        self.size = 0
+        self._firsts: dict[tuple[str, int], int] = {}
+
+    def take(self, count: int) -> int:
+        """The first of so many new numbers."""
+        self.size += count
+        if self.size > 100 * _MOST_CLAUSES:
+            raise ValueError("there are too many atoms")
+        return self.size - count + 1
+
+    def atom(self, predicate: str, terms: Sequence[str]) -> int:
+        return self._firsts[predicate, len(terms)] + _place(terms, self.domain)
+
+    def clauses(self, formula: Formula) -> list[Clause]:
+        (shape, names), size, firsts = formula, len(self.domain), []
+        for slot, arity in shape.predicates:
+            if (key := (names[slot], arity)) not in self._firsts:
+                self._firsts[key] = self.take(size**arity)
+            firsts.append(self._firsts[key])
+        pattern = _pattern(shape, tuple([self.domain[names[slot]] for slot in shape.named]), size)
+        literals = [sign * (firsts[own] + place) for sign, own, place in pattern.literals]
+        return [literals[clause] for clause in pattern.clauses]
