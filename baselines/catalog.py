@@ -30,6 +30,9 @@ MODELS = {
 
 REFERENCES = ("exact", "hashed")
 
+# The paper's own problems, on which a quick validation also trains a pretrained encoder.
+PAPER_STRATEGY = "sat"
+
 # function(name, workspace: `run_folder.Workspace`) -> dict with "text", a Markdown table.
 EXPERIMENTS = {
     "table1": "experiments.ariyani.tables:reproduce_table",

@@ -173,8 +173,11 @@ def main() -> None:
     header = ["model", *LIMITS, "rows a second"]
     rows, failures = [header], []
     with tempfile.TemporaryDirectory() as temporary:
-        folder, sizes = Path(temporary), {"train": 1024, "validation": 0, "test": 0}
-        sat, rp = (logicgen.build(name, out=folder / name, **sizes) for name in ("sat", "rp"))
+        folder = Path(temporary)
+        sat, rp = (
+            logicgen.build(name, out=folder / name, train=1024, validation=0, test=0)
+            for name in ("sat", "rp")
+        )
         natlog = logicgen.build("natlog", out=folder / "natlog")
         encoder = str(given.encoder or random_bert(folder / "bert", [sat, rp]))
         for label, name, flags in trials(encoder):

@@ -92,7 +92,7 @@ class Order(MarginModel):
         for width in [encoder.width, options.width][:layers]:
             self.layers.extend([nn.Linear(width, options.width), nn.ReLU()])
         if options.variant == "authors":
-            self.layers = self.layers[:-1]
+            self.layers = nn.Sequential(*list(self.layers)[:-1])
 
     def default_schedule(self) -> Schedule:
         if self.head is None or self.is_compact:

@@ -39,7 +39,7 @@ def interpretations(phrases: Sequence[str], count: int) -> NDArray[np.bool_]:
         seed = int.from_bytes(hashlib.sha256(f"{place} {word}".encode()).digest())
         return np.random.default_rng(seed).uniform(0, 2 * np.pi, _ANGLES)
 
-    sums = [sum(itertools.starmap(angles, enumerate(phrase.split()))) for phrase in phrases]
+    sums = np.array([sum(itertools.starmap(angles, enumerate(each.split()))) for each in phrases])
     codes = np.hstack([np.cos(sums), np.sin(sums)])
     return codes @ np.random.default_rng(0).normal(size=(2 * _ANGLES, count)) > 0
 

@@ -11,6 +11,7 @@ from logicgen.dataset.reader import Dataset
 from logicgen.strategies.registry import load_strategy
 
 from .. import options
+from ..catalog import PAPER_STRATEGY
 from ..data import read_rows, splits_of
 from ..options import BERT, COMPACT
 from .tells import Change, plant_premise, plant_term
@@ -98,7 +99,7 @@ def entailment_plan(dataset: Dataset, profile: str, given: dict[str, Any] | None
     runs = {name: Run(name, flags, floor, ceiling) for name, floor in floors.items()}
     strategies = {part.strategy for name in splits for part in dataset.manifest.splits[name].parts}
     pretrained = None
-    if profile == "quick" and strategies == {"sat"}:
+    if profile == "quick" and strategies == {PAPER_STRATEGY}:
         floor = floors["order"] if floors["joint"] else None
         pretrained = Run("order", {"encoder": options.SMALL_BERT, **_PRETRAINED}, floor)
     return Plan(runs, "order", expectation, plant_premise, pretrained=pretrained)

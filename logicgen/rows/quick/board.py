@@ -109,7 +109,7 @@ def load(board: Board, problems: Problems, row: int) -> int:
     for line in range(end - first):
         if not write_line(board, line, premises, first + line):
             return -1
-    line = np.int64(end - first)
+    line = end - first
     for at in entries:
         board.literals[board.starts[line]] = literal_of(board, hypotheses.values[at]) ^ 1
         board.starts[line + 1] = board.starts[line] + 1

@@ -83,7 +83,7 @@ def _check_rows(board: Board, problems: Problems, claims: _Claims, sound: Flags)
         atoms, label = load(board, problems, row), claims.labels[row]
         if atoms < 0 or not 0 <= label <= 1:
             continue
-        given = np.int64(problems.firsts[row + 1] - problems.firsts[row])
+        given = problems.firsts[row + 1] - problems.firsts[row]
         last = given + problems.hypotheses.starts[row + 1] - problems.hypotheses.starts[row]
         for line in range(last + 1):
             board.active[line] = line < given or (line == last and not label)
@@ -147,7 +147,7 @@ def _replays(board: Board, claims: _Claims, row: int, last: int) -> bool:
         for at in range(board.starts[line], board.starts[line + 1]):
             top = falsify(board, board.literals[at], top)
         for at in range(uses.starts[step], uses.starts[step + 1]):
-            used = np.int64(uses.values[at]) + (uses.values[at] >= last)
+            used = uses.values[at] + (uses.values[at] >= last)
             if not 0 <= used < line or (used < last and not board.active[used]):
                 break
             count, literal, _ = rest_of(board, used)

@@ -119,7 +119,7 @@ def _check_words(sentences: Sentences, pairs: Longs, words: _Words, sound: Flags
 
 @jit_inner
 def _count_words(texts: Texts, text: int, sign: int, words: _Words, taken: int) -> int:
-    start, end, code = np.int64(texts.starts[text]), texts.starts[text + 1], 0
+    start, end, code = texts.starts[text], texts.starts[text + 1], 0
     for at in range(start, end + 1):
         if at < end and not _IS_GAP[texts.letters[at]]:
             code = code * 31 + texts.letters[at]
@@ -129,7 +129,7 @@ def _count_words(texts: Texts, text: int, sign: int, words: _Words, taken: int) 
             place = code & len(words.sizes) - 1
             while words.sizes[place] and not (
                 words.sizes[place] == size
-                and is_same(texts, start, texts, words.starts[place], size)
+                and is_same(texts, start, texts, int(words.starts[place]), size)
             ):
                 place = place + 1 & len(words.sizes) - 1
             if not words.sizes[place]:

@@ -87,10 +87,10 @@ def _says(frames: Frames, texts: Texts, text: int, clauses: Lists, clause: int) 
             return False
     words, end = frames.words, texts.starts[text + 1]
     for frame in range(frames.by_length[length], frames.by_length[length + 1]):
-        at = np.int64(texts.starts[text])
+        at = texts.starts[text]
         for number in range(2 * length + 1):
             piece = frames.first_pieces[frame] + number
-            word = np.int64(frames.pieces[piece])
+            word = frames.pieces[piece]
             if number & 1:
                 word += frames.signs[piece] * clauses.values[first + number // 2]
             size = words.starts[word + 1] - words.starts[word]

@@ -27,7 +27,7 @@ def _count_rounds(board: Board, problems: Problems, rows: Longs, rounds: Longs) 
     """Those in which propagation refutes each row's hypothesis."""
     for number, row in enumerate(rows):
         load(board, problems, row)
-        given = np.int64(problems.firsts[row + 1] - problems.firsts[row])
+        given = problems.firsts[row + 1] - problems.firsts[row]
         entries = problems.hypotheses.starts[row + 1] - problems.hypotheses.starts[row]
         top = falsify(board, board.literals[board.starts[given]], 0) if entries == 1 else 0
         rounds[number] = rounds_to_conflict(board, given, given + entries, top)

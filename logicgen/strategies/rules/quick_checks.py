@@ -37,7 +37,7 @@ def _holds(trio: Sequence[Row]) -> bool:
     shared = set.intersection(*(set(row["premise_formulas"]) for row in trio))
     symbols = []
     for row in trio:
-        own = Counter(row["premise_formulas"]) - Counter(shared)
+        own: Counter[str] = Counter(row["premise_formulas"]) - Counter(shared)
         formulas = map(formula_of, own.elements())
         symbols.append(sorted(names[slot] for shape, names in formulas for slot in shape.symbols))
     (proved,) = (row for row in trio if row["verdict"] == "entailed")
