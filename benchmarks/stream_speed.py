@@ -14,7 +14,7 @@ from collections.abc import Iterator
 
 import logicgen
 
-TARGET = 10
+TARGETS = {"sat": 10, "sat, chat": 4}
 _ROUNDS = 7
 
 
@@ -50,8 +50,9 @@ def main() -> None:
         ratios[name] = statistics.median(each[name] / each[yardstick] for each in rounds)
         speed = statistics.median(each[name] for each in rounds)
         print(f"{name:36}{speed:10,.0f} rows/s{ratios[name]:7.1f}×")
-    if ratios["sat"] < TARGET:
-        sys.exit(f"The stream is less than {TARGET} times as fast.")
+    for name, target in TARGETS.items():
+        if ratios[name] < target:
+            sys.exit(f"The stream of {name} is less than {target} times as fast.")
 
 
 if __name__ == "__main__":

@@ -83,7 +83,7 @@ def cli(tmp_path, monkeypatch):
 
     def run(*words, code=0):
         result = CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
-        assert result.exit_code == code, result.output
+        assert result.exit_code in (code if isinstance(code, tuple) else [code]), result.output
         return result
 
     return run

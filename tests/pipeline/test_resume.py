@@ -13,10 +13,17 @@ import logicgen
 from logicgen.pipeline import materialize
 
 SIZES = {"train": 600, "validation": 100, "test": 100}
-FLAGS = ["build", "--out", "sat", *(f"--{name}={rows}" for name, rows in SIZES.items())]
+TRIOS = {"strategy": "rules", "depth": 2, "train": 300, "validation": 30, "test": 30}
 FAULTS = ("kill", "interrupt", "truncate", "no-space", "worker", "kill", "file-limit")
 STEPS = 160
 """A little more than a build takes, from its first folder to the end of its tidying."""
+
+
+def flags_of(settings):
+    return ["build", "--out", "sat", *(f"--{name}={value}" for name, value in settings.items())]
+
+
+FLAGS = flags_of(SIZES)
 
 
 @pytest.fixture(autouse=True)
@@ -25,14 +32,21 @@ def small_shards(monkeypatch):
 
 
 @pytest.fixture
-def digests(tmp_path_factory):
+def settings(request):
+    """Every fifth of the runs with a fault builds formulas."""
+    seed = request.getfixturevalue("seed") if "seed" in request.fixturenames else 0
+    return TRIOS if seed % 5 == 3 else SIZES
+
+
+@pytest.fixture
+def digests(tmp_path_factory, settings):
     """Of the old dataset and of the new."""
     root = tmp_path_factory.mktemp("whole")
-    return [logicgen.build(seed=seed, out=root / f"{seed}", **SIZES) for seed in (1, 0)]
+    return [logicgen.build(seed=seed, out=root / f"{seed}", **settings) for seed in (1, 0)]
 
 
-def run_with(fault, step, folder, *flags):
-    command = [sys.executable, faulty_build.__file__, fault, str(step), *FLAGS, *flags]
+def run_with(fault, step, folder, *flags, settings=SIZES):
+    command = [sys.executable, faulty_build.__file__, fault, str(step), *flags_of(settings), *flags]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300)
 
 
@@ -42,14 +56,22 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.mark.posix
-def test_after_any_fault_the_folder_is_whole_and_a_resume_ends_the_job(seed, digests, tmp_path):
+def test_after_any_fault_the_folder_is_whole_and_a_resume_ends_the_job(
+    seed, settings, digests, tmp_path
+):
     rng, (old, new), out = random.Random(seed), digests, tmp_path / "sat"
     fault, overwrite = FAULTS[seed % len(FAULTS)], rng.random() < 0.6
     if overwrite:
         shutil.copytree(old.path, out)
         (out / "notes.txt").write_text("mine")
     flags = ["--workers=2", *["--overwrite"] * overwrite]
-    run = run_with("kill" if fault == "truncate" else fault, rng.randrange(STEPS), tmp_path, *flags)
+    run = run_with(
+        "kill" if fault == "truncate" else fault,
+        rng.randrange(STEPS),
+        tmp_path,
+        *flags,
+        settings=settings,
+    )
     assert "Traceback" not in run.stderr, run.stderr
     if overwrite or out.exists() or run.returncode == 0:
         allowed = [new.digest] + [old.digest] * (overwrite and run.returncode != 0)
@@ -59,7 +81,7 @@ def test_after_any_fault_the_folder_is_whole_and_a_resume_ends_the_job(seed, dig
     if fault == "truncate" and (shards := sorted(tmp_path.glob(".sat.building/*/[!.]*.part"))):
         with rng.choice(shards).open("r+b") as shard:
             shard.truncate(rng.randrange(5000))
-    logicgen.build(out=out, resume=True, overwrite=overwrite, **SIZES)
+    logicgen.build(out=out, resume=True, overwrite=overwrite, **settings)
     result = logicgen.verify(out)
     assert result.ok and result.digest == new.digest
     assert [path.name for path in tmp_path.iterdir()] == ["sat"]
