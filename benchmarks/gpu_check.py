@@ -88,12 +88,16 @@ def score_errors(model: Model, examples: Examples, device: str) -> tuple[float, 
 
 
 def split_error(model: Model, train: Examples) -> float:
+    # Rows of one label may all be beyond the margin, and then have no gradient to compare.
+    order, half = train.labels.argsort(stable=True), COMPARED_ROWS // 2
+    rows = torch.cat([order[:half], order[-half:]])
+
     def gradient(model: Model) -> Tensor:
         # cuDNN's LSTM has no backward pass in evaluation mode, so only the dropout is put in it.
         for module in model.train().modules():
             if isinstance(module, torch.nn.Dropout):
                 module.p = 0
-        train.loss(model, torch.arange(COMPARED_ROWS)).backward()
+        train.loss(model, rows).backward()
         return parameters_to_vector(w.grad for w in model.parameters() if w.grad is not None)
 
     split = copy.deepcopy(model)

@@ -1,7 +1,7 @@
 """Which models `validate` trains on a dataset, for how long, and what it expects of them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pyarrow.compute as pc
@@ -22,6 +22,8 @@ _QUICK_EPOCHS = 5
 # Fewer steps than this do not find even a planted tell, so a small dataset gets more passes.
 _LEAST_STEPS, _QUICK_BATCH = 40, 128
 _PRETRAINED = {"objective": "truth-table", "max_rows": 40_000, "max_steps": 1_000}
+# The minimum of more premises lies so low that every score sinks to 0, where the margin loss stops.
+_MOST_FOR_MARGIN = 64
 _SAMPLED_ROWS = 2_000
 _FULL_FLOORS = {
     "quick": {"order": 0.88, "joint": 0.70},
@@ -97,6 +99,8 @@ def entailment_plan(dataset: Dataset, profile: str, given: dict[str, Any] | None
         expectation = "The problems are no larger than the paper's, so the full floors apply."
         floors.update(_FULL_FLOORS[profile])
     runs = {name: Run(name, flags, floor, ceiling) for name, floor in floors.items()}
+    if sentences > _MOST_FOR_MARGIN:
+        runs["order"] = replace(runs["order"], flags=flags | {"objective": "likelihood"})
     strategies = {part.strategy for name in splits for part in dataset.manifest.splits[name].parts}
     pretrained = None
     if profile == "quick" and strategies == {PAPER_STRATEGY}:
