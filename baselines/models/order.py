@@ -72,8 +72,8 @@ class Sentences:
 class Order(MarginModel):
     """Enc(p) = φ(LM(p)) for each sentence alone, and Enc(P) = minᵢ Enc(pᵢ).
 
-    With the sigmoid head, Enc(p) = σ(max over tokens of a linear map) / 2. A coordinate is then a
-    truth value, the maximum is "or", and four coordinates out of order make up a margin of 1.
+    With the sigmoid head, Enc(p) = σ(a linear map, pooled over tokens) / 2. A coordinate is then a
+    truth value, a maximum is "or", and four coordinates out of order make up a margin of 1.
     """
 
     def __init__(self, options: OrderOptions, encoder: Encoder) -> None:
