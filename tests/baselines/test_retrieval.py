@@ -19,6 +19,8 @@ Alice is not famous.
 Alice is tall.
 """
 
+pytestmark = pytest.mark.xdist_group("retrieval")
+
 
 @pytest.fixture(scope="module")
 def sat(tmp_path_factory):

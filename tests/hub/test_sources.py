@@ -118,7 +118,8 @@ def test_each_command_reads_a_release_by_name_and_leaves_it_as_it_is(
     (tmp_path / "answers.csv").write_text(
         "id,prediction\n" + "".join(f"{i},yes\n" for i in ids), "utf-8"
     )
-    assert json.loads(cli(*words, "--json").stdout)
+    # So few rows may not teach a planted tell, and then a validation ends with 1.
+    assert json.loads(cli(*words, "--json", code=(0, 1) if "validate" in words else 0).stdout)
     [snapshot] = (tmp_path / "hf" / "hub").glob("*/snapshots/*")
     cached = {p.relative_to(snapshot).as_posix(): p.read_bytes() for p in snapshot.rglob("*.*")}
     assert cached | {".gitattributes": published.files()[".gitattributes"]} == published.files()

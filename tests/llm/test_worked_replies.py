@@ -127,7 +127,7 @@ def token_limit(folder):
 
 def test_lm_eval_has_room_for_our_longest_reply(small_sat, small_trios, exported, tmp_path):
     def limit(dataset, **settings):
-        settings |= {"split": "train", "limit": 6}
+        settings |= {"split": "train", "limit": 18}
         longest = max(map(most_tokens, replies(exported(dataset, "chat", **settings))))
         out = tmp_path / dataset.manifest.about.name
         return longest, token_limit(

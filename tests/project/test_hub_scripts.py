@@ -21,7 +21,7 @@ format_version = 1
 
 [small]
 version = "1.0.0"  # Another.
-build = { strategy = "sat", train = 64, validation = 16, test = 40 }
+build = { strategy = "sat", train = 184, validation = 16, test = 40 }
 floors.quick = { order = 0.1, joint = 0.1 }
 
 [other]
@@ -77,7 +77,7 @@ def test_the_settings_of_a_superseded_version_must_still_give_its_rows(listed):
 
 def test_unchanged_rows_pass_and_leave_nothing_behind(listed, tmp_path):
     said = run(regenerate, listed)
-    assert "small: 120 rows, the same as version 1.0.0" in said and "other: 10 rows" in said
+    assert "small: 240 rows, the same as version 1.0.0" in said and "other: 10 rows" in said
     assert "small" not in run(regenerate, listed, "other")
     assert [path.name for path in tmp_path.iterdir()] == ["list"]
 
@@ -119,7 +119,7 @@ def test_an_intended_change_is_recorded_only_under_a_later_version(listed):
         ("floors.quick", "floors.quik", "Did you mean 'quick'"),
         ("order = 0.1", "order = 88", "floors.quick.order"),
         ('"1.0.0"', "1.0", "three numbers"),
-        ("train = 64", 'out = "x"', "Leave out out"),
+        ("train = 184", 'out = "x"', "Leave out out"),
         ('id = "', 'id = "0', "does not follow from the hashes"),
     ],
 )
@@ -163,7 +163,7 @@ def publish(hub, listed):
 
 
 def revise(listed, version):
-    edit(listed, "train = 64", "seed = 1, train = 64")
+    edit(listed, "train = 184", "seed = 1, train = 184")
     run(regenerate, listed, "--update", "small", "--version", version)
 
 
