@@ -24,13 +24,10 @@ def forecast_certificates(sources: Sequence[CandidateSource], workers: int) -> N
         candidates_each = rows / source.members / max(1, workers)
         if candidates_each * _SECONDS_FOR_A_TRIAL < _WORTH_A_WARNING:
             continue
+        _is_proved(source, 0)  # Before the clock starts, since this one may have to compile.
         trials, unfinished, start = 0, 0, monotonic()
         while trials < _TRIALS and monotonic() - start < _SECONDS_FOR_ALL:
-            try:
-                batch = source.draw(np.array([trials])).batch
-                source.language.certify(batch, Deadline(_SECONDS_FOR_A_TRIAL, monotonic()))
-            except SolverTimeout:
-                unfinished += 1
+            unfinished += not _is_proved(source, trials)
             trials += 1
         seconds = (monotonic() - start) / trials * candidates_each
         if seconds >= _WORTH_A_WARNING:
@@ -41,6 +38,15 @@ def forecast_certificates(sources: Sequence[CandidateSource], workers: int) -> N
                     f"trial problems were still unproved after {_SECONDS_FOR_A_TRIAL:g} s"
                 )
             _warn(f"Proving {rows:,} rows of {source.part.strategy}", estimate, source.part)
+
+
+def _is_proved(source: CandidateSource, candidate: int) -> bool:
+    batch = source.draw(np.array([candidate])).batch
+    try:
+        source.language.certify(batch, Deadline(_SECONDS_FOR_A_TRIAL, monotonic()))
+    except SolverTimeout:
+        return False
+    return True
 
 
 class SelectionForecast:
