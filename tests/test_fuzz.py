@@ -70,7 +70,7 @@ def test_sentences(cli, tmp_path, rows, rounds):
         found = solved_by(cli, tmp_path, [kept, edited(other, rng)], "--domain", row["domain"])
         outcomes[found is None] += 1
         if found:
-            said = found["premise_formulas"][0]
+            said, *_ = *found["premise_formulas"], found["hypothesis_formula"]
             assert up_to_variables(read(said)) == up_to_variables(read(formula))
     assert len(outcomes) == 2
 
