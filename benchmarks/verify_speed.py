@@ -1,29 +1,39 @@
 """`logicgen verify` against the build, as whole processes with one worker, in one run.
 
-python benchmarks/verify_speed.py [sat twins rules relay threshold]
+python benchmarks/verify_speed.py [--tenfold] [sat twins rules relay threshold]
 
 Hold it to one core, as with `taskset -c 0`. `sat` has 1.3 million rows, and the rest a default.
+`--tenfold` then does the same with ten times the rows.
 """
 
 import sys
 import tempfile
 from pathlib import Path
 
-from processes import LOGICGEN, measure, sizes
+from processes import LOGICGEN, measure
+
+from logicgen.strategies.registry import load_strategy
 
 GOALS = {"sat": 3, "twins": 3, "rules": 5, "relay": 5, "threshold": 5}
 
 
-def main(folder: Path, names: list[str]) -> None:
-    for name in names:
-        build = (*LOGICGEN, "build", "--strategy", name, "--workers", 1, "--overwrite")
-        verify = (*LOGICGEN, "verify", folder, "--workers", 1)
-        measure(*build, "--out", folder, "--train", 0, "--validation", 0, "--test", 600)
-        measure(*verify)  # These two compile what the next two need.
-        built = measure(*build, "--out", folder, *(sizes(1_300_000) if name == "sat" else ()))
+def compare(folder: Path, name: str, factors: list[int]) -> None:
+    build = (*LOGICGEN, "build", "--strategy", name, "--workers", 1, "--overwrite", "--out", folder)
+    verify = (*LOGICGEN, "verify", folder, "--workers", 1)
+    measure(*build, "--train", 0, "--validation", 0, "--test", 600)
+    measure(*verify)  # These two compile what the others need.
+    for factor in factors:
+        factor *= 10 if name == "sat" else 1
+        train, validation, test = (factor * rows for rows in load_strategy(name).sizes)
+        built = measure(*build, "--train", train, "--validation", validation, "--test", test)
+        print(
+            f"{name}, {train + validation + test:,} rows: build {built.cpu_seconds:.1f} CPU s "
+            f"and {built.megabytes:.0f} MB, ",
+            end="",
+            flush=True,
+        )
         checked = measure(*verify)
         print(
-            f"{name}: build {built.cpu_seconds:.1f} CPU s and {built.megabytes:.0f} MB, "
             f"verify {checked.cpu_seconds:.1f} and {checked.megabytes:.0f}: "
             f"{checked.cpu_seconds / built.cpu_seconds:.1f} times (goal: {GOALS.get(name)})",
             flush=True,
@@ -31,5 +41,7 @@ def main(folder: Path, names: list[str]) -> None:
 
 
 if __name__ == "__main__":
+    names = [each for each in sys.argv[1:] if each != "--tenfold"]
     with tempfile.TemporaryDirectory() as temporary:
-        main(Path(temporary) / "data", sys.argv[1:] or list(GOALS))
+        for name in names or GOALS:
+            compare(Path(temporary, "data"), name, [1, 10] if "--tenfold" in sys.argv else [1])

@@ -3,7 +3,8 @@
 It shares no code with `logicgen.logic`, which produces the rows. Keep it slow and obvious.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 
 from .entailment_checks import core_fault, verdict_of
 from .formula_judge import FormulaJudge
@@ -32,7 +33,7 @@ def check_formulas(row: Row) -> Iterator[tuple[str, str]]:
     elif entailed:
         faults = {
             "core": core_fault(judge, given, denied, row["core"]),
-            "proof": proof_fault(lines, row["core"], row["proof"], domain),
+            "proof": proof_fault(lines, row["core"], row["proof"], partial(follows, domain=domain)),
             "countermodel_atoms": row["countermodel_atoms"] and "an entailed row has none",
         }
         yield from ((column, fault) for column, fault in faults.items() if fault)
@@ -64,7 +65,10 @@ def countermodel_fault(
 
 
 def proof_fault(
-    given: Sequence[Tree], core: Collection[int], proof: Sequence[Row], domain: Sequence[str]
+    given: Sequence[Tree],
+    core: Collection[int],
+    proof: Sequence[Row],
+    is_step: Callable[[Sequence[Tree], Sequence[Sequence[Tree]]], bool],
 ) -> str | None:
     """What keeps the proof from refuting the core's premises and the last given line."""
     if not proof or proof[-1]["clause"]:
@@ -83,7 +87,7 @@ def proof_fault(
                 return f"{name} uses premise {used}, which is not in the core"
         if not step["uses"] and not _names_a_witness(clause, old):
             return f"{name} uses nothing, and does not name a new witness"
-        if step["uses"] and not follows(clause, [lines[used] for used in step["uses"]], domain):
+        if step["uses"] and not is_step(clause, [lines[used] for used in step["uses"]]):
             return f"{name} does not follow from the lines that it uses"
         lines.append(clause)
         old.update(individuals(clause))

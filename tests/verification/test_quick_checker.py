@@ -17,10 +17,12 @@ import logicgen
 from logicgen.rows import entailment
 from logicgen.rows.entailment_checks import check_logic
 from logicgen.rows.formula_checks import check_formulas
+from logicgen.rows.formula_trees import read
 from logicgen.rows.quick.formulas import FormulaRows
 from logicgen.rows.quick.logic import sound_logic
 from logicgen.rows.row_type import has_nulls
 from logicgen.strategies.registry import load_strategy
+from logicgen.strategies.rules import checks, quick_checks
 from logicgen.verification import languages
 from logicgen.verification.shard_rows import ShardRows
 
@@ -198,6 +200,18 @@ def test_both_checkers_agree_on_the_promises_of_trios(name):
         trios += [[first | change, *others] for change in changes]
         trios.append([row | {"tier": row["tier"] + 1} for row in (first, *others)])
     assert_promises_agree(name, dataset, trios, ["their domain", "their symbols", "its tier is"])
+
+
+LITERALS = [f"{sign}{name}(a)" for sign in ("", "¬") for name in "pqrst"]
+CLAUSES = st.lists(st.sampled_from(LITERALS), min_size=1, max_size=3).map(" ∨ ".join)
+
+
+@settings(max_examples=300)
+@given(st.lists(CLAUSES, min_size=4, max_size=12))
+def test_both_checkers_count_the_same_rounds(premises):
+    for goal in LITERALS:
+        expected = checks.depth(list(map(read, premises)), read(goal))
+        assert quick_checks._depth(premises, goal) == expected
 
 
 def test_the_sample_catches_a_quick_checker_that_passes_everything(sat_copy, monkeypatch, cli):

@@ -1,6 +1,7 @@
 """A stored proof as numbered clauses, each with the reason why it holds."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ...logic.formulas.syntax import parse_formula
@@ -30,9 +31,8 @@ class GroundProof:
 
     def __init__(self, given: Sequence[Formula], solution: Solution, named: Sequence[str]) -> None:
         individuals = solution.individuals
-        if proof_fault(
-            [read(str(each)) for each in given], solution.core, solution.proof, individuals
-        ):
+        trees, is_step = [read(str(each)) for each in given], partial(follows, domain=individuals)
+        if proof_fault(trees, solution.core, solution.proof, is_step):
             raise damaged("proof")
         self.named, self.denial = named, len(given) - 1
         self.lines: dict[int, Clause] = {}

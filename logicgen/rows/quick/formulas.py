@@ -5,14 +5,14 @@ individuals share one solver, to which each formula is given once, as clauses.
 """
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pysat.solvers import Minisat22
 
 from ..entailment_checks import core_fault
-from ..formula_checks import proof_fault
-from ..formula_trees import deny, read
+from ..formula_checks import follows, proof_fault
+from ..formula_trees import Tree, deny, individuals, read
 from ..row_type import Row
 from .shapes import Clause, Formula, World, formula_of
 
@@ -81,8 +81,14 @@ class FormulaRows:
             and not row["countermodel_atoms"]
             and row["verdict"] == ("entailed" if self.satisfiable(given) else "inconsistent")
             and not core_fault(self, given, range(len(texts), len(texts) + 1), core)
-            and not proof_fault([*trees, deny(read(hypothesis))], core, row["proof"], domain)
+            and not proof_fault([*trees, deny(read(hypothesis))], core, row["proof"], self._follows)
         )
+
+    def _follows(self, clause: Sequence[Tree], used: Sequence[Sequence[Tree]]) -> bool:
+        """Most steps need only the instances about those whom their clause names."""
+        domain = self._world.domain
+        named = [name for name in individuals(clause) if name in domain]
+        return follows(clause, used, named) or follows(clause, used, list(domain))
 
     def _add(self, text: str, truth: bool) -> _Line:
         shape, names = formula = formula_of(text)

@@ -1,8 +1,7 @@
 """What `verify` asks of a trio, in plain code that shares nothing with the samplers."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Container, Iterator, Sequence
 
 from ...rows.formula_trees import (
     Tree,
@@ -15,8 +14,6 @@ from ...rows.formula_trees import (
     read,
 )
 from ...rows.row_type import Row
-
-Literal = TypeVar("Literal")
 
 ANYONE = "?anyone"
 
@@ -77,7 +74,7 @@ def depth(premises: Sequence[Tree], hypothesis: Tree) -> int | None:
         premises.append(supposed)
     domain = individuals([*premises, hypothesis])
     clauses = [clause for premise in premises for clause in ground_clauses(premise, domain)]
-    for rounds, known in enumerate(knowledge(clauses, deny)):
+    for rounds, known in enumerate(knowledge(clauses)):
         if is_shown(hypothesis, known, domain):
             return rounds
     return None
@@ -91,19 +88,17 @@ def is_shown(hypothesis: Tree, known: Container[Tree], domain: Sequence[str]) ->
     return bool(value(hypothesis))
 
 
-def knowledge(
-    clauses: list[frozenset[Literal]], negate: Callable[[Literal], Literal]
-) -> Iterator[set[Literal]]:
+def knowledge(clauses: list[frozenset[Tree]]) -> Iterator[set[Tree]]:
     """The literals that are known at first, and after each round that adds any."""
     known = {literal for clause in clauses if len(clause) == 1 for literal in clause}
     while True:
         yield known
-        false = set(map(negate, known))
+        false = set(map(deny, known))
         clauses = [clause - false for clause in clauses if known.isdisjoint(clause)]
         pairs = [tuple(clause) for clause in clauses if len(clause) == 2]
         gives = {literal: {literal} for pair in pairs for literal in pair}
         for one, other in (*pairs, *(pair[::-1] for pair in pairs)):
-            gives.get(negate(one), set()).add(other)
+            gives.get(deny(one), set()).add(other)
         new = {literal for clause in clauses if len(clause) == 1 for literal in clause}
         new.update(*(gives[one] & gives[other] for one, other in pairs))
         if not new:

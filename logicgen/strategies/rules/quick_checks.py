@@ -2,20 +2,21 @@
 
 import contextlib
 import itertools
-import operator
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
+from ...jit import jit, jit_inner
 from ...rows.formula_trees import deny, ground_clauses
 from ...rows.quick.columns import Flags, Longs, in_turn
 from ...rows.quick.shapes import Formula, World, formula_of
 from ...rows.row_type import Row
-from .checks import ANYONE, differences, is_shown, knowledge, own_faults
+from .checks import ANYONE, differences, is_shown, own_faults
 
 _UNREAD = ("premises", "proof", "core", "individuals", "countermodel_atoms")
+_NEVER = 2**40
 
 
 def sound_rules(rows: pa.RecordBatch, trios: Longs, wording: object) -> Flags:
@@ -61,14 +62,57 @@ def _depth(texts: Sequence[str], hypothesis: str) -> int | None:
         premises.append(supposed)
     domain = list(dict.fromkeys(name for each in (*premises, goal) for name in each.named()))
     world = World(domain)
-    clauses = list(map(frozenset, itertools.chain.from_iterable(map(world.clauses, premises))))
+    clauses = list(itertools.chain.from_iterable(map(world.clauses, premises)))
     world.clauses(goal)  # This numbers its atoms.
     tree, numbers = goal.tree(), {}
     for literal in frozenset().union(*ground_clauses(tree, domain)):
         atom = literal[1] if literal[0] == "¬" else literal
         numbers[atom] = world.atom(atom[1], atom[2:])
         numbers[deny(atom)] = -numbers[atom]
-    for rounds, known in enumerate(knowledge(clauses, operator.neg)):
-        if is_shown(tree, {each for each, number in numbers.items() if number in known}, domain):
-            return rounds
+    literals = np.fromiter(itertools.chain.from_iterable(clauses), np.int64)
+    starts = np.fromiter(itertools.accumulate(map(len, clauses), initial=0), np.int64)
+    rounds = _rounds_until_known(literals, starts, world.size)
+    since = {each: rounds.item(number) for each, number in numbers.items()}
+    for now in sorted({0, *since.values()} - {_NEVER}):
+        if is_shown(tree, {each for each, first in since.items() if first <= now}, domain):
+            return now
     return None
+
+
+@jit
+def _rounds_until_known(literals: Longs, starts: Longs, atoms: int) -> Longs:
+    """By literal, the round in which `checks.knowledge` first has it."""
+    since, pairs = np.full(2 * atoms + 1, _NEVER), np.empty((2 * len(starts), 2), np.int64)
+    for now in range(2 * atoms + 2):
+        paired = 0
+        for clause in range(len(starts) - 1):
+            count = one = other = 0
+            for literal in literals[starts[clause] : starts[clause + 1]]:
+                if since[literal] < now:
+                    count = 3
+                elif since[-literal] >= now and literal != one and literal != other:
+                    count, one, other = count + 1, literal, one
+            if count == 1:
+                since[one] = now
+            elif count == 2 and now:
+                pairs[paired, 0], pairs[paired, 1] = one, other
+                pairs[paired + 1, 0], pairs[paired + 1, 1] = other, one
+                paired += 2
+        _argue_by_cases(pairs[:paired], since, now)
+        if now and not (since == now).any():
+            break
+    return since
+
+
+@jit_inner
+def _argue_by_cases(pairs: Longs, since: Longs, now: int) -> None:
+    """From a ∨ b and ¬a ∨ c comes c, if b is c or ¬b ∨ c is a pair. Each comes both ways round."""
+    for i in range(len(pairs)):
+        for j in range(len(pairs)):
+            if pairs[j, 0] == -pairs[i, 0]:
+                goal = pairs[j, 1]
+                follows = pairs[i, 1] == goal
+                for k in range(len(pairs)):
+                    follows |= pairs[k, 0] == -pairs[i, 1] and pairs[k, 1] == goal
+                if follows:
+                    since[goal] = now

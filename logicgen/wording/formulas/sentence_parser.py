@@ -9,6 +9,7 @@ import functools
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from .domain import VARIABLE, Domain
 from .grammar import KIND, LEXICAL, SLOT, Grammar, english
@@ -38,6 +39,12 @@ class SentenceParser:
             words = _words(text)
             self._phrases.setdefault(words, (token, name))
             self._lengths.setdefault(words[0], {})[len(words)] = None
+        self._alone = {
+            word: self._phrases.get((word,)) or (self._plain(word), word)
+            for word in {*self._lengths, *self.grammar.words, *"(),:"}
+            if max(self._lengths.get(word, [1])) == 1
+        }
+        """The words that start no longer phrase."""
 
     def parse(self, sentence: str) -> str:
         """The formula, with spare parentheses. ValueError unless there is exactly one reading."""
@@ -51,15 +58,20 @@ class SentenceParser:
         tokens: list[Token] = []
         names = []
         while at < len(words):
-            for length in self._lengths.get(words[at], ()):
-                if found := self._phrases.get(words[at : at + length]):
-                    break
+            if found := self._alone.get(words[at]):
+                at += 1
             else:
-                length, found = 1, (self._plain(words[at]), words[at])
+                at, found = self._phrase_at(words, at)
             tokens.append(found[0])
             names.append(found[1])
-            at += length
         return tuple(tokens), names
+
+    def _phrase_at(self, words: tuple[str, ...], at: int) -> tuple[int, tuple[Token, str]]:
+        """Where the longest ends, and its token and name."""
+        for length in self._lengths.get(words[at], ()):
+            if found := self._phrases.get(words[at : at + length]):
+                return at + length, found
+        return at + 1, (self._plain(words[at]), words[at])
 
     def _plain(self, word: str) -> Token:
         if VARIABLE.fullmatch(word):
@@ -85,13 +97,22 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(["a" if word == "an" else word for word in words])
 
 
+class _Production(NamedTuple):
+    pattern: str
+    pieces: list[tuple[str, str]]
+    """A slot's letter and its category, or "" and a word."""
+    needs: set[Token]
+    """The words without which a sentence cannot use it."""
+
+
 @functools.cache
-def _productions(grammar: Grammar) -> dict[str, list[tuple[str, list[tuple[str, str]]]]]:
-    """By category: a pattern, and for each piece of its words, a slot's letter or "", and what."""
-    productions: dict[str, list[tuple[str, list[tuple[str, str]]]]] = {}
+def _productions(grammar: Grammar) -> dict[str, list[_Production]]:
+    """By category."""
+    productions: dict[str, list[_Production]] = {}
     for category, _, pattern, words in grammar.constructions:
         pieces = [(found[1] or "", found[2] or found[0]) for found in _PIECE.finditer(words)]
-        productions.setdefault(category, []).append((pattern, pieces))
+        needs: set[Token] = {what for letter, what in pieces if not letter and what != ","}
+        productions.setdefault(category, []).append(_Production(pattern, pieces, needs))
     return productions
 
 
@@ -107,7 +128,11 @@ def _readings(grammar: Grammar, tokens: tuple[Token, ...]) -> list[str]:
 
 class _Chart:
     def __init__(self, grammar: Grammar, tokens: Sequence[Token]) -> None:
-        self._productions, self._tokens = _productions(grammar), [*tokens, ""]
+        self._tokens, present = [*tokens, ""], set(tokens)
+        self._productions = {
+            category: [each for each in productions if each.needs <= present]
+            for category, productions in _productions(grammar).items()
+        }
         self._known: dict[tuple[str, int], list[tuple[int, str]]] = {}
 
     def phrases(self, category: str, start: int) -> list[tuple[int, str]]:
@@ -119,7 +144,7 @@ class _Chart:
             return [(start + 1, f"{{{start}}}")] if fits else []
         if (category, start) not in self._known:
             found: dict[tuple[int, str], None] = {}
-            for pattern, pieces in self._productions[category]:
+            for pattern, pieces, _ in self._productions[category]:
                 for end, slots in self._sequences(pieces, start):
                     found[end, _meaning(pattern, dict(pieces), slots, f"v{start}_{end}")] = None
             if len(found) > _MOST_READINGS:
