@@ -1,6 +1,8 @@
 """`logicgen build` against the plain loop, as whole processes in one run.
 
 python benchmarks/build_speed.py
+
+The goals are for one core, as with `taskset -c 0`.
 """
 
 import os
@@ -27,7 +29,7 @@ def main(folder: Path) -> None:
     print(f"build, {DEFAULT_ROWS:,} rows: {default.seconds:.2f} s, ", end="")
     print(f"{plain.seconds / default.seconds:.1f} times as fast (goal: 10)")
     print(f"build, {LARGE_ROWS:,} rows: {large.seconds:.2f} s, ", end="")
-    print(f"{per_row:.1f} times as fast a row (goal: 25), {large.megabytes:.0f} MB (goal: 1000)")
+    print(f"{per_row:.1f} times as fast a row (goal: 35), {large.megabytes:.0f} MB (goal: 1000)")
     print(f"compiling on the first run: {first.seconds - default.seconds:.1f} s (goal: 30)")
     print(f"--help: {usage.seconds:.3f} s (goal: {2 * click.seconds + 0.1:.3f})")
 

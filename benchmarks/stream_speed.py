@@ -19,9 +19,9 @@ _ROUNDS = 7
 
 
 def rate(rows: Iterator[object], count: int) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     collections.deque(itertools.islice(rows, count), maxlen=0)
-    return count / (time.perf_counter() - start)
+    return count / (time.process_time() - start)
 
 
 def main() -> None:

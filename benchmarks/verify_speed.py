@@ -12,6 +12,7 @@ from pathlib import Path
 
 from processes import LOGICGEN, measure
 
+from logicgen.strategies import Strategy
 from logicgen.strategies.registry import load_strategy
 
 GOALS = {"sat": 3, "twins": 3, "rules": 5, "relay": 5, "threshold": 5}
@@ -22,9 +23,11 @@ def compare(folder: Path, name: str, factors: list[int]) -> None:
     verify = (*LOGICGEN, "verify", folder, "--workers", 1)
     measure(*build, "--train", 0, "--validation", 0, "--test", 600)
     measure(*verify)  # These two compile what the others need.
+    strategy = load_strategy(name)
+    assert isinstance(strategy, Strategy)
     for factor in factors:
         factor *= 10 if name == "sat" else 1
-        train, validation, test = (factor * rows for rows in load_strategy(name).sizes)
+        train, validation, test = (factor * rows for rows in strategy.sizes)
         built = measure(*build, "--train", train, "--validation", validation, "--test", test)
         print(
             f"{name}, {train + validation + test:,} rows: build {built.cpu_seconds:.1f} CPU s "

@@ -18,6 +18,7 @@ COUNTED = ("label", "verdict", "kind", "depth", "tier", "strategy")
 _SHOWN = ("premises", "hypothesis", "text", "label", "verdict")
 _EXAMPLE_CHOICES = 200
 _ROW_GROUP_BYTES = 32 * 2**20
+_VALUES_AT_A_TIME = 16_384
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ def write_parquet(table: pa.Table, path: Path, labels: Sequence[str]) -> None:
         use_dictionary=repetitive,
         write_statistics=repetitive,
         write_page_index=True,
+        write_batch_size=_VALUES_AT_A_TIME,
     )
 
 

@@ -1,7 +1,6 @@
 """Arranging a certificate's clauses into the argument that a person would give. No words yet."""
 
 import functools
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -14,7 +13,7 @@ _MAX_SPLITS = 15
 _MAX_LOOKAHEAD = 150_000
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Step:
     """Given the `known` literals, a line comes down to `conclusion`: a contradiction if empty."""
 
@@ -23,7 +22,7 @@ class Step:
     conclusion: Clause
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Dilemma(Step):
     """A step by cases: each option has steps that lead to the conclusion.
 
@@ -34,7 +33,7 @@ class Dilemma(Step):
     cases: dict[int, list[Step]]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Argument:
     """Steps, and then perhaps two cases: that `atom` is true, and that it is false."""
 
@@ -46,7 +45,7 @@ class Argument:
 def forward(lines: Lines, assumed: Iterable[int], goal: Collection[int] = ()) -> list[Step] | None:
     """The steps by which propagation reaches a contradiction, or else a part of the goal clause."""
     known = set(assumed)
-    reasons, conflict = _propagate(lines, known)
+    reasons, conflict = propagate(lines, known)
     if conflict is not None:
         return _leading_to(_step(lines, conflict, known), lines, reasons)[0]
     for literal, line in reasons.items():
@@ -65,28 +64,36 @@ def refute(lines: Lines, assumed: Iterable[int]) -> Argument | None:
     return found and found[0]
 
 
-def witnesses(premises: Sequence[Clause], model: Collection[int]) -> dict[int, list[int]] | None:
-    """A few literals of the model, each with the premises that it makes true. None if one fails."""
-    makes_true: dict[int, set[int]] = defaultdict(set)
+def witnesses(premises: Sequence[Clause], model: set[int]) -> list[tuple[Clause, int]] | None:
+    """Groups of premises, each with a literal of the model that makes it true. None if one fails.
+
+    The literal that makes most of the remaining premises true is taken first.
+    """
+    makes_true: dict[int, int] = {}  # Bit n stands for premise n.
     for number, premise in enumerate(premises):
         for literal in premise:
             if literal in model:
-                makes_true[literal].add(number)
-    literals, covers = list(makes_true), list(makes_true.values())
-    chosen, left = [], len(premises)
+                makes_true[literal] = makes_true.get(literal, 0) | 1 << number
+    chosen, left = [], (1 << len(premises)) - 1
     while left:
-        if not (covered := max(covers, key=len, default=None)):
+        most = best = 0
+        for literal, covered in makes_true.items():
+            if (count := (covered & left).bit_count()) > most:
+                most, best = count, literal
+        if not most:
             return None
-        place = covers.index(covered)
-        del covers[place]
-        chosen.append((sorted(covered), literals.pop(place)))
-        left -= len(covered)
-        for other in covers:
-            other -= covered
-    return {literal: numbers for numbers, literal in sorted(chosen)}
+        covered = makes_true.pop(best) & left
+        chosen.append((_bits_in(covered), best))
+        left ^= covered
+    return sorted(chosen)
 
 
-def _propagate(lines: Lines, known: set[int]) -> tuple[dict[int, int], int | None]:
+@functools.lru_cache(maxsize=1024)
+def _bits_in(number: int) -> Clause:
+    return tuple(bit for bit in range(number.bit_length()) if number >> bit & 1)
+
+
+def propagate(lines: Lines, known: set[int]) -> tuple[dict[int, int], int | None]:
     """Add to `known` all that is forced. Returns the line behind each addition, and a false one."""
     reasons: dict[int, int] = {}
     # With facts first, a contradiction is found at the rule that they break.
@@ -111,8 +118,12 @@ def _propagate(lines: Lines, known: set[int]) -> tuple[dict[int, int], int | Non
 
 
 def _step(lines: Lines, line: int, known: Collection[int]) -> Step:
-    given = [-literal for literal in lines[line] if -literal in known]
-    left = [literal for literal in lines[line] if -literal not in known]
+    given, left = [], []
+    for literal in lines[line]:
+        if -literal in known:
+            given.append(-literal)
+        else:
+            left.append(literal)
     return Step(line, tuple(given), tuple(left))
 
 
@@ -138,7 +149,7 @@ def _deriving(
             borrowed.add(item)
         elif item not in seen:
             seen.add(item)
-            causes = tuple(-literal for literal in lines[reasons[item]] if literal != item)
+            causes = tuple([-literal for literal in lines[reasons[item]] if literal != item])
             stack += [Step(reasons[item], causes, (item,)), *reversed(causes)]
     return steps, borrowed
 
@@ -148,14 +159,14 @@ class Consequences:
 
     def __init__(self, lines: Lines, assumed: Iterable[int]) -> None:
         self._lines, self._known = dict(lines), set(assumed)
-        self._reasons, self._conflict = _propagate(lines, self._known)
+        self._reasons, self._conflict = propagate(lines, self._known)
         self._dilemmas: dict[int, Dilemma] = {}
         self._lookahead_left = _MAX_LOOKAHEAD
 
     def steps_to(self, literal: int, told: Collection[int]) -> list[Step] | None:
         """The steps from what has been `told` to the literal, or to a contradiction if it is 0."""
         while literal not in self._known and self._conflict is None and self._add_dilemma():
-            reasons, self._conflict = _propagate(self._lines, self._known)
+            reasons, self._conflict = propagate(self._lines, self._known)
             self._reasons |= reasons
         untold = {each: line for each, line in self._reasons.items() if each not in told}
         if literal in self._known:
@@ -175,7 +186,7 @@ class Consequences:
         self._lookahead_left -= len(atoms) * len(rest)
         if self._lookahead_left < 0:
             return False
-        forced = functools.cache(lambda option: _propagate(rest, self._known | {option}))
+        forced = functools.cache(lambda option: propagate(rest, self._known | {option}))
         offers = [(source, source.conclusion) for source in sources]
         for source, options in (*offers, *((None, (atom, -atom)) for atom in atoms)):
             if any(forced(option)[1] is not None for option in options):
@@ -203,7 +214,7 @@ class _CaseSearch:
 
     def refute(self, known: set[int]) -> tuple[Argument, set[int]] | None:
         """The argument, and the literals of `known` on which it rests."""
-        reasons, conflict = _propagate(self.lines, known)
+        reasons, conflict = propagate(self.lines, known)
         if conflict is not None:
             steps, borrowed = _leading_to(_step(self.lines, conflict, known), self.lines, reasons)
             return Argument(steps), borrowed
@@ -238,7 +249,7 @@ class _CaseSearch:
         def promise(atom: int) -> tuple[int, int]:
             closed, forced = 0, 1
             for literal in (atom, -atom):
-                reasons, conflict = _propagate(rest, {literal})
+                reasons, conflict = propagate(rest, {literal})
                 closed += conflict is not None
                 # An open case should get far; a closed one should be short.
                 forced *= len(reasons) + 1

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -14,11 +14,12 @@ from ..strategies import threshold
 from ..text_files import read_text
 from ..wording.formulas.wording import FORMAT_VERSION, AnyWording, FormulaWording
 from ..wording.frames import Wording
+from .clause_problem import Clauses
 from .formulas.ground_problem import Formulas
 from .formulas.problem import FormulaRow, checked, tell
 from .narrator import CertifiedRow, Narrator, damaged
 from .speaker import foreign
-from .trace import Clauses, Language, Trace
+from .trace import Language, Trace
 
 MOST_CHARACTERS = 1_000_000
 ReasoningName = Literal["search", "certificate"]
@@ -75,9 +76,8 @@ def explain_with_certificate(
     wording, task = _wording_of(manifest), parse_value(_TaskName, task, "--task")
     is_formulas = isinstance(wording, FormulaWording)
     columns = dict(row) if hasattr(row, "keys") else {}
-    if reasoning is None:  # A row that version 0.1.0 could make keeps the text that it had.
-        is_new = is_formulas or columns.get("strategy") == threshold.NAME
-        reasoning = "search" if is_new else "certificate"
+    if reasoning is None:
+        reasoning = default_reasoning(wording, columns.get("strategy"))
     subject = columns.get("id", "this row")
     smaller = (
         "a smaller --depth or fewer premises" if is_formulas else "fewer --atoms or --premises"
@@ -93,9 +93,15 @@ def explain_with_certificate(
     return within_limit(trace.lines(verdict), subject, advice), trace.certificate
 
 
-def _certificate_lines(row: Mapping[str, Any], wording: AnyWording) -> Iterator[str]:
+def default_reasoning(wording: AnyWording, strategy: object) -> ReasoningName:
+    """A row that version 0.1.0 could make keeps the text that it had."""
+    is_new = isinstance(wording, FormulaWording) or strategy == threshold.NAME
+    return "search" if is_new else "certificate"
+
+
+def _certificate_lines(row: Mapping[str, Any], wording: AnyWording) -> Iterable[str]:
     if isinstance(wording, Wording):
-        return Narrator(wording, _read_row(row, _COLUMNS, _clause_row)).tell()
+        return Narrator(wording).tell(_read_row(row, _COLUMNS, _clause_row))
     problem = _read_row(row, _FORMULA_COLUMNS, _formula_row)
     formulas, domain = checked(problem, wording)
     return tell(problem.sentences, formulas, problem.solution, domain)

@@ -3,7 +3,7 @@
 import bisect
 import itertools
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..errors import UsageError
@@ -17,8 +17,8 @@ INDENT = "  "
 class CertifiedRow(NamedTuple):
     """The columns of a row. `sentences` has the premises and then the hypothesis."""
 
-    sentences: tuple[str, ...]
-    premises: tuple[Clause, ...]
+    sentences: Sequence[str]
+    premises: Sequence[Clause]
     hypothesis: Clause
     entailed: bool
     verdict: str
@@ -28,60 +28,73 @@ class CertifiedRow(NamedTuple):
 
 
 class Narrator(Speaker):
-    """Tells one problem's certificate."""
+    """Tells certificates, one at a time."""
 
-    def __init__(self, wording: Wording, problem: CertifiedRow) -> None:
+    def __init__(self, wording: Wording) -> None:
         super().__init__(wording)
-        self.problem = problem
-        self.goal = _distinct(problem.hypothesis)
-        self.denial = _negated(self.goal)
-        self.first_stage = len(problem.premises) + len(problem.hypothesis)
-        self.hypothesis_frame = self.frame_of(problem.hypothesis, problem.sentences[-1])
+        self.holding: dict[tuple[int, Clause, bool], str] = {}
+        """Sentences that say why premises are true. Small problems repeat them often."""
 
-    def tell(self) -> Iterator[str]:
-        if not self.problem.entailed:
-            yield from self.countermodel()
-            yield self.say("not_entailed")
-            return
-        due = self.say("inconsistent") if self.problem.verdict == "inconsistent" else None
+    def tell(self, problem: CertifiedRow, frames: Sequence[Frame] = ()) -> Iterable[str]:
+        """`frames` are those of its sentences, if they are known."""
+        self.problem, self.frames = problem, frames
+        self.goal = tuple(dict.fromkeys(problem.hypothesis))
+        self.denial = tuple(map(operator.neg, self.goal))
+        self.hypothesis_frame = self.frame(-1, problem.hypothesis)
+        return self.entailment() if problem.entailed else self.countermodel()
+
+    @property
+    def first_stage(self) -> int:
+        return len(self.problem.premises) + len(self.problem.hypothesis)
+
+    def frame(self, sentence: int, clause: Clause) -> Frame:
+        if self.frames:
+            return self.frames[sentence]
+        return self.frame_of(clause, self.problem.sentences[sentence])
+
+    def entailment(self) -> Iterator[str]:
+        due = self.script["inconsistent"] if self.problem.verdict == "inconsistent" else None
         for line in self.proof():
             yield line
             due = None if line == due else due
         if due is not None:
-            yield self.say("also_inconsistent")
-        yield self.say("entailed")
+            yield self.script["also_inconsistent"]
+        yield self.script["entailed"]
 
-    def countermodel(self) -> Iterator[str]:
+    def countermodel(self) -> list[str]:
         model = set(self.problem.countermodel)
         reasons = witnesses(self.problem.premises, model)
         if (
             reasons is None
             or not model.issuperset(self.denial)
-            or not model.isdisjoint(_negated(model))
+            or not model.isdisjoint(map(operator.neg, model))
         ):
             raise damaged("countermodel")
         ranked = sorted(model)
         false = bisect.bisect_left(ranked, 0)  # True atoms come first, and each kind in order.
-        yield self.say("situation", situation=ranked[false:] + ranked[:false][::-1])
-        for literal, premises in reasons.items():
-            if premises[1:]:
-                numbers = self.join([str(number + 1) for number in premises], "and")
-                is_idle = all(self.breaks_condition(literal, number) for number in premises)
-                key = "premises_idle" if is_idle else "premises_hold"
-            else:
-                numbers = str(premises[0] + 1)
-                is_idle = self.breaks_condition(literal, premises[0])
-                key = "premise_idle" if is_idle else "premise_holds"
-            yield self.say(key, number=numbers, numbers=numbers, literal=[literal])
-        yield self.say("hypothesis_fails" if reasons else "no_premises", known=self.denial)
+        lines = [self.say("situation", situation=ranked[false:] + ranked[:false][::-1])]
+        for premises, literal in reasons:
+            reason = literal, premises, self.breaks_conditions(literal, premises)
+            lines.append(self.holding.get(reason) or self.why_true(*reason))
+        lines.append(self.say("hypothesis_fails" if reasons else "no_premises", known=self.denial))
         if self.problem.verdict in ("contradicted", "undetermined"):
-            yield self.say(self.problem.verdict)
+            lines.append(self.script[self.problem.verdict])
+        lines.append(self.script["not_entailed"])
+        return lines
 
-    def breaks_condition(self, literal: int, premise: int) -> bool:
-        clause = self.problem.premises[premise]
-        frame = self.frame_of(clause, self.problem.sentences[premise])
-        supposed = set(itertools.compress(clause, frame.negations))
-        return literal in supposed and not supposed.issuperset(clause)
+    def breaks_conditions(self, literal: int, premises: Sequence[int]) -> bool:
+        for premise in premises:
+            clause = self.problem.premises[premise]
+            supposed = [*itertools.compress(clause, self.frame(premise, clause).negations)]
+            if literal not in supposed or set(supposed).issuperset(clause):
+                return False
+        return True
+
+    def why_true(self, literal: int, premises: Clause, is_idle: bool) -> str:
+        keys = ("premise_idle", "premises_idle") if is_idle else ("premise_holds", "premises_hold")
+        numbers = self.join([str(number + 1) for number in premises], "and")
+        said = self.say(keys[len(premises) > 1], number=numbers, numbers=numbers, literal=[literal])
+        return self.holding.setdefault((literal, premises, is_idle), said)
 
     def proof(self) -> Iterator[str]:
         """The first of these that works: no premise, forward, a condition, a contradiction."""
@@ -89,15 +102,17 @@ class Narrator(Speaker):
         if both := [literal for literal in self.goal if -literal in self.goal]:
             yield self.say("tautology", literal=[abs(both[0])], negation=[-abs(both[0])])
             return
-        if not all(0 <= n < len(problem.premises) and problem.premises[n] for n in problem.core):
-            raise damaged("core")
-        core = {number: _distinct(problem.premises[number]) for number in problem.core}
-        condition, claim = _sides(problem.hypothesis, self.hypothesis_frame)
-
+        core = {}
+        for number in problem.core:
+            if not (0 <= number < len(problem.premises) and problem.premises[number]):
+                raise damaged("core")
+            core[number] = _distinct(problem.premises[number])
         if problem.verdict == "inconsistent" and (argument := refute(core, ())):
             yield from self.argument(argument)
-            yield self.say("inconsistent")
-        elif steps := forward(core, (), self.goal):
+            yield self.script["inconsistent"]
+            return
+        condition, claim = _sides(problem.hypothesis, self.hypothesis_frame)
+        if steps := forward(core, (), self.goal):
             yield from self.forward(steps, condition, claim)
         elif condition and claim and (steps := forward(core, condition, claim)):
             yield self.say("suppose_condition", known=condition)
@@ -164,16 +179,18 @@ class Narrator(Speaker):
             # Apply the line as any other, to its last literal, and only then point out the clash.
             applied = self.step(Step(line, known[:-1], (-known[-1],)))
             return applied + self.say("contradiction", negation=known[-1:])
+        if line < len(self.problem.premises):
+            clause, sentence = self.problem.premises[line], self.problem.sentences[line]
+            frame = self.frame(line, clause)
+            key = "step" if known else "reworded" if _is_reworded(clause, frame) else "fact"
+            return self.say(
+                key, number=line + 1, premise=sentence, known=known, conclusion=conclusion
+            )
         if line >= self.first_stage:
             key, number = "result_step" if known else "result_fact", line - self.first_stage + 1
             options = _distinct(self.problem.proof[number - 1][0])
             return self.say(key, number=number, options=options, known=known, conclusion=conclusion)
-        if line >= len(self.problem.premises):
-            return self.say("supposed", conclusion=conclusion)
-        clause, sentence = self.problem.premises[line], self.problem.sentences[line]
-        reworded = _is_reworded(clause, self.frame_of(clause, sentence))
-        key = "step" if known else "reworded" if reworded else "fact"
-        return self.say(key, number=line + 1, premise=sentence, known=known, conclusion=conclusion)
+        return self.say("supposed", conclusion=conclusion)
 
 
 def _sides(clause: Clause, frame: Frame) -> tuple[Clause, Clause]:

@@ -100,11 +100,12 @@ class Speaker:
             if isinstance(value, (str, int)):
                 text += f"{value}{after}"
                 continue
-            if len(value) == 1 and not self.notes:
+            if notes := self.notes:
+                said = self.join([phrases[n] + notes.get(n, "") for n in value], connective)
+            elif len(value) == 1:
                 said = phrases[value[0]]
             else:
-                notes = self.notes
-                said = self.join([phrases[n] + notes.get(n, "") for n in value], connective)
+                said = self.join(list(map(phrases.__getitem__, value)), connective)
             text += (capitalize(said) if capitalized else said) + after
         return text
 

@@ -1,17 +1,14 @@
 """A search in words, for either language. It is given the premises and the hypothesis only."""
 
-import itertools
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
 from ..errors import UsageError
-from ..logic.solve import solve
-from ..wording.frames import Wording
 from .argument import Clause
+from .board import HYPOTHESIS, Problem
 from .narrator import INDENT
-from .search import HYPOTHESIS, Move, Problem, Search, Side
-from .speaker import Speaker
+from .search import Move, Search
 
 VERDICTS = {
     (False, True): "entailed",
@@ -143,61 +140,3 @@ class Trace:
 
     def _numbers(self, premises: Iterable[int]) -> str:
         return self._words.join([str(premise + 1) for premise in premises], "and")
-
-
-class Clauses(Speaker):
-    """A problem of clauses. `sentences` has the premises and then the hypothesis."""
-
-    def __init__(
-        self, wording: Wording, sentences: Sequence[str], clauses: Sequence[Clause]
-    ) -> None:
-        super().__init__(wording, searching=True)
-        for clause, sentence in zip(clauses, sentences, strict=True):
-            self.frame_of(clause, sentence)
-        *self._premises, self._hypothesis = clauses
-        lines: list[Clause] = []
-        owners: list[int] = []
-        denial = [(-literal,) for literal in dict.fromkeys(self._hypothesis)]
-        premises, false, true = (
-            [n for owner, clause in group for n in add_line(lines, owners, clause, owner)]
-            for group in (
-                enumerate(self._premises),
-                zip(itertools.repeat(HYPOTHESIS), denial),
-                [(HYPOTHESIS, self._hypothesis)],
-            )
-        )
-        self.problem = Problem(lines, owners, premises, {False: Side(false), True: Side(true)})
-
-    def opening(self) -> Iterator[str]:
-        yield from ()
-
-    def supposition(self, truth: bool, known: Clause) -> str:
-        if truth:
-            return self.say("suppose_true", options=tuple(dict.fromkeys(self._hypothesis)))
-        return self.say("suppose_false", known=known)
-
-    def situation(self, truth: bool, models: Mapping[bool, Any]) -> Iterator[str]:
-        model, earlier = models[truth], models.get(not truth)
-        if earlier is None:
-            yield self.say("only_true", situation=sorted(model)) if model else self.say("none_true")
-        else:
-            changes = [*sorted(model - earlier), *(-atom for atom in sorted(earlier - model))]
-            yield self.say("changed", situation=changes)
-
-    def countermodel(self, model: Collection[int]) -> dict[str, Any]:
-        clauses = (*self._premises, self._hypothesis)
-        atoms = sorted({abs(literal) for clause in clauses for literal in clause})
-        return {"countermodel": [atom if atom in model else -atom for atom in atoms]}
-
-    def core(self, premises: Sequence[int]) -> list[int]:
-        return solve([self._premises[n] for n in premises], self._hypothesis).core
-
-
-def add_line(lines: list[Clause], owners: list[int], clause: Clause, owner: int) -> list[int]:
-    """The number of the new line, or none for a clause that is always true."""
-    literals = dict.fromkeys(clause)
-    if any(-literal in literals for literal in literals):
-        return []
-    lines.append(tuple(literals))
-    owners.append(owner)
-    return [len(lines) - 1]

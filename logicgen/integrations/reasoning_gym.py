@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, make_dataclass
 from typing import Any
 
 from ..errors import UsageError
-from ..llm.curriculum import narrowed, tiers_of
+from ..llm.stream import narrowed, tiers_of
 from ..llm.strict import final_answer
 from ..settings import switch, whole_number
 from ..strategies.interface import Strategy

@@ -12,51 +12,26 @@ import functools
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from ..dataset.versioned_json import decode, read_versioned
 from ..errors import UsageError
 from ..files import StrPath, write_atomically
 from ..metrics import wilson
-from ..recipe import pool_of
 from ..rng import Random, stream_key
 from ..settings import options_to_json, parse_value, switch, whole_number
 from ..strategies.interface import Strategy
 from .reward import reward
-from .stream import Stream, _worker_info, stream
+from .stream import Stream, narrowed, stream, tiers_of, worker_info
 
 FORMAT_VERSION = 1
 _FEWEST, _WINDOW = 30, 200
 """A tier is judged on its latest problems, once it has the fewest."""
 _HIGHEST_TARGET = 0.9
 """Above this, a full window of successes might not clear the bar."""
-
-
-def tiers_of(rows: Stream) -> list[int | None]:
-    """The tiers that a stream deals, in order. None, for rows without one, comes first."""
-    pool = pool_of(rows._endless.split)
-    tiers = {each.tier for part in rows._endless.parts for each in part.source.part.strata(pool)}
-    return sorted(tiers, key=lambda tier: -1 if tier is None else tier)
-
-
-def narrowed(rows: Stream, tiers: Sequence[int | None], start: int) -> Stream:
-    """A stream with the settings and the pool of `rows` that deals only some of its tiers."""
-    endless, parts = rows._endless, []
-    for part in endless.parts:
-        strata = part.source.part.strata(pool_of(endless.split))
-        wanted = np.array([stratum.tier in tiers for stratum in strata])
-        if wanted.any():
-            parts.append(replace(part, turns=part.turns[wanted[part.turns]]))
-    total = sum(part.source.part.size for part in parts)
-    parts = [replace(part, total=total) for part in parts]
-    # The name is part of a block's address, so no two tiers have their labels in the same order.
-    name = f"{endless.split}_tiers_{'_'.join(map(str, tiers))}"
-    return Stream(replace(endless, split=name, parts=parts), rows._recorder, start)
 
 
 class _Outcome(NamedTuple):
@@ -158,7 +133,7 @@ class Curriculum:
     def draw(self, count: int = 1) -> list[dict[str, Any]]:
         """The next records of the format "prompts", each with its serial number as `draw`."""
         count = whole_number(count, "count", 0)
-        if _worker_info() is not None:
+        if worker_info() is not None:
             raise UsageError(
                 "A DataLoader worker has only a copy of the curriculum, which no reward would "
                 "reach. Pass num_workers=0."

@@ -45,11 +45,16 @@ class Prompt:
 
         # Ours show each sentence once and unchanged, so Jinja need only run once for each count.
         @functools.cache
-        def pattern(premises: int) -> str:
+        def pieces(premises: int) -> list[str]:
             text = render({"premises": [_GAP] * premises, "hypothesis": _GAP, **fixed})
-            return text.replace("%", "%%").replace(_GAP, "%s")
+            return re.split(f"({_GAP})", text)
 
-        return lambda row: pattern(len(row["premises"])) % (*row["premises"], row["hypothesis"])
+        def fill(row: Mapping[str, Any]) -> str:
+            filled = pieces(len(row["premises"])).copy()
+            filled[1::2] = *row["premises"], row["hypothesis"]
+            return "".join(filled)
+
+        return fill
 
 
 def template_file(name: str) -> str:

@@ -1,6 +1,7 @@
 """Rows as prompts or as chats. `export` and `stream` both make them here."""
 
-from collections.abc import Iterable, Iterator
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ import pyarrow as pa
 
 from ..explanations.explain import ReasoningName
 from ..files import StrPath
+from ..rows.row_type import rows_of
 from ..settings import parse_value
 from ..wording.formulas.wording import AnyWording
 from .certificates.problems import problem_type
@@ -17,19 +19,7 @@ from .tasks import Task
 NO_TIER = -1
 """In place of null, which a DataLoader cannot batch and from which `datasets` infers no type."""
 
-_ROWS_AT_A_TIME, _BYTES_AT_A_TIME = 32, 2**20
 _MESSAGES = pa.list_(pa.struct({"role": pa.string(), "content": pa.string()}))
-
-
-def rows_of(tables: Iterable[pa.Table]) -> Iterator[dict[str, Any]]:
-    """A few at a time: with thousands of new lists alive, garbage collection takes most time."""
-    for table in tables:
-        for batch in table.to_batches():
-            rows = batch.to_struct_array()
-            # One hard row's proof can hold millions of numbers.
-            step = min(_ROWS_AT_A_TIME, 1 + len(rows) * _BYTES_AT_A_TIME // (1 + rows.nbytes))
-            for start in range(0, len(rows), step):
-                yield from rows.slice(start, step).to_pylist()
 
 
 @dataclass(frozen=True)
@@ -63,17 +53,18 @@ class Recorder:
             read = ["id", "premises", "hypothesis", "label", "verdict", "tier"]
             table = table.select([*read, *kind.columns] if phrased else read)
         render = self.prompt.renderer()
-        for row in rows_of([table]):
+        replies = task.replies(table, self.wording, self.reasoning) if chat else None
+        for row, reply in replies or zip(rows_of([table]), itertools.repeat("")):
             shown = {"premises": row["premises"], "hypothesis": row["hypothesis"]}
-            shown |= kind(kind.fields_of(row, self.wording)).shown() if phrased else {}
-            question = render(shown).strip()
+            if phrased:
+                shown |= kind(kind.fields_of(row, self.wording)).shown()
+            question = {"role": "user", "content": render(shown).strip()}
             if chat:
-                reply = task.reply(row, self.wording, self.reasoning)
-                messages = [_message("user", question), _message("assistant", reply)]
+                messages = [question, {"role": "assistant", "content": reply}]
                 yield {"id": row["id"], "messages": messages}
             else:
                 own = task.record(row, self.wording)
-                prompt = [_message("user", question)] if self.conversational else question
+                prompt = [question] if self.conversational else question["content"]
                 tier = NO_TIER if row["tier"] is None else row["tier"]
                 record = {"id": row["id"], "prompt": prompt, "answer": own["answer"], "tier": tier}
                 yield record | own
@@ -92,7 +83,3 @@ def make_recorder(
     return Recorder(
         format, wording, load_prompt(task, prompt, wording, answers), conversational, told
     )
-
-
-def _message(role: str, content: str) -> dict[str, str]:
-    return {"role": role, "content": content}

@@ -6,20 +6,24 @@ import multiprocessing.context
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
+import numpy as np
 import pyarrow as pa
 
 from ..errors import LogicgenError, UsageError
 from ..explanations.explain import ReasoningName
 from ..files import StrPath
 from ..pipeline.endless import Endless, open_endless
+from ..recipe import pool_of
 from ..recipe.from_toml import strategies_in
+from ..rows.row_type import rows_of
 from ..settings import option_types, parse_value, switch, whole_number
 from ..strategies.interface import Strategy
 from ..strategies.registry import find_strategy
 from ..wording.formulas.wording import AnyWording
-from .records import Recorder, make_recorder, rows_of
+from .records import Recorder, make_recorder
 from .subsets import answerable
 from .tasks import TaskName
 
@@ -61,14 +65,15 @@ class Stream:
         return self
 
     def __next__(self) -> dict[str, Any]:
-        for _ in range(_MOST_LEFT_OUT):
-            if (row := self._advance()) is not None:
-                return row
+        before = self.left_out
+        while (row := self._advance()) is None:
             self.left_out += 1
-        raise LogicgenError(
-            f"{_MOST_LEFT_OUT:,} rows in a row had inconsistent premises, for which the task has "
-            'no answer. Choose other settings, or task="verdict".'
-        )
+            if self.left_out - before == _MOST_LEFT_OUT:
+                raise LogicgenError(
+                    f"{_MOST_LEFT_OUT:,} rows in a row had inconsistent premises, for which the "
+                    'task has no answer. Choose other settings, or task="verdict".'
+                )
+        return row
 
     def _advance(self) -> dict[str, Any] | None:
         worker, workers = share = _worker_share()
@@ -106,7 +111,7 @@ class Stream:
         They cannot know how many of their rows were used, so each pass has a stretch of its own.
         """
         self._process = os.getpid()
-        if _worker_info() is None or worker >= _MOST_WORKERS:
+        if worker_info() is None or worker >= _MOST_WORKERS:
             return
         earlier = self._passes[worker]
         # The last worker also counts for those that a later, larger DataLoader may add.
@@ -128,21 +133,45 @@ class Stream:
         return itertools.chain.from_iterable(_records(self._recorder, table) for table in tables)
 
 
+def tiers_of(rows: Stream) -> list[int | None]:
+    """The tiers that a stream deals, in order. None, for rows without one, comes first."""
+    pool = pool_of(rows._endless.split)
+    tiers = {each.tier for part in rows._endless.parts for each in part.source.part.strata(pool)}
+    return sorted(tiers, key=lambda tier: -1 if tier is None else tier)
+
+
+def narrowed(rows: Stream, tiers: Sequence[int | None], start: int) -> Stream:
+    """A stream with the settings and the pool of `rows` that deals only some of its tiers."""
+    endless, parts = rows._endless, []
+    for part in endless.parts:
+        strata = part.source.part.strata(pool_of(endless.split))
+        wanted = np.array([stratum.tier in tiers for stratum in strata])
+        if wanted.any():
+            parts.append(replace(part, turns=part.turns[wanted[part.turns]]))
+    total = sum(part.source.part.size for part in parts)
+    parts = [replace(part, total=total) for part in parts]
+    # The name is part of a block's address, so no two tiers have their labels in the same order.
+    name = f"{endless.split}_tiers_{'_'.join(map(str, tiers))}"
+    return Stream(replace(endless, split=name, parts=parts), rows._recorder, start)
+
+
 def _records(recorder: Recorder, table: pa.Table) -> Iterator[dict[str, Any] | None]:
     """None for a row that is left out, so that positions are the same in every task."""
     left_out = recorder.task.leaves_out
     records = recorder.records(answerable(table, left_out))
+    if left_out is None:
+        return records
     return (None if each == left_out else next(records) for each in table["verdict"].to_pylist())
 
 
-def _worker_info() -> Any:
+def worker_info() -> Any:
     ask = getattr(sys.modules.get("torch.utils.data"), "get_worker_info", None)
     return ask and ask()
 
 
 def _worker_share() -> tuple[int, int]:
     """This DataLoader worker's number, and how many workers read the stream."""
-    if (worker := _worker_info()) is None:
+    if (worker := worker_info()) is None:
         return 0, 1
     dataset = worker.dataset
     for _ in range(_MOST_WRAPPERS):

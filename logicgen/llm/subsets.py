@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from ..dataset.reader import Dataset
 from ..errors import UsageError
 from ..rows.entailment import TRIO, group_of
+from ..rows.row_type import rows_of
 from ..settings import size
-from .records import rows_of
 
 _log = logging.getLogger("logicgen")
 _ROWS_AT_A_TIME = 2000

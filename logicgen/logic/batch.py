@@ -74,6 +74,15 @@ def lists(starts: Ints, values: pa.Array | Ints) -> pa.ListArray:
     return pa.ListArray.from_arrays(pa.array(starts), pa.array(values))
 
 
+def bytes_of(strings: pa.Array) -> tuple[NDArray[np.uint8], Ints]:
+    _, starts, text = strings.buffers()
+    # A read-only and a writable array would each have the compiler make a version of its own.
+    data = np.frombuffer(memoryview(text or b"").toreadonly(), np.uint8)
+    if not len(strings):
+        return data, np.zeros(1, np.int32)
+    return data, np.frombuffer(starts, np.int32, len(strings) + 1, 4 * strings.offset).copy()
+
+
 def to_columns(problem_starts: Ints, clauses: pa.Array) -> tuple[pa.ListArray, pa.Array]:
     """Divide an array with one entry for each clause into premises and hypotheses."""
     hypotheses = problem_starts[1:] - 1

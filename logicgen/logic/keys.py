@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..jit import jit
 from ..rng import mix
-from .batch import Batch, Ints
+from .batch import Batch, Ints, bytes_of
 
 POOLS = ("train", "validation", "test")
 POOL_PERCENTS = (75, 15, 10)
@@ -43,10 +43,7 @@ def keys_of(batch: Batch) -> Keys:
 
 def keys_of_formulas(formulas: pa.StringArray, problem_starts: Ints) -> Keys:
     """As `keys_of`, from the formulas' text. The multiset is of its bytes, which a trio shares."""
-    _, offsets, text = formulas.buffers()
-    starts = np.frombuffer(offsets, np.int32, len(formulas) + 1, 4 * formulas.offset).copy()
-    hashes = _hash_texts(np.frombuffer(memoryview(text or b"").toreadonly(), np.uint8), starts)
-    return Keys(*_hash_problems(hashes, problem_starts))
+    return Keys(*_hash_problems(_hash_texts(*bytes_of(formulas)), problem_starts))
 
 
 def ids(key: NDArray[np.uint64], check: NDArray[np.uint64], letter: str = "p") -> pa.StringArray:

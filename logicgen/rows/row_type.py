@@ -1,6 +1,6 @@
 """What the two row types have in common."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -12,6 +12,7 @@ SCALARS = {
     name: pa.type_for_alias(name)
     for name in ("string", "bool", "int8", "int16", "int32", "int64", "float32", "float64")
 }
+_ROWS_AT_A_TIME, _BYTES_AT_A_TIME = 32, 2**20
 
 
 class Column(NamedTuple):
@@ -42,6 +43,17 @@ def check_columns(schema: pa.Schema, columns: Sequence[Column]) -> list[Failure]
     types = dict(zip(schema.names, schema.types, strict=True))
     wrong = [name for name, kind, _ in columns if types.get(name) != kind]
     return [Failure("columns", f"{name} is missing or of the wrong type") for name in wrong]
+
+
+def rows_of(tables: Iterable[pa.Table]) -> Iterator[dict[str, Any]]:
+    """A few at a time: with thousands of new lists alive, garbage collection takes most time."""
+    for table in tables:
+        for batch in table.to_batches():
+            rows = batch.to_struct_array()
+            # One hard row's proof can hold millions of numbers.
+            step = min(_ROWS_AT_A_TIME, 1 + len(rows) * _BYTES_AT_A_TIME // (1 + rows.nbytes))
+            for start in range(0, len(rows), step):
+                yield from rows.slice(start, step).to_pylist()
 
 
 def has_nulls(values: pa.Array) -> bool:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..metrics import COLUMNS, accuracy_by, share, units_of, wilson
+from ..metrics import COLUMNS, accuracy_by, balanced_accuracy, share, units_of, wilson
 
 Json = dict[str, Any]
 Hits = NDArray[np.bool_]
@@ -110,20 +110,11 @@ def score_probes(
 
 def _balanced_by(table: pa.Table, hits: Hits, groups: Sequence[str]) -> Json:
     """As `accuracy_by`, with each accuracy the mean of the two labels' recalls."""
-    found, labels, units = (
-        accuracy_by(table, hits, groups),
-        table["label"].to_numpy(),
-        units_of(table),
-    )
+    found, labels = accuracy_by(table, hits, groups), table["label"].to_numpy()
+    units = units_of(table)
 
     def balance(score: Json, rows: Hits) -> None:
-        sides = [rows & (labels == label) for label in (0, 1)]
-        if all(side.any() for side in sides):
-            mean = float(np.mean([hits[side].mean() for side in sides]))
-            # The variance is that of twice the harmonic mean of the two sides' sizes.
-            evened = 4 / sum(1 / len(np.unique(units[side])) for side in sides)
-            count = min(evened, len(np.unique(units[rows])))
-            score |= {"accuracy": mean, "interval": list(wilson(mean * count, count))}
+        score |= balanced_accuracy(hits[rows], labels[rows], units[rows]) or {}
 
     balance(found, np.ones(len(table), np.bool_))
     for name, scores in found["by"].items():

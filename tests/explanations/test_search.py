@@ -12,8 +12,9 @@ from wording_cases import row_of, write_german
 import logicgen
 from logicgen.errors import UsageError
 from logicgen.explanations import explain as explaining
+from logicgen.explanations.clause_problem import Clauses
 from logicgen.explanations.explain import explain_with_certificate
-from logicgen.explanations.trace import Clauses, Trace
+from logicgen.explanations.trace import Trace
 from logicgen.rows.formula_checks import countermodel_fault
 from logicgen.rows.formula_trees import deny, read
 from logicgen.wording.explanation_sentences import SEARCH

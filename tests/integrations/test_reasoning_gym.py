@@ -42,7 +42,7 @@ def test_a_composite_mixes_our_items_with_others_and_scores_each_by_its_own_rule
 def test_the_scorer_needs_only_the_entry_and_takes_an_answer_or_a_whole_reply(gym, settings):
     from reasoning_gym.utils import extract_answer
 
-    from logicgen.llm.curriculum import narrowed
+    from logicgen.llm.stream import narrowed
 
     dataset = gym.create_dataset("logicgen_rules", size=9, seed=3, settings=SMALL | settings)
     chats = narrowed(

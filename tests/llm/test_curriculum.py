@@ -10,7 +10,7 @@ from trainer_cases import EVERY_TASK, name_of
 
 import logicgen
 from logicgen import Curriculum, UsageError
-from logicgen.llm.curriculum import narrowed
+from logicgen.llm.stream import narrowed
 
 SMALL = {"atoms": 10, "premises": "16-20", "depth": "0-3"}
 

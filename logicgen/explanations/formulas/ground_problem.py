@@ -10,7 +10,6 @@ from ...logic.formulas.clause_form import Literal, clause_form
 from ...logic.formulas.tree import (
     ATOM,
     INDIVIDUAL,
-    NOT,
     SOME,
     Formula,
     negated,
@@ -22,8 +21,7 @@ from ...settings import MOST_GROUND_LITERALS
 from ...wording.explanation_sentences import ENGLISH, SEARCH
 from ...wording.formulas.domain import Domain
 from ..argument import Clause
-from ..search import HYPOTHESIS, Problem, Side
-from ..trace import add_line
+from ..board import HYPOTHESIS, Problem, Side, add_line
 from .deduction import conjuncts, form_of, said_of
 from .phrases import Phrases, individuals_in, is_literal, listed
 from .situations import facts_of
@@ -167,17 +165,13 @@ class Formulas:
                 sentences.append(f"Then {self._phrases.listed([claim])}.")
             sentences.append(self._naming(name, claim, is_known))
         for name in self._worlds[truth][len(self._worlds[None]) + len(namings) :]:
-            kind = self._phrases.kind
-            sentences.append(f"Take any {kind}, and call that {kind} {self._phrases.name(name)}.")
+            sentences.append(self._phrases.taking(name))
         return " ".join([*sentences, f"Then {self._listed(known)}."] if known else sentences)
 
     def _naming(self, witness: str, claim: Formula, known: bool) -> str:
-        kind, name = self._phrases.kind, self._phrases.name(witness)
         if known:
-            which = "a counterexample" if claim.operator == NOT else f"one such {kind}"
-            return f"Call {which} {name}."
-        said, example = (self._phrases.listed([each]) for each in (claim, said_of(claim, witness)))
-        return f"If {said}, let {name} be such that {example}. If not, let {name} be any {kind}."
+            return self._phrases.calling(witness, claim)
+        return self._phrases.choosing(witness, claim, said_of(claim, witness))
 
     def situation(self, truth: bool, models: Mapping[bool, Any]) -> Iterator[str]:
         world, true = self._worlds[truth], self._true_atoms(models[truth], truth)

@@ -55,6 +55,19 @@ class Phrases:
             texts.append(text if is_clear else f"({text})")
         return texts
 
+    def taking(self, individual: str) -> str:
+        return f"Take any {self.kind}, and call that {self.kind} {self.name(individual)}."
+
+    def calling(self, witness: str, claim: Formula) -> str:
+        """For a claim that is known to hold."""
+        which = "a counterexample" if claim.operator == NOT else f"one such {self.kind}"
+        return f"Call {which} {self.name(witness)}."
+
+    def choosing(self, witness: str, claim: Formula, example: Formula) -> str:
+        """For a claim that may not hold."""
+        name, said, shown = self.name(witness), self.listed([claim]), self.listed([example])
+        return f"If {said}, let {name} be such that {shown}. If not, let {name} be any {self.kind}."
+
     def _word(self, name: str, arity: int) -> Word:
         assert self.domain
         if arity != INDIVIDUAL or name in self.named:

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-from ...logic.formulas.tree import ALL, IF, NOT, OR, SOME, Formula, negated
+from ...logic.formulas.tree import ALL, IF, OR, SOME, Formula, negated
 from ...logic.solve import Solution
 from ...wording.explanation_sentences import ENGLISH
 from ..argument import Step, refute
@@ -69,25 +69,18 @@ class ProofWriter:
         yield from self._writer.steps(steps)
 
     def _naming(self, naming: Naming, before: object) -> str:
-        kind, name = self._phrases.kind, self._phrases.name(naming.witness)
-        if (choice := self._proof.witnesses.get(naming.witness)) is None:
-            return self._taking(naming.witness)
+        phrases, witness = self._phrases, naming.witness
+        if (choice := self._proof.witnesses.get(witness)) is None:
+            return phrases.taking(witness)
         if not naming.established:
-            claim, example = (self._phrases.listed([each]) for each in choice[1:])
-            return (
-                f"If {claim}, let {name} be such that {example}. If not, let {name} be any {kind}."
-            )
+            return phrases.choosing(witness, choice.claim, choice.example)
+        calling = phrases.calling(witness, choice.claim)
         is_fresh = self._concluded(before) == [choice.claim]
-        reminder = "" if is_fresh else f"We have that {self._phrases.listed([choice.claim])}. "
-        which = "a counterexample" if choice.claim.operator == NOT else f"one such {kind}"
-        return f"{reminder}Call {which} {name}. So {self._phrases.listed(naming.facts)}."
-
-    def _taking(self, individual: str) -> str:
-        kind = self._phrases.kind
-        return f"Take any {kind}, and call that {kind} {self._phrases.name(individual)}."
+        reminder = "" if is_fresh else f"We have that {phrases.listed([choice.claim])}. "
+        return f"{reminder}{calling} So {phrases.listed(naming.facts)}."
 
     def _block(self, block: Block) -> Iterator[str]:
-        opening = [self._taking(block.arbitrary)] if block.arbitrary else []
+        opening = [self._phrases.taking(block.arbitrary)] if block.arbitrary else []
         if block.supposed:
             opening.append(f"Suppose that {self._phrases.listed(block.supposed)}.")
         yield " ".join(opening)

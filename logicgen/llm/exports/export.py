@@ -15,9 +15,10 @@ from ...errors import UsageError
 from ...explanations.explain import ReasoningName
 from ...files import StrPath, replacing, replacing_folder
 from ...progress import progress_bar
+from ...rows.row_type import rows_of
 from ...settings import parse_value, switch
 from ...sources import DatasetSource, open_dataset
-from ..records import make_recorder, rows_of
+from ..records import make_recorder
 from ..subsets import Subset, choose_subset
 from ..tasks import Task, TaskName, make_task
 from .formats import DIMACS_FILES, write_csv, write_dimacs, write_json, write_jsonl, write_parquet

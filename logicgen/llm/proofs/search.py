@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ...explanations.argument import Clause, propagate
 from ...logic.formulas.tree import AND, ATOM, INDIVIDUAL, NOT, OR, Formula, joined, negated, renamed
 from .deduction import MOST_CITED, MOST_RULES
 from .prover import FALSE, names_in
-
-Clause = tuple[int, ...]
 
 
 class NoShortProofError(Exception):
@@ -214,20 +213,5 @@ class Search:
 
 def _forced(clauses: Sequence[Clause], assumed: Iterable[int]) -> list[tuple[int, int]]:
     """Each literal that unit propagation adds, with its clause's place. A conflict adds 0."""
-    true, waiting = set(assumed), list(enumerate(clauses))
-    added: list[tuple[int, int]] = []
-    while True:
-        undecided, before = [], len(added)
-        for place, clause in waiting:
-            if true.isdisjoint(clause):
-                left = [literal for literal in clause if -literal not in true]
-                if not left:
-                    return [*added, (0, place)]
-                if left[1:]:
-                    undecided.append((place, clause))
-                else:
-                    true.add(left[0])
-                    added.append((left[0], place))
-        if len(added) == before:
-            return added
-        waiting = undecided
+    reasons, conflict = propagate(dict(enumerate(clauses)), set(assumed))
+    return [*reasons.items(), *([] if conflict is None else [(0, conflict)])]

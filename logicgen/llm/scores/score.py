@@ -1,11 +1,9 @@
 """`score`: accuracy with intervals, beside what guessing and shortcuts get."""
 
 import functools
-import logging
-import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +13,7 @@ import pyarrow as pa
 from ...dataset.reader import Dataset
 from ...dataset.reports import current_reports, read_report
 from ...dataset.versioned_json import decode
-from ...errors import UsageError, unknown
+from ...errors import UsageError
 from ...files import StrPath
 from ...metrics import COLUMNS, GROUPS, accuracy_by, categories
 from ...rows.entailment import TRIO, own_columns
@@ -23,13 +21,11 @@ from ...rows.row_type import Row
 from ...settings import parse_value, switch
 from ...sources import DatasetSource, open_dataset
 from ..subsets import Subset, choose_subset
-from ..tasks import TASKS, Mark, Rules, Task, TaskName, make_task
-from ..tasks.choice import words_in
+from ..tasks import TASKS, Mark, Rules, Task, TaskName
+from .intent import doubt_perfection, doubt_task, filtered, task_asked
 from .plot import check_plot, plot_by_tier
 from .predictions import Prediction, read_predictions
 from .samples import Marks, mean_credit, overall, score_samples
-
-_log = logging.getLogger("logicgen")
 
 
 @dataclass(frozen=True)
@@ -111,8 +107,8 @@ def score(
         )
     picture = None if plot is None else check_plot(parse_value(Path, plot, "--plot"))
     given = read_predictions(parse_value(Path, predictions, "PREDICTIONS"), column)
-    given = _filtered(given, filter, predictions)
-    asked = _task(task, answers, given, predictions)
+    given = filtered(given, filter, predictions)
+    asked = task_asked(task, answers, given, predictions)
     if rules.partial and not asked.measures_progress:
         raise UsageError(
             f"The task {asked.name} has no partial credit. Leave out --partial, or if these "
@@ -141,9 +137,9 @@ def score(
     correct = np.array([mark is True for mark in grades])
     readable = np.array([mark is not None for mark in grades])
     if task is None and asked is TASKS["entailment"]:
-        _doubt_task(given)
+        doubt_task(given)
     if column is None and readable.any() and correct[readable].all():
-        _doubt_perfection(given)
+        doubt_perfection(given)
     added = categories(table, own_columns(table.column_names, opened.manifest.language))
     classes, guessing = asked.classes, asked.guessing(records)
     groups = (*GROUPS, "verdict", *added)
@@ -181,33 +177,6 @@ def headline(result: Score) -> dict[str, Any]:
     return {**vars(result), "metric": "accuracy", "is_sampled": bool(is_sampled), **mean}
 
 
-def _filtered(given: list[Prediction], name: object, path: StrPath) -> list[Prediction]:
-    """Each filter's lines repeat what the model generated, which must count once at most."""
-    filters = list(dict.fromkeys(each.filter for each in given if each.filter is not None))
-    if name is None:
-        if len(filters) > 1:
-            has_repeats = any(len(each.generated) > 1 for each in given)
-            _log.warning(
-                "%s has the filters %s. %s. To score one of them, name it with --filter.",
-                path,
-                ", ".join(filters),
-                "The samples are what the model wrote, before any filter"
-                if has_repeats
-                else "Where they differ on a row, it counts as wrong",
-            )
-        others = set(filters[1:])
-        return [replace(each, generated=()) if each.filter in others else each for each in given]
-    if not filters:
-        raise UsageError(
-            f"--filter chooses among the filters in a log of lm-eval, and none was read from "
-            f"{path}. Leave out --filter, or else --column."
-        )
-    if name not in filters:
-        raise unknown("--filter", name, filters)
-    kept = (each for each in given if each.filter in (name, None))
-    return [replace(each, generated=each.completions) for each in kept]
-
-
 def _marks(
     task: Task, given: Sequence[Prediction], record: Row, rules: Rules
 ) -> tuple[list[Mark | None], list[Mark | None]]:
@@ -222,54 +191,12 @@ def _marks(
     return marks, samples
 
 
-def _doubt_perfection(given: Sequence[Prediction]) -> None:
-    """Fine-tuning sets keep the truth under these names, and the model's may have any other."""
-    for column in {each.column for each in given if each.column}:
-        if re.fullmatch(r"(?i)output|completion|response", column):
-            _log.warning(
-                "Every answer in the column %s is right. If it holds the truth, name the model's "
-                "column with --column.",
-                column,
-            )
-
-
-def _doubt_task(given: Sequence[Prediction]) -> None:
-    """True and False would pass for yes and no, and Unknown for no answer at all."""
-    endings = (str(c)[-20:].lower() for each in given if not each.task for c in each.completions)
-    if any(re.search(r"(?:^|answer\W+)unknown\W*$", ending) for ending in endings):
-        _log.warning("Some answers are Unknown. If that was a choice, pass --task three-way.")
-
-
 def _shared(marks: Marks, rows: int) -> Sequence[bool | None]:
     """Whether each row with one id is right. A split may repeat a problem, and so may a file."""
     rights = [None if mark is None else mark.credit == 1 for mark in marks]
     if len(rights) == rows:
         return rights
     return [None if not rights or None in rights else all(rights)] * rows
-
-
-def _task(name: str | None, answers: object, given: Sequence[Prediction], path: StrPath) -> Task:
-    """What the flags say, filled up with what the file shows."""
-    shown = sorted({each.task for each in given if each.task}, key=lambda t: (t.name, t.words))
-    if name is None:
-        count = 0 if answers is None else len(words_in(answers))
-        fitting = [task for task in TASKS.values() if count and len(task.words) == count]
-        name = [*shown, *fitting, TASKS["entailment"]][0].name
-    task = make_task(name, answers)
-    if answers is None and shown and shown[0].name == task.name:
-        task = shown[0]
-    for other in shown:
-        if other.name != task.name:
-            raise UsageError(
-                f"{path} holds answers to the task {other.name}, so it cannot be scored as "
-                f"{task.name}. Score one task at a time, with --task {other.name}."
-            )
-        if other.words != task.words:
-            raise UsageError(
-                f"{path} holds prompts that ask for {','.join(other.words)}, so it cannot be "
-                f"scored with {','.join(task.words)}. Score each export alone, without --answers."
-            )
-    return task
 
 
 def _read(subset: Subset, task: Task) -> tuple[pa.Table, list[Row]]:

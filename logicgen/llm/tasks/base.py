@@ -1,14 +1,14 @@
 """What every task does. Its prompt is the template of its name, in templates/prompts."""
 
 import abc
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from ...errors import UsageError
 from ...explanations.explain import ReasoningName
-from ...rows.row_type import Row
+from ...rows.row_type import Row, rows_of
 from ...wording.formulas.wording import AnyWording
 
 
@@ -73,6 +73,12 @@ class Task(abc.ABC):
     @abc.abstractmethod
     def reply(self, row: Row, wording: AnyWording, reasoning: ReasoningName | None) -> str:
         """Our own worked reply to a whole row. It earns full credit."""
+
+    def replies(
+        self, table: pa.Table, wording: AnyWording, reasoning: ReasoningName | None
+    ) -> Iterator[tuple[Row, str]]:
+        """Each row, perhaps without its proof, and our reply to it."""
+        return ((row, self.reply(row, wording, reasoning)) for row in rows_of([table]))
 
     def needed(self, given: Collection[str]) -> Sequence[str]:
         """The fields that `reward` must have, where it was given columns of these names."""

@@ -8,7 +8,7 @@ import pyarrow as pa
 from ...errors import UsageError
 from ...explanations.explain import ReasoningName, explain_with_certificate
 from ...rows.row_type import Row
-from ...wording.formulas.wording import AnyWording, FormulaWording
+from ...wording.formulas.wording import AnyWording
 from ..answers.plain_text import reply_of, settled
 from ..answers.read_certificate import read_certificate
 from ..certificates.clauses import ClauseProblem
@@ -45,7 +45,7 @@ class CertificateTask(Task):
         else:
             answer = f"countermodel {problem_of({**row, **fields}).stored_countermodel()}"
         # A user's phrases may differ only in what a reader of answers must overlook.
-        if not _is_ours(wording) and not (
+        if not wording.is_built_in and not (
             (mark := self.grade(f"Answer: {answer}", fields, None, Rules())) and mark.credit
         ):
             raise UsageError(
@@ -83,9 +83,3 @@ class CertificateTask(Task):
 
     def guessing(self, records: Sequence[Row]) -> dict[str, float]:
         return guessed_certificates(records)
-
-
-def _is_ours(wording: AnyWording) -> bool:
-    if isinstance(wording, FormulaWording):
-        return wording.is_built_in
-    return wording.source == "built-in" and not wording.pack.startswith("custom:")

@@ -5,13 +5,14 @@ import itertools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
 
 from ...errors import UsageError
 from ...explanations.explain import ReasoningName, explain
+from ...explanations.tables import explain_table
 from ...rows.row_type import Row
 from ...wording.formulas.wording import AnyWording
 from ..answers.plain_text import plain, reply_of, settled
@@ -63,6 +64,12 @@ class ChoiceTask(Task):
     def reply(self, row: Row, wording: AnyWording, reasoning: ReasoningName | None) -> str:
         text = explain(row, wording, reasoning=reasoning or self._reasoning, task=self.name)
         return f"{text}\nAnswer: {self._word_for(row)}"
+
+    def replies(
+        self, table: pa.Table, wording: AnyWording, reasoning: ReasoningName | None
+    ) -> Iterator[tuple[Row, str]]:
+        for row, text in explain_table(table, wording, reasoning or self._reasoning, self.name):
+            yield row, f"{text}\nAnswer: {self._word_for(row)}"
 
     def grade(self, completion: object, record: Row, prompt: object, rules: Rules) -> Mark | None:
         reply = reply_of(completion, prompt)

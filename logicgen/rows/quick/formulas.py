@@ -94,14 +94,15 @@ class FormulaRows:
         shape, names = formula = formula_of(text)
         if not truth:
             formula = Formula(shape.denial, names)
-        clauses, switch = self._world.clauses(formula), self._world.take(1)
-        self._solver.append_formula([[-switch, *clause] for clause in clauses])
+        switch = self._world.take(1)
+        self._solver.append_formula(clauses := self._world.clauses(formula, -switch))
         predicates = [(names[slot], arity) for slot, arity in shape.predicates]
         line = _Line(switch, clauses, formula.named(), predicates, formula.shape.witnesses)
         return self._known.setdefault((text, truth), line)
 
     def _is_countermodel(self, true_atoms: Iterable[str]) -> bool:
         lines, true = self._lines[:-1], set(range(-self._world.size, 0))
+        true.difference_update([-line.switch for line in lines])
         predicates = set(itertools.chain.from_iterable([line.predicates for line in lines]))
         for _, predicate, *terms in map(_atom, true_atoms):
             if (predicate, len(terms)) not in predicates:

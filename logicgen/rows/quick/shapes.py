@@ -2,14 +2,15 @@
 
 import functools
 import itertools
+import operator
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..formula_judge import witnesses_for
 from ..formula_trees import Tree, atoms, deny, ground_clauses, individuals, put, read
 
-Clause = list[int]
+Clause = tuple[int, ...]
 
 _NAME = re.compile(r"(\w+)")
 _MOST_CLAUSES = 5_000
@@ -37,10 +38,10 @@ class Shape:
     @functools.cached_property
     def parts(self) -> list["Shape"]:
         """Those of a connective, or a quantifier's body with the slot -1 for its variable."""
-        operator, *parts = self.tree
-        if operator in "∀∃":
+        top, *parts = self.tree
+        if top in "∀∃":
             return [Shape(put(parts[1], {parts[0]: "-1"}))]
-        return [] if operator == "atom" else list(map(Shape, parts))
+        return [] if top == "atom" else list(map(Shape, parts))
 
 
 class Formula(NamedTuple):
@@ -80,26 +81,27 @@ def _shape(parts: tuple[object, ...]) -> Shape:
     return Shape(read("".join(map(str, parts))))
 
 
-class _Pattern(NamedTuple):
-    literals: list[tuple[int, int, int]]
-    """Each is a sign, a predicate of the shape, and a place among that predicate's atoms."""
-    clauses: list[slice]
-
-
 @functools.lru_cache(maxsize=1 << 14)
-def _pattern(shape: Shape, named: tuple[int, ...], size: int) -> _Pattern:
+def _pattern(shape: Shape, named: tuple[int, ...], size: int) -> list[Callable[[Any], Clause]]:
+    """Each picks a clause from a list: a lead, then each predicate's atoms and their denials."""
     domain = {f"?{place}": place for place in range(size)}
     tree = put(
         shape.tree, {str(s): f"?{place}" for s, place in zip(shape.named, named, strict=True)}
     )
-    clauses, literals = ground_clauses(tree, list(domain), _MOST_CLAUSES), []
-    for literal in itertools.chain(*clauses):
-        sign, (_, slot, *terms) = (-1, literal[1]) if literal[0] == "¬" else (1, literal)
-        literals.append(
-            (sign, shape.predicates.index((int(slot), len(terms))), _place(terms, domain))
+    ends = itertools.accumulate((2 * size**arity for _, arity in shape.predicates), initial=1)
+    starts = dict(zip(shape.predicates, ends, strict=False))
+
+    def place(literal: Tree) -> int:
+        is_denied = literal[0] == "¬"
+        _, slot, *terms = literal[1] if is_denied else literal
+        return (
+            starts[int(slot), len(terms)] + is_denied * size ** len(terms) + _place(terms, domain)
         )
-    ends = itertools.accumulate(map(len, clauses), initial=0)
-    return _Pattern(literals, list(itertools.starmap(slice, itertools.pairwise(ends))))
+
+    clauses = ground_clauses(tree, list(domain), _MOST_CLAUSES)
+    if not all(clauses):
+        raise ValueError("there is no individual")
+    return [operator.itemgetter(0, *map(place, clause)) for clause in clauses]
 
 
 def _place(terms: Sequence[str], domain: Mapping[str, int]) -> int:
@@ -118,7 +120,8 @@ class World:
     def __init__(self, domain: Sequence[str]) -> None:
         self.domain = {name: place for place, name in enumerate(domain)}
         self.size = 0
-        self._firsts: dict[tuple[str, int], int] = {}
+        self._literals: dict[tuple[str, int], list[int]] = {}
+        """By predicate and arity: its atoms, and then their denials."""
 
     def take(self, count: int) -> int:
         """The first of so many new numbers."""
@@ -128,14 +131,18 @@ class World:
         return self.size - count + 1
 
     def atom(self, predicate: str, terms: Sequence[str]) -> int:
-        return self._firsts[predicate, len(terms)] + _place(terms, self.domain)
+        return self._literals[predicate, len(terms)][_place(terms, self.domain)]
 
-    def clauses(self, formula: Formula) -> list[Clause]:
-        (shape, names), size, firsts = formula, len(self.domain), []
+    def clauses(self, formula: Formula, lead: int) -> list[Clause]:
+        """Each starts with the `lead`."""
+        (shape, names), size, literals = formula, len(self.domain), [lead]
         for slot, arity in shape.predicates:
-            if (key := (names[slot], arity)) not in self._firsts:
-                self._firsts[key] = self.take(size**arity)
-            firsts.append(self._firsts[key])
+            if (key := (names[slot], arity)) not in self._literals:
+                first = self.take(count := size**arity)
+                self._literals[key] = [
+                    *range(first, first + count),
+                    *range(-first, -first - count, -1),
+                ]
+            literals += self._literals[key]
         pattern = _pattern(shape, tuple([self.domain[names[slot]] for slot in shape.named]), size)
-        literals = [sign * (firsts[own] + place) for sign, own, place in pattern.literals]
-        return [literals[clause] for clause in pattern.clauses]
+        return [pick(literals) for pick in pattern]

@@ -4,6 +4,7 @@ A sentence must spell some frame with the clause's phrases. That is its only rea
 first shows that the wording is unambiguous.
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ class Frames(NamedTuple):
     signs: Ints
 
 
+@functools.lru_cache(maxsize=4)
 def frames_of(wording: Wording) -> Frames:
     words: list[str] = []
     size, tables = len(wording.vocabulary), dict[tuple[int, bool], int]()
@@ -57,34 +59,43 @@ def frames_of(wording: Wording) -> Frames:
 
 
 def sound_text(rows: pa.RecordBatch, frames: Frames) -> Flags:
-    sound = np.zeros(len(rows), np.bool_)
-    _check_rows(frames, problems_in(rows), sentences_in(rows), sound)
-    return sound
+    return match_frames(rows, frames)[0]
+
+
+def match_frames(rows: pa.RecordBatch, frames: Frames) -> tuple[Flags, Ints]:
+    """The sound rows and, row after row, the number of the frame of each of their sentences."""
+    sound, problems = np.zeros(len(rows), np.bool_), problems_in(rows)
+    found = np.zeros(problems.firsts[-1] - problems.firsts[0] + len(rows), np.int32)
+    _match_rows(frames, problems, sentences_in(rows), sound, found)
+    return sound, found
 
 
 @jit
-def _check_rows(frames: Frames, problems: Problems, sentences: Sentences, sound: Flags) -> None:
+def _match_rows(
+    frames: Frames, problems: Problems, sentences: Sentences, sound: Flags, found: Ints
+) -> None:
     for row in range(len(sound)):
         first, start = problems.firsts[row], sentences.firsts[row]
-        count = problems.firsts[row + 1] - first
-        holds = count == sentences.firsts[row + 1] - start
-        holds = holds and _says(frames, sentences.hypotheses, row, problems.hypotheses, row)
-        for n in range(count):
-            holds = holds and _says(
-                frames, sentences.premises, start + n, problems.premises, first + n
-            )
-        sound[row] = holds
+        count, at = problems.firsts[row + 1] - first, first - problems.firsts[0] + row
+        if count == sentences.firsts[row + 1] - start:
+            found[at + count] = _frame(frames, sentences.hypotheses, row, problems.hypotheses, row)
+            sound[row] = found[at + count] >= 0
+            for n in range(count):
+                frame = _frame(frames, sentences.premises, start + n, problems.premises, first + n)
+                found[at + n] = frame
+                sound[row] &= frame >= 0
 
 
 @jit_inner
-def _says(frames: Frames, texts: Texts, text: int, clauses: Lists, clause: int) -> bool:
+def _frame(frames: Frames, texts: Texts, text: int, clauses: Lists, clause: int) -> int:
+    """The first in which the text says the clause, or −1."""
     first = clauses.starts[clause]
     length = clauses.starts[clause + 1] - first
     if length + 1 >= len(frames.by_length):
-        return False
+        return -1
     for at in range(first, first + length):
         if not 0 < abs(np.int64(clauses.values[at])) <= frames.vocabulary:
-            return False
+            return -1
     words, end = frames.words, texts.starts[text + 1]
     for frame in range(frames.by_length[length], frames.by_length[length + 1]):
         at = texts.starts[text]
@@ -99,8 +110,8 @@ def _says(frames: Frames, texts: Texts, text: int, clauses: Lists, clause: int) 
             at += size
         else:
             if at == end:
-                return True
-    return False
+                return frame
+    return -1
 
 
 @jit_inner

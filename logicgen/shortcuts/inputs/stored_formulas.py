@@ -14,14 +14,13 @@ from numpy.typing import NDArray
 
 from ...errors import UsageError
 from ...jit import jit, jit_inner
-from ...logic.batch import Ints, starts_of
+from ...logic.batch import Ints, bytes_of, joined, starts_of
 from ...logic.formulas.clause_form import clause_form
 from ...logic.formulas.syntax import parse_formula
 from ...logic.formulas.tree import ATOM, Formula, shape_of, subformulas
 from ...rng import mix
 from ..graph import DENIAL, HYPOTHESIS, PREMISE, Graph, trimmed
 from ..normal_form import Words, slot_of
-from ..probes.bags import bytes_of
 
 Letters = NDArray[np.uint8]
 _U = np.uint64
@@ -39,13 +38,9 @@ class Split(NamedTuple):
 
 def formulas_of(rows: pa.Table) -> tuple[pa.StringArray, Ints]:
     """Each row's premises and then its hypothesis, and where each row starts."""
-    premises = rows["premise_formulas"].combine_chunks()
-    hypotheses = rows["hypothesis_formula"].combine_chunks()
-    starts = starts_of(premises.value_lengths().to_numpy() + 1)
-    count = starts[-1] - len(rows)
-    order = np.insert(np.arange(count), np.diff(starts).cumsum() - np.arange(1, len(starts)), 0)
-    order[starts[1:] - 1] = count + np.arange(len(rows))
-    return pa.concat_arrays([premises.flatten(), hypotheses]).take(order), starts
+    premises, hypotheses = rows["premise_formulas"], rows["hypothesis_formula"]
+    starts, formulas = joined(premises.combine_chunks(), hypotheses.combine_chunks())
+    return formulas, starts
 
 
 def split_names(formulas: pa.StringArray) -> Split:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ...jit import jit, jit_inner
-from ...logic.batch import Ints, lists
+from ...logic.batch import Ints, bytes_of, lists
 from ...rng import mix
 from ..normal_form import Words
 
@@ -61,15 +61,6 @@ def flatten(column: pa.Array | pa.ChunkedArray) -> tuple[Ints, pa.Array]:
     array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
     starts = array.offsets.to_numpy()
     return starts - starts[0], array.flatten()
-
-
-def bytes_of(strings: pa.Array) -> tuple[NDArray[np.uint8], Ints]:
-    _, starts, text = strings.buffers()
-    # A read-only and a writable array would each have the compiler make a version of its own.
-    data = np.frombuffer(memoryview(text or b"").toreadonly(), np.uint8)
-    if not len(strings):
-        return data, np.zeros(1, np.int32)
-    return data, np.frombuffer(starts, np.int32, len(strings) + 1, 4 * strings.offset).copy()
 
 
 @jit_inner

@@ -173,9 +173,8 @@ def notes(splits: dict[str, Json], learning: Json) -> list[str]:
                 f"The {name} split was sampled: {split['audited_rows']:,} of its "
                 f"{split['rows']:,} rows, with any pairs or trios kept whole."
             )
-        if (fewest := min(probe["rows"] for probe in split["probes"].values())) < split[
-            "audited_rows"
-        ]:
+        fewest = min(probe["rows"] for probe in split["probes"].values())
+        if fewest < split["audited_rows"]:
             lines.append(f"The slowest probes were scored on {fewest:,} random rows of {name}.")
         certified = sum(found["rows"] for found in split["mix"].get("verdict", {}).values())
         if 0 < certified < split["audited_rows"]:

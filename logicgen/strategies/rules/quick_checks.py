@@ -62,15 +62,15 @@ def _depth(texts: Sequence[str], hypothesis: str) -> int | None:
         premises.append(supposed)
     domain = list(dict.fromkeys(name for each in (*premises, goal) for name in each.named()))
     world = World(domain)
-    clauses = list(itertools.chain.from_iterable(map(world.clauses, premises)))
-    world.clauses(goal)  # This numbers its atoms.
+    clauses = itertools.chain.from_iterable([world.clauses(each, 0) for each in premises])
+    world.clauses(goal, 0)  # This numbers its atoms.
     tree, numbers = goal.tree(), {}
     for literal in frozenset().union(*ground_clauses(tree, domain)):
         atom = literal[1] if literal[0] == "¬" else literal
         numbers[atom] = world.atom(atom[1], atom[2:])
         numbers[deny(atom)] = -numbers[atom]
     literals = np.fromiter(itertools.chain.from_iterable(clauses), np.int64)
-    starts = np.fromiter(itertools.accumulate(map(len, clauses), initial=0), np.int64)
+    starts = np.append(np.flatnonzero(literals == 0), len(literals))
     rounds = _rounds_until_known(literals, starts, world.size)
     since = {each: rounds.item(number) for each, number in numbers.items()}
     for now in sorted({0, *since.values()} - {_NEVER}):
@@ -81,13 +81,13 @@ def _depth(texts: Sequence[str], hypothesis: str) -> int | None:
 
 @jit
 def _rounds_until_known(literals: Longs, starts: Longs, atoms: int) -> Longs:
-    """By literal, the round in which `checks.knowledge` first has it."""
+    """By literal, the round in which `checks.knowledge` first has it. A 0 leads each clause."""
     since, pairs = np.full(2 * atoms + 1, _NEVER), np.empty((2 * len(starts), 2), np.int64)
     for now in range(2 * atoms + 2):
         paired = 0
         for clause in range(len(starts) - 1):
             count = one = other = 0
-            for literal in literals[starts[clause] : starts[clause + 1]]:
+            for literal in literals[starts[clause] + 1 : starts[clause + 1]]:
                 if since[literal] < now:
                     count = 3
                 elif since[-literal] >= now and literal != one and literal != other:
