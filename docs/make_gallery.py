@@ -8,17 +8,17 @@ from logicgen.cli.main import main
 
 GALLERY = Path(__file__).with_name("gallery.md")
 EXHIBITS = {
-    "`sat`": "--rows 3 --premises 3-5 --explain",
-    "`sat` in the `varied` pack": "--rows 2 --premises 3-5 --templates varied",
+    "`sat`": "--rows 2 --premises 3-5 --explain",
+    "`sat` in the `varied-2` pack": "--rows 2 --premises 3-5 --templates varied-2",
     "`sat` in the `symbolic` pack": "--rows 2 --premises 3-5 --templates symbolic",
     "`rp`": "--strategy rp --rows 2 --atoms 5-9 --premises 6-8 --depth 3 --explain",
-    "`lp`": "--strategy lp --rows 2 --atoms 5-9 --premises 6-8 --depth 2 --explain",
+    "`lp`": "--strategy lp --rows 2 --atoms 5-9 --premises 6-8 --depth 2",
     "`patterns`": "--strategy patterns --rows 8",
-    "`twins`": "--strategy twins --rows 2 --depth 2 --explain",
-    "`cases`": "--strategy cases --rows 2 --case-depth 1 --explain",
+    "`twins`": "--strategy twins --rows 2 --depth 2",
+    "`cases`": "--strategy cases --rows 1 --case-depth 1",
     "`rules`": "--strategy rules --rows 3 --depth 2 --domain people --explain",
     "`relay`": "--strategy relay --rows 1 --depth 4 --domain animals",
-    "`threshold`": "--strategy threshold --rows 2 --atoms 8",
+    "`threshold`": "--strategy threshold --rows 1 --atoms 8",
     "`natlog`": "--strategy natlog --rows 4",
     "`wordnet`": "--strategy wordnet --rows 4",
 }

@@ -1,5 +1,10 @@
 # Publishes each dataset in hub_scripts/releases.toml whose version is not yet on the Hub.
-# docs/contributing.md lists the variables and the secret.
+# Its settings on GitHub:
+# - the secret HF_TOKEN, in the environment `release`, with write access;
+# - HF_ORG, the owner on the Hub;
+# - RELEASE_RUNNER, the label of a self-hosted runner with Debian or Ubuntu and sudo, or with
+#   WordNet in WNSEARCHDIR;
+# - RELEASE_PROFILE, which is quick if the runner has no GPU.
 name: Release
 
 on:
