@@ -19,6 +19,9 @@ _BINDING = {"↔": 1, "→": 2, "⊕": 3, "∨": 4, "∧": 5}
 @functools.lru_cache(maxsize=1 << 14)
 def read(text: str) -> Tree:
     """Raises ValueError for anything but the stored syntax."""
+    if (atom := _TOKEN.fullmatch(text.removeprefix("¬"))) and atom[2]:
+        literal = ("atom", atom[1], *atom[2].split(", "))
+        return deny(literal) if text[0] == "¬" else literal
     tokens: list[Any] = []
     for found in _TOKEN.finditer(text):
         terms = found[2].split(", ") if found[2] else ()

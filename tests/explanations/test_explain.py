@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 from explanation_cases import random_row
 from explanation_reader import PAPER, judge
-from wording_cases import MANUAL, row_of, write_german
+from wording_cases import row_of, write_german
 
 from logicgen.errors import UsageError
 from logicgen.explanations import argument
@@ -62,9 +62,17 @@ def test_a_chain_of_rules_is_told_forward_and_in_order():
     assert " not " not in text
 
 
-def test_the_manuals_explanation_is_the_real_one():
+def test_a_conditional_is_proved_by_supposing_its_condition():
     row = row_of(PAPER, [[-1, 2], [-2, 3]], [-1, 3], cuts=[1, 0, 1])
-    assert f"```text\n{explain(row, PAPER)}\n```" in MANUAL
+    assert explain(row, PAPER).splitlines() == [
+        "Suppose that Alice is tall, which is the condition of the hypothesis.",
+        'Premise 1 says: "If Alice is tall then Alice is honest." Since Alice is tall, it follows '
+        "that Alice is honest.",
+        'Premise 2 says: "Alice is not honest or Alice is curious." Since Alice is honest, it '
+        "follows that Alice is curious.",
+        "That is all that the hypothesis requires when its condition is met.",
+        "Therefore the hypothesis follows from the premises.",
+    ]
 
 
 def test_a_pack_explains_in_its_own_language_and_word_order(tmp_path):

@@ -5,6 +5,7 @@ individuals share one solver, to which each formula is given once, as clauses.
 """
 
 import itertools
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -12,9 +13,11 @@ from pysat.solvers import Minisat22
 
 from ..entailment_checks import core_fault
 from ..formula_checks import follows, proof_fault
-from ..formula_trees import Tree, deny, individuals, read
+from ..formula_trees import Tree, deny, read
 from ..row_type import Row
 from .shapes import Clause, Formula, World, formula_of
+
+_ATOM = re.compile(r"\w+(?:\(\w+(?:, \w+)*\))?")
 
 
 class _Line(NamedTuple):
@@ -85,9 +88,12 @@ class FormulaRows:
         )
 
     def _follows(self, clause: Sequence[Tree], used: Sequence[Sequence[Tree]]) -> bool:
-        """Most steps need only the instances about those whom their clause names."""
+        """Most steps need only the instances about those whom their literals name."""
         domain = self._world.domain
-        named = [name for name in individuals(clause) if name in domain]
+        signless = [each[1] if each[0] == "¬" else each for each in clause]
+        named = list(
+            {name for each in signless if each[0] == "atom" for name in each[2:]} & {*domain}
+        )
         return follows(clause, used, named) or follows(clause, used, list(domain))
 
     def _add(self, text: str, truth: bool) -> _Line:
@@ -104,16 +110,12 @@ class FormulaRows:
         lines, true = self._lines[:-1], set(range(-self._world.size, 0))
         true.difference_update([-line.switch for line in lines])
         predicates = set(itertools.chain.from_iterable([line.predicates for line in lines]))
-        for _, predicate, *terms in map(_atom, true_atoms):
-            if (predicate, len(terms)) not in predicates:
+        for text in true_atoms:
+            predicate, _, rest = text.partition("(")
+            terms = rest.removesuffix(")").split(", ") if rest.endswith(")") else []
+            if (predicate, len(terms)) not in predicates or not _ATOM.fullmatch(text):
                 return False
             true.add(number := self._world.atom(predicate, terms))
             true.discard(-number)
         clauses = itertools.chain.from_iterable([line.clauses for line in lines])
         return not any(map(true.isdisjoint, clauses))
-
-
-def _atom(text: str) -> tuple[str, ...]:
-    if (tree := read(text))[0] != "atom":
-        raise ValueError(f"{text} is no atom")
-    return tree
