@@ -16,8 +16,9 @@ class _Absent:
 def skip_unused_imports() -> None:
     """Let pyarrow look for pandas, and numba for SciPy, while they seem absent.
 
-    Each looks once, and remembers. Both can still be imported afterwards, by a plugin for one.
-    Only a process that does nothing but build or verify may call this.
+    Each looks once and remembers, except that pyarrow 27 looks again in `to_numpy`. Both can
+    still be imported afterwards, by a plugin for one. Only a process that does nothing but build
+    or verify may call this.
     """
     sys.meta_path.insert(0, _Absent)  # type: ignore[arg-type]
     try:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..jit import jit
+from ..jit import jit, jit_inner
 
 Ints = NDArray[np.int32]
 Clause = Sequence[int]
@@ -29,6 +29,11 @@ class Batch(NamedTuple):
 def size(batch: Batch) -> int:
     """The number of problems."""
     return len(batch.problem_starts) - 1
+
+
+@jit_inner
+def premises_in(batch: Batch, problem: int) -> int:
+    return int(batch.problem_starts[problem + 1] - batch.problem_starts[problem] - 1)
 
 
 def starts_of(lengths: Sequence[int] | NDArray[np.integer]) -> Ints:

@@ -13,6 +13,7 @@ from .batch import Batch, Clause, lists, problem_at, renumbered
 from .glucose import Deadline
 from .kernel.evidence import VERDICTS, Evidence, find_evidence
 from .kernel.search import UNDECIDED, search_labels
+from .kernel.truth_tables import tables_for
 from .kernel.workspace import NONE, workspace_for
 from .lrat import add_hints
 
@@ -33,7 +34,7 @@ class Decisions(NamedTuple):
 def decide(batch: Batch, problems: NDArray[np.integer]) -> Decisions:
     """The labels of these problems of the batch."""
     w = workspace_for(batch)
-    labels = search_labels(w, batch, problems.astype(np.int64))
+    labels = search_labels(w, tables_for(w), batch, problems.astype(np.int64))
     hard, work = np.flatnonzero(labels == UNDECIDED), int(w.counts["work"][0])
     for i in hard:
         premises, hypothesis, _ = renumbered(*problem_at(batch, problems[i]))

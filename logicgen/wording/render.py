@@ -7,14 +7,18 @@ import numpy as np
 import pyarrow as pa
 
 from ..errors import LogicgenError
-from ..jit import jit
+from ..jit import jit, jit_inner
 from .frames import Wording
+
+_U = np.uint64
+_WORD, _STRIDE = 8, 24
+"""Text is copied in words, three at a time, so both buffers have a stride to spare."""
 
 
 class _Tables(NamedTuple):
     """A wording as arrays. A piece is a phrase, or a text between the slots of a frame."""
 
-    letters: np.ndarray  # The UTF-8 of all pieces, end to end.
+    words: np.ndarray  # Of the UTF-8 of all pieces, end to end.
     piece_starts: np.ndarray
     frame_texts: np.ndarray  # Frame → the piece of its first text; the others follow it.
     # A slot that comes after text piece t shows piece origins[t] + signs[t] * literal.
@@ -52,9 +56,14 @@ def render(
         raise LogicgenError(
             "The text of one batch of rows is over 2 GB. Use shorter phrases or fewer premises."
         )
-    text = np.empty(size, np.uint8)
-    _write(tables, literals, starts, frames, text)
-    return pa.StringArray.from_buffers(len(cuts), pa.py_buffer(offsets), pa.py_buffer(text))
+    text = np.empty(size + _STRIDE, np.uint8)
+    _write(tables, literals, starts, frames, _words_of(text))
+    return pa.StringArray.from_buffers(len(cuts), pa.py_buffer(offsets), pa.py_buffer(text[:size]))
+
+
+def _words_of(letters: np.ndarray) -> np.ndarray:
+    """A view that has, for each byte, the word that starts there."""
+    return np.ndarray(len(letters) - _WORD + 1, np.uint64, letters, strides=(1,))
 
 
 def _check(
@@ -91,9 +100,9 @@ def _tables(wording: Wording) -> _Tables:
                 pieces += [phrases.get(literal, "") for literal in range(-atoms, atoms + 1)]
             origins[piece], signs[piece] = placed[key], -1 if slot.negated else 1
     encoded = [piece.encode() for piece in pieces]
-    letters = np.frombuffer(b"".join(encoded), np.uint8)
+    words = _words_of(np.frombuffer(b"".join(encoded) + bytes(_STRIDE), np.uint8))
     piece_starts = np.cumsum([0, *map(len, encoded)])
-    return _Tables(letters, piece_starts, frame_texts, origins, signs, *_choices(wording))
+    return _Tables(words, piece_starts, frame_texts, origins, signs, *_choices(wording))
 
 
 def _choices(wording: Wording) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -138,18 +147,30 @@ def _plan(
     return size
 
 
+@jit_inner
+def _copy(words: np.ndarray, bounds: np.ndarray, piece: int, text: np.ndarray, end: int) -> int:
+    """Put a piece at `end`, and return its own end. Some bytes after that are overwritten."""
+    # Unsigned indices spare numba's test for negative ones, which would halve the speed.
+    source, length, done = bounds[_U(piece)], bounds[_U(piece + 1)] - bounds[_U(piece)], 0
+    while True:
+        for offset in range(0, _STRIDE, _WORD):
+            text[_U(end + done + offset)] = words[_U(source + done + offset)]
+        done += _STRIDE
+        if done >= length:
+            return end + length  # type: ignore[no-any-return]
+
+
 @jit
 def _write(
     tables: _Tables, literals: np.ndarray, starts: np.ndarray, frames: np.ndarray, text: np.ndarray
 ) -> None:
-    letters, bounds, frame_texts, origins, signs, _, _, _ = tables
-    # Unsigned indices spare numba's test for negative ones, which would halve the speed.
-    end = np.uint64(0)
+    words, bounds, frame_texts, origins, signs, _, _, _ = tables
+    end = 0
     for clause in range(len(frames)):
-        for part in range(2 * (starts[clause + 1] - starts[clause]) + 1):
-            piece = frame_texts[frames[clause]] + part // 2
-            if part % 2:
-                piece = origins[piece] + signs[piece] * literals[starts[clause] + part // 2]
-            for index in range(np.uint64(bounds[piece]), np.uint64(bounds[piece + 1])):
-                text[end] = letters[index]
-                end += np.uint64(1)
+        piece = frame_texts[frames[clause]]
+        for i in range(_U(starts[clause]), _U(starts[clause + 1])):
+            end = _copy(words, bounds, piece, text, end)
+            phrase = origins[_U(piece)] + signs[_U(piece)] * literals[i]
+            end = _copy(words, bounds, phrase, text, end)
+            piece += 1
+        end = _copy(words, bounds, piece, text, end)

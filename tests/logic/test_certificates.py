@@ -68,6 +68,21 @@ def test_cores_follow_the_rule_on_problems_with_many_refutations(shape):
             assert row["core"] == core_by_the_rule(premises, hypothesis, by_cadical)
 
 
+@pytest.mark.parametrize(
+    "shape", [(3, 4, (1, 2)), (7, 12, (1, 2, 3)), (10, 20, (2, 3)), (9, 31, (2, 3, 3, 4))]
+)
+def test_truth_tables_give_the_rows_that_the_search_gives(shape):
+    """Tautologies change nothing, but so many make a problem too large for the tables."""
+    listed = random_problems(300, *shape)
+    padded = [(premises + [[goal[0], -goal[0]]] * 32, goal) for premises, goal in listed]
+    columns = ["label", "verdict", "kind", "depth", "core", "countermodel"]
+    tabled, searched = (certify(from_problems(each)).select(columns) for each in (listed, padded))
+    assert tabled.equals(searched) and set(tabled["label"].to_pylist()) == {0, 1}
+    labels = decide(from_problems(listed), np.arange(len(listed))).labels
+    assert labels.tolist() == searched["label"].to_pylist()
+    assert not any(list(check_logic(row)) for row in certified(listed))
+
+
 def test_problems_beyond_the_small_search_follow_the_same_rules():
     listed = random_problems(16, 60, 250, (3,))
     assert count_hard(from_problems(listed)) >= 4

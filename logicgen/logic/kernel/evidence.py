@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...jit import jit, jit_inner
-from ..batch import Batch, Ints, with_room
+from ..batch import Batch, Ints, premises_in, with_room
 from .search import REFUTED, SATISFIED, UNDECIDED, search
+from .truth_tables import TruthTables, first_model, tables_for, tabulate, write_model
 from .workspace import NONE, Workspace, load
 
 VERDICTS = ("undetermined", "contradicted", "entailed", "inconsistent")
@@ -69,6 +70,19 @@ def _cut_core(w: Workspace) -> int:
 
 
 @jit_inner
+def _cut_small_core(w: Workspace, t: TruthTables, atoms: int) -> int:
+    """The same core, from truth tables. The refutation stands if no premise is dropped."""
+    premises, core, dropped = w.counts[0].premises, 0, False
+    for number in range(premises):
+        core |= w.lines[number].active << number
+    for number in range(premises - 1, -1, -1):
+        if w.lines[number].active and not first_model(t, atoms, core ^ 1 << number, premises)[1]:
+            core ^= 1 << number
+            w.lines[number].active, dropped = False, True
+    return search(w) if dropped else REFUTED
+
+
+@jit_inner
 def _find_verdict(w: Workspace, label: int) -> int:
     """An entailment is vacuous if the premises have no model. Else try them with the hypothesis."""
     counts = w.counts[0]
@@ -103,7 +117,7 @@ def write_proof(w: Workspace, step_starts: Ints, steps: Ints, lists: int) -> int
 
 
 @jit_inner
-def _examine(w: Workspace, found: Evidence, problem: int) -> int:
+def _examine(w: Workspace, t: TruthTables, atoms: int, found: Evidence, problem: int) -> int:
     """Write the depth, and the countermodel or the core. Return the label, or UNDECIDED."""
     counts = w.counts[0]
     label = search(w)
@@ -114,7 +128,7 @@ def _examine(w: Workspace, found: Evidence, problem: int) -> int:
             found.depths[problem] = counts.rounds
             for number in range(counts.premises):
                 w.lines[number].active = w.lines[number].used
-        label = _cut_core(w)
+        label = _cut_core(w) if atoms == NONE else _cut_small_core(w, t, atoms)
     core_end, model_end = found.core_starts[problem], found.model_starts[problem]
     if label == SATISFIED:
         for i in range(counts.atoms):
@@ -129,27 +143,49 @@ def _examine(w: Workspace, found: Evidence, problem: int) -> int:
     return label
 
 
+@jit_inner
+def _disprove(t: TruthTables, atoms: int, premises: int, found: Evidence, problem: int) -> bool:
+    """Write a small problem's verdict, and all its evidence if it has a countermodel."""
+    word, bit = first_model(t, atoms, (1 << premises) - 1, premises)
+    label = SATISFIED if bit else REFUTED
+    tried = premises + (label == SATISFIED)
+    found.verdicts[problem] = 2 * label + (not first_model(t, atoms, (1 << tried) - 1, NONE)[1])
+    if bit:
+        write_model(t, atoms, word, bit, found.models, found.model_starts[problem])
+        found.model_starts[problem + 1] = found.model_starts[problem] + atoms
+        found.core_starts[problem + 1] = found.core_starts[problem]
+        found.proof_starts[problem + 1] = found.proof_starts[problem]
+        found.depths[problem] = NONE
+    return label == SATISFIED
+
+
 @jit
-def _fill(w: Workspace, batch: Batch, found: Evidence) -> tuple[Ints, Ints]:
+def _fill(w: Workspace, t: TruthTables, batch: Batch, found: Evidence) -> tuple[Ints, Ints]:
     step_starts, steps, lists = found.step_starts, found.steps, np.int64(0)
     counts = w.counts[0]
     for problem in range(len(found.verdicts)):
+        atoms = tabulate(t, batch, problem)
+        if atoms != NONE and _disprove(t, atoms, premises_in(batch, problem), found, problem):
+            continue
         load(w, batch, problem)
-        label = _examine(w, found, problem)
+        label = _examine(w, t, atoms, found, problem)
         if label == REFUTED:
             last = w.lines[counts.lines - 1]
             step_starts = with_room(step_starts, lists + 2 * counts.lines + 1)
             steps = with_room(steps, step_starts[lists] + last.end + last.uses_end)
             lists = write_proof(w, step_starts, steps, lists)  # type: ignore[arg-type, assignment]
         found.proof_starts[problem + 1] = lists // 2
-        found.verdicts[problem] = UNDECIDED if label == UNDECIDED else _find_verdict(w, label)
+        if label == UNDECIDED:
+            found.verdicts[problem] = UNDECIDED
+        elif atoms == NONE:
+            found.verdicts[problem] = _find_verdict(w, label)
     return step_starts[: lists + 1], steps
 
 
 def find_evidence(w: Workspace, batch: Batch) -> Evidence:
     """Certify each problem that the small search can."""
     found = new_evidence(batch)
-    step_starts, steps = _fill(w, batch, found)
+    step_starts, steps = _fill(w, tables_for(w), batch, found)
     return found._replace(step_starts=step_starts, steps=steps)
 
 

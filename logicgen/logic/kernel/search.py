@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...jit import jit, jit_inner
-from ..batch import Batch
+from ..batch import Batch, premises_in
 from .propagation import assign, propagate, restart, undo
+from .truth_tables import TruthTables, first_model, tabulate
 from .workspace import MOST_LEMMAS, NONE, Workspace, load
 
 SATISFIED, REFUTED, UNDECIDED = 0, 1, -1
@@ -81,10 +82,18 @@ def search(w: Workspace) -> int:
 
 
 @jit
-def search_labels(w: Workspace, batch: Batch, problems: NDArray[np.int64]) -> NDArray[np.int8]:
+def search_labels(
+    w: Workspace, t: TruthTables, batch: Batch, problems: NDArray[np.int64]
+) -> NDArray[np.int8]:
     """The label of each of these problems, or UNDECIDED."""
     labels = np.empty(len(problems), np.int8)
     for i in range(len(problems)):
-        load(w, batch, problems[i])
-        labels[i] = search(w)
+        atoms = tabulate(t, batch, problems[i])
+        if atoms == NONE:
+            load(w, batch, problems[i])
+            labels[i] = search(w)
+        else:
+            premises = premises_in(batch, problems[i])
+            labels[i] = not first_model(t, atoms, (1 << premises) - 1, premises)[1]
+            w.counts[0].work += premises
     return labels
