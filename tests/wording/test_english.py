@@ -84,7 +84,7 @@ def test_a_sentence_means_what_a_reader_takes_it_to(sentence, formula):
         ("If Bob is tall, then she sings.", "no construction"),
         ("Bob is purple.", "purple"),
         ("(" * 900, "no construction"),
-        ("(" * 900 + "Bob is tall" + ")" * 900, "nested too deeply"),
+        ("If (" * 900 + "Bob is tall), then Bob sings", "nested too deeply"),
         ("tall " * 3000, "over 2,000 words"),
     ],
     ids=lambda text: text[:30],

@@ -116,6 +116,23 @@ def _productions(grammar: Grammar) -> dict[str, list[_Production]]:
     return productions
 
 
+@functools.cache
+def _starting(grammar: Grammar, category: str, token: Token) -> list[_Production]:
+    """The category's productions that may start with this token."""
+
+    def may_start(letter: str, what: str) -> bool:
+        if not letter:
+            return what in (token, ",")
+        return _fits(what, token) if what in LEXICAL else bool(_starting(grammar, what, token))
+
+    return [each for each in _productions(grammar)[category] if may_start(*each.pieces[0])]
+
+
+def _fits(lexical: str, token: Token) -> bool:
+    sorts, form = LEXICAL[lexical]
+    return isinstance(token, tuple) and token[0] in sorts and token[1] == form
+
+
 @functools.lru_cache(maxsize=1 << 17)
 def _readings(grammar: Grammar, tokens: tuple[Token, ...]) -> list[str]:
     """The formulas of a whole sentence. {3} in one stands for the name of token 3."""
@@ -128,24 +145,18 @@ def _readings(grammar: Grammar, tokens: tuple[Token, ...]) -> list[str]:
 
 class _Chart:
     def __init__(self, grammar: Grammar, tokens: Sequence[Token]) -> None:
-        self._tokens, present = [*tokens, ""], set(tokens)
-        self._productions = {
-            category: [each for each in productions if each.needs <= present]
-            for category, productions in _productions(grammar).items()
-        }
+        self._grammar, self._tokens, self._present = grammar, [*tokens, ""], set(tokens)
         self._known: dict[tuple[str, int], list[tuple[int, str]]] = {}
 
     def phrases(self, category: str, start: int) -> list[tuple[int, str]]:
         """Where each phrase of this category that begins at `start` ends, and what it says."""
         token = self._tokens[start]
         if category in LEXICAL:
-            sorts, form = LEXICAL[category]
-            fits = isinstance(token, tuple) and token[0] in sorts and token[1] == form
-            return [(start + 1, f"{{{start}}}")] if fits else []
+            return [(start + 1, f"{{{start}}}")] if _fits(category, token) else []
         if (category, start) not in self._known:
             found: dict[tuple[int, str], None] = {}
-            for pattern, pieces, _ in self._productions[category]:
-                for end, slots in self._sequences(pieces, start):
+            for pattern, pieces, needs in _starting(self._grammar, category, token):
+                for end, slots in self._sequences(pieces, start) if needs <= self._present else ():
                     found[end, _meaning(pattern, dict(pieces), slots, f"v{start}_{end}")] = None
             if len(found) > _MOST_READINGS:
                 raise ValueError("it can be read in too many ways")
