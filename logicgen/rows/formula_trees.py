@@ -13,15 +13,16 @@ from typing import Any
 Tree = tuple[Any, ...]
 
 _TOKEN = re.compile(r"(\w+)(?:\((\w+(?:, \w+)*)\))?|\S")
+_LITERAL = re.compile(r"(¬?)(\w+)\((\w+(?:, \w+)*)\)")
 _BINDING = {"↔": 1, "→": 2, "⊕": 3, "∨": 4, "∧": 5}
 
 
 @functools.lru_cache(maxsize=1 << 14)
 def read(text: str) -> Tree:
     """Raises ValueError for anything but the stored syntax."""
-    if (atom := _TOKEN.fullmatch(text.removeprefix("¬"))) and atom[2]:
-        literal = ("atom", atom[1], *atom[2].split(", "))
-        return deny(literal) if text[0] == "¬" else literal
+    if literal := _LITERAL.fullmatch(text):
+        atom = ("atom", literal[2], *literal[3].split(", "))
+        return deny(atom) if literal[1] else atom
     tokens: list[Any] = []
     for found in _TOKEN.finditer(text):
         terms = found[2].split(", ") if found[2] else ()

@@ -167,6 +167,7 @@ def test_an_explanation_past_the_limit_is_refused(cli, small_sat, tmp_path, monk
     with pytest.raises(logicgen.UsageError, match=f"{row['id']} goes beyond the limit"):
         logicgen.explain(row, small_sat)
     monkeypatch.setattr(limit, 20)
+    monkeypatch.setattr("logicgen.explanations.tables.MOST_CHARACTERS", 20)
     with pytest.raises(logicgen.UsageError, match="limit of 20 characters"):
         next(logicgen.stream(format="chat"))
     for words in (["export", small_sat.path, "--format", "chat"], ["preview", "--explain"]):
