@@ -8,7 +8,7 @@ from functools import partial
 
 from .entailment_checks import core_fault, verdict_of
 from .formula_judge import FormulaJudge
-from .formula_trees import Tree, atoms, deny, evaluate, individuals, put, read
+from .formula_trees import Tree, atoms, deny, evaluate, individuals, put, read, value_given
 from .row_type import Row
 
 
@@ -118,10 +118,7 @@ def follows(clause: Sequence[Tree], used: Sequence[Sequence[Tree]], domain: Sequ
             return not rest
         true |= rest
 
-    def value(tree: Tree) -> bool | None:
-        if tree in true or deny(tree) in true:
-            return tree in true
-        return evaluate(tree, value, domain)
+    value = partial(value_given, true, domain)
 
     def is_refuted(tree: Tree) -> bool:
         denied = tree[0] == "¬"

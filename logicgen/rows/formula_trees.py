@@ -7,7 +7,7 @@ import functools
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 Tree = tuple[Any, ...]
@@ -122,6 +122,13 @@ def evaluate(
         return None if None in values else (values[0] == values[1]) == (operator == "↔")
     decisive = operator not in "∧∀"
     return decisive if decisive in values else None if None in values else not decisive
+
+
+def value_given(true: Container[Tree], domain: Sequence[str], tree: Tree) -> bool | None:
+    """The value of a formula that is, or whose parts are, among those known to be true or false."""
+    if tree in true or deny(tree) in true:
+        return tree in true
+    return evaluate(tree, functools.partial(value_given, true, domain), domain)
 
 
 def ground_clauses(

@@ -57,14 +57,12 @@ class Formula(NamedTuple):
         return Formula(self.shape.parts[0], [*self.names, name])
 
     def tree(self) -> Tree:
-        def filled(part: Any) -> Any:
-            return (
-                self.names[int(part)]
-                if isinstance(part, str)
-                else (part[0], *map(filled, part[1:]))
-            )
+        return _filled(self.shape.tree, self.names)
 
-        return filled(self.shape.tree)  # type: ignore[no-any-return]
+
+def _filled(tree: Tree, names: Sequence[str]) -> Tree:
+    parts = [names[int(p)] if isinstance(p, str) else _filled(p, names) for p in tree[1:]]
+    return (tree[0], *parts)
 
 
 @functools.lru_cache(maxsize=1 << 12)

@@ -1,17 +1,17 @@
 """What `verify` asks of a trio, in plain code that shares nothing with the samplers."""
 
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from ...rows.formula_trees import (
     Tree,
     atoms,
     deny,
-    evaluate,
     ground_clauses,
     individuals,
     put,
     read,
+    value_given,
 )
 from ...rows.row_type import Row
 
@@ -75,17 +75,9 @@ def depth(premises: Sequence[Tree], hypothesis: Tree) -> int | None:
     domain = individuals([*premises, hypothesis])
     clauses = [clause for premise in premises for clause in ground_clauses(premise, domain)]
     for rounds, known in enumerate(knowledge(clauses)):
-        if is_shown(hypothesis, known, domain):
+        if value_given(known, domain, hypothesis):
             return rounds
     return None
-
-
-def is_shown(hypothesis: Tree, known: Container[Tree], domain: Sequence[str]) -> bool:
-    def value(tree: Tree) -> bool | None:
-        is_known = tree in known or deny(tree) in known
-        return tree in known if is_known else evaluate(tree, value, domain)
-
-    return bool(value(hypothesis))
 
 
 def knowledge(clauses: list[frozenset[Tree]]) -> Iterator[set[Tree]]:

@@ -2,18 +2,17 @@
 
 import contextlib
 import itertools
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
-from ...jit import jit, jit_inner
-from ...rows.formula_trees import deny, ground_clauses
+from ...jit import jit
+from ...rows.formula_trees import deny, ground_clauses, value_given
 from ...rows.quick.columns import Flags, Longs, in_turn
 from ...rows.quick.shapes import Formula, World, formula_of
 from ...rows.row_type import Row
-from .checks import ANYONE, differences, is_shown, own_faults
+from .checks import ANYONE, differences, own_faults
 
 _UNREAD = ("premises", "proof", "core", "individuals", "countermodel_atoms")
 _NEVER = 2**40
@@ -35,11 +34,12 @@ def sound_trios(
 
 
 def _holds(trio: Sequence[Row]) -> bool:
-    shared = set.intersection(*(set(row["premise_formulas"]) for row in trio))
-    symbols = []
-    for row in trio:
-        own: Counter[str] = Counter(row["premise_formulas"]) - Counter(shared)
-        formulas = map(formula_of, own.elements())
+    premises = [set(row["premise_formulas"]) for row in trio]
+    shared, symbols = set.intersection(*premises), []
+    for row, distinct in zip(trio, premises, strict=True):
+        if len(distinct) < len(row["premise_formulas"]):
+            return False
+        formulas = map(formula_of, distinct - shared)
         symbols.append(sorted(names[slot] for shape, names in formulas for slot in shape.symbols))
     (proved,) = (row for row in trio if row["verdict"] == "entailed")
     return (
@@ -74,7 +74,7 @@ def _depth(texts: Sequence[str], hypothesis: str) -> int | None:
     rounds = _rounds_until_known(literals, starts, world.size)
     since = {each: rounds.item(number) for each, number in numbers.items()}
     for now in sorted({0, *since.values()} - {_NEVER}):
-        if is_shown(tree, {each for each, first in since.items() if first <= now}, domain):
+        if value_given({each for each, first in since.items() if first <= now}, domain, tree):
             return now
     return None
 
@@ -87,7 +87,8 @@ def _rounds_until_known(literals: Longs, starts: Longs, atoms: int) -> Longs:
         paired = 0
         for clause in range(len(starts) - 1):
             count = one = other = 0
-            for literal in literals[starts[clause] + 1 : starts[clause + 1]]:
+            for i in range(starts[clause] + 1, starts[clause + 1]):
+                literal = literals[i]
                 if since[literal] < now:
                     count = 3
                 elif since[-literal] >= now and literal != one and literal != other:
@@ -104,15 +105,19 @@ def _rounds_until_known(literals: Longs, starts: Longs, atoms: int) -> Longs:
     return since
 
 
-@jit_inner
+@jit
 def _argue_by_cases(pairs: Longs, since: Longs, now: int) -> None:
     """From a ∨ b and ¬a ∨ c comes c, if b is c or ¬b ∨ c is a pair. Each comes both ways round."""
+    # The pairs that start with one literal form a linked list.
+    last, before = np.full(len(since), -1), np.empty(len(pairs), np.int64)
     for i in range(len(pairs)):
-        for j in range(len(pairs)):
-            if pairs[j, 0] == -pairs[i, 0]:
-                goal = pairs[j, 1]
-                follows = pairs[i, 1] == goal
-                for k in range(len(pairs)):
-                    follows |= pairs[k, 0] == -pairs[i, 1] and pairs[k, 1] == goal
-                if follows:
-                    since[goal] = now
+        before[i], last[pairs[i, 0]] = last[pairs[i, 0]], i
+    for i in range(len(pairs)):
+        j = last[-pairs[i, 0]]
+        while j >= 0:
+            goal, k = pairs[j, 1], last[-pairs[i, 1]]
+            while k >= 0 and pairs[k, 1] != goal:
+                k = before[k]
+            if k >= 0 or pairs[i, 1] == goal:
+                since[goal] = now
+            j = before[j]

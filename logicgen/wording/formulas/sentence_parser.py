@@ -14,7 +14,6 @@ from typing import NamedTuple
 from .domain import VARIABLE, Domain
 from .grammar import KIND, LEXICAL, SLOT, Grammar, english
 
-_WORD = re.compile(r"[(),:]|[^\s(),:]+")
 _PIECE = re.compile(rf"{SLOT.pattern}|{KIND}|[(),:]|\w+")
 _IN_PATTERN = re.compile(r"([A-Z])(?:\((\w)\))?|[a-z]")
 _SUBJECT = "§"
@@ -93,8 +92,12 @@ def reading(grammar: Grammar, tokens: tuple[Token, ...], names: Sequence[object]
 
 
 def _words(text: str) -> tuple[str, ...]:
-    words = _WORD.findall(unicodedata.normalize("NFC", text).casefold())
-    return tuple(["a" if word == "an" else word for word in words])
+    text = unicodedata.normalize("NFC", text).casefold()
+    for mark in "(),:":
+        if mark in text:
+            text = text.replace(mark, f" {mark} ")
+    words = text.split()
+    return tuple(["a" if word == "an" else word for word in words] if "an" in words else words)
 
 
 class _Production(NamedTuple):
