@@ -1,16 +1,18 @@
 """Compilation with numba, cached on disk under a key that cannot go stale.
 
 numba's own cache watches only the file that defines a function, so it runs old code after a
-change to a function that is called from another file. Here the cache folder is named after the
-source of the whole package, so the first run after any edit compiles again.
+change to a function that is called from another file. Here a module's cache folder is named after
+its own source and that of every module of the package that it imports, directly or not.
 """
 
 import functools
 import hashlib
+import importlib.util
 import logging
 import os
+import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -20,6 +22,9 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
+# Finds `from ..logic import batch`, and the form with brackets. Parsing each file with `ast`
+# would slow every start.
+_IMPORT = re.compile(r"^ *from (\.[\w.]*|logicgen[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 def jit(function: Function) -> Function:
@@ -29,7 +34,7 @@ def jit(function: Function) -> Function:
     if root is None:
         return cast(Function, numba.njit(**options)(function))
     before = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(root / package_hash())
+    numba.config.CACHE_DIR = str(root / _hash_of(sources_of(function.__module__)))
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     finally:
@@ -49,11 +54,47 @@ def jit_inner(function: Function) -> Function:
 
 @functools.cache
 def package_hash() -> str:
-    """A hash of the package's source. Two machines also tell by it that they run the same."""
+    """A hash of the package's source, by which two machines tell that they run the same code."""
     # A wheel puts baselines/ inside the package, and a checkout beside it. It compiles nothing.
-    files = set(_PACKAGE.glob("**/*.py")) - set(_PACKAGE.glob("baselines/**/*.py"))
-    hashes = sorted(hashlib.sha256(file.read_bytes()).digest() for file in files)
-    return hashlib.sha256(b"".join(hashes)).hexdigest()[:16]
+    return _hash_of(set(_PACKAGE.glob("**/*.py")) - set(_PACKAGE.glob("baselines/**/*.py")))
+
+
+@functools.cache
+def sources_of(module: str) -> frozenset[Path]:
+    """The files of a module and of all that it imports from the package, directly or not."""
+    files, unread = set(), [module]
+    while unread:
+        file = _file_of(unread.pop())
+        if file is not None and file not in files:
+            files.add(file)
+            unread += _imports_of(file)
+    return frozenset(files)
+
+
+@functools.cache
+def _file_of(module: str) -> Path | None:
+    path = _PACKAGE.parent.joinpath(*module.split("."))
+    return next((f for f in (path.with_suffix(".py"), path / "__init__.py") if f.is_file()), None)
+
+
+@functools.cache
+def _imports_of(file: Path) -> list[str]:
+    """The modules that a file may import. In `from a import b`, b may be a module too."""
+    package = ".".join(file.parent.relative_to(_PACKAGE.parent).parts)
+    modules = []
+    for origin, names in _IMPORT.findall(file.read_text("utf-8")):
+        module = importlib.util.resolve_name(origin, package)
+        modules += [module, *(f"{module}.{name}" for name in re.findall(r"\w+", names))]
+    return modules
+
+
+def _hash_of(files: Iterable[Path]) -> str:
+    return hashlib.sha256(b"".join(sorted(map(_file_hash, files)))).hexdigest()[:16]
+
+
+@functools.cache
+def _file_hash(file: Path) -> bytes:
+    return hashlib.sha256(file.read_bytes()).digest()
 
 
 @functools.cache

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import logicgen
+from logicgen import jit
 
 MAIN = """
 import logging
@@ -50,11 +51,21 @@ def test_code_is_compiled_once_says_so_and_follows_a_change_in_another_file(run,
     assert [run(n, callee) for n in (1, 1, 2)] == [("1", True), ("1", False), ("2", True)]
 
 
-def test_a_wheel_which_holds_the_baselines_has_the_hash_of_a_checkout(run, tmp_path):
+def test_a_change_in_a_file_that_is_not_imported_compiles_nothing(run, tmp_path):
     assert run(1) == ("1", True)
-    (tmp_path / "logicgen" / "baselines" / "models").mkdir(parents=True)
-    (tmp_path / "logicgen" / "baselines" / "models" / "order.py").write_text("import torch\n")
+    (tmp_path / "logicgen" / "unrelated.py").write_text("from .caller import answer\n")
     assert run(1) == ("1", False)
+
+
+def test_a_wheel_which_holds_the_baselines_has_the_hash_of_a_checkout(tmp_path, monkeypatch):
+    monkeypatch.setattr(jit, "_PACKAGE", tmp_path)
+    (tmp_path / "build.py").write_text("rows = 1\n")
+    checkout = jit.package_hash.__wrapped__()
+    (tmp_path / "baselines").mkdir()
+    (tmp_path / "baselines" / "order.py").write_text("import torch\n")
+    assert jit.package_hash.__wrapped__() == checkout
+    (tmp_path / "verify.py").write_text("rows = 2\n")
+    assert jit.package_hash.__wrapped__() != checkout
 
 
 def test_a_home_that_cannot_be_written_is_no_obstacle(run):

@@ -10,6 +10,7 @@ import pytest
 
 import logicgen
 from logicgen import baselines
+from logicgen.jit import sources_of
 from logicgen.strategies.registry import strategy_names
 
 PACKAGE = Path(__file__).parents[2] / "logicgen"
@@ -41,6 +42,15 @@ def test_imports_run_one_way_and_never_reach_torch():
             ):
                 wrong.append(f"{file} imports {module}")
     assert wrong == []
+
+
+def test_the_compiled_cache_sees_every_import():
+    for file in PACKAGE.rglob("*.py"):
+        module = ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
+        paths = [PACKAGE.parent.joinpath(*name.split(".")) for name in imported_modules(file)]
+        files = {each.with_suffix(".py") for path in paths for each in (path, path.parent)}
+        ours = {each for each in files if each.is_file() and each.is_relative_to(PACKAGE)}
+        assert ours <= sources_of(module.removesuffix(".__init__")), file
 
 
 @pytest.mark.parametrize("package", [logicgen, baselines])
