@@ -1,5 +1,6 @@
 """Fixtures and settings that all tests share."""
 
+import hashlib
 import os
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 import logicgen
@@ -57,17 +59,45 @@ def oracles():
 
 
 @pytest.fixture(scope="session")
-def small_sat(tmp_path_factory):
-    """A dataset that no test may change."""
-    out = tmp_path_factory.mktemp("small") / "sat"
-    return logicgen.build(strategy="sat", train=600, validation=200, test=200, out=out)
+def shared_folder(tmp_path_factory):
+    """A temporary folder that all workers of this run see."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
 
 
 @pytest.fixture(scope="session")
-def small_trios(tmp_path_factory):
-    """A dataset of formulas that no test may change."""
-    out = tmp_path_factory.mktemp("small") / "rules"
-    return logicgen.build("rules", depth="2-4", train=54, validation=18, test=180, out=out)
+def built(shared_folder):
+    """`logicgen.build`, run once for all workers. No test may change the dataset."""
+
+    def build(strategy, **settings):
+        key = hashlib.sha256(repr(sorted(settings.items())).encode()).hexdigest()[:12]
+        out = shared_folder / f"built-{key}" / strategy
+        with FileLock(shared_folder / f"{strategy}-{key}.lock"):
+            if not out.exists():
+                logicgen.build(strategy, **{"workers": 1, **settings}, out=out)
+        return logicgen.open_dataset(out)
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def small_sat(built):
+    return built("sat", train=600, validation=200, test=200)
+
+
+@pytest.fixture(scope="session")
+def small_pairs(built):
+    return built("threshold", atoms="8-10", train=120, validation=60, test=120)
+
+
+@pytest.fixture(scope="session")
+def small_trios(built):
+    return built("rules", depth="2-4", train=54, validation=18, test=180)
+
+
+@pytest.fixture(scope="session")
+def small_relay(built):
+    return built("relay", depth="4-5", train=12, validation=6, test=30)
 
 
 @pytest.fixture
@@ -90,13 +120,15 @@ def cli(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def plugin_site(tmp_path_factory):
+def plugin_site(shared_folder):
     """A folder into which pip has installed the package in tests/plugin."""
-    root = tmp_path_factory.mktemp("plugin")
-    source = shutil.copytree(Path(__file__).with_name("plugin"), root / "source")
+    site = shared_folder / "plugin-site"
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-build-isolation"]
-    subprocess.run([*pip, "--target", root / "site", source], check=True)
-    return root / "site"
+    with FileLock(shared_folder / "plugin.lock"):
+        if not site.exists():
+            source = shutil.copytree(Path(__file__).with_name("plugin"), shared_folder / "plugin")
+            subprocess.run([*pip, "--target", site, source], check=True)
+    return site
 
 
 @pytest.fixture
