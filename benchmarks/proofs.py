@@ -13,9 +13,9 @@ import time
 from collections.abc import Callable
 
 import logicgen
-from logicgen.llm.proofs.check import MOST_CHARACTERS
-from logicgen.llm.proofs.problem import fields_of
 from logicgen.logic.formulas.syntax import _parse
+from logicgen.proofs.check import MOST_CHARACTERS
+from logicgen.proofs.problem import fields_of
 from logicgen.wording.formulas.sentence_parser import _readings
 from logicgen.wording.formulas.wording import load_formula_wording
 from logicgen.wording.packs import load_wording

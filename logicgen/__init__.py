@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from .explanations.explain import explain as explain
     from .llm.curriculum import Curriculum as Curriculum
     from .llm.exports.export import export as export
-    from .llm.proofs.check import ProofCheck as ProofCheck
-    from .llm.proofs.check import check_proof as check_proof
+    from .proofs.check import ProofCheck as ProofCheck
+    from .proofs.check import check_proof as check_proof
     from .llm.reward import reward as reward
     from .llm.scores.score import score as score
     from .llm.stream import stream as stream
@@ -34,11 +34,11 @@ if TYPE_CHECKING:
 _HOMES = {
     "Curriculum": "llm.curriculum",
     "LogicgenError": "errors",
-    "ProofCheck": "llm.proofs.check",
+    "ProofCheck": "proofs.check",
     "UsageError": "errors",
     "audit": "shortcuts.audit",
     "build": "pipeline.build",
-    "check_proof": "llm.proofs.check",
+    "check_proof": "proofs.check",
     "explain": "explanations.explain",
     "export": "llm.exports.export",
     "join": "logic.natural_logic",

@@ -1,6 +1,6 @@
 """Small problems for the proof task, as records that `check_proof` takes."""
 
-from logicgen.llm.proofs.problem import fields_of
+from logicgen.proofs.problem import fields_of
 from logicgen.wording.formulas.wording import FormulaWording, load_formula_wording
 from logicgen.wording.packs import load_wording
 

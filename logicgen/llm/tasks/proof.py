@@ -6,12 +6,12 @@ from typing import Any
 import pyarrow as pa
 
 from ...explanations.explain import ReasoningName, explain_with_certificate
+from ...proofs.check import check_proof
+from ...proofs.problem import ANSWERS, FIELDS, answer_of, fields_of
+from ...proofs.write import model_reply
 from ...rows.row_type import Row
 from ...wording.formulas.wording import AnyWording, FormulaWording
 from ..certificates.problems import problem_type
-from ..proofs.check import check_proof
-from ..proofs.problem import ANSWERS, FIELDS, answer_of, fields_of
-from ..proofs.write import model_reply
 from .base import Mark, Rules, Task
 from .guessing import guessed_proofs
 

@@ -5,18 +5,18 @@ import functools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ...errors import UsageError
-from ...explanations.explain import ExplanationTooLongError
-from ...explanations.formulas.deduction import conjuncts
-from ...explanations.formulas.phrases import Phrases, is_literal
-from ...logic.formulas.syntax import parse_formula
-from ...logic.formulas.tree import AND, NOT, Formula, negated
-from ...rows.row_type import Row
-from ...wording.formulas.domain import Domain, Word
-from ...wording.formulas.wording import AnyWording, FormulaWording
-from ...wording.frames import Wording, capitalize
-from ..certificates.clauses import atoms_of
-from ..certificates.problems import problem_of, problem_type
+from ..errors import UsageError
+from ..explanations.explain import ExplanationTooLongError
+from ..explanations.formulas.deduction import conjuncts
+from ..explanations.formulas.phrases import Phrases, is_literal
+from ..llm.certificates.clauses import atoms_of
+from ..llm.certificates.problems import problem_of, problem_type
+from ..logic.formulas.syntax import parse_formula
+from ..logic.formulas.tree import AND, NOT, Formula, negated
+from ..rows.row_type import Row
+from ..wording.formulas.domain import Domain, Word
+from ..wording.formulas.wording import AnyWording, FormulaWording
+from ..wording.frames import Wording, capitalize
 from .check import MOST_CHARACTERS, check_proof
 from .problem import Problem, clause_formula, fields_of, read_problem
 from .prover import FALSE, OutOfWorkError, Prover, names_in

@@ -5,7 +5,7 @@ It depends on the set of those facts alone, so no other step and no repeat can r
 
 from collections.abc import Iterator
 
-from ...logic.formulas.tree import (
+from ..logic.formulas.tree import (
     ALL,
     AND,
     ATOM,

@@ -8,17 +8,17 @@ from typing import Any
 
 import pyarrow as pa
 
-from ...errors import LogicgenError, UsageError
-from ...logic.formulas.syntax import parse_formula
-from ...logic.formulas.tree import ATOM, OR, Formula, joined, negated, shape_of, subformulas
-from ...rows.row_type import Row
-from ...wording.formulas.domain import Domain, Word
-from ...wording.formulas.wording import BUILT_IN_DOMAINS, AnyWording, FormulaWording, load_domain
-from ...wording.frames import Frame, Wording
-from ...wording.packs import BUILT_IN_PACKS, load_wording
-from ..certificates.clauses import ClauseProblem, atoms_of
-from ..certificates.problems import Problem as Judge
-from ..certificates.problems import problem_of, problem_type
+from ..errors import LogicgenError, UsageError
+from ..llm.certificates.clauses import ClauseProblem, atoms_of
+from ..llm.certificates.problems import Problem as Judge
+from ..llm.certificates.problems import problem_of, problem_type
+from ..logic.formulas.syntax import parse_formula
+from ..logic.formulas.tree import ATOM, OR, Formula, joined, negated, shape_of, subformulas
+from ..rows.row_type import Row
+from ..wording.formulas.domain import Domain, Word
+from ..wording.formulas.wording import BUILT_IN_DOMAINS, AnyWording, FormulaWording, load_domain
+from ..wording.frames import Frame, Wording
+from ..wording.packs import BUILT_IN_PACKS, load_wording
 from .sentences import ClauseReader, DomainReader, Form
 from .size import outline
 from .statements import Reader

@@ -2,7 +2,7 @@
 
 import math
 
-from ...logic.formulas.tree import AND, ATOM, IF, IFF, NOT, QUANTIFIERS, XOR, Formula
+from ..logic.formulas.tree import AND, ATOM, IF, IFF, NOT, QUANTIFIERS, XOR, Formula
 
 Count = tuple[int, int]
 """Clauses of one literal, and longer ones."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from ...logic.formulas.tree import Formula, negated
+from ..logic.formulas.tree import Formula, negated
 from .problem import Problem
 from .prover import FALSE, TRUE
 

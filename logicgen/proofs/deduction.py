@@ -7,7 +7,7 @@ a witness w rests on "if there is one, w is one", until nothing else speaks of w
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...logic.formulas.tree import ALL, AND, ATOM, IF, IFF, SOME, Formula, negated, subformulas
+from ..logic.formulas.tree import ALL, AND, ATOM, IF, IFF, SOME, Formula, negated, subformulas
 from .problem import Problem
 from .prover import FALSE, Prover, names_in, quantified
 from .size import outline, rules_in

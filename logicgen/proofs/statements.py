@@ -4,10 +4,10 @@ import functools
 import re
 from collections.abc import Iterator
 
-from ...errors import UsageError
-from ...logic.formulas.syntax import parse_formula
-from ...logic.formulas.tree import Formula
-from ..answers.plain_text import plain
+from ..errors import UsageError
+from ..llm.answers.plain_text import plain
+from ..logic.formulas.syntax import parse_formula
+from ..logic.formulas.tree import Formula
 
 _KEPT_UNDERSCORE = "\u02cd"  # `plain` takes every _ for Markdown.
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")

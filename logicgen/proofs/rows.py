@@ -4,19 +4,19 @@ import functools
 import itertools
 from typing import Any
 
-from ...errors import UsageError
-from ...explanations.explain import _wording_of
-from ...rows.row_type import Row
-from ...wording.formulas.wording import (
+from ..errors import UsageError
+from ..explanations.explain import _wording_of
+from ..llm.certificates.clauses import atoms_of
+from ..rows.row_type import Row
+from ..wording.formulas.wording import (
     BUILT_IN_DOMAINS,
     AnyWording,
     FormulaWording,
     load_formula_wording,
 )
-from ...wording.frames import WORD_LISTS, Wording
-from ...wording.packs import BUILT_IN_PACKS, load_wording
-from ...wording.sentence_parser import Parser
-from ..certificates.clauses import atoms_of
+from ..wording.frames import WORD_LISTS, Wording
+from ..wording.packs import BUILT_IN_PACKS, load_wording
+from ..wording.sentence_parser import Parser
 from .problem import fields_of, read_problem
 from .statements import tidy
 

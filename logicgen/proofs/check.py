@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ...settings import switch
-from ..answers.plain_text import markers, plain, reply_of, settled
-from ..answers.read_certificate import read_certificate
-from ..strict import final_answer, strict_certificate
+from ..llm.answers.plain_text import markers, plain, reply_of, settled
+from ..llm.answers.read_certificate import read_certificate
+from ..llm.strict import final_answer, strict_certificate
+from ..settings import switch
 from .deduction import MOST_STEP_WORK, MOST_WORK, Deduction
 from .problem import Problem, read_problem
 from .progress import progress

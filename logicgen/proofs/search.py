@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...explanations.argument import Clause, propagate
-from ...logic.formulas.tree import AND, ATOM, INDIVIDUAL, NOT, OR, Formula, joined, negated, renamed
+from ..explanations.argument import Clause, propagate
+from ..logic.formulas.tree import AND, ATOM, INDIVIDUAL, NOT, OR, Formula, joined, negated, renamed
 from .deduction import MOST_CITED, MOST_RULES
 from .prover import FALSE, names_in
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pysat.solvers import Minisat22
 
-from ...logic.formulas.tree import ALL, AND, ATOM, IF, IFF, NOT, OR, QUANTIFIERS, XOR, Formula
+from ..logic.formulas.tree import ALL, AND, ATOM, IF, IFF, NOT, OR, QUANTIFIERS, XOR, Formula
 
 TRUE, FALSE = Formula(AND), Formula(OR)
 # The first round finds the witnesses, and the second decides every problem with no ∃ inside a ∀.

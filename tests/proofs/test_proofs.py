@@ -8,7 +8,7 @@ from proof_cases import numbered, of_clauses, of_formulas
 
 import logicgen
 from logicgen import UsageError, check_proof
-from logicgen.llm.proofs.check import MOST_CHARACTERS
+from logicgen.proofs.check import MOST_CHARACTERS
 
 RULES = [f"{first} → {second}" for first, second in zip("abcdefg", "bcdefgh", strict=True)]
 CHAIN = of_formulas("a", *RULES, "u", "u → v", "h", core=[*range(8)])

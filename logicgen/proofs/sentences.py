@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ...wording.formulas.domain import PRONOUNS, VARIABLE, Domain
-from ...wording.formulas.sentence_parser import SentenceParser
+from ..wording.formulas.domain import PRONOUNS, VARIABLE, Domain
+from ..wording.formulas.sentence_parser import SentenceParser
 from .statements import Reader, spelling
 
 Form = tuple[Sequence[str], Sequence[bool]]

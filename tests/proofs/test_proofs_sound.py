@@ -14,12 +14,12 @@ from proof_cases import numbered, of_clauses, of_formulas
 
 import logicgen
 from logicgen import check_proof
-from logicgen.llm.proofs.deduction import Deduction
-from logicgen.llm.proofs.problem import fields_of, read_problem
-from logicgen.llm.proofs.prover import OutOfWorkError
-from logicgen.llm.proofs.steps import BadStepError, read_step
-from logicgen.llm.proofs.write import model_reply
 from logicgen.logic.formulas.syntax import parse_formula
+from logicgen.proofs.deduction import Deduction
+from logicgen.proofs.problem import fields_of, read_problem
+from logicgen.proofs.prover import OutOfWorkError
+from logicgen.proofs.steps import BadStepError, read_step
+from logicgen.proofs.write import model_reply
 
 CLOSED = [
     *(f"{each}x {body}" for each in "∀∃" for body in ("p(x)", "q(x)", "¬p(x)", "m(x, x)")),
