@@ -1,7 +1,6 @@
 """Rebuild the published datasets, and fail if any has other rows than releases.toml lists."""
 
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -9,7 +8,7 @@ from release_list import Entry, Script, for_each, list_option, names_argument, r
 
 from logicgen.cli.common import workers_option
 from logicgen.dataset.digest import differences
-from logicgen.errors import LogicgenError, UsageError
+from logicgen.errors import UsageError
 from logicgen.hub.versions import Version, parse_version
 
 
@@ -38,16 +37,8 @@ def main(
 def check(entry: Entry, workers: int | None) -> str:
     with tempfile.TemporaryDirectory(prefix="logicgen-") as folder:
         dataset = entry.rebuild_in(Path(folder), workers)
-        for earlier in entry.superseded:
-            digest = replace(entry, build=earlier.build).build_in(Path(folder), workers).digest
-            if digest != earlier.digest:
-                raise LogicgenError(
-                    f"The settings of version {earlier.version} give {digest[:12]}, and not "
-                    f"{earlier.digest[:12]}. Released rows never change: undo the change."
-                )
     rows = sum(split.rows for split in dataset.manifest.splits.values())
-    kept = "".join(f" Version {earlier.version} is unchanged." for earlier in entry.superseded)
-    return f"{rows:,} rows, the same as version {entry.version} ({dataset.digest[:12]}).{kept}"
+    return f"{rows:,} rows, the same as version {entry.version} ({dataset.digest[:12]})."
 
 
 def update_entry(releases: Path, entry: Entry, version: Version, workers: int | None) -> str:

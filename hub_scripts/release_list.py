@@ -22,7 +22,7 @@ from logicgen.text_files import read_text
 FORMAT_VERSION = 1
 PROFILES = ("quick", "paper")
 
-_KEYS = ("version", "build", "floors", "uncompared", "digest", "hashes", "superseded")
+_KEYS = ("version", "build", "floors", "uncompared", "digest", "hashes")
 _NOT_SETTINGS = ("out", "overwrite", "resume", "workers", "scheduler", "progress", "from_manifest")
 
 names_argument = click.argument("names", metavar="[NAME]...", nargs=-1)
@@ -33,15 +33,6 @@ list_option = click.option(
     metavar="FILE",
     help="Another list of datasets.",
 )
-
-
-@dataclass(frozen=True)
-class Superseded:
-    """An earlier version, whose settings must go on giving its rows."""
-
-    version: str
-    build: dict[str, Any]
-    digest: str
 
 
 @dataclass(frozen=True)
@@ -56,7 +47,6 @@ class Entry:
     """False if this version's scores are meant to differ from the last one's."""
     hashes: dict[str, dict[str, str]]
     """By split and column. Empty until `regenerate.py --update` has recorded them."""
-    superseded: list[Superseded]
 
     @property
     def digest(self) -> str:
@@ -117,12 +107,10 @@ def _parse_entry(name: str, table: Any, folder: Path) -> Entry:
         if wrong := [key for key in given if key not in known]:
             raise unknown(what, wrong[0], known)
     build = decode(dict[str, Any], table.get("build"), "build")
-    superseded = decode(list[Superseded], table.get("superseded", []), "superseded")
-    for settings in (build, *(earlier.build for earlier in superseded)):
-        if wrong := [key for key in settings if key in _NOT_SETTINGS]:
-            raise UsageError(f"build holds only what decides the rows. Leave out {wrong[0]}.")
-        if str(settings.get("recipe")).endswith(".toml"):
-            settings["recipe"] = folder / settings["recipe"]
+    if wrong := [key for key in build if key in _NOT_SETTINGS]:
+        raise UsageError(f"build holds only what decides the rows. Leave out {wrong[0]}.")
+    if str(build.get("recipe")).endswith(".toml"):
+        build["recipe"] = folder / build["recipe"]
     hashes = decode(dict[str, dict[str, str]], table.get("hashes", {}), "hashes")
     if table.get("digest") != (digest_of(hashes) if hashes else None):
         raise UsageError(
@@ -136,7 +124,7 @@ def _parse_entry(name: str, table: Any, folder: Path) -> Entry:
     for profile, models in floors.items():
         for model, floor in models.items():
             models[model] = parse_value(float, floor, f"floors.{profile}.{model}", 0, 1)
-    return Entry(name, version, build, floors, compared, hashes, superseded)
+    return Entry(name, version, build, floors, compared, hashes)
 
 
 def record(path: Path, name: str, version: Version, dataset: Dataset) -> None:

@@ -24,14 +24,6 @@ MILLER = (
     "George A. Miller. 1995. WordNet: A Lexical Database for English. Communications of the ACM "
     "38(11):39-41."
 )
-TSEITIN = (
-    "Grigori S. Tseitin. 1968. On the Complexity of Derivation in Propositional Calculus. Studies "
-    "in Constructive Mathematics and Mathematical Logic, Part II, 115-125."
-)
-CAI = (
-    "Jin-Yi Cai, Martin Fürer and Neil Immerman. 1992. An Optimal Lower Bound on the Number of "
-    "Variables for Graph Identification. Combinatorica 12(4):389-410."
-)
 LOGICGEN = (
     "The logicgen developers. 2026. logicgen: Logical-Reasoning Datasets with Proved Labels, "
     "Reproducible Rows and Measured Shortcuts. Software."

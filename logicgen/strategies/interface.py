@@ -19,7 +19,6 @@ from ..rng import Seeds, seeds_at
 from ..rows.row_type import Column, Failure, Row
 from ..settings import Range
 from ..wording.formulas.domain import Needs
-from ..wording.frames import WordList
 
 ANY_CUT = -1
 NO_TIER = -1
@@ -100,8 +99,8 @@ class Strategy:
     check: Callable[[Sequence[Row], Any], Iterable[str]] | None = None
     """For `verify`: (one candidate's rows, the wording). Yields each promise that they break."""
     vocab_size: int = 25
-    vocabulary: WordList | None = None
-    """The default --vocabulary. New strategies set "neutral"; None gives the original words."""
+    vocabulary: Literal["neutral"] | None = "neutral"
+    """The default --vocabulary, of which there is one built in. None means the same."""
     sizes: tuple[int, int, int] = (100_000, 20_000, 10_000)
     """The default rows of train, validation and test."""
     repeats: bool = False

@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from ..rows.row_type import SCALARS
 from ..settings import is_repeatable, option_types
-from ..wording.frames import WORD_LISTS
 from .interface import Strategy, Stratum, TableStrategy
 
 MOST_SHARES = 10_000
@@ -39,8 +38,8 @@ def strategy_fault(strategy: Strategy | TableStrategy) -> str | None:
             return f"has an option named {name}, which is a name of logicgen's own"
         if is_repeatable(kind) and typing.get_args(kind)[0] is Path:
             return f"has a tuple of paths as its option {name}, where only one path is allowed"
-    if isinstance(strategy, Strategy) and strategy.vocabulary not in (None, *WORD_LISTS):
-        return f"has the vocabulary {strategy.vocabulary!r}, and not one of {(None, *WORD_LISTS)}"
+    if isinstance(strategy, Strategy) and strategy.vocabulary not in (None, "neutral"):
+        return f"has the vocabulary {strategy.vocabulary!r}, but 'neutral' is the only built-in one"
     if isinstance(strategy, Strategy) and strategy.trios and strategy.language != "formulas":
         return 'draws trios, so its language must be "formulas"'
     for family in ("probes", "partial_reasoners"):

@@ -12,6 +12,11 @@ from .interface import Strategy, TableStrategy
 from .plugin_checks import strategy_fault
 
 DEFAULT_STRATEGY = "sat"
+REMOVED = {
+    "twins": "relay for long proofs, or threshold for pairs with the same words",
+    "cases": "threshold, whose pairs need a search by cases",
+}
+"""Strategies that stored datasets may name, and what to use in their place."""
 
 
 @functools.cache
@@ -29,6 +34,11 @@ def strategy_names() -> list[str]:
 @functools.cache
 def load_strategy(name: str) -> Strategy | TableStrategy:
     """The strategy of that name. A plugin that is broken is an error, but only when asked for."""
+    if name in REMOVED and name not in _entries():
+        raise UsageError(
+            f"The strategy {name} was removed, because a parity count solves its rows. Use "
+            f"{REMOVED[name]}. Stored datasets of {name} still open, and logicgen 0.2.0 builds them."
+        )
     if name not in _entries():
         raise unknown("strategy", name, strategy_names())
     entry, *rivals = sorted(_entries()[name], key=lambda entry: entry.value)
@@ -92,5 +102,4 @@ def _describe(strategy: Strategy | TableStrategy) -> dict[str, Any]:
     }
     if strategy.language == "formulas":
         del flags["vocab_size"]
-    flags |= {"vocabulary": strategy.vocabulary} if strategy.vocabulary else {}
     return {**common, "row_type": "entailment", "defaults": flags}

@@ -16,7 +16,7 @@ from ..recipe import pool_of
 from ..rows import entailment
 from ..rows.quick.columns import NULL, numbers_in, places_in
 from ..rows.row_type import Failure, check_columns, has_nulls
-from ..strategies.registry import strategy_names
+from ..strategies.registry import REMOVED, strategy_names
 from .languages import judge_for
 from .shard_rows import ShardRows
 
@@ -65,8 +65,8 @@ class EntailmentChecker:
 
     def unchecked(self) -> list[str]:
         notes = [
-            f"The strategy {name} is not installed, so its shares were taken from the manifest "
-            "and its own promises were not checked."
+            f"The strategy {name} {'was removed' if name in REMOVED else 'is not installed'}, so "
+            "its shares were taken from the manifest and its own promises were not checked."
             for name in self._absent_strategies()
         ]
         if not self._manifest.wording.is_built_in:

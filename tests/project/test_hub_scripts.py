@@ -13,7 +13,7 @@ from hub_fixtures import ROOT, release_at
 from hub_stand_in import WRITES
 from release_list import PROFILES, read_entries
 
-from logicgen import push
+from logicgen import list_strategies, push
 
 LIST = """\
 # A comment.
@@ -58,21 +58,9 @@ def edit(path, old, new):
 
 def test_every_published_dataset_has_hashes_and_floors():
     entries = {entry.name: entry for entry in read_entries(ROOT / "hub_scripts" / "releases.toml")}
-    names = {"sat", "rp", "lp", "patterns", "twins", "cases", "natlog", "wordnet"}
-    assert set(entries) >= names
+    assert set(entries) == {strategy["name"] for strategy in list_strategies()}
     assert all(entry.hashes and tuple(entry.floors) == PROFILES for entry in entries.values())
     assert {"test_rp", "test_lp", "test_patterns"} < set(entries["sat"].hashes)
-    for name in names - {"natlog"}:
-        assert entries[name].superseded[0].version == "1.0.0"
-
-
-def test_the_settings_of_a_superseded_version_must_still_give_its_rows(listed):
-    [entry] = read_entries(listed, ["other"])
-    earlier = f'version = "0.1.0"\nbuild = {{ recipe = "other.toml" }}\ndigest = "{entry.digest}"'
-    listed.write_text(f"{listed.read_text('utf-8')}\n[[other.superseded]]\n{earlier}\n", "utf-8")
-    assert "Version 0.1.0 is unchanged" in run(regenerate, listed, "other")
-    edit(listed, '"0.1.0"\nbuild = {', '"0.1.0"\nbuild = { seed = 1,')
-    assert "settings of version 0.1.0 give" in run(regenerate, listed, "other", code=1)
 
 
 def test_unchanged_rows_pass_and_leave_nothing_behind(listed, tmp_path):

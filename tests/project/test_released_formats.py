@@ -11,6 +11,7 @@ import logicgen
 RELEASED = Path(__file__).parents[1] / "released"
 DATASETS = sorted(file.parent for file in RELEASED.glob("*/datasets/*/manifest.json"))
 CHECKPOINTS = sorted(file.parent for file in RELEASED.glob("*/checkpoints/*/checkpoint.json"))
+CANNOT_BE_REBUILT = {"twins": "was removed.*Use relay", "cases": "was removed.*Use threshold"}
 
 
 def short(folder):
@@ -31,9 +32,27 @@ def test_a_stored_dataset_verifies_loads_and_rebuilds(folder, tmp_path):
     assert {name: split.to_list() for name, split in loaded.items()} == {
         name: dataset.read(name).to_pylist() for name in dataset.manifest.splits
     }
-    if folder.name == "wordnet" and not Path("/usr/share/wordnet").is_dir():
+    if folder.name.startswith("wordnet") and not Path("/usr/share/wordnet").is_dir():
         pytest.skip("rebuilding needs Debian's wordnet-base")
-    assert logicgen.build(from_manifest=folder, out=tmp_path / "again").digest == dataset.digest
+    if folder.name in CANNOT_BE_REBUILT:
+        with pytest.raises(logicgen.UsageError, match=CANNOT_BE_REBUILT[folder.name]):
+            logicgen.build(from_manifest=folder, out=tmp_path / "again")
+    else:
+        assert logicgen.build(from_manifest=folder, out=tmp_path / "again").digest == dataset.digest
+
+
+@pytest.mark.parametrize("name", ["twins", "cases"])
+def test_rows_of_a_removed_strategy_are_partly_verified_exported_and_scored(name, cli, tmp_path):
+    folder = RELEASED / "0.1.0" / "datasets" / name
+    assert "threshold" in cli("build", "--strategy", name, code=2).output
+    said = cli("verify", folder).stdout
+    assert f"{name} was removed" in said and "only partly verified" in said
+    cli("export", folder, "--format", "prompts", "--split", "test", "--out", "asked.jsonl")
+    rows = logicgen.open_dataset(folder).read("test").to_pylist()
+    assert len((tmp_path / "asked.jsonl").read_text("utf-8").splitlines()) == len(rows)
+    answers = [{"id": row["id"], "prediction": ("no", "yes")[row["label"]]} for row in rows]
+    (tmp_path / "answers.jsonl").write_text("\n".join(map(json.dumps, answers)), "utf-8")
+    assert json.loads(cli("score", "answers.jsonl", folder, "--json").stdout)["accuracy"] == 1
 
 
 @pytest.mark.parametrize("folder", CHECKPOINTS, ids=short)

@@ -1,4 +1,5 @@
 import copy
+import functools
 from collections import Counter
 from itertools import product
 
@@ -6,7 +7,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pair_cases import pairs_of, previewed
 from tampering import rewrite
 
 import logicgen
@@ -18,6 +18,14 @@ from logicgen.strategies.threshold.checks import check_threshold, dpll
 from logicgen.strategies.threshold.sampler import STRATEGY, ThresholdOptions
 
 SPARE = 5000
+
+
+@functools.cache
+def pairs():
+    """Each pair as (the entailed member, its twin). No test may change them."""
+    rows = logicgen.preview("threshold", rows=600, atoms=10).rows
+    both = zip(rows[::2], rows[1::2], strict=True)
+    return [sorted(pair, key=lambda row: -row["label"]) for pair in both]
 
 
 def draw(atoms, indices):
@@ -62,7 +70,7 @@ def test_a_pair_depends_on_its_own_seed_alone():
 
 def test_the_changed_premises_stand_anywhere_and_the_hypothesis_has_either_sign():
     thirds, slots, signs = Counter(), Counter(), Counter()
-    for entailed, twin in pairs_of("threshold", 300, atoms=10):
+    for entailed, twin in pairs():
         premises = np.array(entailed["premise_clauses"])
         places, columns = np.nonzero(premises != twin["premise_clauses"])
         thirds.update((3 * places // len(premises)).tolist())
@@ -142,6 +150,10 @@ def couple(*pair):
         (lambda entailed, twin: twin.update(tier=11), "its tier is 11, but it has 10 atoms"),
         (lambda entailed, twin: twin.update(decisions=99), "decisions are 99"),
         (lambda entailed, twin: entailed.update(decisions=None), "decisions are None"),
+        (lambda entailed, twin: twin.update(hypothesis="Alice is new."), "their hypothesis"),
+        (lambda entailed, twin: twin["premise_clauses"].pop(), "multiset of literals"),
+        (lambda entailed, twin: twin["premise_clauses"].append([1, -1, 2]), "repeats an atom"),
+        (lambda entailed, twin: twin["premise_clauses"].extend([[1, 2, 3]] * 2), "a premise"),
         (shorten, "three literals"),
         (reorder, "only in a swap"),
         (reword, "word the same premise differently"),
@@ -151,11 +163,10 @@ def couple(*pair):
     ],
 )
 def test_a_broken_promise_is_named(damage, fault):
-    pair = copy.deepcopy(pairs_of("threshold", 300, atoms=10)[0])
-    wording = previewed("threshold", 300, atoms=10).wording
-    assert not list(check_threshold(pair, wording))
+    pair = copy.deepcopy(pairs()[0])
+    assert not list(check_threshold(pair, None))
     damage(*pair)
-    assert fault in "\n".join(check_threshold(pair, wording))
+    assert fault in "\n".join(check_threshold(pair, None))
 
 
 def test_verify_finds_a_wrong_count_of_decisions(tmp_path):

@@ -206,8 +206,8 @@ def test_a_small_part_that_may_repeat_does_not_excuse_a_large_one(tmp_path):
 
 
 def test_forged_pair_ids_fail(tmp_path):
-    part = '[[splits.train]]\nstrategy = "{}"\nsize = 4\n'
-    (tmp_path / "r.toml").write_text(part.format("sat") + part.format("twins"), "utf-8")
+    part = '[[splits.train]]\nstrategy = "{}"\natoms = 8\nsize = 4\n'
+    (tmp_path / "r.toml").write_text(part.format("sat") + part.format("threshold"), "utf-8")
     folder = logicgen.build(recipe=tmp_path / "r.toml", out=tmp_path / "d").path
     assert logicgen.verify(folder).ok
     rewrite(folder, lambda rows: [row.update(pair=f"x{row['pair']}") for row in rows["train"]])

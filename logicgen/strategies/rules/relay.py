@@ -192,8 +192,8 @@ STRATEGY = Strategy(
     notes=(
         "Six individuals each start with one of three properties, their lanes. Each layer of rules "
         "permutes the lanes, and most also pass them along a relation or depend on a guard. No "
-        "rule is broken, so the only way to the verdict that we know is to follow the subject "
-        "through every layer. The members of a trio differ in one fact about the subject.",
+        "rule is broken, and the verdict depends on every layer. The members of a trio differ in "
+        "one fact about the subject.",
         "A trio's tier is the number of rules in that chain. Tiers below 8 are warm-ups, on which "
         "shortcuts may work. The columns verdict, core, proof and countermodel_atoms give the "
         "label away.",
@@ -201,7 +201,12 @@ STRATEGY = Strategy(
         "program solves it at once, and its rules are of a few forms.",
     ),
     known_shortcuts=(
-        "Partial reasoning earns partial credit: a reader who skips one check, such as the "
-        "direction of one relation, can be right on about seven rows in ten."
+        "The rows can be solved without reading their logical words. A reader who deletes every "
+        '"not", "no", "if", "or" and "only", except in the last rule and the hypothesis, and who '
+        "follows the properties that are mentioned together, got 3,000 of 3,000 rows right. With "
+        "no logical word at all it got 66.7%. These figures were measured outside the audit. So a "
+        "high score shows that a model can follow a long chain, and not that it reads the logic. A "
+        "reader who skips one check, such as the direction of one relation, is right on about "
+        "seven rows in ten."
     ),
 )

@@ -4,17 +4,29 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, combinations
 
-from ...rows.pair_checks import check_pair
 from ...rows.row_type import Row
-from ...wording.frames import Wording
 
 Clause = frozenset[int]
 
 
-def check_threshold(rows: Sequence[Row], wording: Wording) -> Iterator[str]:
-    """The promises that two rows break. Their certificates are checked elsewhere."""
-    broken = [*check_pair(rows, wording), *chain.from_iterable(map(_check_member, rows))]
+def check_threshold(rows: Sequence[Row], wording: object) -> Iterator[str]:
+    """Yield each promise that a pair breaks. Its certificates are checked elsewhere."""
+    if sorted(row["label"] for row in rows) != [0, 1]:
+        yield "a pair must be two rows with opposite labels"
+        return
+    first, second = map(_shared, rows)
+    broken = [f"the members differ in their {key}" for key in first if first[key] != second[key]]
+    broken += chain.from_iterable(map(_check_member, rows))
     yield from broken or _check_swap(*rows)
+
+
+def _shared(row: Row) -> dict[str, object]:
+    """What the members of a pair must have in common."""
+    return {
+        "hypothesis": (row["hypothesis_clause"], row["hypothesis"]),
+        "multiset of literals": sorted(chain.from_iterable(row["premise_clauses"])),
+        "bag of words": sorted(" ".join(row["premises"]).split()),
+    }
 
 
 def _check_member(row: Row) -> Iterator[str]:
@@ -22,8 +34,12 @@ def _check_member(row: Row) -> Iterator[str]:
     if len(hypothesis) != 1 or any(len(premise) != 3 for premise in premises):
         yield "each premise must have three literals, and the hypothesis one"
         return
-    if row["verdict"] == "contradicted":
-        yield "the twin's hypothesis is contradicted"
+    if any(len(set(map(abs, premise))) < 3 for premise in premises):
+        yield "a premise repeats an atom"
+    if len(set(map(frozenset, premises))) < len(premises):
+        yield "a member repeats a premise"
+    if row["verdict"] in ("contradicted", "inconsistent"):
+        yield f"a member is {row['verdict']}"
     atoms = len(set(map(abs, chain(*premises, hypothesis))))
     if atoms != row["tier"]:
         yield f"its tier is {row['tier']}, but it has {atoms} atoms"
@@ -49,10 +65,6 @@ def _check_swap(first: Row, second: Row) -> Iterator[str]:
     texts = enumerate(zip(first["premises"], second["premises"], strict=True))
     if any(one != other and place not in changed for place, (one, other) in texts):
         yield "the members word the same premise differently"
-    if Counter(" ".join(first["premises"]).split()) != Counter(
-        " ".join(second["premises"]).split()
-    ):
-        yield "the members differ in their bag of words"
 
 
 def _squared_couplings(row: Row) -> int:

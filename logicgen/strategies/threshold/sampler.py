@@ -7,7 +7,7 @@ with one of another, so that the atom is open again. That is the twin.
 Both members get the same names for atoms, order of premises and sentence forms.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -15,15 +15,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ...jit import jit, jit_inner
-from ...logic.batch import Ints
+from ...logic.batch import Batch, Ints
 from ...logic.kernel.workspace import sort
 from ...rng import Generator, Seeds, below, between, draw_atoms, next_word, shuffle
 from ...rows.row_type import Column
 from ...settings import Range, option
 from ..citations import DAVIS, LOGICGEN, MITCHELL, SELSAM
 from ..interface import Candidates, Strategy, each_tier, require_atoms
-from ..pairs.draft import Pairs, new_pairs, trimmed
-from . import NAME, dpll
+from . import dpll
 from .checks import check_threshold
 from .dpll import LENGTH, Solver
 from .swaps import Swaps, new_swaps, rank_swaps
@@ -50,6 +49,13 @@ class _Draft(NamedTuple):
     styles: NDArray[np.uint32]
     names: Ints
     taken: NDArray[np.bool_]
+
+
+class _Pairs(NamedTuple):
+    """The finished problems, and each clause's sentence form, with room for more."""
+
+    batch: Batch
+    styles: NDArray[np.uint32]
 
 
 @jit_inner
@@ -135,7 +141,7 @@ def _disguise(s: Solver, d: _Draft, other: int) -> None:
 
 
 @jit_inner
-def _write(s: Solver, d: _Draft, hypothesis: int, pairs: Pairs, problem: int) -> None:
+def _write(s: Solver, d: _Draft, hypothesis: int, pairs: _Pairs, problem: int) -> None:
     literals, clause_starts, problem_starts = pairs.batch
     first, premises = problem_starts[problem], s.counts[0].clauses
     end = clause_starts[first]
@@ -151,7 +157,7 @@ def _write(s: Solver, d: _Draft, hypothesis: int, pairs: Pairs, problem: int) ->
 
 @jit
 def _draw(
-    s: Solver, w: Swaps, d: _Draft, pairs: Pairs, seeds: Seeds, tiers: Ints, decisions: Ints
+    s: Solver, w: Swaps, d: _Draft, pairs: _Pairs, seeds: Seeds, tiers: Ints, decisions: Ints
 ) -> None:
     """Fill in the pairs and their decisions. A pair that fails gets the tier _NONE."""
     for number, seed in enumerate(seeds):
@@ -190,11 +196,21 @@ def _sample(options: ThresholdOptions, vocab_size: int, seeds: Seeds) -> Candida
         taken=np.zeros(vocab_size + 1, np.bool_),
     )
     solver, swaps = dpll.new_solver(atoms, premises), new_swaps(atoms, premises)
-    pairs = new_pairs(len(seeds), premises)
+    room = 2 * len(seeds) * (premises + 1)
+    literals, clause_starts, problem_starts = (
+        np.zeros(size, np.int32) for size in (room * LENGTH, room + 1, 2 * len(seeds) + 1)
+    )
+    pairs = _Pairs(Batch(literals, clause_starts, problem_starts), np.empty(room, np.uint32))
     tiers, decisions = np.empty(len(seeds), np.int32), np.empty(2 * len(seeds), np.int32)
     _draw(solver, swaps, draft, pairs, seeds, tiers, decisions)
-    columns = {_DECISIONS.name: pa.array(decisions)}
-    return replace(trimmed(pairs), tiers=tiers, kept=tiers != _NONE, columns=columns)
+    used = problem_starts[-1]
+    return Candidates(
+        Batch(literals[: clause_starts[used]], clause_starts[: used + 1], problem_starts),
+        tiers=tiers,
+        kept=tiers != _NONE,
+        styles=pairs.styles[:used],
+        columns={_DECISIONS.name: pa.array(decisions)},
+    )
 
 
 def _validate(options: ThresholdOptions, vocab_size: int) -> None:
@@ -209,7 +225,7 @@ _DECISIONS = Column(
 )
 
 STRATEGY = Strategy(
-    name=NAME,
+    name="threshold",
     summary="Random clauses at the edge of entailment, in pairs with the same words.",
     options=ThresholdOptions,
     sample=_sample,
@@ -220,7 +236,6 @@ STRATEGY = Strategy(
     columns=(_DECISIONS,),
     check=check_threshold,
     vocab_size=_MOST_ATOMS,
-    vocabulary="neutral",
     sizes=(34_000, 3_400, 6_800),
     citations=(LOGICGEN, MITCHELL, SELSAM, DAVIS),
     notes=(
@@ -236,9 +251,9 @@ STRATEGY = Strategy(
         "a time, since comparing a row with its twin is easier than solving it.",
     ),
     known_shortcuts=(
-        "Search that gives up early, such as WalkSAT, a dive with no backtracking or many rounds "
-        "of belief propagation, often finds the twin's countermodel and so beats chance. Simple "
-        "statistics do so by a point or two, and by more with fewer than 24 atoms. Belief "
-        "propagation stays under 56% in short runs only: 50 rounds score 58% to 60%."
+        "A statistic that proves nothing, belief propagation with sums over weighted short cycles, "
+        "scores 58% on the default build, and 52% at 64 atoms. Search that gives up early does far "
+        'better: the guess "entailed if WalkSAT finds no countermodel in 100 flips for each atom" '
+        "is right on 99.8% of rows. These figures were measured outside the audit."
     ),
 )

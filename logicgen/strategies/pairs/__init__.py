@@ -1,1 +1,0 @@
-"""`twins` and `cases`: pairs with the same words and opposite labels."""
