@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,12 +15,7 @@ from .files import StrPath
 # On a tie the earlier wins: text holds commas more often than it holds semicolons or tabs.
 _DELIMITERS = "\t;,|"
 _SNIFFED_RECORDS = 200
-# Nearly any bytes are valid Windows-1252. Those of damaged Unicode or of another alphabet are held
-# to UTF-8 instead, which refuses them at the faulty line.
-_GARBLED = re.compile(
-    rb"^(\xef\xbb|\xff\xfe|\xfe\xff)|[\xc2-\xc5][\x80-\xbf]|\xe2[\x80-\xbf]{2}|[\x80-\xff]{4}"
-)
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -48,27 +42,17 @@ def read_text(path: StrPath) -> str:
 
 def decode_text(data: bytes, path: StrPath) -> str:
     """`read_text`, for bytes that have been read from `path`."""
-    if data.startswith(_WORKBOOK_MARKS):
-        raise UsageError(f"{path} is a workbook or an archive. Save it as CSV or as plain text.")
-    # With no sample to judge, Unicode wins wherever it is valid. Given one, the library takes a
-    # fifth of short files of logical symbols for Windows-1252. chardet 7 clashes with lm-eval.
-    encodings = [json.detect_encoding(data).removesuffix("-sig"), "cp1252"]
+    # With no sample to judge, the first encoding that is valid wins. Given a sample, the library
+    # takes some short files of logical symbols for Windows-1252.
     found = from_bytes(
-        data, steps=1, chunk_size=0, cp_isolation=encodings, preemptive_behaviour=False
+        data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
     ).best()
-    try:
-        is_sound = found is not None and not (found.encoding == "cp1252" and _GARBLED.search(data))
-        text = str(found) if is_sound else data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+    if found is None or "\0" in (text := str(found)):
         raise UsageError(
-            f"{path}, line {line}: this is damaged text, or in mixed or unknown encodings, so its "
-            'letters would be garbled. Save the file as UTF-8 (in Excel, "CSV UTF-8").'
-        ) from None
-    if "\0" in text:
-        raise UsageError(f"{path} is not a text file. Save it as UTF-8 text.")
+            f'{path} is not text in a known encoding. Save it as UTF-8 (in Excel, "CSV UTF-8").'
+        )
     # DOS programs end a file with Ctrl-Z.
-    return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    return text.removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_csv(text: str, path: StrPath) -> list[Record]:
