@@ -41,6 +41,11 @@ def negated(formula: Formula) -> Formula:
     return formula.parts[0] if formula.operator == NOT else Formula(NOT, parts=(formula,))
 
 
+def is_literal(formula: Formula) -> bool:
+    """Whether the formula is an atom or the negation of one."""
+    return (formula.parts[0] if formula.operator == NOT else formula).operator == ATOM
+
+
 def joined(operator: str, *parts: Formula) -> Formula:
     """A conjunction takes in the parts of its conjunctions, and a disjunction likewise."""
     if operator in (AND, OR):

@@ -1,0 +1,261 @@
+"""The readable grounder: from formulas to clauses of DIMACS literals, in plain Python.
+
+Each ∀ gets an instance for every individual so far, and each ∃ a new individual as its witness.
+If these clauses have no model, the formulas have none. If grounding added no individual, the
+converse holds too. `grounding` does the same for whole batches, in compiled code.
+"""
+
+import copy
+import functools
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ...errors import UsageError
+from ...settings import MOST_GROUND_LITERALS
+from .clause_form import clause_form
+from .tree import (
+    ALL,
+    AND,
+    ATOM,
+    IF,
+    IFF,
+    INDIVIDUAL,
+    NOT,
+    OR,
+    QUANTIFIERS,
+    SOME,
+    Formula,
+    Symbol,
+    is_literal,
+    negated,
+    renamed,
+    shape_of,
+)
+
+Clause = tuple[int, ...]
+
+
+class TooLargeError(UsageError):
+    """Grounding would take more literals than it was allowed."""
+
+
+class Witness(NamedTuple):
+    """A new individual. If `claim`, which is ∃x … or ¬∀x …, holds, then so does `example`."""
+
+    name: str
+    claim: Formula
+    example: Formula
+    is_asserted: bool
+    """Whether the grounded formula states the claim outright."""
+
+
+class Situation(NamedTuple):
+    """A world of just these individuals, in which just these atoms are true."""
+
+    individuals: tuple[str, ...]
+    atoms: frozenset[Formula]
+
+    def holds(self, formula: Formula, bound: Mapping[str, str] = {}) -> bool:
+        """Whether the formula is true here, with its free variables standing for `bound`."""
+        operator, name, terms, parts = formula
+        if operator == ATOM:
+            return (ATOM, name, tuple(map(bound.get, terms, terms)), ()) in self.atoms
+        if operator == NOT:
+            return not self.holds(parts[0], bound)
+        if operator == IF:
+            return not self.holds(parts[0], bound) or self.holds(parts[1], bound)
+        if operator in QUANTIFIERS:
+            values = (self.holds(parts[0], {**bound, name: each}) for each in self.individuals)
+        else:
+            values = (self.holds(part, bound) for part in parts)
+        if operator in (AND, ALL, OR, SOME):
+            return all(values) if operator in (AND, ALL) else any(values)
+        return (next(values) == next(values)) == (operator == IFF)
+
+
+class Numbering(dict[Formula, int]):
+    """Gives a formula without free variables its DIMACS literal, when first asked for it.
+
+    Most are atoms. A large or existential part of a formula gets a number too, as if an atom.
+    """
+
+    def __init__(self) -> None:
+        self.formulas: dict[int, Formula] = {}
+        """The other way round, for both signs."""
+
+    def __missing__(self, formula: Formula) -> int:
+        number, denial = len(self) // 2 + 1, negated(formula)
+        number = -number if formula.operator == NOT else number
+        self[formula], self[denial] = number, -number
+        self.formulas[number], self.formulas[-number] = formula, denial
+        return number
+
+
+class Grounder:
+    """Grounds formulas over a growing list of individuals, none of them named like a variable.
+
+    It starts with those that `formulas` name. A witness takes the first unused one of
+    `spare_names`, and then of w1, w2 and so on. After `most_literals`, it raises TooLargeError.
+    """
+
+    def __init__(
+        self,
+        formulas: Iterable[Formula],
+        spare_names: Iterable[str] = (),
+        most_literals: int = 3 * MOST_GROUND_LITERALS,
+    ) -> None:
+        symbols = symbols_in(formulas)
+        self.individuals = [name for name, arity in symbols if arity == INDIVIDUAL]
+        self.witnesses: dict[Formula, Witness] = {}
+        """By claim, in the order in which they were named."""
+        self.numbers = Numbering()
+        self.literals_left = most_literals
+        taken = dict(symbols)
+        names = itertools.chain(spare_names, map("w{}".format, itertools.count(1)))
+        self._names = (name for name in names if name not in taken and name not in self.individuals)
+
+    def fork(self) -> "Grounder":
+        """A grounder that numbers atoms alike, but keeps its new individuals to itself."""
+        other = copy.copy(self)
+        other.individuals, other.witnesses = list(self.individuals), dict(self.witnesses)
+        return other
+
+    def add_individual(self) -> str:
+        """Add an individual of whom nothing is known, and return its name."""
+        self.individuals.append(name := next(self._names))
+        return name
+
+    def name_witnesses(self, formula: Formula) -> list[Witness]:
+        """Name the witnesses that lie inside no ∀, and return those that are new."""
+        before = len(self.witnesses)
+        for rule in self._rules(formula):
+            if not rule.variables:
+                self._with_witnesses(rule, {})
+        return list(self.witnesses.values())[before:]
+
+    def clauses(self, formula: Formula, since: int | None = None) -> list[Clause]:
+        """The instances of the formula, or only those with one of `individuals[since:]`.
+
+        An individual that is added meanwhile or later needs another call.
+        """
+        members = formula.parts if formula.operator == OR else (formula,)
+        if all(map(is_literal, members)):
+            self._spend(len(members))
+            return [tuple(map(self.numbers.__getitem__, members))] if since is None else []
+        rules, found = list(self._rules(formula)), []
+        if not self.individuals and any(rule.variables for rule in rules):
+            self.add_individual()  # No world is empty.
+        individuals, old = tuple(self.individuals), set(self.individuals[:since])
+        for rule in rules:
+            self._spend(len(individuals) ** len(rule.variables) * len(rule.literals))
+            for values in itertools.product(individuals, repeat=len(rule.variables)):
+                if since is None or not old.issuperset(values):
+                    names = self._with_witnesses(
+                        rule, dict(zip(rule.variables, values, strict=True))
+                    )
+                    found.append(tuple([self.numbers[put(each, names)] for each in rule.literals]))
+        return found
+
+    def _rules(self, formula: Formula) -> Iterator["_Rule"]:
+        """The formula's clauses with variables. An ∃ that it states outright is named at once."""
+        for part in conjuncts(formula):
+            if _operator(part) in (SOME, NOT + ALL):
+                yield from self._rules(self._witness(part, is_asserted=True).example)
+            else:
+                yield from _rules_of(part)
+
+    def _with_witnesses(self, rule: "_Rule", names: dict[str, str]) -> dict[str, str]:
+        for slot, claim in rule.claims:
+            names[slot] = self._witness(put(claim, names), is_asserted=False).name
+        return names
+
+    def _witness(self, claim: Formula, *, is_asserted: bool) -> Witness:
+        if claim not in self.witnesses:
+            name, quantified = self.add_individual(), _unsigned(claim)
+            example = put(quantified.parts[0], {quantified.name: name})
+            example = example if claim is quantified else negated(example)
+            self.witnesses[claim] = Witness(name, claim, example, is_asserted)
+        return self.witnesses[claim]
+
+    def _spend(self, literals: int) -> None:
+        self.literals_left -= literals
+        if self.literals_left < 0:
+            raise TooLargeError(
+                "The problem is too large to ground. Use fewer individuals, or fewer variables "
+                "in one formula."
+            )
+
+
+class _Rule(NamedTuple):
+    """A clause whose terms may be variables, {v1}, {v2}, …, or slots for witnesses, {w0}, …"""
+
+    variables: Sequence[str]
+    claims: Sequence[tuple[str, Formula]]
+    """The slot and the claim of each witness that it needs, outermost first."""
+    literals: Sequence[Formula]
+
+
+@functools.lru_cache(maxsize=1 << 12)
+def _rules_of(formula: Formula) -> list[_Rule]:
+    witnessing, clauses = clause_form(formula, True)
+    claims = [
+        (f"{{w{number}}}", negated(part) if sign else part)
+        for number, ((sign, part), _) in enumerate(witnessing)
+    ]
+    rules = []
+    for clause in (*clauses, *witnessing):
+        literals = [part if sign else negated(part) for sign, part in clause]
+        terms, needed = dict(symbols_in(literals)), list[tuple[str, Formula]]()
+        # A witness depends on the variables and the outer witnesses of its claim.
+        for slot, claim in reversed(claims):
+            if slot in terms:
+                needed.insert(0, (slot, claim))
+                terms.update(symbols_in([claim]))
+        rules.append(_Rule([term for term in terms if term.startswith("{v")], needed, literals))
+    return rules
+
+
+def symbols_in(formulas: Iterable[Formula]) -> list[Symbol]:
+    """The predicates and the individuals, in order of appearance."""
+    parts = (each.parts if each.operator == OR else (each,) for each in formulas)
+    distinct = dict.fromkeys(itertools.chain.from_iterable(parts))
+    return list(dict.fromkeys(itertools.chain.from_iterable(map(_symbols_of, distinct))))
+
+
+@functools.lru_cache(maxsize=1 << 12)
+def _symbols_of(formula: Formula) -> list[Symbol]:
+    return shape_of(formula)[1]
+
+
+def conjuncts(formula: Formula) -> list[Formula]:
+    """What the formula states side by side: ¬(p → q) ∧ r gives p, ¬q and r."""
+    operator, parts = _operator(formula), _unsigned(formula).parts
+    if operator == NOT + OR:
+        parts = tuple(map(negated, parts))
+    elif operator == NOT + IF:
+        parts = (parts[0], negated(parts[1]))
+    elif operator != AND:
+        return [formula]
+    return list(dict.fromkeys(each for part in parts for each in conjuncts(part)))
+
+
+def put(formula: Formula, names: Mapping[str, str]) -> Formula:
+    """The formula with other names for these individuals or free variables."""
+    operator, name, terms, parts = formula
+    if operator == ATOM:
+        return Formula(ATOM, name, tuple(map(names.get, terms, terms)))
+    if operator == NOT:
+        return Formula(NOT, "", (), (put(parts[0], names),))
+    return renamed(
+        formula, lambda s: names.get(s.name, s.name) if s.arity == INDIVIDUAL else s.name
+    )
+
+
+def _unsigned(formula: Formula) -> Formula:
+    return formula.parts[0] if formula.operator == NOT else formula
+
+
+def _operator(formula: Formula) -> str:
+    """The operator, together with the one beneath if it is a negation, as in "¬∀"."""
+    return NOT + formula.parts[0].operator if formula.operator == NOT else formula.operator

@@ -1,0 +1,193 @@
+"""One entailment problem, as traces and tasks see it, whether its row held clauses or formulas."""
+
+import functools
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from .errors import LogicgenError, UsageError
+from .logic.formulas.instances import Situation, symbols_in
+from .logic.formulas.syntax import parse_formula
+from .logic.formulas.tree import INDIVIDUAL, Formula, Symbol
+from .wording.formulas.wording import AnyWording
+from .wording.frames import Wording
+from .words import PackWords, Words, clause_formula, domain_words, literal_formula, words_from_data
+
+ENTAILING = ("entailed", "inconsistent")
+"""The verdicts of rows with label 1."""
+
+_SHARED = ("id", "premises", "hypothesis", "verdict", "core")
+_OF_CLAUSES = ("premise_clauses", "hypothesis_clause", "countermodel")
+_OF_FORMULAS = (
+    *("premise_formulas", "hypothesis_formula", "domain"),
+    *("individuals", "countermodel_atoms"),
+)
+_SYMBOLS = Words()
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Premises and a hypothesis, as formulas and as the sentences that a model is shown.
+
+    A clause is a disjunction of atoms without arguments: the clause [-1, 2] is ¬p1 ∨ p2.
+    The last three fields hold what is known of the answer, or None.
+    """
+
+    premises: tuple[Formula, ...]
+    hypothesis: Formula
+    premise_sentences: tuple[str, ...]
+    hypothesis_sentence: str
+    words: Words = field(default=_SYMBOLS, compare=False, repr=False)
+    id: str = "the problem"
+    verdict: str | None = None
+    core: tuple[int, ...] | None = None
+    """The places, from 0, of premises that entail the hypothesis and of which none is spare."""
+    countermodel: Situation | None = field(default=None, compare=False)
+
+    @staticmethod
+    def columns(wording: AnyWording) -> tuple[str, ...]:
+        """The columns that `from_row` reads."""
+        return _SHARED + (_OF_CLAUSES if isinstance(wording, Wording) else _OF_FORMULAS)
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any], wording: AnyWording) -> "Problem":
+        """The problem of a dataset's row, which may lack its id, verdict and certificate.
+
+        This trusts that the row is in this wording. `check_sentences` makes sure of it.
+        """
+        try:
+            formulas, words, countermodel = _read(row, wording)
+            sentences, verdict = tuple(row["premises"]), row.get("verdict")
+            if len(sentences) != len(formulas) - 1:
+                raise ValueError("its sentences and its formulas differ in number")
+            core = row.get("core") if verdict in ENTAILING else None
+            return cls(
+                premises=formulas[:-1],
+                hypothesis=formulas[-1],
+                premise_sentences=sentences,
+                hypothesis_sentence=row["hypothesis"],
+                words=words,
+                id=row.get("id", "this row"),
+                verdict=verdict,
+                core=None if core is None else tuple(map(int, core)),
+                countermodel=None if verdict in ENTAILING else countermodel,
+            )
+        except (LookupError, TypeError, ValueError, OverflowError) as error:
+            cause = f"it has no {error}" if isinstance(error, KeyError) else error
+            raise UsageError(
+                f"The row cannot be read: {cause}. Pass one whole row of an entailment dataset, "
+                "and the manifest of that dataset."
+            ) from None
+
+    @property
+    def formulas(self) -> tuple[Formula, ...]:
+        """The premises, and then the hypothesis."""
+        return (*self.premises, self.hypothesis)
+
+    @property
+    def is_entailed(self) -> bool:
+        """Whether the known verdict gives label 1."""
+        return self.verdict in ENTAILING
+
+    @functools.cached_property
+    def symbols(self) -> list[Symbol]:
+        """The predicates, with their arities, and the individuals, in order of appearance."""
+        return symbols_in(self.formulas)
+
+    @property
+    def individuals(self) -> list[str]:
+        """The individuals that the problem names, in order of appearance."""
+        return [name for name, arity in self.symbols if arity == INDIVIDUAL]
+
+    def keeping(self, places: Iterable[int]) -> "Problem":
+        """The problem with only these premises, in this order. Its answer is not known."""
+        places = list(places)
+        premises = tuple(self.premises[place] for place in places)
+        sentences = tuple(self.premise_sentences[place] for place in places)
+        shown = replace(self, premises=premises, premise_sentences=sentences)
+        return replace(shown, verdict=None, core=None, countermodel=None)
+
+    def without(self, *places: int) -> "Problem":
+        """The problem with these premises dropped. Its answer is not known."""
+        return self.keeping(place for place in range(len(self.premises)) if place not in places)
+
+    def check_sentences(self) -> None:
+        """Raise UsageError unless each sentence says its formula in the problem's words."""
+        sentences = (*self.premise_sentences, self.hypothesis_sentence)
+        for sentence, formula in zip(sentences, self.formulas, strict=True):
+            if not (isinstance(sentence, str) and self.words.says(sentence, formula)):
+                raise UsageError(
+                    f"The row has {sentence!r} for {formula}, which this wording does not. "
+                    "Pass the manifest of the row's dataset."
+                )
+
+    def to_json(self) -> str:
+        """All but the countermodel, as one text that needs no manifest to be read."""
+        data = {
+            "formulas": list(map(str, self.formulas)),
+            "sentences": [*self.premise_sentences, self.hypothesis_sentence],
+            "words": self.words.to_data(self.symbols),
+            "id": self.id,
+            "verdict": self.verdict,
+            "core": self.core,
+        }
+        return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+
+    @staticmethod
+    def from_json(text: object) -> "Problem":
+        """The inverse of `to_json`."""
+        try:
+            return _from_json(text)
+        except (LogicgenError, LookupError, TypeError, ValueError, AttributeError, RecursionError):
+            raise UsageError(
+                "The column problem does not describe a problem. Pass it on unchanged from the "
+                'format "prompts", and export again if an older logicgen wrote it.'
+            ) from None
+
+
+def _read(
+    row: Mapping[str, Any], wording: AnyWording
+) -> tuple[tuple[Formula, ...], Words, Situation | None]:
+    """The row's formulas, its words, and its countermodel if it has that column."""
+    if isinstance(wording, Wording):
+        clauses = [*row["premise_clauses"], row["hypothesis_clause"]]
+        model = row.get("countermodel")
+        if type(clauses[-1]) is not list:  # A row from NumPy, pandas or torch holds arrays.
+            clauses = [list(map(int, clause)) for clause in clauses]
+        if model is not None:
+            model = Situation((), frozenset(literal_formula(int(n)) for n in model if n > 0))
+        return tuple(map(clause_formula, clauses)), _pack_words(id(wording), wording), model
+    formulas = tuple(map(parse_formula, [*row["premise_formulas"], row["hypothesis_formula"]]))
+    words = domain_words(wording.domain(row["domain"])) if wording.pack == "english" else _SYMBOLS
+    if (model := row.get("countermodel_atoms")) is not None:
+        model = Situation(tuple(row["individuals"]), frozenset(map(parse_formula, model)))
+    return formulas, words, model
+
+
+@functools.lru_cache(maxsize=8)
+def _pack_words(identity: int, wording: Wording) -> PackWords:
+    """Without its `identity`, an equal wording would be compared phrase by phrase for each row."""
+    return PackWords.of(wording)
+
+
+# A trainer asks about each problem several times in a row.
+@functools.lru_cache(maxsize=64)
+def _from_json(text: str) -> Problem:
+    data = json.loads(text)
+    *premises, hypothesis = map(parse_formula, data["formulas"])
+    *sentences, last = data["sentences"]
+    core = None if data["core"] is None else tuple(range(len(premises))[n] for n in data["core"])
+    words = words_from_data(data["words"])
+    problem = Problem(
+        tuple(premises),
+        hypothesis,
+        tuple(sentences),
+        last,
+        words,
+        data["id"],
+        data["verdict"],
+        core,
+    )
+    words.to_data(problem.symbols)  # This raises if an atom has no phrase.
+    return problem
