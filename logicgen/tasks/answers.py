@@ -1,0 +1,70 @@
+"""The answer with which a reply ends. Each task decides whether that text is one of its answers."""
+
+import re
+
+from ..wording.plain_text import plain
+
+# A box or a tag counts only once it is closed: \boxed{\text{yes}}, <answer>yes</answer>.
+_BOX = re.compile(r"\\(?:boxed|fbox) ?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}")
+_TAG = re.compile(r"(?is)<((?:final[ _]?)?answer)>((?:(?!<\1>).)*?)</\1>")
+# In plain text: "answer:", or the looser "the answer is", "answer =" and a heading "Answer".
+_MARKER = re.compile(
+    r"answer ?(?:(?P<strict>:)|is\b ?:?|=|(?<!\w answer)(?=\n)|(?<=final answer)(?=\n))"
+)
+_BETWEEN_MARKERS = re.compile(r"[\s:>-]*(?:(?:the|my|final|correct) )*")
+_NEW_CLAIM = re.compile(r"[.!?\n]|\b(?:so|therefore|thus|hence)\b")
+# Words just before any marker that take it back: "do not write Answer:", "or \boxed{no}".
+_DENIED = re.compile(
+    r"(?:(?:\bnot|n't|\bnever)(?: be| write| say)?|\b(?:or|otherwise|maybe|perhaps|probably)"
+    r"|\nor\n),? ?(?:(?:the|my|final) )*\Z"
+)
+# Words in the sentence of "the answer is" that make it a supposition or a doubt.
+_SUPPOSED = re.compile(
+    r"\b(?:if|whether|unless|suppos\w+|assum\w+|maybe|perhaps|possibly|probably|doubt|guess)\b"
+    r"|(?:\b(?:not|never|cannot|false|wrong)\b|n't)[^,;:–—-]*\Z"
+)
+_LOOK_BACK = 300
+
+
+def final_answer(text: str, strict: bool = False) -> str:
+    """All that follows a reply's last `Answer:`, or what its last answer tag or box holds.
+
+    Unless `strict`, "the answer is" is a marker too, and a reply without any marker is returned
+    whole, since it may be just the answer. The result is `plain` text without its full stop. It is
+    empty if the answer is supposed, denied or given beside another.
+
+    Whatever the reply goes on to say is part of the result. So a task that accepts only a whole
+    answer never pays for "Answer: yes. But wait".
+    """
+    text = plain(_BOX.sub(r" answer: \1 ", _TAG.sub(r" answer: \2 ", text)))
+    markers = list(_MARKER.finditer(text))
+    while strict and markers and not markers[-1]["strict"]:
+        markers.pop()
+    if not markers:
+        return "" if strict else _trimmed(text)
+    first = markers.pop()
+    answer = _trimmed(text[first.end() :])
+    # Markers in a row are one marker, as in "The answer is <answer>\boxed{yes}</answer>".
+    while markers and _BETWEEN_MARKERS.fullmatch(text, markers[-1].end(), first.start()):
+        first = markers.pop()
+    before = text[max(0, first.start() - _LOOK_BACK) : first.start()]
+    sentence = _NEW_CLAIM.split(before)[-1]
+    if _DENIED.search(before) or (not first["strict"] and _SUPPOSED.search(sentence)):
+        return ""
+    earlier = text[markers[-1].end() : first.start()] if markers else None
+    return "" if earlier is not None and _is_rival(earlier, answer) else answer
+
+
+def _is_rival(earlier: str, answer: str) -> bool:
+    """Whether an earlier marker gave another answer in the same breath: \\boxed{no}, \\boxed{yes}.
+
+    It did not in "Answer: the hypothesis is \\boxed{true}", nor if a sentence has ended since.
+    """
+    if re.search(r"[.!?\n]", earlier.lstrip()):
+        return False
+    return earlier.strip() != answer and not earlier.rstrip().endswith((" is", " be", ":"))
+
+
+def _trimmed(text: str) -> str:
+    """Without the closing full stop. Three dots stay, because the reply trails off there."""
+    return text.strip() if "..." in text[-6:] else text.lstrip().rstrip(" .!\n")
