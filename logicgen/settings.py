@@ -1,17 +1,18 @@
 """Settings as users write them, in flags, TOML or Python, checked once and turned into values."""
 
+import contextlib
 import dataclasses
 import math
-import numbers
 import os
 import re
 import types
 import typing
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from .decoding import decode
 from .errors import UsageError, unknown
 
 Value = TypeVar("Value")
@@ -25,8 +26,9 @@ MOST_NESTING = 100
 MOST_CHARACTERS = 100_000
 MOST_GROUND_LITERALS = 1_000_000
 
-_WHOLE = re.compile(r"-?[0-9]{1,30}")
+# 7, or 5-9
 _RANGE = re.compile(r"([0-9]{1,30})(?:\s*[-–]\s*([0-9]{1,30}))?")
+# 100000, 100k or 1.5M
 _SIZE = re.compile(r"([0-9]{1,30}(?:\.[0-9]{1,9})?)\s*([kmbg]?)", re.IGNORECASE)
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 
@@ -56,40 +58,70 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
+def parse_value(
+    kind: Any, value: Any, name: str, least: float | None = None, most: float | None = None
+) -> Any:
+    """Return `value` as the type `kind`, one of those that `option` lists, within the bounds.
+
+    `name` is the flag or keyword that messages call it by.
+    """
+    if kind is Range or kind == tuple[int, int]:
+        parsed = number_range(value, name)
+        _check_bounds(*parsed, f"{name} {parsed}", least, most)
+        return parsed
+    if is_repeatable(kind):
+        items = value if isinstance(value, tuple | list) else [value]
+        item = typing.get_args(kind)[0]
+        return tuple(parse_value(item, each, name, least, most) for each in items)
+    if typing.get_origin(kind) is Literal:
+        choices = {str(choice): choice for choice in typing.get_args(kind)}
+        if str(value) not in choices:
+            raise unknown(name, value, choices)
+        return choices[str(value)]
+    if kind is Path:
+        if not isinstance(value, str | os.PathLike) or "\0" in str(value):
+            raise UsageError(f"{name} is {value!r}. It must be a path.")
+        return Path(value)
+    parsed = decode(kind, _plain(kind, value), name)
+    if kind in (int, float):
+        _check_bounds(parsed, parsed, f"{name} {value}", least, most)
+    return parsed
+
+
+def _plain(kind: type, value: Any) -> Any:
+    """Read the spellings that have one meaning: NumPy's scalars, numbers as text, and 0 or 1."""
+    if getattr(value, "ndim", None) == 0:
+        value = value.item()
+    if kind is bool and value.__class__ is int and value in (0, 1):
+        return bool(value)
+    if kind in (int, float) and isinstance(value, str):
+        with contextlib.suppress(ValueError):
+            value = kind(value)
+    # As text, nan and inf are refused like any other word.
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
 def whole_number(
     value: object, name: str, least: float | None = None, most: float | None = None
 ) -> int:
-    if isinstance(value, str) and _WHOLE.fullmatch(value.strip()):
-        value = int(value)
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
-        raise UsageError(f"{name} is {value!r}, which is not a whole number. Write it in digits.")
-    _check_bounds(int(value), int(value), f"{name} {value}", least, most)
-    return int(value)
+    return parse_value(int, value, name, least, most)
 
 
 def switch(value: object, name: str) -> bool:
     """A keyword that is on or off. Text is refused, because "false" and "no" are true in Python."""
-    if value is None or (isinstance(value, Hashable) and value in (0, 1)):
-        return bool(value)
-    return parse_value(bool, value, name)
+    return value is not None and parse_value(bool, value, name)
 
 
 def size(value: object, name: str) -> int:
     """A number of rows, written 100000, 100k or 2M."""
-    text = str(value).strip().replace("_", "")
-    match = _SIZE.fullmatch(text)
-    rows = match and Decimal(match[1]) * _MULTIPLES[match[2].lower()]
-    # "100.000" is a hundred thousand in much of the world, so it must not pass as 100.
-    if match is None or rows is None or rows != int(rows) or _is_grouped(value, match):
-        raise UsageError(
-            f"{name} {value!r} is not a number of rows. Write it as 100000, 100k or 2M."
-        )
-    _check_bounds(int(rows), int(rows), f"{name} {value}", 0, MOST_ROWS)
-    return int(rows)
-
-
-def _is_grouped(value: object, match: re.Match[str]) -> bool:
-    return isinstance(value, str) and "." in match[1] and not match[2]
+    if match := _SIZE.fullmatch(str(value).strip().replace("_", "")):
+        rows = Decimal(match[1]) * _MULTIPLES[match[2].lower()]
+        # "100.000" is a hundred thousand in much of the world, so it must not pass as 100.
+        is_grouped = isinstance(value, str) and "." in match[1] and not match[2]
+        if rows == int(rows) and not is_grouped:
+            _check_bounds(int(rows), int(rows), f"{name} {value}", 0, MOST_ROWS)
+            return int(rows)
+    raise UsageError(f"{name} {value!r} is not a number of rows. Write it as 100000, 100k or 2M.")
 
 
 def number_range(value: object, name: str) -> Range:
@@ -131,7 +163,7 @@ def is_repeatable(kind: Any) -> bool:
 
 
 def parse_options(options: type[Value], given: Mapping[str, object]) -> Value:
-    """An instance of an options class from users' values. None means the default."""
+    """Make an instance of an options class from a user's values. None means the default."""
     kinds = option_types(options)
     fields = {field.name: field for field in dataclasses.fields(options)}  # type: ignore[arg-type]
     values = {}
@@ -144,50 +176,8 @@ def parse_options(options: type[Value], given: Mapping[str, object]) -> Value:
     return options(**values)
 
 
-def parse_value(
-    kind: Any, value: Any, name: str, least: float | None = None, most: float | None = None
-) -> Any:
-    """`value` as the type `kind`, which is one of those that `option` lists."""
-    if kind is Range or kind == tuple[int, int]:
-        parsed = number_range(value, name)
-        _check_bounds(*parsed, f"{name} {parsed}", least, most)
-        return parsed
-    if is_repeatable(kind):
-        items = value if isinstance(value, tuple | list) else [value]
-        item = typing.get_args(kind)[0]
-        return tuple(parse_value(item, each, name, least, most) for each in items)
-    if typing.get_origin(kind) is Literal:
-        choices = {str(choice): choice for choice in typing.get_args(kind)}
-        if str(value) not in choices:
-            raise unknown(name, value, choices)
-        return choices[str(value)]
-    if kind is int:
-        return whole_number(value, name, least, most)
-    if kind is float:
-        return _fraction(value, name, least, most)
-    if kind is Path and isinstance(value, str | os.PathLike) and "\0" not in str(value):
-        return Path(value)
-    if kind in (str, bool) and isinstance(value, kind):
-        return value
-    wanted = {str: "text", bool: "true or false", Path: "a path"}.get(kind)
-    if wanted is None:
-        raise UsageError(f"The option {name} has the type {kind}, which cannot be a flag.")
-    raise UsageError(f"{name} is {value!r}. It must be {wanted}.")
-
-
-def _fraction(value: Any, name: str, least: float | None, most: float | None) -> float:
-    try:
-        number = math.nan if isinstance(value, bool) else float(value)
-    except (TypeError, ValueError, OverflowError):
-        number = math.nan
-    if not math.isfinite(number):
-        raise UsageError(f"{name} is {value!r}, which is not a number. Write it as in 0.5.")
-    _check_bounds(number, number, f"{name} {value}", least, most)
-    return number
-
-
 def options_to_json(options: Any, *, changed_only: bool = False) -> dict[str, Any]:
-    """The options as `parse_options` reads them. Paths say only where a machine keeps a file."""
+    """The options as `parse_options` reads them. Paths are left out, as they differ by machine."""
     data = {}
     for field in dataclasses.fields(options):
         value, kind = getattr(options, field.name), option_types(type(options))[field.name]

@@ -10,13 +10,14 @@ from typing import Any
 
 import pyarrow as pa
 
+from ..decoding import decode
 from ..errors import UsageError
 from ..settings import MOST_ROWS
 from ..strategies.plugin_checks import MOST_SHARES
 from ..wording.formulas.wording import AnyWording, FormulaWording
 from ..wording.frames import Wording
 from .column_types import to_arrow
-from .versioned_json import damaged, decode, read_versioned
+from .versioned_json import damaged, read_versioned
 
 FORMAT_VERSIONS = {"clauses": 1, "formulas": 2}
 """By language. Relation rows have version 1."""

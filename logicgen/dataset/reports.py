@@ -1,5 +1,6 @@
 """Making and reading reports. Each has an envelope, which binds it to its data's digest."""
 
+import contextlib
 import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from ..files import StrPath
 from ..targets import refuse_unrelated, require_writable
 from ..version import VERSION
 from .reader import Dataset
-from .versioned_json import damaged, decode, read_versioned
+from .versioned_json import read_stored, read_versioned
 
 FORMAT_VERSION = 1
 REPORTS = ("audit", "validation")
@@ -50,26 +51,24 @@ def make_report(
     return {**fields, **body, **fields}
 
 
+def read_envelope(path: Path) -> Envelope:
+    return read_stored(path, Envelope, "report", FORMAT_VERSION)
+
+
 def read_report(path: Path) -> dict[str, Any]:
-    """A whole report, whose envelope is sound."""
-    data = read_versioned(path, "report", FORMAT_VERSION)
-    try:
-        decode(Envelope, data)
-    except ValueError as error:
-        raise damaged(path, str(error)) from None
-    return data
+    """Read a whole report, after checking its envelope."""
+    read_envelope(path)
+    return read_versioned(path, "report", FORMAT_VERSION)
 
 
 def current_reports(folder: Path, digest: str) -> dict[str, Envelope]:
-    """The folder's reports by name, less any that is unreadable or about other data."""
+    """The folder's reports by name, without those that are unreadable or about other data."""
     reports = {}
     for name in REPORTS:
-        try:
-            envelope = decode(Envelope, read_report(folder / f"{name}.json"))
-        except UsageError:
-            continue
-        if (envelope.digest, envelope.report) == (digest, name):
-            reports[name] = envelope
+        with contextlib.suppress(UsageError):
+            envelope = read_envelope(folder / f"{name}.json")
+            if (envelope.digest, envelope.report) == (digest, name):
+                reports[name] = envelope
     return reports
 
 
@@ -93,6 +92,6 @@ def report_path(name: str, dataset: Dataset | None, out: StrPath | None) -> Path
 
 def _kind_of(path: Path) -> str | None:
     try:
-        return read_report(path)["report"]
+        return read_envelope(path).report
     except UsageError:
         return None

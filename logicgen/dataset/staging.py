@@ -22,6 +22,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ..decoding import decode
 from ..errors import LogicgenError, UsageError
 from ..files import hash_file, swap_in, write_atomically
 from ..targets import require_utf8
@@ -29,7 +30,6 @@ from .card import is_edited, render_card
 from .manifest import CARD, MANIFEST, Manifest, read_manifest
 from .reports import current_reports
 from .shards import Written
-from .versioned_json import decode
 
 _log = logging.getLogger("logicgen")
 

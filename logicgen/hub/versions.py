@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..dataset.manifest import SHARD_PATH
-from ..dataset.versioned_json import damaged, decode, read_versioned
+from ..dataset.versioned_json import damaged, read_versioned
+from ..decoding import decode
 from ..errors import UsageError
 
 FORMAT_VERSION = 1
@@ -76,11 +77,9 @@ class Release:
 def read_release(path: Path) -> Release:
     data = read_versioned(path, "release record", FORMAT_VERSION)
     try:
-        version = as_version(data.get("version"))
-        release: Release = decode(Release, data | {"version": version})
-    except ValueError as error:
+        return decode(Release, data | {"version": parse_version(data.get("version"), "version")})
+    except UsageError as error:
         raise damaged(path, str(error)) from None
-    return release
 
 
 def unfinished_record(shards: list[str]) -> str:
