@@ -37,7 +37,7 @@ def load_strategy(name: str) -> Strategy | TableStrategy:
     if name in REMOVED and name not in _entries():
         raise UsageError(
             f"The strategy {name} was removed, because a parity count solves its rows. Use "
-            f"{REMOVED[name]}. Stored datasets of {name} still open, and logicgen 0.2.0 builds them."
+            f"{REMOVED[name]}. Stored {name} datasets still open, and logicgen 0.2.0 builds them."
         )
     if name not in _entries():
         raise unknown("strategy", name, strategy_names())

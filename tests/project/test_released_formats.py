@@ -1,6 +1,7 @@
 """What a released version stored, every later one must open whole. Never rewrite these files."""
 
 import json
+import shutil
 from pathlib import Path
 
 import datasets
@@ -53,6 +54,22 @@ def test_rows_of_a_removed_strategy_are_partly_verified_exported_and_scored(name
     answers = [{"id": row["id"], "prediction": ("no", "yes")[row["label"]]} for row in rows]
     (tmp_path / "answers.jsonl").write_text("\n".join(map(json.dumps, answers)), "utf-8")
     assert json.loads(cli("score", "answers.jsonl", folder, "--json").stdout)["accuracy"] == 1
+
+
+@pytest.mark.skipif(not Path("/usr/share/wordnet").is_dir(), reason="needs wordnet-base")
+def test_a_stored_wordnet_is_held_to_the_words_that_it_claims_to_leave_out(tmp_path):
+    """These rows hold "putz", which WordNet marks, and "berk", which only our own list has."""
+    folder = shutil.copytree(RELEASED / "0.2.0" / "datasets" / "wordnet-pair", tmp_path / "copy")
+    manifest = json.loads((folder / "manifest.json").read_text("utf-8"))
+
+    def faults(**claim):
+        claimed = manifest | {"recipe": manifest["recipe"] | claim}
+        (folder / "manifest.json").write_text(json.dumps(claimed), "utf-8")
+        return {failure.message.split()[0] for failure in logicgen.verify(folder).failures}
+
+    assert faults(exclude_offensive=False) == set()
+    assert faults(exclude_offensive=True) == {"putz"}
+    assert faults(include_offensive=False) > {"putz", "berk"}
 
 
 @pytest.mark.parametrize("folder", CHECKPOINTS, ids=short)

@@ -1,9 +1,11 @@
 import os
 import sys
+import tomllib
 import zipfile
 from collections import Counter
 
 import pytest
+from hub_fixtures import ROOT
 from relation_cases import (
     DAMAGE_ANYWHERE,
     HYPONYMS,
@@ -17,6 +19,7 @@ from relation_cases import (
 import logicgen
 from logicgen.errors import UsageError
 from logicgen.strategies.wordnet import database
+from logicgen.strategies.wordnet.offensive import EDITIONS, offensive_words
 
 LABELS = ("hypernym", "hyponym", "coordinate")
 
@@ -59,9 +62,20 @@ def real():
         pytest.skip("WordNet is not installed")
 
 
-def test_the_default_is_the_papers_dataset_and_never_changes(real, build):
+def test_the_default_has_no_slur_and_no_test_row_with_its_mirror_image_in_train(real, build):
     dataset = build()
-    assert "exclude_offensive" not in dataset.manifest.recipe
+    rows = rows_of(dataset)
+    terms = {term for split in rows.values() for row in split for term in row["path"]}
+    assert terms.isdisjoint({"paleface", "squaw", "mulatto", "mongoloid", "jewess", "cripple"})
+    assert {"jew", "arab", "lesbian", "navaho", "dinosaur"} <= terms
+    trained = {(row["left"], row["right"]) for row in rows["train"]}
+    assert trained.isdisjoint((row["right"], row["left"]) for row in rows["test"])
+    listed = tomllib.loads((ROOT / "hub_scripts" / "releases.toml").read_text("utf-8"))
+    assert dataset.digest == listed["wordnet"]["digest"]
+
+
+def test_the_papers_settings_give_its_dataset(real, build):
+    dataset = build(include_offensive=True, split_by="row")
     rows = facts(dataset)
     assert len({left for left, _, _ in rows}) == 3_217
     counts = Counter(label for _, label, _ in rows)
@@ -75,25 +89,36 @@ def test_the_default_is_the_papers_dataset_and_never_changes(real, build):
 
 
 def test_wordnets_marks_are_found_by_pointer_by_gloss_and_in_any_sense(real):
-    offensive = real.offensive_words()
+    offensive = offensive_words(real, edition=0)
     # By a pointer to the synset, by one to the word, by the gloss, and in a later sense.
     assert {"paleface", "blackamoor", "hillbilly", "queen"} <= offensive
     # These share a synset with a marked word, or their glosses tell of offensive things.
     assert not {"black", "indian", "bird", "censor", "fullback", "euphemism"} & offensive
+    assert set(" ".join(EDITIONS).split()) <= real.senses.keys() - offensive
 
 
 def test_offensive_words_leave_rows_and_paths_and_verify_checks_it(toy, build, tmp_path):
     write_wordnet(toy, HYPONYMS | {"oak2": ["dog2"]}, glosses={"dog2": "a derogatory term for x"})
-    dataset = build(exclude_offensive=True)
+    dataset = build()
     terms = {term for rows in rows_of(dataset).values() for row in rows for term in row["path"]}
     assert "puppy" in terms and not terms & {"dog", "pug", "corgi"}
-    assert "nouns (1), and those that lie only below them (2)" in dataset.manifest.about.notes[-1]
-    assert "--exclude-offensive" in dataset.manifest.about.command
+    assert "words (1), and those that lie only below them (2)" in dataset.manifest.about.notes[-1]
     assert logicgen.verify(dataset).ok
     write_wordnet(toy, glosses={"pet": "an offensive name for x"})
-    assert "WordNet marks pet" in failures_of(dataset.path)
+    assert "pet is offensive" in failures_of(dataset.path)
     with pytest.raises(UsageError, match="Choose another root"):
-        build(exclude_offensive=True, root="pet.n.01")
+        build(root="pet.n.01")
+
+
+def test_a_word_on_our_own_list_is_left_out_and_verify_finds_it(toy, build):
+    write_wordnet(toy, HYPONYMS | {"pet": ["puppy", "squaw"]})
+    assert "squaw" not in {left for left, _, _ in facts(build())}
+    dataset = build(include_offensive=True)
+    assert ("squaw", "hyponym", "pet") in facts(dataset) and logicgen.verify(dataset).ok
+    manifest = dataset.path / "manifest.json"
+    claim = '"include_offensive": '
+    manifest.write_text(manifest.read_text("utf-8").replace(f"{claim}true", f"{claim}false"))
+    assert "squaw is offensive" in failures_of(dataset.path)
 
 
 def test_other_settings_never_change_either(toy, build):
@@ -142,14 +167,14 @@ def test_splitting_by_pair_leaves_no_mirror_image_in_train(toy, build):
         trained = {(left, right) for left, _, right in facts(dataset, "train")}
         return sum((right, left) in trained for left, _, right in facts(dataset, "test"))
 
-    assert mirrored() > 4
-    assert mirrored(split_by="pair") == mirrored(split_by="pair", train_fraction=0.5) == 0
+    assert mirrored(split_by="row") > 4
+    assert mirrored() == mirrored(train_fraction=0.5) == 0
 
 
 def test_a_smaller_fraction_is_a_subset_of_train_with_the_same_test(toy, build):
     parts = []
     for fraction in (1, 0.5, 0.25):
-        dataset = build(train_fraction=fraction)
+        dataset = build(train_fraction=fraction, split_by="row")
         assert logicgen.verify(dataset).ok
         parts.append((facts(dataset, "train"), facts(dataset, "test")))
     assert parts[0][0] > parts[1][0] > parts[2][0]
@@ -245,6 +270,7 @@ def invent_a_link(splits):
     [
         (turn_upside_down, "the paths contradict animal hyponym dog"),
         (invent_a_link, "in WordNet, wolf is not a direct hypernym of pug"),
+        (lambda s: find(s, "pug", "dog").update(path=["pug", "pet", "dog"]), "not a shortest"),
         (lambda splits: find(splits, "pug", "dog").update(path=["pug"]), "does not show"),
         (lambda splits: splits["train"].pop(), "its mirror image is in no split"),
         (lambda splits: splits["test"].append(splits["train"].pop()), "a tenth must be in test"),
@@ -254,7 +280,7 @@ def invent_a_link(splits):
 def test_verify_finds_damage_although_the_digest_was_recomputed(
     toy, build, tmp_path, damage, found
 ):
-    assert found in failures_of(damaged(build(), tmp_path / "damaged", damage))
+    assert found in failures_of(damaged(build(split_by="row"), tmp_path / "damaged", damage))
 
 
 def test_verify_finds_a_pair_that_was_split(toy, build, tmp_path):

@@ -4,7 +4,7 @@ The rows' paths must make up one taxonomy that gives every row its label. Where 
 of WordNet is installed, each link is also looked up there, upwards; the producer goes downwards.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from ...errors import UsageError
@@ -15,6 +15,7 @@ from .database import Nouns, read_nouns, version_in
 
 Link = tuple[str, str]
 """A term and one of its direct hypernyms."""
+Excluded = Callable[[Nouns], Container[str]]
 
 
 def check_wordnet(
@@ -24,11 +25,11 @@ def check_wordnet(
     *,
     by_pair: bool,
     whole: bool,
-    inoffensive: bool,
+    excluded: Excluded,
 ) -> Iterator[Failure | str]:
     """Check each path against its label, the other paths and WordNet.
 
-    `whole` says that no training rows were left out, and `inoffensive` that marked words were.
+    `whole` says that no training rows were left out, and `excluded` gives the words that were.
     """
     if wrong := check_columns(next(iter(splits.values())).schema, WORDNET_COLUMNS):
         yield from wrong
@@ -42,10 +43,13 @@ def check_wordnet(
             yield Failure("path", f"{path} does not show {left} {labels[label]} {right}", *place)
     above = _ancestors(list(links))
     split_of = {(left, right): place[0] for place, left, _, right, _ in rows}
-    for place, left, label, right, _ in rows:
-        found = (right in above.get(left, ()), left in above.get(right, ()))
-        if found != (labels[label] == "hyponym", labels[label] == "hypernym") or left == right:
+    for place, left, label, right, path in rows:
+        up, down = above.get(left, {}).get(right, 0), above.get(right, {}).get(left, 0)
+        claimed_way = (labels[label] == "hyponym", labels[label] == "hypernym")
+        if (up > 0, down > 0) != claimed_way or left == right:
             yield Failure("label", f"the paths contradict {left} {labels[label]} {right}", *place)
+        elif 0 < up + down < len(path or ()) - 1:
+            yield Failure("path", f"{path} is not a shortest path", *place)
         if by_pair and split_of.get((right, left)) != place[0]:
             yield Failure("split", "its mirror image is not in the same split", *place)
         elif whole and (right, left) not in split_of:
@@ -54,7 +58,7 @@ def check_wordnet(
     tenth = len(rows) // group // 10 * group
     if set(counts) != {"train", "test"} or (whole and counts["test"] != tenth):
         yield Failure("counts", f"a tenth must be in test and the rest in train, not {counts}")
-    yield from _look_up(links, notice, inoffensive)
+    yield from _look_up(links, notice, excluded)
 
 
 def _links(path: Sequence[str], left: str, label: str, right: str) -> list[Link]:
@@ -66,23 +70,23 @@ def _links(path: Sequence[str], left: str, label: str, right: str) -> list[Link]
     return list(pairwise({"hyponym": path, "hypernym": path[::-1]}.get(label, [])))
 
 
-def _ancestors(links: Sequence[Link]) -> Mapping[str, set[str]]:
+def _ancestors(links: Sequence[Link]) -> Mapping[str, Mapping[str, int]]:
+    """For each term, the terms above it, with the fewest links that lead to each."""
     parents: dict[str, set[str]] = {}
     for term, hypernym in links:
         parents.setdefault(term, set()).add(hypernym)
-    above = {}
-    for term in parents:
-        found: set[str] = set()
-        newest = parents[term]
+    above: dict[str, dict[str, int]] = {term: {} for term in parents}
+    for term, found in above.items():
+        newest, distance = parents[term], 1
         while newest:
-            found |= newest
-            newest = {higher for each in newest for higher in parents.get(each, ())} - found
-        above[term] = found
+            found |= dict.fromkeys(newest, distance)
+            newest = {higher for each in newest for higher in parents.get(each, ())} - found.keys()
+            distance += 1
     return above
 
 
 def _look_up(
-    links: Mapping[Link, Place], notice: str, inoffensive: bool
+    links: Mapping[Link, Place], notice: str, excluded: Excluded
 ) -> Iterator[Failure | str]:
     unchecked = "The rows were checked against each other, but not against WordNet."
     if (version := version_in(notice)) is None:
@@ -96,10 +100,10 @@ def _look_up(
     if version_in(nouns.notice) != version:
         yield f"{unchecked} The one installed is not version {version}: set WNSEARCHDIR."
         return
-    offensive = nouns.offensive_words() if inoffensive else ()
+    offensive = excluded(nouns)
     for (term, hypernym), place in links.items():
         for name in (name for name in (term, hypernym) if name.partition(".n.")[0] in offensive):
-            yield Failure("offensive", f"WordNet marks {name}, which was to be left out", *place)
+            yield Failure("offensive", f"{name} is offensive, and was to be left out", *place)
         if not _is_linked(nouns, term, hypernym):
             found = f"in WordNet, {hypernym} is not a direct hypernym of {term}"
             yield Failure("label", found, *place)

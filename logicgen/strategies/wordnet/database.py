@@ -26,14 +26,6 @@ DEBIAN_FOLDER = Path("/usr/share/wordnet")
 _FILES = ("data.noun", "index.noun")
 _SYNSET_NAME = re.compile(r"(.+)\.n\.([0-9]{1,3})")
 _REINSTALL = "Install or download WordNet again."
-_OFFENSIVE_DOMAINS = {"ethnic_slur", "disparagement", "obscenity"}
-# What a gloss says of the word, as in "offensive term for", and not of the thing: "offensive odor".
-_OFFENSIVE_GLOSS = re.compile(
-    r"\b(offensive|disparaging|derogatory|pejorative|insulting|contemptuous|uncomplimentary"
-    r"|obscene|vulgar|coarse)\)? (\w+ )?(terms?|names?|words for|slang|reference)\b"
-    r"|\bterms? of (abuse|contempt)|\b(now considered|regarded as|sometimes) offensive"
-    r"|\(ethnic slur\)"
-)
 
 
 class Synset(NamedTuple):
@@ -75,24 +67,6 @@ class Nouns:
                 f"{lemma}.n.{len(self.senses[lemma]):02}, and the first is {lemma}.n.01."
             )
         return self.senses[lemma][sense - 1]
-
-    def offensive_words(self) -> frozenset[str]:
-        """The nouns that WordNet marks as a slur, disparaging or obscene, in any of their senses.
-
-        A row shows a word without its sense, so a harmless first sense does not make it harmless.
-        """
-        words: set[str] = set()
-        for synset in self.synsets.values():
-            marked = {
-                number
-                for domain, number in synset.usages
-                if self.synsets[domain].lemmas[0] in _OFFENSIVE_DOMAINS
-            }
-            if 0 in marked or _OFFENSIVE_GLOSS.search(synset.gloss.partition('"')[0]):
-                words.update(synset.lemmas)
-            else:
-                words.update(word for n, word in enumerate(synset.lemmas, 1) if n in marked)
-        return frozenset(words)
 
 
 def version_in(notice: str) -> str | None:

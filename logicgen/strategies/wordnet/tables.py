@@ -25,6 +25,7 @@ from ..interface import Tables, TableStrategy
 from .checks import check_wordnet
 from .columns import WORDNET_COLUMNS
 from .database import Nouns, read_nouns, version_in
+from .offensive import EDITIONS, offensive_words
 
 LABELS = ("hypernym", "hyponym", "coordinate")
 HYPERNYM, HYPONYM, COORDINATE = range(3)
@@ -51,23 +52,28 @@ class WordNetOptions:
     fold: int = option(0, "Which of five disjoint tenths of the rows is test.", least=0, most=4)
     train_fraction: float = option(1.0, "The share of the other rows to keep.", least=0, most=1)
     split_by: Literal["row", "pair"] = option(
-        "row", "row is the paper's split; pair keeps a row and its mirror image in one split."
+        "pair", "pair keeps a row and its mirror image in one split; row is the paper's split."
     )
     wordnet: Path | None = option(None, "The folder that holds data.noun and index.noun.")
-    # None is never stored, so the default recipe stays the one in released manifests.
-    exclude_offensive: bool | None = option(
-        None, "Leave out the words that WordNet marks as a slur, disparaging or obscene."
+    include_offensive: bool = option(False, "Keep slurs and obscenities, as the paper does.")
+    offensive_list: int = option(
+        len(EDITIONS),
+        "The edition of our list of slurs that WordNet does not mark, to rebuild older rows.",
+        least=0,
+        most=len(EDITIONS),
     )
+
+    def excluded(self, nouns: Nouns) -> set[str]:
+        return set() if self.include_offensive else offensive_words(nouns, self.offensive_list)
 
 
 def _tables(options: WordNetOptions, seed: int) -> Tables:
     nouns = read_nouns(options.wordnet)
-    root = nouns.find(options.root)
-    excluded = nouns.offensive_words() if options.exclude_offensive else frozenset()
+    root, excluded = nouns.find(options.root), options.excluded(nouns)
     if (word := nouns.synsets[root].lemmas[0]) in excluded:
         raise UsageError(
-            f"WordNet marks a sense of {word!r} as offensive, so --exclude-offensive would leave "
-            f"out --root {options.root} itself. Choose another root."
+            f"A sense of {word!r} is offensive, so --root {options.root} itself would be left "
+            "out. Choose another root, or pass --include-offensive."
         )
     taxonomy = _taxonomy(nouns, root, excluded)
     facts = [fact for term in taxonomy for fact in _descendants(taxonomy, term)]
@@ -89,9 +95,9 @@ def _tables(options: WordNetOptions, seed: int) -> Tables:
         if options.split_by == "pair"
         else "The split is the paper's, by rows, so a test row may have its mirror image, with "
         "left and right exchanged, in train. With all training data, about nine in ten do.",
-        _exclusions(_taxonomy(nouns, root, ()), taxonomy, excluded)
-        if options.exclude_offensive
-        else "WordNet lists offensive words for people, and they are not filtered out.",
+        "WordNet lists offensive words for people, and they are not filtered out."
+        if options.include_offensive
+        else _exclusions(_taxonomy(nouns, root, ()), taxonomy, excluded, options.offensive_list),
     )
     tables = {name: _table(list(taxonomy), rows) for name, rows in splits.items()}
     return Tables(
@@ -99,12 +105,13 @@ def _tables(options: WordNetOptions, seed: int) -> Tables:
     )
 
 
-def _exclusions(whole: Taxonomy, kept: Taxonomy, excluded: Collection[str]) -> str:
-    marked = sum(term in excluded for term in whole)
+def _exclusions(whole: Taxonomy, kept: Taxonomy, excluded: Collection[str], edition: int) -> str:
+    count = sum(term in excluded for term in whole)
+    listed = ", or that are on logicgen's own, model-written list of such words" if edition else ""
     return (
-        f"Left out are the terms that WordNet marks as a slur, disparaging or obscene in any of "
-        f"their senses as nouns ({marked:,}), and those that lie only below them "
-        f"({len(whole) - len(kept) - marked:,}). Offensive words that it does not mark remain."
+        "Left out are the terms that WordNet marks as a slur, disparaging or obscene in any sense "
+        f"as a noun{listed} ({count:,}), and those that lie only below them "
+        f"({len(whole) - len(kept) - count:,}). Other words that give offence may remain."
     )
 
 
@@ -192,9 +199,10 @@ def _table(terms: Sequence[str], facts: Sequence[Fact]) -> pa.Table:
 
 
 def _floors(options: WordNetOptions) -> dict[str, float]:
-    """For the paper's data, of any seed or fold: below what the models get, and above look-up."""
-    papers = options == WordNetOptions(fold=options.fold, wordnet=options.wordnet)
-    return {"ntn": 0.99, "nn": 0.99} if papers else {}
+    """Below what the models get on all of the default root, and above the best probe."""
+    if (options.root, options.train_fraction) != (WordNetOptions.root, 1):
+        return {}
+    return dict.fromkeys(("ntn", "nn"), 0.99 if options.split_by == "row" else 0.95)
 
 
 STRATEGY = TableStrategy(
@@ -208,7 +216,7 @@ STRATEGY = TableStrategy(
         rows.notice,
         by_pair=options.split_by == "pair",
         whole=options.train_fraction == 1,
-        inoffensive=bool(options.exclude_offensive),
+        excluded=options.excluded,
     ),
     citations=(BOWMAN, MILLER),
     floors=_floors,
