@@ -1,10 +1,8 @@
 """The wording that a recipe's settings ask for."""
 
-import logging
 import os
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from .. import settings
 from ..errors import unknown
@@ -18,8 +16,8 @@ from ..wording.formulas.wording import (
     FormulaWording,
     load_formula_wording,
 )
-from ..wording.frames import WORD_LISTS, Wording
-from ..wording.packs import BUILT_IN_PACKS, FIRST_PACKS, load_wording
+from ..wording.frames import WORD_LIST, Wording
+from ..wording.packs import BUILT_IN_PACKS, load_wording
 from .given import Given
 from .model import Part
 
@@ -28,13 +26,11 @@ WORDING_KEYS = {
     "formulas": ("domain", "templates"),
 }
 
-_log = logging.getLogger("logicgen")
-
 
 def wording_for(
     language: str, given: Given, parts: Sequence[Part], options: Sequence[str]
 ) -> AnyWording:
-    """`options` are the strategies' own. One that is named like a newer flag of ours wins."""
+    """`options` names the strategies' own options, which win over a flag of the same name."""
     if language == "formulas":
         return _formula_wording(given, options)
     return _clause_wording(given, parts, options)
@@ -52,8 +48,8 @@ def _formula_wording(given: Given, options: Sequence[str]) -> FormulaWording:
 
 def _clause_wording(given: Given, parts: Sequence[Part], options: Sequence[str]) -> Wording:
     values = given.values
-    words = _vocabulary(given, parts)
-    size = None if isinstance(words, Path) else max(part.plugin.vocab_size for part in parts)
+    words = None if values.get("vocabulary", WORD_LIST) == WORD_LIST else given.path("vocabulary")
+    size = None if words else max(part.plugin.vocab_size for part in parts)
     if "vocab_size" in values:
         size = settings.whole_number(values["vocab_size"], "--vocab-size", 1, MOST_VOCABULARY)
     columns = None
@@ -64,29 +60,13 @@ def _clause_wording(given: Given, parts: Sequence[Part], options: Sequence[str])
     return load_wording(_templates(given), words, size, longest, columns)
 
 
-def _vocabulary(given: Given, parts: Sequence[Part]) -> StrPath | None:
-    if "vocabulary" not in given.values:
-        return next((part.plugin.vocabulary for part in parts if part.plugin.vocabulary), None)
-    written, path = given.values["vocabulary"], given.path("vocabulary")
-    return written if written in WORD_LISTS and not _shadows(path, written) else path
-
-
 def _templates(given: Given) -> StrPath:
     written = given.values.get("templates", "paper")
-    if written in FIRST_PACKS:
+    if written in BUILT_IN_PACKS:
         return written
     path = given.path("templates")
-    if written in BUILT_IN_PACKS:
-        return path if _shadows(path / "forms.jinja", written) else written
     if "templates" in given.flags:
         return written
     if re.fullmatch(r"\w[\w-]*", written) and not os.path.isdir(path):  # noqa: PTH112
         raise unknown("template pack", written, [*BUILT_IN_PACKS, "a folder beside the recipe"])
     return path
-
-
-def _shadows(file: Path, name: str) -> bool:
-    """A user's file that was there before we took its name must go on giving the same rows."""
-    if found := os.path.isfile(file):  # noqa: PTH113 (never raises)
-        _log.warning("Using your %s, not the built-in %s. For that, rename yours.", file, name)
-    return found

@@ -19,9 +19,9 @@ MAX_FRAMES = 10_000
 MAX_FRAME = 4_000
 
 Source = Literal["built-in", "properties", "phrases"]
-WordList = Literal["neutral"]
-"""The built-in vocabularies that have a name. The original one has none."""
-WORD_LISTS: tuple[WordList, ...] = get_args(WordList)
+WORD_LIST = "neutral"
+"""The name of the built-in vocabulary."""
+WORD_LISTS = (WORD_LIST,)
 
 # Control characters, line breaks of every kind, and the surrogates that UTF-8 cannot hold.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
@@ -81,7 +81,7 @@ class Wording:
 
     `pack` is a built-in pack's name, or "custom:" and the name of a user's folder. `source` says
     where the atoms came from. `explanation` holds the pack's own sentences for `explain`.
-    `word_list` names the built-in vocabulary, unless that is the original one.
+    `word_list` names the built-in vocabulary. Manifests with the withdrawn words have none.
     """
 
     pack: str
@@ -89,7 +89,7 @@ class Wording:
     phrasings: tuple[Phrasing, ...]
     frames: tuple[Frame, ...] = field(repr=False)
     explanation: tuple[tuple[str, str], ...] = field(default=(), repr=False)
-    word_list: WordList | None = None
+    word_list: str | None = None
 
     def __hash__(self) -> int:
         # Wordings key the caches of hot paths, where hashing every phrase would cost too much.
@@ -104,6 +104,12 @@ class Wording:
     def is_built_in(self) -> bool:
         """Whether both the pack and the vocabulary are logicgen's own."""
         return self.source == "built-in" and not self.pack.startswith("custom:")
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """Whether a stored wording has a pack or words that logicgen no longer ships."""
+        has_old_words = self.source == "built-in" and not self.word_list
+        return self.pack == "varied" or (has_old_words and self.pack != "symbolic")
 
     @property
     def longest(self) -> int:
@@ -153,8 +159,8 @@ class Wording:
         if data.get("source") not in get_args(Source):
             raise _damaged(f"source must be one of {', '.join(get_args(Source))}")
         word_list = data.get("word_list")
-        if word_list is not None and (word_list not in WORD_LISTS or data["source"] != "built-in"):
-            raise _damaged(f"word_list must name a built-in vocabulary: {', '.join(WORD_LISTS)}")
+        if word_list is not None and (word_list != WORD_LIST or data["source"] != "built-in"):
+            raise _damaged(f"word_list must name the built-in vocabulary, {WORD_LIST}")
         (pack,) = _strings([data.get("pack")], "pack", 1, MAX_PHRASE)
         phrasings = _phrasings_from_json(data.get("phrasings"), vocabulary)
         names = [phrasing.name for phrasing in phrasings]

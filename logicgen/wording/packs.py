@@ -7,19 +7,18 @@ from pathlib import Path
 
 from ..errors import UsageError, unknown
 from ..files import TEMPLATES, StrPath
-from ..settings import MOST_LITERALS
+from ..settings import MOST_LITERALS, MOST_VOCABULARY
 from ..text_files import read_text
 from .ambiguity import find_ambiguity
 from .explanation_sentences import fault_in, gaps_in
-from .frames import MAX_FRAME, UNPRINTABLE, Wording, capitalize
+from .frames import MAX_FRAME, UNPRINTABLE, WORD_LIST, Wording, capitalize
 from .pack_templates import make_frames, make_phrasings
 from .sandbox import Template
-from .vocabulary import Vocabulary
-from .vocabulary_file import load_vocabulary
+from .vocabulary import Vocabulary, built_in_vocabulary
+from .vocabulary_file import read_vocabulary
 
-FIRST_PACKS = ("paper", "varied", "symbolic")
-"""Those of version 0.1.0."""
-BUILT_IN_PACKS = (*FIRST_PACKS, "varied-2")
+BUILT_IN_PACKS = ("paper", "varied-2", "symbolic")
+FIRST_PACKS = ("paper", "symbolic")
 _FILES = ("forms.jinja", "literal.jinja", "explanation.toml")
 _LIKE_A_PACKS_FILE = re.compile(r".*\.(jinja2?|jinja\.txt|j2)|expla.*\.toml(\.txt)?")
 
@@ -35,20 +34,27 @@ def load_wording(
 ) -> Wording:
     """The wording of clauses of 1 to `longest` literals, over the first `vocab_size` atoms.
 
-    `templates` is a built-in pack's name or a folder, and `vocabulary` a word list's name or a
+    `templates` is a built-in pack's name or a folder, and `vocabulary` "neutral" (the default) or a
     file, whose `columns` may be named. A `vocab_size` of None takes every atom.
     """
     if not 1 <= longest <= MOST_LITERALS:
         raise UsageError(f"A clause may have 1 to {MOST_LITERALS} literals, not {longest}.")
+    if vocab_size is not None and not 1 <= vocab_size <= MOST_VOCABULARY:
+        raise UsageError(f"--vocab-size must be from 1 to {MOST_VOCABULARY:,}, not {vocab_size}.")
     name, folder = _find_pack(templates)
-    words = load_vocabulary(vocabulary, vocab_size, columns)
+    if vocabulary is not None and vocabulary != WORD_LIST:
+        words = read_vocabulary(vocabulary, vocab_size, columns)
+    elif columns is None:
+        words = built_in_vocabulary(vocab_size or MOST_VOCABULARY)
+    else:
+        raise UsageError("--vocabulary-columns describes a file. Pass --vocabulary FILE too.")
     wording = _assemble(name, folder, words, longest)
     # The tests show once and for all that our own packs and words are unambiguous.
     if name not in BUILT_IN_PACKS or words.path:
         _refuse_ambiguity(wording, words)
         _refuse_connectives(wording, words)
     if words.path:
-        _log.info('Read %s as %s. Example: "%s"', words.path, words.reading, _example(wording))
+        _log.info('Read %d atoms from %s. Example: "%s"', len(words), words.path, _example(wording))
     if wording.explanation and (gaps := gaps_in(name, dict(wording.explanation))):
         _log.warning("%s", gaps)
     return wording
@@ -64,7 +70,7 @@ def mislabelled(wording: Wording) -> str | None:
     if wording.pack not in BUILT_IN_PACKS:
         return None
     size = len(wording.vocabulary) if wording.source == "built-in" else 1
-    true = load_wording(wording.pack, wording.word_list, size, wording.longest)
+    true = load_wording(wording.pack, None, size, wording.longest)
     if [phrasing.name for phrasing in wording.phrasings] != ["main"]:
         return f"its phrasings are not those of the pack {wording.pack!r}"
     if wording.frames != true.frames:
@@ -73,7 +79,8 @@ def mislabelled(wording: Wording) -> str | None:
         return f"its sentence forms are not those of the pack {wording.pack!r}{example}"
     if wording.explanation != true.explanation:
         return f"its sentences for explanations are not those of the pack {wording.pack!r}"
-    if wording.source == "built-in" and wording.vocabulary != true.vocabulary:
+    is_ours = wording.source == "built-in" and not wording.is_withdrawn
+    if is_ours and wording.vocabulary != true.vocabulary:
         return "its vocabulary is not the built-in one"
     for positive, negative in zip(wording.vocabulary, wording.phrasings[0].negative, strict=True):
         if wording.pack == "symbolic":
@@ -125,7 +132,8 @@ def _assemble(name: str, folder: Path, words: Vocabulary, longest: int) -> Wordi
     frames = make_frames(_template(forms), names, longest)
     sentences = _read_sentences(explanation, names) if explanation.exists() else {}
     script = tuple(sorted(sentences.items()))
-    return Wording(name, words.source, phrasings, frames, script, words.word_list)
+    word_list = None if words.path else WORD_LIST
+    return Wording(name, words.source, phrasings, frames, script, word_list)
 
 
 def _template(path: Path) -> Template:

@@ -1,92 +1,63 @@
-"""`neutral` and `varied-2` stand beside the released wording, which they leave as it was."""
+"""Choosing a pack and a vocabulary, and what becomes of data with a withdrawn one."""
 
-import dataclasses
-import hashlib
 import json
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 from wording_cases import every_form, row_of, write_german, write_pack
 
 import logicgen
 from logicgen.errors import UsageError
-from logicgen.llm.prompts import load_prompt
-from logicgen.recipe import make_recipe, model
-from logicgen.strategies import Strategy
-from logicgen.strategies.registry import load_strategy, strategy_names
 from logicgen.wording.explanation_sentences import ENGLISH
-from logicgen.wording.packs import BUILT_IN_PACKS, FIRST_PACKS, load_wording, mislabelled
-from logicgen.wording.vocabulary import sensitive_words
+from logicgen.wording.packs import load_wording
 
 TINY = {"train": 8, "validation": 0, "test": 0}
-TASKS = ("entailment", "verdict", "certificate")
+STORED = Path(__file__).parents[1] / "released" / "0.2.0" / "datasets" / "sat-varied"
 NEUTRAL = load_wording("paper", "neutral", 150)
 
 
-def test_a_neutral_build_has_the_same_problems_and_its_cards_command_rebuilds_it(cli, tmp_path):
-    built = logicgen.build(vocabulary="neutral", templates="varied-2", out="a", **TINY)
+def test_the_default_words_are_neutral_and_the_cards_command_rebuilds_them(cli):
+    built = logicgen.build(templates="varied-2", out="a", **TINY)
     assert built.manifest.vocabulary == list(NEUTRAL.vocabulary[:25])
-    assert built.read("train")["id"] == logicgen.build(out="b", **TINY).read("train")["id"]
-    verified = logicgen.verify(built)
-    assert (verified.failures, verified.unchecked) == ([], [])
-    cli(*shlex.split(built.manifest.about.command)[1:], "--out", "c")
-    assert logicgen.open_dataset("c").digest == built.digest
-    assert logicgen.build(from_manifest="a", out="d").manifest == built.manifest
-    (tmp_path / "r.toml").write_text('vocabulary = "neutral"\ntemplates = "varied-2"')
-    assert logicgen.stream(recipe="r.toml").wording == built.manifest.wording
+    cli(*shlex.split(built.manifest.about.command)[1:], "--vocabulary", "neutral", "--out", "b")
+    assert logicgen.open_dataset("b").digest == built.digest
 
 
-def test_words_that_claim_a_built_in_list_are_held_against_that_list():
-    original = load_wording("paper", None, 150)
-    assert mislabelled(NEUTRAL) is None
-    for wording, claimed in ((NEUTRAL, None), (original, "neutral")):
-        assert "not the built-in" in mislabelled(dataclasses.replace(wording, word_list=claimed))
+def test_the_ids_are_those_that_the_withdrawn_words_and_pack_had(tmp_path):
+    built = logicgen.build(vocab_size=150, train=8, validation=0, test=8, out=tmp_path / "a")
+    new, old = built.read("test"), logicgen.open_dataset(STORED).read("test")
+    assert new["id"] == old["id"] and new["premises"] != old["premises"]
+
+
+def test_data_with_the_withdrawn_words_and_pack_verifies_explains_and_exports(tmp_path):
+    dataset = logicgen.open_dataset(STORED)
+    assert dataset.manifest.wording.is_withdrawn and not NEUTRAL.is_withdrawn
+    assert logicgen.verify(dataset).failures == []
+    rows = dataset.read("test").to_pylist()
+    assert all("Alice is" in logicgen.explain(row, dataset) for row in rows)
+    path = logicgen.export(dataset, format="prompts", split="test", out=tmp_path / "p").path
+    prompts = [json.loads(line)["prompt"] for line in path.read_text("utf-8").splitlines()]
+    assert all(row["premises"][0] in prompt for row, prompt in zip(rows, prompts, strict=True))
+
+
+def test_asking_for_the_withdrawn_pack_names_the_one_to_use(cli):
+    assert "Did you mean 'varied-2'?" in cli("preview", "--templates", "varied", code=2).stderr
+
+
+def test_only_the_built_in_vocabulary_has_a_name():
     for name in ("../people", ["neutral"]):
         with pytest.raises(UsageError, match="word_list"):
             NEUTRAL.from_json(NEUTRAL.to_json() | {"word_list": name}, NEUTRAL.vocabulary)
 
 
-def test_every_clause_strategy_after_the_first_release_defaults_to_neutral():
-    first = {"sat", "rp", "lp", "patterns", "twins", "cases"}
-    for strategy in map(load_strategy, strategy_names()):
-        if isinstance(strategy, Strategy) and strategy.language == "clauses":
-            assert strategy.vocabulary == (None if strategy.name in first else "neutral")
-
-
-def test_a_strategys_default_holds_for_its_whole_recipe_whatever_files_lie_about(
-    tmp_path, monkeypatch
-):
-    new = dataclasses.replace(load_strategy("rp"), vocabulary="neutral")
-    monkeypatch.setattr(model, "load_strategy", {"rp": new, "sat": load_strategy("sat")}.get)
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "neutral").write_text("tall")
-    (tmp_path / "r.toml").write_text('[splits]\ntrain = {}\ntest = { strategy = "rp" }')
-    assert make_recipe("r.toml").wording.vocabulary == NEUTRAL.vocabulary
-
-
-def test_a_users_file_or_folder_of_a_new_name_is_still_used_and_the_command_says_so(cli, tmp_path):
-    flags = ["--vocabulary", "neutral", "--templates", "varied-2", "--atoms", 2]
-    for name in ("neutral", "varied-2"):
-        (tmp_path / name).mkdir()
-    assert "Using your" not in cli("preview", *flags).stderr
-    (tmp_path / "neutral").rmdir()
+def test_a_file_or_folder_with_a_built_in_name_is_reached_by_its_path(cli, tmp_path):
     (tmp_path / "neutral").write_text("wet\ncold\n")
-    write_pack(tmp_path / "varied-2", '{{ literals | join(" / ") }}!')
-    result = cli("preview", *flags)
-    assert "Alice is wet" in result.stdout and "!" in result.stdout
-    assert result.stderr.count("not the built-in") == 2
-    assert mislabelled(load_wording("varied-2", "neutral", 5)) is None
-
-
-def test_only_a_build_that_can_show_a_sensitive_word_names_the_neutral_vocabulary(cli):
-    flags = ["--train", 4, "--validation", 0, "--test", 0, "--vocab-size", 150, "--overwrite"]
-    [line] = [x for x in cli("build", *flags).stderr.splitlines() if "--vocabulary neutral" in x]
-    assert "Canadian" in line
-    assert "neutral" not in cli("build", *flags, "--vocabulary", "neutral").stderr
-    assert sensitive_words(dataclasses.replace(NEUTRAL, word_list=None)) == []
-    assert sensitive_words(load_wording("symbolic", None, 150)) == []
-    assert sensitive_words(load_wording("paper", None, 25)) == []
+    write_pack(tmp_path / "paper", '{{ literals | join(" / ") }}!')
+    ours = cli("preview", "--vocabulary", "neutral", "--templates", "paper", "--atoms", 2).stdout
+    theirs = cli("preview", "--vocabulary", "./neutral", "--templates", "./paper", "--atoms", 2)
+    assert all(text in theirs.stdout and text not in ours for text in ("Alice is wet", "!"))
 
 
 def test_varied_2_closes_each_long_condition_and_adds_no_negation():
@@ -99,36 +70,19 @@ def test_varied_2_closes_each_long_condition_and_adds_no_negation():
             assert " if " not in bare or bare in ("A if A.", "A only if A.")
 
 
-@pytest.mark.parametrize("pack", sorted(set(BUILT_IN_PACKS) - set(FIRST_PACKS)))
-@pytest.mark.parametrize("task", TASKS)
-def test_the_prompts_of_a_new_pack_say_how_to_read_each_of_its_connectives(pack, task):
-    record = next(logicgen.stream(templates=pack, format="prompts", task=task))
+def test_the_prompts_of_varied_2_say_how_to_read_each_of_its_connectives():
+    pack = "varied-2"
+    record = next(logicgen.stream(templates=pack, format="prompts"))
     rules = record["prompt"].partition("\n")[0].lower()
     texts = {text for frame in load_wording(pack, None, 1, 5).frames for text in frame.texts}
     pieces = {x.strip(" ,.;").lower() for text in texts for x in text.split(" then ")}
     assert [piece for piece in pieces if piece not in rules] == []
 
 
-@pytest.mark.parametrize("pack", [*FIRST_PACKS, "custom:varied-2"])
-def test_released_prompts_keep_their_text(pack):
-    shown = {"premises": ["P."], "hypothesis": "H.", "statements": ["S"]}
-    wording = dataclasses.replace(load_wording("paper", None, 1, 1), pack=pack)
-    text = "".join(load_prompt(task, None, wording).renderer()(shown) for task in TASKS)
-    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "af0de26dba9e6eeb"
-
-
 @pytest.mark.parametrize(
     ("pack", "rows"),
     [
         ("paper", ["| If A and B then C. | A is true and B is true and C is false |"]),
-        (
-            "varied",
-            [
-                "| A if B and C. | A is false and B is true and C is true |",
-                "| A unless B. | A is false and B is false |",
-                "| It is false that A. | A is true |",
-            ],
-        ),
         ("varied-2", ["| A only if B. | A is true and B is false |"]),
         ("symbolic", ["| A → B | A is true and B is false |", '¬ means "not"']),
     ],

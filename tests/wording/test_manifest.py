@@ -35,6 +35,7 @@ def test_the_stored_form_is_fixed_and_does_not_grow_with_the_built_in_vocabulary
         "format_version": 1,
         "pack": "paper",
         "source": "built-in",
+        "word_list": "neutral",
         "phrasings": [{"name": "main", "negative": "is not"}],
         "frames": ["{+^}.", "{+^} or {+}.", "If {-} then {+}."],
         "explanation": {},
@@ -43,7 +44,7 @@ def test_the_stored_form_is_fixed_and_does_not_grow_with_the_built_in_vocabulary
 
 def test_braces_in_a_form_stay_text(tmp_path):
     wording = load_wording(write_pack(tmp_path, '{+}{ {{- literals | join(", ") -}} }'), None, 2)
-    assert say(wording, [[1]]) == ["{+}{Alice is tall}"]
+    assert say(wording, [[1]]) == ["{+}{Alice is honest}"]
     assert Wording.from_json(stored(wording), WORDS) == wording
 
 
@@ -54,7 +55,11 @@ def test_braces_in_a_form_stay_text(tmp_path):
         ({"frames": ["{+^}.", "{+^} or {+}."]}, WORDS, "sentence forms"),
         ({"phrasings": [{"name": "main", "negative": ["Alice is rich", "x"]}]}, WORDS, "negate"),
         (
-            {"source": "properties", "phrasings": [{"name": "main", "negative": "¬"}]},
+            {
+                "source": "properties",
+                "word_list": None,
+                "phrasings": [{"name": "main", "negative": "¬"}],
+            },
             WORDS,
             "negate",
         ),

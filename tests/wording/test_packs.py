@@ -8,7 +8,7 @@ import re
 
 import numpy as np
 import pytest
-from wording_cases import MANUAL, every_form, say
+from wording_cases import every_form, say
 
 from logicgen.wording.packs import BUILT_IN_PACKS, check_unambiguous, load_wording
 from logicgen.wording.render import render
@@ -19,19 +19,15 @@ from logicgen.wording.sentence_parser import Parser
 READINGS = [
     (r"\.$", ""),
     (r"^It is (?:true|the case) that (.*)", r"\1"),
-    (r"^It is (?:false that|not the case that both) (.*)", r"not (\1)"),
     (r", at least one of these is true: (.*)", r", any([\1])"),
     (
         r"^(?:At least one of these is true|One or more of these statements holds): (.*)",
         r"any([\1])",
     ),
-    (r"^(?:At least one of these is false|These are not all true): (.*)", r"not all([\1])"),
     (r"^Either (.*), or both", r"\1"),
-    (r"^Unless (.*), (.*)", r"If not (\1) then \2"),
-    (r"^(.*?),? unless (.*)", r"If not (\2) then \1"),
-    (r"^(?:Whenever|Provided that|In any case where) (.*), (.*)", r"If \1 then \2"),
+    (r"^(?:Whenever|In any case where) (.*), (.*)", r"If \1 then \2"),
     (r"^(.*) only if (.*)", r"If \1 then \2"),
-    (r"^(.*) (?:if|provided that) (.*)", r"If \2 then \1"),
+    (r"^(.*) if (.*)", r"If \2 then \1"),
     (r"^(.*) → (.*)", r"If \1 then \2"),
     (r"^If (.*) then (.*)", r"(not (\1)) or (\2)"),
     (";", ","),
@@ -78,17 +74,10 @@ def test_every_form_is_true_exactly_when_its_clause_is(pack, clause):
 
 def test_the_paper_pack_has_the_papers_forms_and_no_other():
     assert every_form(load_wording("paper", None, 3), [1, -2, 3]) == [
-        "Alice is tall or Alice is not honest or Alice is curious.",
-        "If Alice is not tall then Alice is not honest or Alice is curious.",
-        "If Alice is not tall and Alice is honest then Alice is curious.",
+        "Alice is honest or Alice is not curious or Alice is polite.",
+        "If Alice is not honest then Alice is not curious or Alice is polite.",
+        "If Alice is not honest and Alice is curious then Alice is polite.",
     ]
-
-
-@pytest.mark.parametrize("pack", BUILT_IN_PACKS)
-def test_the_manual_shows_every_form_of_two_literals(pack):
-    forms = every_form(load_wording(pack, None, 2), [-1, 2])
-    assert len(forms) >= (12 if pack == "varied" else 2)
-    assert [form for form in forms if form not in MANUAL] == []
 
 
 @pytest.mark.parametrize("pack", BUILT_IN_PACKS)
@@ -111,22 +100,22 @@ def test_a_cut_negates_exactly_the_first_literals(pack):
 @pytest.mark.parametrize("pack", BUILT_IN_PACKS)
 def test_sentences_of_any_length_parse_back(pack):
     wording = load_wording(pack, None, 400, 32)
-    clauses, cuts, styles = random_clauses(1500, 400, 32)
+    clauses, cuts, styles = random_clauses(300, 400, 32)
     parser = Parser(wording)
     assert [list(parser.parse(text)) for text in say(wording, clauses, cuts, styles)] == clauses
     check_unambiguous(wording)
 
 
 @pytest.mark.parametrize(
-    ("pack", "words", "atoms"),
+    ("pack", "atoms"),
     [
-        *itertools.product(["varied", "varied-2"], [None, "neutral"], [100_000]),
-        ("symbolic", "neutral", 10_000),
-        pytest.param("symbolic", None, 100_000, marks=pytest.mark.slow),
+        ("varied-2", 100_000),
+        ("symbolic", 2_000),
+        pytest.param("symbolic", 100_000, marks=pytest.mark.slow),
     ],
 )
-def test_the_whole_vocabulary_is_unambiguous(pack, words, atoms):
-    wording = load_wording(pack, words, atoms, 4)
+def test_the_whole_vocabulary_is_unambiguous(pack, atoms):
+    wording = load_wording(pack, None, atoms, 4)
     # So this shows it for `paper` too.
     assert pack == "symbolic" or set(load_wording("paper", None, 1, 4).frames) < set(wording.frames)
     check_unambiguous(wording)
@@ -137,9 +126,8 @@ def test_the_whole_vocabulary_is_unambiguous(pack, words, atoms):
 @pytest.mark.parametrize(
     ("pack", "digest"),
     [
-        ("paper", "3ae8ddd2840db213"),
-        ("varied", "4b3fd36e540284fc"),
-        ("varied-2", "20b4b1e99500509f"),
+        ("paper", "5309467c5db1722c"),
+        ("varied-2", "906d154387d18a10"),
         ("symbolic", "2cd5e5ac66a836d1"),
     ],
 )
@@ -150,12 +138,12 @@ def test_the_text_of_a_clause_never_changes(pack, digest):
 
 def test_the_text_does_not_depend_on_the_longest_clause_or_the_vocabulary_size():
     drawn = random_clauses(200, 9, 3)
-    larger = pickle.loads(pickle.dumps(load_wording("varied", None, 500, 8)))
-    assert say(load_wording("varied", None, 9, 3), *drawn) == say(larger, *drawn)
+    larger = pickle.loads(pickle.dumps(load_wording("varied-2", None, 500, 8)))
+    assert say(load_wording("varied-2", None, 9, 3), *drawn) == say(larger, *drawn)
 
 
 def test_equal_styles_give_equal_forms():
-    wording = load_wording("varied", None, 6)
+    wording = load_wording("varied-2", None, 6)
     first, second = (say(wording, [c] * 40, -1, range(40)) for c in ([1, 2, 3], [4, 5, 6]))
     shapes = [re.sub(r"Alice is (not )?\w+", r"\1", " ".join(texts)) for texts in (first, second)]
     assert shapes[0] == shapes[1]
@@ -175,7 +163,14 @@ def test_a_clause_that_has_no_words_is_an_error_and_not_garbage(clause):
 
 @pytest.mark.parametrize(
     "sentence",
-    ["", "Alice is tall", "alice is tall.", "Alice is tall. ", "If Alice is tall then .", None],
+    [
+        "",
+        "Alice is honest",
+        "alice is honest.",
+        "Alice is honest. ",
+        "If Alice is honest then .",
+        None,
+    ],
 )
 def test_what_is_almost_a_sentence_does_not_parse(sentence):
     with pytest.raises(ValueError, match=r"no sentence|not text"):

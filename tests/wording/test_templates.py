@@ -50,7 +50,7 @@ def test_a_phrasing_can_come_from_a_column_of_the_vocabulary(tmp_path):
 
 def test_a_cut_for_which_the_pack_has_no_form_takes_any_form(tmp_path):
     wording = load_wording(write_pack(tmp_path / "p", PLAIN), None, 2)
-    assert say(wording, [[-1, 2]], cuts=1) == ["Alice is not tall or Alice is honest."]
+    assert say(wording, [[-1, 2]], cuts=1) == ["Alice is not honest or Alice is curious."]
 
 
 def test_a_folder_named_paper_does_not_pass_for_the_built_in_pack(tmp_path, monkeypatch):
@@ -67,7 +67,7 @@ def test_macros_call_blocks_and_namespaces_work(tmp_path):
     {% endfor %}
     {% call stop() %}{{ ns.text }}{% endcall %}"""
     wording = load_wording(write_pack(tmp_path / "p", forms), None, 2)
-    assert say(wording, [[1, 2]]) == ["Alice is tall or Alice is honest."]
+    assert say(wording, [[1, 2]]) == ["Alice is honest or Alice is curious."]
 
 
 @pytest.mark.parametrize(
@@ -86,9 +86,9 @@ def test_macros_call_blocks_and_namespaces_work(tmp_path):
         '(literals[0] ~ "") | list | first',
         '"not" in literals[0]',
         '"tall" in literals[0] | string',
-        'literals[0] == "Alice is tall"',
+        'literals[0] == "Alice is honest"',
         "literals[0] is lower",
-        'literals | select("eq", "Alice is tall") | list',
+        'literals | select("eq", "Alice is honest") | list',
     ],
 )
 def test_a_form_that_looks_inside_a_phrase_is_refused(tmp_path, expression):
@@ -179,7 +179,7 @@ def test_faulty_sentences_for_explanations_are_refused(tmp_path, explanation, re
 
 
 def test_a_wrong_pack_name_or_file_name_gets_the_nearest_right_one(tmp_path):
-    with pytest.raises(UsageError, match="Did you mean 'varied'"):
+    with pytest.raises(UsageError, match="Did you mean 'varied-2'"):
         load_wording("vareid")
     with pytest.raises(UsageError, match=r"no forms\.jinja"):
         load_wording(tmp_path)

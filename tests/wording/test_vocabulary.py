@@ -20,23 +20,19 @@ def load(tmp_path, name, data, pack="paper", size=None):
     return load_wording(pack, tmp_path / name, size)
 
 
-@pytest.mark.parametrize(
-    ("name", "digest"), [(None, "750b1770c79be429"), ("neutral", "2f6e5b1fb49414f2")]
-)
-def test_a_built_in_vocabulary_never_changes(name, digest):
-    words = load_wording("paper", name).vocabulary
+def test_the_built_in_vocabulary_never_changes():
+    words = load_wording().vocabulary
     assert len(set(words)) == 100_000
     assert {phrase.split()[0] for phrase in words[:150]} == {"Alice"}
     assert all(re.fullmatch(r"[A-Z][a-z]+ is (an? )?[A-Za-z]+", phrase) for phrase in words)
-    assert load_wording("paper", name, 151).vocabulary == words[:151]
-    assert hashlib.sha256("\n".join(words).encode()).hexdigest()[:16] == digest
+    assert load_wording("paper", "neutral", 151).vocabulary == words[:151]
+    assert hashlib.sha256("\n".join(words).encode()).hexdigest()[:16] == "2f6e5b1fb49414f2"
 
 
 @pytest.mark.skipif(not WORDNET.is_dir(), reason="needs WordNet: apt-get install wordnet-base")
 @pytest.mark.parametrize("part", ["adj", "noun"])
-@pytest.mark.parametrize("name", [None, "neutral"])
-def test_wordnet_relates_no_two_properties(part, name):
-    properties = [x.lower().split()[2:] for x in load_wording("paper", name, 150).vocabulary]
+def test_wordnet_relates_no_two_properties(part):
+    properties = [x.lower().split()[2:] for x in load_wording("paper", None, 150).vocabulary]
     ours = {words[-1] for words in properties if len(words) == (2 if part == "noun" else 1)}
     members, links = {}, {}
     for line in (WORDNET / f"data.{part}").read_text("utf-8").splitlines():
@@ -61,8 +57,9 @@ def test_wordnet_relates_no_two_properties(part, name):
         ("v.txt", "tall\nblasé\nin bed"),
         ("v.txt", "# Mine\r\n tall \r\n\r\nblasé\r\nin\u00a0 bed\r\n".encode("cp1252")),
         ("v.txt", "tall\t\nblase\u0301\nin bed\n".encode("utf-16")),
+        ("v.jsonl", '{"property": "tall"}\n{"property": "blasé"}\n{"property": "in bed"}'),
         ("v", "tall,\nblasé,\nin bed,\n"),
-        ("v.csv", "Adjective\ntall\nblasé\nin bed\n"),
+        ("v.csv", "Property\ntall\nblasé\nin bed\n"),
         ("v.csv", "number,property\n1,tall\n2,blasé\n3,in bed\n"),
         ("v.csv", 'Property,,\n"tall",,\nblasé,,\nin bed,,\n,,\n'),
     ],
@@ -79,12 +76,12 @@ def test_a_list_of_properties_reads_the_same_however_it_was_saved(tmp_path, name
         ("v.csv", 'it rains,it is dry\n"Zoë sings, badly", Zoë is quiet'),
         (
             "v.CSV",
-            "\ufeffPositiv;Negativ\r\nit rains;it is dry\r\nZoë sings, badly;Zoë is quiet\r\n",
+            "\ufeffPositive;Negative\r\nit rains;it is dry\r\nZoë sings, badly;Zoë is quiet\r\n",
         ),
         ("v.txt", "it rains\tit is dry\r\nZoë sings, badly\tZoë is quiet\r\n".encode("utf-16")),
         (
             "v.csv",
-            "sep=;\nMy atoms;;\n;;\nNo.;Negative phrase;Positive phrase\n"
+            "sep=;\nMy atoms;;\n;;\nNo.;Negative;Positive\n"
             "0;it is dry;it rains\n1;Zoë is quiet;Zoë sings, badly\n".encode("cp1252"),
         ),
     ],
@@ -117,20 +114,25 @@ def test_a_phrase_gets_a_capital_only_where_it_opens_the_sentence(tmp_path):
         ("v.csv", "positive,negative\na,b\nc,c\n", "line 3: .*twice"),
         ("v.txt", "tall\nrich or famous\n", "line 2: .*ambiguous.*'or'"),
         ("v.txt", "tall\nbrave\ntall or Alice is brave\n", "ambiguous with .*lines 1, 2 and 3"),
-        ("v.csv", "pos,neg\na,b\nc,d\nIf b then c,e\n", "ambiguous with .*lines 2, 3 and 4"),
+        (
+            "v.csv",
+            "positive,negative\na,b\nc,d\nIf b then c,e\n",
+            "ambiguous with .*lines 2, 3 and 4",
+        ),
         ("v.txt", "tall\nBob is brave\n", "line 2: .*whole phrase"),
-        ("v.csv", "a,b\nc\n", "line 2: the negative cell is empty"),
-        ("v.csv", "a,b\nc,d,e\nf,g\n", "line 2 has more than two cells"),
+        ("v.csv", "a,not a\nc\n", "line 2: the negative cell is empty"),
+        ("v.csv", "a,b\nc,d,e\nf,g\n", "no known header"),
         ("v.csv", "positive,negative\nc,d,e\nf,g\n", "line 2 has more cells than the header"),
         ("v.csv", "positive,negative,positive\na,b,c\n", "two columns"),
-        ("v.txt", "tall\nbra\x1bve\n", "line 2: .*control character"),
+        ("v.txt", "tall\nbra\x1bve\n", "line 2: .*printable"),
         ("v.txt", "tall\n" + "x" * 495, "line 2"),
         ("v.csv", "positive,negative\n", "no atoms"),
-        ("v.csv", "positive\nit rains\n", "needs two"),
+        ("v.csv", "positive\nit rains\n", "may be a header"),
+        ("v.txt", "tall\nbrave\nproperty\nkind\n", "does not start with a header"),
         ("v.txt", "", "no atoms"),
-        ("v.csv", "text,negation\nit rains,it is dry\n", "line 1: name both"),
-        ("v.csv", "Name,Property\nBob,tall\nEve,brave\n", "line 1: .*name it person"),
-        ("v.csv", "1,tall\n2,brave\n", "line 1: .*column of numbers"),
+        ("v.csv", "text,negation\nit rains,it is dry\n", "may be a header"),
+        ("v.csv", "Name,Property\nBob,tall\nEve,brave\n", "Name it person"),
+        ("v.csv", "1,tall\n2,brave\n", "no known header"),
         ("v.csv", "It rains.,It is dry.\nIt is hot.,It is cold.\n", "line 1: .*full stop"),
     ],
 )
@@ -141,7 +143,7 @@ def test_a_faulty_vocabulary_is_refused_with_its_lines(tmp_path, name, data, mes
 
 def test_the_size_takes_the_first_atoms_and_no_more_than_there_are(tmp_path):
     assert load(tmp_path, "v.txt", "tall\nbrave\n", size=1).vocabulary == ("Alice is tall",)
-    with pytest.raises(UsageError, match=r"has 2\..*--vocab-size 2 or less"):
+    with pytest.raises(UsageError, match=r"has 2 .*--vocab-size 2 or less"):
         load(tmp_path, "v.txt", "tall\nbrave\n", size=3)
     for size in (0, 100_001):
         with pytest.raises(UsageError, match="from 1 to 100,000"):

@@ -25,17 +25,18 @@ def lines(form, header=None):
 @pytest.mark.parametrize(
     ("text", "columns", "atoms"),
     [
-        (lines("{who},{word}", "Person,Trait"), None, OTHERS),
-        (lines("{n};{word};{who}", "My list\nid;Adjective;person"), None, OTHERS),
-        (lines("{who},{word},x", "Person,Trait,Notes"), None, OTHERS),
-        (lines("{word},{n}20", "word,frequency"), None, ALICE),
-        (lines("{n},{word},0.{n}", "Rank,Word,Share"), None, ALICE),
+        (lines("{who},{word}", "Person,Property"), None, OTHERS),
+        (lines("{n};{word};{who}", "My list\nid;Property;person"), None, OTHERS),
+        (lines("{who},{word},x", "Person,Property,Notes"), None, OTHERS),
+        (lines("{word},{n}20", "word,frequency"), "property=word", ALICE),
+        (lines("{n},{word},0.{n}", "Rank,Property,Share"), None, ALICE),
         (lines("{who},{word}"), "person,property", OTHERS),
         (lines("{word},{n}"), "property,count", ALICE),
         (lines("{who},{word}", "Wer,Ist wie"), "person=wer, property=Ist wie", OTHERS),
         (lines("{who},{word}", "Name,Property"), "property=Property", ALICE),
         (lines("{word},x{n},y{n}", "term,positive,negative"), "property=term", ALICE),
         (lines("{word}", "Eigenschaft"), "property=Eigenschaft", ALICE),
+        ("in room 1\nin room 2", "property", ("Alice is in room 1", "Alice is in room 2")),
         ("wet,dry\nhot,cold", "positive,negative", ("wet", "hot")),
         ("Canadian\ntall\nbrave", "property", ("Alice is Canadian", *ALICE[::2])),
     ],
@@ -47,27 +48,31 @@ def test_a_header_or_the_flag_says_what_the_columns_hold(tmp_path, text, columns
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        *[(lines(f"{mark}{{word}}"), "bullet") for mark in ("- ", "* ", "• ", "-", "•", "> ")],
-        *[(lines(f"{mark}{{word}}"), "number") for mark in ("{n}. ", "({n}) ", "{n} ", "{n}.")],
-        *[(lines(f"{{word}}{end}"), "frequency") for end in (" {n}0", ": {n}", " ({n})", "={n}")],
-        *[(lines(f"{{word}}{end}"), "note") for end in ("/ADJ", " - a trait", " (adj)", ": yes")],
-        *[(lines(form), "quote") for form in ('"{word}"', "'{word}',", "“{word}”", "**{word}**")],
-        (lines("{letter}) {word}"), "letter"),
-        (lines("<li>{word}</li>"), "tag"),
-        (lines("•\t{word}"), "punctuation"),
-        (lines("{n}.\t{word}"), "column of numbers"),
-        (lines("| {word} |", "| property |\n|---|"), "Markdown"),
+        *[
+            (lines(form), "bullet")
+            for form in (
+                *(
+                    "- {word}",
+                    "• {word}",
+                    "-{word}",
+                    "{n}. {word}",
+                    "{n} {word}",
+                    "{letter}) {word}",
+                ),
+                *("{word} {n}0", "{word}: {n}", "{word}/ADJ", "{word} - a trait", "{word} (adj)"),
+                *('"{word}"', "'{word}',", "“{word}”", "**{word}**", "<li>{word}</li>"),
+                *("| {word} |", '{{"word": "{word}"}}'),
+            )
+        ],
+        (lines("{n}.\t{word}"), "no known header"),
         (lines("{word}", "```"), "punctuation"),
-        (lines("{word}", "## Mine"), "Markdown"),
-        (lines("  - {word}", "properties:"), "bullet"),
+        (lines("{word}", "## Mine"), "bullet"),
         (lines("{word}", "these:"), "heading"),
-        ('[\n "tall",\n "brave"\n]', "JSON"),
-        ('{"words": ["tall", "brave"]}', "JSON"),
-        (lines('{{"word": "{word}"}}'), "JSON"),
-        ("WORDS = ['tall', 'brave']", "JSON or a list"),
+        ('[\n "tall",\n "brave"\n]', "bullets"),
+        ("WORDS = ['tall', 'brave']", "no known header"),
         ("tall # or big\nbrave\nkind", "comment"),
         ("tall,\nhonest,\nbrave.", "full stop"),
-        ("tall, honest,\nbrave, kind,\nwitty", "commas"),
+        ("tall, honest,\nbrave, kind,\nwitty", "bullets"),
         ("is tall\nis brave", "whole phrase"),
         *[
             (lines("{word}", header), "may be a header.*property=HEADER")
@@ -84,11 +89,11 @@ def test_a_header_or_the_flag_says_what_the_columns_hold(tmp_path, text, columns
                 "a baker,a cook\na pilot,a flier",
             )
         ],
-        (lines("{word},{n}", "word,count") + "\nTotal,6", "line 5 .*totals"),
-        (lines("{word},{n}0"), "numbers.*--vocabulary-columns"),
+        (lines("{word},{n}", "property,count") + "\nTotal,6", "line 5: .*total"),
+        (lines("{word},{n}0"), "no known header.*--vocabulary-columns"),
         (lines("{who},{word}", "Name,Trait"), "'Name,Trait' may be a header"),
         (lines("{who},{word}", "Employee,Property"), "'employee' would be ignored"),
-        (lines("{word},ADJ", "word,class"), "'word,class' is no header"),
+        (lines("{word},ADJ", "word,class"), "may be a header"),
         (lines("{who} sings,{who} is quiet", "Satz,Gegenteil"), "may be a header"),
         (lines("{who} sings,{who} is quiet", "When true,When false"), "may be a header"),
     ],
@@ -101,12 +106,10 @@ def test_markup_and_doubtful_columns_are_refused_with_the_cause(tmp_path, text, 
 @pytest.mark.parametrize(
     "text",
     [
-        "6 feet tall\na C# developer\n45\nborn in Paris, Texas\nfrom the U.S.\nCanadian",
+        "6 feet tall\na C# developer\nborn in Paris, Texas\nwell-read\nCanadian\nkind\npositive",
         "Tall\nHonest\nBrave",
         "müde\nklug\n高い\nलंबा",
         "word1\nword2\nword3",
-        "in room 1\nin room 2\nin room 3",
-        "positive\n<b>bold</b>\n*starred*\n=1+1\na|b",
     ],
 )
 def test_odd_properties_that_are_no_markup_stay_as_they_are(tmp_path, text):
@@ -130,12 +133,12 @@ def test_phrases_and_their_negations_need_no_header(tmp_path, text):
 @pytest.mark.parametrize(
     ("columns", "cause"),
     [
-        ("person,trait", "must name property"),
-        ("person,property=Trait", "must name property"),
+        ("person=Name", "needs a column property"),
+        ("person,property=Trait", "a header for every column"),
         ("property", "which has 2, not 1"),
         ("person,property", "may be a header"),
-        ("property=Quality", "no header with"),
-        ("positive=Name", "name both"),
+        ("property=Quality", "a header that names quality"),
+        ("positive=Name", "both positive and negative"),
     ],
 )
 def test_a_flag_that_does_not_fit_the_file_is_refused(tmp_path, columns, cause):
@@ -146,10 +149,9 @@ def test_a_flag_that_does_not_fit_the_file_is_refused(tmp_path, columns, cause):
 def test_the_command_says_how_it_read_the_file_with_an_example(cli, tmp_path):
     (tmp_path / "v.csv").write_text(lines("{who},{word}"), "utf-8")
     flags = ["--vocabulary", "v.csv", "--vocabulary-columns", "person,property", "--atoms", 2]
-    assert (
-        "Read v.csv as 3 lines of person (column 1) and property (column 2), with no header. "
-        'Example: "If Bob is tall then Dan is not brave."\n'
-    ) in cli("preview", *flags).stderr
+    assert ('Read 3 atoms from v.csv. Example: "If Bob is tall then Dan is not brave."\n') in cli(
+        "preview", *flags
+    ).stderr
     settings = {"vocabulary": "v.csv", "vocabulary_columns": ["person", "property"], "atoms": 2}
     assert logicgen.stream(**settings).wording.vocabulary == OTHERS
     with pytest.raises(UsageError, match="describes a file"):
