@@ -10,6 +10,7 @@ from .errors import LogicgenError, UsageError
 from .logic.formulas.instances import Situation, symbols_in
 from .logic.formulas.syntax import parse_formula
 from .logic.formulas.tree import INDIVIDUAL, Formula, Symbol
+from .logic.solve import Solution, solve_formulas
 from .wording.formulas.wording import AnyWording
 from .wording.frames import Wording
 from .words import PackWords, Words, clause_formula, domain_words, literal_formula, words_from_data
@@ -111,6 +112,18 @@ class Problem:
     def without(self, *places: int) -> "Problem":
         """The problem with these premises dropped. Its answer is not known."""
         return self.keeping(place for place in range(len(self.premises)) if place not in places)
+
+    def solved(self, timeout: float | None = None) -> "Problem":
+        """The problem with its verdict, and its core or countermodel, as the solver finds them."""
+        return self.answered(solve_formulas(self.formulas, timeout))
+
+    def answered(self, solution: Solution) -> "Problem":
+        """The problem with the answer that the solver gave for its formulas."""
+        if solution.entailed:
+            return replace(self, verdict=solution.verdict, core=tuple(solution.core))
+        atoms = frozenset(map(parse_formula, solution.countermodel_atoms))
+        countermodel = Situation(tuple(solution.individuals), atoms)
+        return replace(self, verdict=solution.verdict, countermodel=countermodel)
 
     def check_sentences(self) -> None:
         """Raise UsageError unless each sentence says its formula in the problem's words."""

@@ -20,7 +20,7 @@ _FACTS = ("strategy", "tier", "verdict", "kind", "depth", "domain", "near_miss")
 @click.option(
     "--reasoning",
     type=click.Choice(["search", "certificate"]),
-    help="Explain by a search that finds the label, or by the certificate.  [default: by strategy]",
+    help="Explain by a search that finds the label, or by the certificate.  [default: search]",
 )
 @json_option
 def command(as_json: bool, explained: bool, reasoning: Any, **settings: Any) -> None:

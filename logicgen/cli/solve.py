@@ -11,6 +11,7 @@ from ..errors import UsageError
 from .common import emit, json_option
 
 if TYPE_CHECKING:
+    from ..explanations.trace import ReasoningName
     from ..logic.solve import Solution
 
 _CERTIFICATE = ("verdict", "core", "proof", "individuals", "countermodel_atoms")
@@ -27,14 +28,14 @@ _CERTIFICATE = ("verdict", "core", "proof", "individuals", "countermodel_atoms")
 )
 @click.option(
     "--reasoning",
-    type=click.Choice(["certificate", "search"]),
-    default="certificate",
+    type=click.Choice(["search", "certificate"]),
+    default="search",
     show_default=True,
-    help="Tell the certificate, or a search that finds the verdict.",
+    help="Explain by a search that finds the verdict, or by the core or countermodel alone.",
 )
 @json_option
 def command(
-    file: str, domain: str | None, timeout: float | None, reasoning: str, as_json: bool
+    file: str, domain: str | None, timeout: float | None, reasoning: "ReasoningName", as_json: bool
 ) -> None:
     """Decide whether the last line of FILE follows from the others, and explain why.
 
@@ -42,29 +43,28 @@ def command(
     as `logicgen preview --strategy rules` prints them. # starts a comment. FILE may be - for
     standard input.
     """
-    from ..explanations.explain import within_limit
-    from ..explanations.formulas.ground_problem import Formulas
-    from ..explanations.formulas.problem import tell
-    from ..explanations.trace import Trace
+    from ..explanations.trace import worked
     from ..logic.solve import solve_formulas
+    from ..problem import Problem
     from ..text_files import decode_text, read_text
     from ..wording.formulas.problem_file import read_problem
     from ..wording.formulas.wording import load_domain
+    from ..words import Words, domain_words
 
-    words = None if domain is None else load_domain(domain)
+    vocabulary = None if domain is None else load_domain(domain)
     if file == "-":
         file = "Standard input"
         content = decode_text(sys.stdin.buffer.read(), file)
     else:
         content = read_text(file)
-    texts, formulas = read_problem(content, file, words)
+    texts, formulas = read_problem(content, file, vocabulary)
     solution = solve_formulas(formulas, timeout)
+    words = domain_words(vocabulary) if vocabulary else Words()
+    problem = Problem(tuple(formulas[:-1]), formulas[-1], tuple(texts[:-1]), texts[-1], words)
     try:
-        if reasoning == "search":
-            lines = Trace(Formulas(formulas, words), "verdict").lines(solution.verdict, timeout)
-        else:
-            lines = tell(texts, formulas, solution, words, timeout)
-        explanation = within_limit(lines, "the problem", "--json gives the certificate.")
+        explanation = worked(
+            problem.answered(solution), "three-way", reasoning, timeout=timeout
+        ).text
     except (UsageError, TimeoutError) as error:
         logging.getLogger("logicgen").warning("The verdict comes with no explanation. %s", error)
         explanation = None

@@ -1,1 +1,1 @@
-"""A row's certificate, told in the dataset's own words."""
+"""Searches and certificates, told in the words of a dataset."""

@@ -1,50 +1,18 @@
-"""A problem as numbered clauses, and what a search knows of them at one moment."""
+"""What a search knows at one moment, and what that leaves of the lines."""
 
 import copy
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Sequence
 
-from .argument import Clause
-
-HYPOTHESIS = -1
-"""The owner of a line that comes from no premise."""
-
-
-class Side(NamedTuple):
-    """The lines that hold if the hypothesis has one truth value."""
-
-    own: Sequence[int]
-    instances: Sequence[int] = ()
-    """What the premises say of the individuals that this side adds."""
-    adds_individuals: bool = False
-
-
-class Problem(NamedTuple):
-    lines: Sequence[Clause]
-    """None has an atom twice."""
-    owners: Sequence[int]
-    premises: Sequence[int]
-    sides: Mapping[bool, Side]
-    works_back: bool = False
-    """A rule has an instance for everybody, so deriving all that follows would be wasteful."""
-
-
-def add_line(lines: list[Clause], owners: list[int], clause: Clause, owner: int) -> list[int]:
-    """The number of the new line, or none for a clause that is always true."""
-    literals = dict.fromkeys(clause)
-    if any(-literal in literals for literal in literals):
-        return []
-    lines.append(tuple(literals))
-    owners.append(owner)
-    return [len(lines) - 1]
+from ..logic.formulas.instances import Clause
+from .lines import HYPOTHESIS, Lines
 
 
 class Board:
     """What is known, and what that leaves of the lines. Other atoms are true if in `usual`."""
 
-    def __init__(self, problem: Problem) -> None:
-        self.lines, self.owners = problem.lines, problem.owners
+    def __init__(self, lines: Lines) -> None:
+        self.lines, self.owners = lines.clauses, lines.owners
         self.known: dict[int, int] = {}
         """For each literal, the premises and the suppositions on which it rests, as bits."""
         self.facts: dict[int, int] = {}

@@ -7,8 +7,9 @@ clauses as the moves so far have left them, and never tries anything out.
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from .argument import Clause
-from .board import HYPOTHESIS, Board, Problem
+from ..logic.formulas.instances import Clause
+from .board import Board
+from .lines import HYPOTHESIS, Lines
 
 _FARTHEST = 200
 """Working back is recursive. A longer chain is left to the supposition."""
@@ -20,8 +21,8 @@ class Move(NamedTuple):
     """How many suppositions are open."""
     known: Clause = ()
     conclusion: Clause = ()
-    premises: Sequence[int] = ()
-    """The owners of the lines that are applied."""
+    lines: Sequence[int] = ()
+    """For each literal of the conclusion, the line that gives it."""
     case: int = 0
     """The one that opens or fails."""
     truth: bool = False
@@ -33,8 +34,8 @@ class Move(NamedTuple):
 class Search:
     """Finds which truth values the premises allow the hypothesis, as far as the task needs."""
 
-    def __init__(self, problem: Problem) -> None:
-        self._problem, self.board = problem, Board(problem)
+    def __init__(self, lines: Lines) -> None:
+        self.lines, self.board = lines, Board(lines)
         self.models: dict[bool, set[int] | None] = {}
         """For each truth value that has been decided, the true atoms of a model, if it has one."""
         self.used: list[int] = []
@@ -43,24 +44,21 @@ class Search:
         """The literals that working back has asked for, in order."""
         self._followed: set[int] = set()
         """The lines that it went along, or without it those that are linked to the hypothesis."""
-        self._cases = 0
+        self._start, self._cases = self.board, 0
 
-    def moves(self, task: str) -> Iterator[Move]:
-        truths = (False, True) if task in ("three-way", "verdict") else (False,)
-        self.board.add(self._problem.premises)
+    def moves(self, truths: Sequence[bool], *, is_consistent: bool = False) -> Iterator[Move]:
+        """Decide these truth values. If the premises are consistent, one refutation is enough."""
+        self.board.add(self.lines.premises)
         yield from self._forward(truths)
-        start = self.board
         for truth in truths:
-            # The three-way task has only consistent premises, so one refutation answers it.
-            if truth not in self.models and (task == "verdict" or None not in self.models.values()):
-                self.board = start.fork()
-                yield from self._suppose(truth)
+            if not (is_consistent and None in self.models.values()):
+                yield from self.suppose(truth)
 
     def _forward(self, truths: Sequence[bool]) -> Iterator[Move]:
         """From the premises alone, towards the hypothesis."""
-        board, sides = self.board, self._problem.sides
-        goals = {n: t for t in truths if not sides[t].adds_individuals for n in sides[t].own}
-        steps = self._work_back(goals, 0) if self._problem.works_back else self._derive(goals)
+        board, sides = self.board, self.lines.sides
+        goals = {n: t for t in truths if not sides[t].individuals for n in sides[t].own}
+        steps = self._work_back(goals, 0) if self.lines.works_back else self._derive(goals)
         while board.conflict is None:
             for line, truth in goals.items():
                 if len(known := board.reasons(line)) == len(board.lines[line]):
@@ -74,13 +72,17 @@ class Search:
         yield Move("inconsistent")
         self._refuted(board.grounds(board.conflict), False, True)
 
-    def _suppose(self, truth: bool) -> Iterator[Move]:
-        side, board = self._problem.sides[truth], self.board
+    def suppose(self, truth: bool) -> Iterator[Move]:
+        """Once `moves` has begun, decide this truth value unless that is done."""
+        if truth in self.models:
+            return
+        side = self.lines.sides[truth]
+        board = self.board = self._start.fork()
         board.expect(self.models.get(not truth) or ())
         board.add([*side.own, *side.instances])
         stated = [board.lines[line][0] for line in side.own if len(board.lines[line]) == 1]
         yield Move("suppose", known=tuple(stated), truth=truth)
-        if side.adds_individuals and board.broken:  # The last line denies what it claims.
+        if side.individuals and board.broken:  # The last line denies what it claims.
             steps = self._work_back(side.own[-1:], 1)
             while board.conflict is None and (move := next(steps, None)):
                 yield move
@@ -143,7 +145,7 @@ class Search:
                 # What was wanted and is still unknown has failed, or would close a circle.
                 if not any(each in self._wanted or -each in path for each in needs):
                     is_tried, known = True, tuple(n for n in board.reasons(line) if n != -literal)
-                    yield Move("would", depth, known, (literal,), [board.owners[line]], needs=needs)
+                    yield Move("would", depth, known, (literal,), [line], needs=needs)
                     yield from self._seek_all(needs, depth, (*path, literal))
             if board.units.get(line) == literal:
                 yield self._apply(line, depth)
@@ -192,7 +194,7 @@ class Search:
 
     def _near(self, lines: Iterable[int]) -> list[int]:
         """Those that were followed, or all if working back had nowhere to start."""
-        is_all = self._problem.works_back and not self._wanted
+        is_all = self.lines.works_back and not self._wanted
         return [line for line in lines if is_all or line in self._followed]
 
     def _mend(self, depth: int) -> Move | None:
@@ -226,8 +228,8 @@ class Search:
 
     def _apply(self, line: int, depth: int, also: Collection[int] = ()) -> Move:
         """With whatever else its premise, or the lines in `also`, give for the same reasons."""
-        board, owners, known = self.board, self._problem.owners, self.board.reasons(line)
-        conclusion, grounds = {board.units[line]: owners[line]}, board.grounds(line)
+        board, owners, known = self.board, self.lines.owners, self.board.reasons(line)
+        conclusion, grounds = {board.units[line]: line}, board.grounds(line)
         for other, literal in board.leads().items():
             joins = known and other in also and HYPOTHESIS not in (owners[line], owners[other])
             if (
@@ -235,10 +237,10 @@ class Search:
                 and board.reasons(other) == known
                 and not (literal in conclusion or -literal in conclusion)
             ):
-                conclusion[literal], grounds = owners[other], grounds | board.grounds(other)
+                conclusion[literal], grounds = other, grounds | board.grounds(other)
         for literal in conclusion:
             board.assign(literal, grounds)
-        return Move("step", depth, known, tuple(conclusion), [*dict.fromkeys(conclusion.values())])
+        return Move("step", depth, known, tuple(conclusion), list(conclusion.values()))
 
     def _clash(self, depth: int) -> Move:
         """The line is applied as any other: to what was wanted first, or else its last literal."""
@@ -247,4 +249,4 @@ class Search:
         literals = board.lines[line]
         last = next((each for each in self._wanted if each in literals), literals[-1])
         known = tuple(-each for each in literals if each != last)
-        return Move("clash", depth, known, (last,), [board.owners[line]])
+        return Move("clash", depth, known, (last,), [line])

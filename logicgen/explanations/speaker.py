@@ -1,129 +1,144 @@
-"""A pack's sentences, filled with its phrases. Each is parsed once, since streams say millions."""
+"""The sentences of an explanation, filled with a problem's words."""
 
 import functools
 import logging
-import operator
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ..errors import UsageError
-from ..wording.explanation_sentences import ENGLISH, PLACEHOLDER, SEARCH, gaps_in
-from ..wording.frames import Frame, Slot, Wording, capitalize
-from .argument import Clause
+from ..logic.formulas.instances import Situation, Witness
+from ..logic.formulas.tree import NOT, Formula, is_literal, negated
+from ..wording.explanation_sentences import ENGLISH, PLACEHOLDER, gaps_in
+from ..wording.frames import capitalize
+from ..words import Words
 
-
-class _Phrases(dict[int, str]):
-    """By literal, what a slot shows. Filled as it is read, for a vocabulary may be large."""
-
-    def __init__(self, wording: Wording, slot: Slot) -> None:
-        self._phrasing, self._slot = wording.phrasings[slot.phrasing], slot
-
-    def __missing__(self, literal: int) -> str:
-        chosen, shown = self._phrasing, -literal if self._slot.negated else literal
-        if not 0 < abs(shown) <= len(chosen.positive):
-            raise foreign(f"the literal {shown}")
-        phrase = (chosen.positive if shown > 0 else chosen.negative)[abs(shown) - 1]
-        return self.setdefault(literal, capitalize(phrase) if self._slot.capitalized else phrase)
+INDENT = "  "
+# A pack never needs these, since only a problem with individuals is worked backwards.
+_WORKING_BACK = {
+    "would": "Since {known}, premise {number} would show that {literal} if {needs}.",
+    "would_alone": "Premise {number} would show that {literal} if {needs}.",
+    "dead_end": "Nothing at hand shows that {literal}.",
+}
 
 
 class _Placeholder(NamedTuple):
     name: str
-    phrases: _Phrases
-    connective: str
-    capitalized: bool
+    phrasing: str | None
+    is_capitalized: bool
     after: str
-    """The text up to the next one."""
+    """The text up to the next placeholder."""
 
 
-class _Form(NamedTuple):
-    frame: Frame
-    opening: str
-    pattern: str
-    """With %s for each slot."""
-    slots: list[_Phrases]
-
-
-class _Script:
-    """All that depends on the wording alone."""
-
-    def __init__(self, wording: Wording, searching: bool) -> None:
-        self.texts = _texts(wording.pack, wording.explanation, searching)
-        self._names = [phrasing.name for phrasing in wording.phrasings]
-        self._phrases = functools.cache(functools.partial(_Phrases, wording))
-        self.sentences = {key: self._parse(text) for key, text in self.texts.items()}
-        self.forms: dict[int, list[_Form]] = {}
-        for frame in wording.frames:
-            pattern = "%s".join(text.replace("%", "%%") for text in frame.texts)
-            form = _Form(frame, frame.texts[0], pattern, list(map(self._phrases, frame.slots)))
-            self.forms.setdefault(len(frame.slots), []).append(form)
-
-    def _parse(self, sentence: str) -> tuple[str, list[_Placeholder]]:
+@functools.lru_cache(maxsize=8)
+def _script(
+    pack: str, own: tuple[tuple[str, str], ...]
+) -> dict[str, tuple[str, list[_Placeholder]]]:
+    """By key, the opening text and the placeholders of each sentence."""
+    if gaps := gaps_in(pack, dict(own)):
+        logging.getLogger("logicgen").warning("%s", gaps)
+    script = {}
+    for key, sentence in (ENGLISH | _WORKING_BACK | dict(own)).items():
         opening, *rest = PLACEHOLDER.split(sentence)
         placeholders = []
         for name, dotted, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
-            attributes = dotted.split(".")
-            phrasing = next((self._names.index(a) for a in attributes if a in self._names), 0)
-            phrases = self._phrases(Slot(phrasing=phrasing))
-            connective = "or" if name in ("conclusion", "options") else "and"
-            placeholders.append(
-                _Placeholder(name, phrases, connective, "capitalized" in attributes, after)
-            )
-        return opening, placeholders
-
-
-@functools.lru_cache(maxsize=8)
-def _script_of(identity: int, wording: Wording, searching: bool) -> _Script:
-    """Without its `identity`, an equal wording would be compared phrase by phrase for each row."""
-    return _Script(wording, searching)
-
-
-@functools.lru_cache(maxsize=8)
-def _texts(pack: str, explanation: tuple[tuple[str, str], ...], searching: bool) -> dict[str, str]:
-    """Cached, so that a pack's gaps are named once and not for every vocabulary."""
-    own = dict(explanation)
-    if gaps := gaps_in(pack, own, searching=searching):
-        logging.getLogger("logicgen").warning("%s", gaps)
-    return ENGLISH | SEARCH | own
+            attributes = dotted.split(".")[1:]
+            phrasing = next((each for each in attributes if each != "capitalized"), None)
+            placeholders.append(_Placeholder(name, phrasing, "capitalized" in attributes, after))
+        script[key] = opening, placeholders
+    return script
 
 
 class Speaker:
-    def __init__(self, wording: Wording, *, searching: bool = False) -> None:
-        self.notes: dict[int, str] = {}
-        """By literal, words to put after its phrase."""
-        self._script = _script_of(id(wording), wording, searching)
-        self.script = self._script.texts
+    def __init__(self, words: Words) -> None:
+        self._words, self._script = words, _script(words.pack, words.explanation)
 
-    def say(self, key: str, **values: Sequence[int] | str | int) -> str:
-        text, placeholders = self._script.sentences[key]
-        for name, phrases, connective, capitalized, after in placeholders:
+    def say(
+        self, key: str, notes: Mapping[Formula, str] = {}, **values: Sequence[Formula] | str | int
+    ) -> str:
+        """The sentence of this key. `notes` has words to put after some of the formulas."""
+        text, placeholders = self._script[key]
+        for name, phrasing, is_capitalized, after in placeholders:
             value = values[name]
             if isinstance(value, (str, int)):
                 text += f"{value}{after}"
-                continue
-            if notes := self.notes:
-                said = self.join([phrases[n] + notes.get(n, "") for n in value], connective)
-            elif len(value) == 1:
-                said = phrases[value[0]]
             else:
-                said = self.join(list(map(phrases.__getitem__, value)), connective)
-            text += (capitalize(said) if capitalized else said) + after
+                said = self.listed(value, "or" if name == "options" else "and", phrasing, notes)
+                text += (capitalize(said) if is_capitalized else said) + after
         return text
 
-    def join(self, items: list[str], connective: str) -> str:
-        if connective == "and" and len(items) > 2:
-            items = [self.script["comma"].join(items[:-1]), items[-1]]
-        return self.script[connective].join(items)
+    def listed(
+        self,
+        formulas: Sequence[Formula],
+        connective: str = "and",
+        phrasing: str | None = None,
+        notes: Mapping[Formula, str] = {},
+    ) -> str:
+        """A compound formula gets parentheses where its end would be unclear."""
+        texts = []
+        for formula in formulas:
+            text = self._words.phrase(formula, phrasing) if phrasing else self._words.say(formula)
+            if not is_literal(formula) and (formulas[1:] or re.search("[,:]", text)):
+                text = f"({text})"
+            texts.append(text + notes.get(formula, "") if notes else text)
+        return self.join(texts, connective)
 
-    def frame_of(self, clause: Clause, sentence: str) -> Frame:
-        for frame, opening, pattern, slots in self._script.forms.get(len(clause), ()):
-            if sentence.startswith(opening) and (
-                pattern % tuple(map(operator.getitem, slots, clause)) == sentence
-            ):
-                return frame
-        raise foreign(f"{sentence!r} for the clause {list(clause)}")
+    def join(self, texts: Sequence[str], connective: str = "and") -> str:
+        """As in "a, b and c", or "a or b or c"."""
+        if connective == "and" and len(texts) > 2:
+            texts = [self._script["comma"][0].join(texts[:-1]), texts[-1]]
+        return self._script[connective][0].join(texts)
+
+    def naming(self, witness: Witness) -> str:
+        """The sentence that brings in a witness, once its claim has been stated if it holds."""
+        name, kind = self._words.name(witness.name), self._words.kind
+        if witness.is_asserted:
+            which = "a counterexample" if witness.claim.operator == NOT else f"one such {kind}"
+            return f"Call {which} {name}."
+        claim, example = self.listed([witness.claim]), self.listed([witness.example])
+        return f"If {claim}, let {name} be such that {example}. If not, let {name} be any {kind}."
+
+    def taking(self, individual: str) -> str:
+        kind = self._words.kind
+        return f"Take any {kind}, and call that {kind} {self._words.name(individual)}."
+
+    def situation(self, opening: str, now: Situation, earlier: Situation | None) -> Iterator[str]:
+        """A situation with individuals, in full or as a change to an `earlier` one."""
+        if earlier is None:
+            what = "only this" if now.atoms else "nothing"
+            which = f"a situation with just {self._names(now.individuals)}, in which {what} holds"
+        else:
+            gone = [name for name in earlier.individuals if name not in now.individuals]
+            new = [name for name in now.individuals if name not in earlier.individuals]
+            parts = ["the earlier situation"]
+            parts += [f"leave out {self._names(gone)}"] if gone else []
+            parts += [f"add {self._names(new)}"] if new else []
+            parts += ["change only this"] if changes(now, earlier) else []
+            which = ", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+        yield f"{opening} {which}."
+        subjects: dict[str, list[Formula]] = {name: [] for name in ("", *now.individuals)}
+        for literal in changes(now, earlier):
+            subjects[next(iter((literal.parts or [literal])[0].terms), "")].append(literal)
+        yield from (INDENT + self._facts(name, own) for name, own in subjects.items() if own)
+
+    def _names(self, individuals: Iterable[str]) -> str:
+        return self.join(list(map(self._words.name, individuals)))
+
+    def _facts(self, individual: str, literals: Sequence[Formula]) -> str:
+        """As in "Ann is tall and a baker. Ann sings and does not mentor Bob." """
+        name, said = self._words.name(individual), list(map(self._words.say, literals))
+        if not (individual and all(each.startswith(f"{name} ") for each in said)):
+            return f"It holds that {self.join(said)}."
+        said = [each.removeprefix(f"{name} ") for each in said]
+        states = [each for each in said if each.startswith("is ") and each[3:7] != "not "]
+        # Short ones come first, so that nothing seems to hang on a long one's last word.
+        what = sorted((each.removeprefix("is ") for each in states), key=lambda w: w.count(" "))
+        rest = [each for each in said if each not in states]
+        sentences = [f"{name} is {self.join(what)}."] if what else []
+        return " ".join([*sentences, f"{name} {self.join(rest)}."] if rest else sentences)
 
 
-def foreign(what: str) -> UsageError:
-    return UsageError(
-        f"The row has {what}, which this wording does not. Pass the manifest of the row's dataset."
-    )
+def changes(now: Situation, earlier: Situation | None) -> list[Formula]:
+    """The atoms that have become true, and the negations of those that no longer are."""
+    before = earlier.atoms if earlier else frozenset()
+    lost = (atom for atom in before - now.atoms if set(atom.terms) <= set(now.individuals))
+    return [*sorted(now.atoms - before), *map(negated, sorted(lost))]

@@ -1,142 +1,269 @@
-"""A search in words, for either language. It is given the premises and the hypothesis only."""
+"""The one narrator: a search in words, over all the premises or over a core alone."""
 
+import itertools
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
 from ..errors import UsageError
-from .argument import Clause
-from .board import HYPOTHESIS, Problem
-from .narrator import INDENT
+from ..logic.formulas.instances import Clause, Situation, literals_of, put
+from ..logic.formulas.tree import ATOM, Formula, negated
+from ..problem import Problem
+from .lines import HYPOTHESIS, Lines
 from .search import Move, Search
+from .speaker import INDENT, Speaker, changes
 
-VERDICTS = {
-    (False, True): "entailed",
-    (True, False): "contradicted",
-    (True, True): "undetermined",
-    (False, False): "inconsistent",
+MOST_CHARACTERS = 1_000_000
+ReasoningName = Literal["search", "certificate"]
+TaskName = Literal["entailment", "three-way", "verdict", "certificate"]
+
+# For each verdict, whether the hypothesis can be false, and whether it can be true.
+_POSSIBLE = {
+    "entailed": (False, True),
+    "contradicted": (True, False),
+    "undetermined": (True, True),
+    "inconsistent": (False, False),
 }
-"""By whether the hypothesis can be false, and whether it can be true."""
+_WORD = {False: "false", True: "true"}
 
 
-class Language(Protocol):
-    """A problem as numbered clauses, with the words for them."""
-
-    problem: Problem
-    notes: dict[int, str]
-    """What follows a literal in the next sentence."""
-
-    def say(self, key: str, **values: Sequence[int] | str | int) -> str: ...
-
-    def join(self, items: list[str], connective: str) -> str: ...
-
-    def opening(self) -> Iterator[str]: ...
-
-    def supposition(self, truth: bool, known: Clause) -> str: ...
-
-    def situation(self, truth: bool, models: Mapping[bool, Any]) -> Iterator[str]: ...
-
-    def countermodel(self, model: Collection[int]) -> dict[str, Any]:
-        """As a row's columns."""
-
-    def core(self, premises: Sequence[int]) -> list[int]:
-        """The places of a minimal core among these premises."""
+class ExplanationTooLongError(UsageError):
+    """The row is sound, but its proof is beyond any reader."""
 
 
-class Trace:
-    """Once `lines` is spent, `certificate` holds what the search found."""
+class Explanation(NamedTuple):
+    """A text with one step a line, and the certificate that it arrives at."""
 
-    def __init__(self, language: Language, task: str) -> None:
-        self._words, self._task, self._search = language, task, Search(language.problem)
-        self._say = language.say
+    text: str
+    core: tuple[int, ...] | None
+    """Given if the hypothesis follows and the task is "certificate". No premise in it is spare."""
+    countermodel: Situation | None
+
+
+def worked(
+    problem: Problem,
+    task: str | None = None,
+    reasoning: ReasoningName = "search",
+    *,
+    timeout: float | None = None,
+    most_characters: int = MOST_CHARACTERS,
+) -> Explanation:
+    """Argue what the task asks. A text that does not bear out the known verdict raises UsageError.
+
+    With no task, it argues whether the hypothesis follows, and goes on to disprove the hypothesis
+    if the premises rule it out. A search sees only the premises and the hypothesis.
+    """
+    trace, kept, length = _Trace(problem, task, timeout), [], -1
+    for line in trace.searched() if reasoning == "search" else trace.certified():
+        kept.append(line)
+        if (length := length + len(line) + 1) > most_characters:
+            raise ExplanationTooLongError(
+                f"The explanation of {problem.id} goes beyond the limit of {most_characters:,} "
+                "characters. Use smaller problems, or do without explanations."
+            )
+    return Explanation("\n".join(kept), trace.core, trace.situations.get(False))
+
+
+class _Trace:
+    def __init__(self, problem: Problem, task: str | None, timeout: float | None) -> None:
+        # Inconsistent premises have no answer among the three.
+        self._task = "verdict" if (task, problem.verdict) == ("three-way", "inconsistent") else task
+        self._problem, self._timeout, self._start = problem, timeout, time.monotonic()
+        self._speaker = Speaker(problem.words)
+        self._say = self._speaker.say
         self._cited: set[int] = set()
-        self.certificate: dict[str, Any] = {}
+        self.situations: dict[bool, Situation | None] = {}
+        """For each truth value of the hypothesis that is decided, a situation if it has one."""
+        self.core: tuple[int, ...] | None = None
 
-    def lines(self, proved: str, timeout: float | None = None) -> Iterator[str]:
-        """The `proved` verdict only checks the end."""
-        start = time.monotonic()
-        yield from self._words.opening()
-        for move in self._search.moves(self._task):
-            if timeout is not None and time.monotonic() - start > timeout:
-                raise TimeoutError("The search ran out of time. Pass a longer --timeout.")
-            for line in self._tell(move):
-                yield INDENT * move.depth + line
-        models = self._search.models
+    def searched(self) -> Iterator[str]:
+        problem, task = self._problem, self._task
+        truths = (False, True) if task in ("three-way", "verdict") else (False,)
+        goes_on = task is None and problem.verdict in ("contradicted", "inconsistent")
+        lines = Lines(problem, problem.words.spare_names(), (False, True) if goes_on else truths)
+        search = Search(lines)
+        moves = search.moves(truths, is_consistent=task == "three-way")
+        yield from self._told(
+            search, itertools.chain(moves, search.suppose(True) if goes_on else ())
+        )
+        if task == "certificate" and self.situations[False] is None:
+            # The task asks for no spare premise, and only the solver can tell that there is none.
+            used = search.used
+            self.core = tuple(used[n] for n in problem.keeping(used).solved().core or ())
+            yield from [self._say("used", numbers=self._numbers(used))] if used else []
+            if spare := sorted({*used} - {*self.core}):
+                yield self._say("spare", numbers=self._numbers(spare))
+        yield self._conclusion()
+
+    def certified(self) -> Iterator[str]:
+        """For each truth value that matters, a situation or the search over a core alone."""
+        problem = self._problem
+        if problem.verdict is None or (problem.core is None and problem.countermodel is None):
+            problem = problem.solved(self._timeout)
+        truths = [False] if problem.verdict == "entailed" else [False, True]
+        if self._task not in ("three-way", "verdict"):
+            truths = (
+                truths
+                if problem.verdict == "contradicted"
+                or (self._task is None and problem.verdict == "inconsistent")
+                else [False]
+            )
+        elif problem.verdict == "contradicted":
+            truths = [True]
+        for truth in (each for each in truths if each not in self.situations):
+            known = problem
+            if truth:
+                known = replace(problem, hypothesis=negated(problem.hypothesis), core=None)
+                known = known.solved(self._timeout)
+            if known.core is not None:
+                yield from self._refutation(truth, known.core)
+            elif known.countermodel:
+                yield from self._countermodel(truth, known.countermodel)
+        self.core = problem.core
+        yield self._conclusion()
+
+    def _refutation(self, truth: bool, core: Sequence[int]) -> Iterator[str]:
+        problem = self._problem
+        if not all(0 <= place < len(problem.premises) for place in core):
+            raise self._damaged("core")
+        search = Search(Lines(problem, problem.words.spare_names(), [truth], core))
+        # The way is known, so the text need not show how it was looked for.
+        moves = (move for move in search.moves([truth]) if move.kind not in ("would", "dead_end"))
+        yield from self._told(search, moves)
+        if self.situations[truth] is not None:
+            raise self._damaged("core")
+
+    def _countermodel(self, truth: bool, stored: Situation) -> Iterator[str]:
+        problem = self._problem
+        named, taken = problem.individuals, dict(problem.symbols)
+        spare = (name for name in problem.words.spare_names() if name not in taken)
+        unnamed = [name for name in stored.individuals if name not in named]
+        names = dict(zip(unnamed, spare, strict=False))
+        individuals = tuple(names.get(name, name) for name in (*named, *unnamed))
+        world = Situation(individuals, frozenset(put(atom, names) for atom in stored.atoms))
+        fits = all(a.name in taken and {*a.terms} <= {*individuals} for a in world.atoms)
+        claim = problem.hypothesis if truth else negated(problem.hypothesis)
+        has_terms = any(taken.values())
+        if not (fits and has_terms <= bool(individuals)) or not all(
+            map(world.holds, (*problem.premises, claim))
+        ):
+            raise self._damaged("countermodel")
+        self.situations[truth] = world
+        if has_terms:
+            yield from self._speaker.situation("Consider", world, None)
+        else:
+            atoms = (Formula(ATOM, name) for name in taken)
+            literals = [atom if atom in world.atoms else negated(atom) for atom in atoms]
+            yield self._say("situation", situation=literals)
+        yield self._say(f"model_{_WORD[truth]}")
+
+    def _conclusion(self) -> str:
         verdicts = [
             verdict
-            for possible, verdict in VERDICTS.items()
-            if all(possible[truth] == (model is not None) for truth, model in models.items())
+            for verdict, possible in _POSSIBLE.items()
+            if all(possible[truth] == (each is not None) for truth, each in self.situations.items())
         ]
-        if proved not in verdicts:
-            raise UsageError(
-                f"The search does not bear out the verdict {proved!r}. Run logicgen verify."
-            )
-        if (model := models.get(False)) is not None:
-            self.certificate = self._words.countermodel(model)
-        elif self._task == "certificate":
-            yield from self._core()
+        if self._problem.verdict not in (None, *verdicts):
+            raise self._damaged("verdict")
         if self._task in ("three-way", "verdict"):
-            yield self._say(f"is_{verdicts[0]}")
-        else:
-            yield self._say("entailed" if model is None else "not_entailed")
+            return self._say(f"is_{verdicts[0]}")
+        return self._say("entailed" if self.situations[False] is None else "not_entailed")
 
-    def _tell(self, move: Move) -> Iterator[str]:
-        truth = str(move.truth).lower()
-        if move.kind == "suppose":
-            yield self._words.supposition(move.truth, move.known)
-        elif move.kind in ("step", "would"):
-            yield self._step(move)
-        elif move.kind == "clash":
+    def _damaged(self, what: str) -> UsageError:
+        return UsageError(f"The {what} of {self._problem.id} does not hold. Run logicgen verify.")
+
+    def _told(self, search: Search, moves: Iterable[Move]) -> Iterator[str]:
+        self._search, self._cited = search, set()
+        for place, witness in search.lines.witnesses:
+            source = f"Premise {place + 1} says that {self._speaker.listed([witness.claim])}. "
+            yield source * witness.is_asserted + self._speaker.naming(witness)
+        for move in moves:
+            if self._timeout is not None and time.monotonic() - self._start > self._timeout:
+                raise TimeoutError("The search ran out of time. Pass a longer --timeout.")
+            if move.kind == "model":
+                yield from self._model(move.truth)
+            else:
+                yield INDENT * move.depth + self._sentence(move)
+        self.situations |= {truth: None for truth, model in search.models.items() if model is None}
+
+    def _sentence(self, move: Move) -> str:
+        kind = move.kind
+        if kind in ("step", "would"):
+            return self._step(move)
+        if kind == "clash":
             denial = (-move.conclusion[0],)
-            yield self._step(move) + self._citing("clash", denial, negation=denial)
-        elif move.kind == "settled":
-            yield self._citing(f"settled_{truth}", move.known, known=move.known)
-        elif move.kind == "model":
-            yield from self._words.situation(move.truth, self._search.models)
-            yield self._say(f"model_{truth}")
-        elif move.kind == "refuted":
-            yield self._say(f"never_{truth}")
-        else:
-            yield self._say(move.kind, number=move.case, literal=move.conclusion)
+            return self._step(move) + self._citing("clash", denial, negation=self._formulas(denial))
+        if kind == "suppose":
+            return self._supposition(move.truth, self._formulas(move.known))
+        if kind == "settled":
+            key = f"settled_{_WORD[move.truth]}"
+            return self._citing(key, move.known, known=self._formulas(move.known))
+        if kind == "refuted":
+            return self._say(f"never_{_WORD[move.truth]}")
+        return self._say(kind, number=move.case, literal=self._formulas(move.conclusion))
 
     def _step(self, move: Move) -> str:
+        premises = list(dict.fromkeys(map(self._search.lines.owners.__getitem__, move.lines)))
         if move.kind == "would":
             key = "would"
-        elif move.premises[1:]:
+        elif premises[1:]:
             key = "by_premises"
         else:
-            key = "by_supposition" if move.premises[0] == HYPOTHESIS else "by_premise"
-        numbers = self._numbers(move.premises)
+            key = "by_supposition" if premises[0] == HYPOTHESIS else "by_premise"
+        numbers, conclusion = self._numbers(premises), self._formulas(move.conclusion)
         return self._citing(
             key if move.known else f"{key}_alone",
             move.known,
-            known=move.known,
-            conclusion=move.conclusion,
-            literal=move.conclusion,
-            needs=move.needs,
+            known=self._formulas(move.known),
+            conclusion=conclusion,
+            literal=conclusion,
+            needs=self._formulas(move.needs),
             number=numbers,
             numbers=numbers,
         )
 
-    def _citing(self, key: str, literals: Clause, **values: Any) -> str:
+    def _citing(self, key: str, cited: Clause, **values: Sequence[Formula] | str) -> str:
         """A stated fact gets no line of its own. Its premise is named where it is first used."""
-        facts = self._search.board.facts
-        new = [each for each in literals if each in facts and each not in self._cited]
-        self._cited.update(new)
-        self._words.notes = {each: self._say("source", number=facts[each] + 1) for each in new}
-        text = self._say(key, **values)
-        self._words.notes = {}
-        return text
+        facts, notes = self._search.board.facts, {}
+        for literal in cited:
+            if literal in facts and literal not in self._cited:
+                self._cited.add(literal)
+                source = self._say("source", number=facts[literal] + 1)
+                notes[self._search.lines.formulas[literal]] = source
+        return self._say(key, notes, **values)
 
-    def _core(self) -> Iterator[str]:
-        """The task asks for no spare premise. Only the solver can tell that there is none."""
-        used = self._search.used
-        core = [used[place] for place in self._words.core(used)]
-        self.certificate = {"core": core}
-        if used:
-            yield self._say("used", numbers=self._numbers(used))
-        if spare := sorted({*used} - {*core}):
-            yield self._say("spare", numbers=self._numbers(spare))
+    def _supposition(self, truth: bool, known: Sequence[Formula]) -> str:
+        side, hypothesis = self._search.lines.sides[truth], self._problem.hypothesis
+        if not side.individuals and (options := literals_of(hypothesis)):
+            key = f"suppose_{_WORD[truth]}"
+            return self._say(key, known=known, options=list(dict.fromkeys(options)))
+        sentences = [f"Suppose that the hypothesis is {_WORD[truth]}."]
+        for witness in side.witnesses:
+            if witness.is_asserted and hypothesis not in (witness.claim, negated(witness.claim)):
+                sentences.append(f"Then {self._speaker.listed([witness.claim])}.")
+            sentences.append(self._speaker.naming(witness))
+        if self._search.lines.works_back:
+            sentences += map(self._speaker.taking, side.individuals[len(side.witnesses) :])
+        sentences += [f"Then {self._speaker.listed(known)}."] if known else []
+        return " ".join(sentences)
 
-    def _numbers(self, premises: Iterable[int]) -> str:
-        return self._words.join([str(premise + 1) for premise in premises], "and")
+    def _model(self, truth: bool) -> Iterator[str]:
+        lines, earlier = self._search.lines, self.situations.get(not truth)
+        individuals = (*lines.individuals, *lines.sides[truth].individuals)
+        true = self._formulas(self._search.models[truth] or ())
+        atoms = (a for a in true if a.operator == ATOM and {*a.terms} <= {*individuals})
+        world = self.situations[truth] = Situation(individuals, frozenset(atoms))
+        if lines.works_back:
+            yield from self._speaker.situation("Nothing more is needed. Take", world, earlier)
+        elif literals := changes(world, earlier):
+            yield self._say("changed" if earlier else "only_true", situation=literals)
+        else:
+            yield self._say("none_true")
+        yield self._say(f"model_{_WORD[truth]}")
+
+    def _formulas(self, literals: Iterable[int]) -> list[Formula]:
+        return list(map(self._search.lines.formulas.__getitem__, literals))
+
+    def _numbers(self, places: Iterable[int]) -> str:
+        return self._speaker.join([str(place + 1) for place in places])

@@ -1,76 +1,19 @@
 """The connecting sentences of explanations, which a pack may replace with its own."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from ..errors import unknown
 
+# A placeholder and its attributes, such as {known} or {conclusion.verb_last.capitalized}.
 PLACEHOLDER = re.compile(r"\{(\w+)((?:\.\w+)*)\}")
-# These hold literals, so they can take a phrasing; the others hold numbers or whole sentences.
-LITERAL_PLACEHOLDERS = ("known", "conclusion", "literal", "negation", "options", "situation")
+# These hold literals, so they can take a phrasing. The others hold numbers.
+_LITERAL_PLACEHOLDERS = ("known", "conclusion", "literal", "negation", "options", "situation")
 
 ENGLISH = {
     "and": " and ",
     "or": " or ",
     "comma": ", ",
-    # Steps.
-    "fact": "Premise {number} says that {conclusion}.",
-    "reworded": 'Premise {number} says: "{premise}" That amounts to saying that {conclusion}.',
-    "step": 'Premise {number} says: "{premise}" Since {known}, it follows that {conclusion}.',
-    "contradiction": " But we already have that {negation}. That is a contradiction.",
-    # Forward from the premises.
-    "verbatim": 'Premise {number} is the hypothesis, word for word: "{premise}"',
-    "reached": "That is just what the hypothesis says.",
-    "alternative": "That is enough: the hypothesis needs only one alternative to be true.",
-    "condition_fails": "So the condition of the hypothesis is not met, and it cannot be false.",
-    "claim_holds": "So the conclusion of the hypothesis holds, with or without its condition.",
-    "enough": "That is enough, because the hypothesis amounts to saying that {options}.",
-    "tautology": (
-        "The hypothesis is true if {literal}, and it is also true if {negation}. "
-        "One of the two must be the case, so it is true whatever the premises say."
-    ),
-    "inconsistent": (
-        "The premises cannot all be true, so there is no situation in which they hold and the "
-        "hypothesis fails. Inconsistent premises entail everything."
-    ),
-    # From a supposition.
-    "suppose_condition": "Suppose that {known}, which is the condition of the hypothesis.",
-    "condition_suffices": "That is all that the hypothesis requires when its condition is met.",
-    "condition_impossible": "The condition can never be met, so the hypothesis cannot fail.",
-    "suppose_false": "Suppose that the hypothesis is false. Then {known}.",
-    "refuted": "The supposition is impossible, so the hypothesis cannot be false.",
-    "split": "Either {literal} or {negation}. Take each case in turn.",
-    "case": "Case {number}: suppose that {literal}.",
-    "cases_closed": "Both cases end in a contradiction.",
-    "case_closed": "Both cases end in a contradiction, so case {number} is impossible.",
-    # Long proofs, in stages.
-    "supposed": "We supposed that {conclusion}.",
-    "stage": "Stage {number}. Assume for the moment that {known}.",
-    "stage_result": "So stage {number} shows that {conclusion}.",
-    "last_stage": "Now put these results together.",
-    "result_fact": "Stage {number} showed that {conclusion}.",
-    "result_step": (
-        "Stage {number} showed that {options}. Since {known}, it follows that {conclusion}."
-    ),
-    # Countermodels.
-    "situation": "Consider the situation in which {situation}.",
-    "premise_holds": "Premise {number} is true there, because {literal}.",
-    "premises_hold": "Premises {numbers} are true there, because {literal}.",
-    "premise_idle": "Premise {number} is true there, because {literal}: its condition is not met.",
-    "premises_idle": (
-        "Premises {numbers} are true there, because {literal}: their conditions are not met."
-    ),
-    "hypothesis_fails": "But the hypothesis is false there, because {known}.",
-    "no_premises": "There are no premises to satisfy. The hypothesis is false, because {known}.",
-    # Verdicts.
-    "also_inconsistent": "(As it happens, the premises also contradict one another.)",
-    "contradicted": "In fact it is false in every situation in which the premises are true.",
-    "undetermined": "The premises also allow a situation in which it is true: they leave it open.",
-    "entailed": "Therefore the hypothesis follows from the premises.",
-    "not_entailed": "Therefore the hypothesis does not follow from the premises.",
-}
-# A search also uses "and", "or", "comma", "suppose_false", "inconsistent" and the last two above.
-SEARCH = {
     "source": " (premise {number})",
     # Steps.
     "by_premise": "Since {known}, premise {number} shows that {conclusion}.",
@@ -82,6 +25,7 @@ SEARCH = {
     "settled_true": "Since {known}, the hypothesis is true.",
     "settled_false": "Since {known}, the hypothesis is false.",
     # Suppositions and cases.
+    "suppose_false": "Suppose that the hypothesis is false. Then {known}.",
     "suppose_true": "Suppose that the hypothesis is true. Then {options}.",
     "try": "Try case {number}: {literal}.",
     "back_out": "So case {number} fails, and {literal}.",
@@ -89,7 +33,12 @@ SEARCH = {
     "no_case": "No open case played a part in that.",
     "never_false": "So the hypothesis cannot be false.",
     "never_true": "So the hypothesis cannot be true.",
+    "inconsistent": (
+        "The premises cannot all be true, so there is no situation in which they hold and the "
+        "hypothesis fails. Inconsistent premises entail everything."
+    ),
     # Models.
+    "situation": "Consider the situation in which {situation}.",
     "pure": "It does no harm to assume that {literal}.",
     "only_true": (
         "Nothing more is needed. Take the situation in which {situation}, and nothing else holds."
@@ -101,36 +50,52 @@ SEARCH = {
     # Answers.
     "used": "The proof rests on these premises: {numbers}.",
     "spare": "Of those, it could do without {numbers}.",
+    "entailed": "Therefore the hypothesis follows from the premises.",
+    "not_entailed": "Therefore the hypothesis does not follow from the premises.",
     "is_entailed": "Therefore the premises make the hypothesis true.",
     "is_contradicted": "Therefore the premises make the hypothesis false.",
     "is_undetermined": "Therefore the premises leave the hypothesis open.",
     "is_inconsistent": "Therefore the premises are inconsistent.",
 }
-_ALL = ENGLISH | SEARCH
+# Stored manifests and users' packs hold these keys too, but no explanation says them.
+_UNUSED = """
+    fact reworded step contradiction verbatim reached alternative condition_fails claim_holds enough
+    tautology suppose_condition condition_suffices condition_impossible refuted split case
+    cases_closed case_closed supposed stage stage_result last_stage result_fact result_step
+    premise_holds premises_hold premise_idle premises_idle hypothesis_fails no_premises
+    also_inconsistent contradicted undetermined
+""".split()  # noqa: SIM905
+
+
+def in_use(sentences: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Those of a pack's sentences that an explanation can say."""
+    return {key: sentence for key, sentence in sentences if key in ENGLISH}
 
 
 def fault_in(sentences: Mapping[str, object], phrasings: Collection[str]) -> str | None:
     """What is wrong with a pack's own sentences, if anything."""
     for key, sentence in sentences.items():
-        if key not in _ALL:
-            return str(unknown("sentence", key, _ALL)).rstrip(".")
+        if key in _UNUSED and isinstance(sentence, str):
+            continue
+        if key not in ENGLISH:
+            return str(unknown("sentence", key, ENGLISH)).rstrip(".")
         if not isinstance(sentence, str) or not sentence:
-            return f"{key} must be text, such as {_ALL[key]!r}"
-        allowed = [name for name, _ in PLACEHOLDER.findall(_ALL[key])]
+            return f"{key} must be text, such as {ENGLISH[key]!r}"
+        allowed = [name for name, _ in PLACEHOLDER.findall(ENGLISH[key])]
         for name, attributes in PLACEHOLDER.findall(sentence):
             if name not in allowed:
-                return f"{key} has no {{{name}}}; its English is {_ALL[key]!r}"
-            choices = [*phrasings, "capitalized"] if name in LITERAL_PLACEHOLDERS else []
+                return f"{key} has no {{{name}}}; its English is {ENGLISH[key]!r}"
+            choices = [*phrasings, "capitalized"] if name in _LITERAL_PLACEHOLDERS else []
             if not set(attributes.split(".")[1:]) <= set(choices):
                 return f"{key} asks for {{{name}{attributes}}}, but {name} has no such phrasing"
         if re.search("[{}]", PLACEHOLDER.sub("", sentence)):
-            return f"{key} has a brace that is not part of a placeholder, as in {_ALL[key]!r}"
+            return f"{key} has a brace that is not part of a placeholder, as in {ENGLISH[key]!r}"
     return None
 
 
-def gaps_in(pack: str, sentences: Collection[str], *, searching: bool = False) -> str | None:
+def gaps_in(pack: str, sentences: Collection[str]) -> str | None:
     """A warning of the sentences that stay English in a user's pack, whose language is unknown."""
-    missing = [key for key in (_ALL if searching else ENGLISH) if key not in sentences]
+    missing = [key for key in ENGLISH if key not in sentences]
     if not (missing and pack.startswith("custom:")):
         return None
     return (

@@ -10,7 +10,7 @@ from ...logic.solve import Solution
 from ...rows.formula_checks import follows, proof_fault
 from ...rows.formula_trees import read
 from ..argument import Clause
-from ..narrator import damaged
+from ...errors import UsageError as damaged
 from .phrases import individuals_in
 
 

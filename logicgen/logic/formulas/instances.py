@@ -111,9 +111,11 @@ class Grounder:
         """By claim, in the order in which they were named."""
         self.numbers = Numbering()
         self.literals_left = most_literals
+        self.has_terms = any(arity for _, arity in symbols)
+        """False if the formulas are propositional."""
         taken = dict(symbols)
         names = itertools.chain(spare_names, map("w{}".format, itertools.count(1)))
-        self._names = (name for name in names if name not in taken and name not in self.individuals)
+        self._names = (name for name in names if name not in taken)
 
     def fork(self) -> "Grounder":
         """A grounder that numbers atoms alike, but keeps its new individuals to itself."""
@@ -127,33 +129,34 @@ class Grounder:
         return name
 
     def name_witnesses(self, formula: Formula) -> list[Witness]:
-        """Name the witnesses that lie inside no ∀, and return those that are new."""
+        """Name the witnesses that depend on no variable, and return those that are new."""
         before = len(self.witnesses)
         for rule in self._rules(formula):
             if not rule.variables:
                 self._with_witnesses(rule, {})
         return list(self.witnesses.values())[before:]
 
-    def clauses(self, formula: Formula, since: int | None = None) -> list[Clause]:
+    def clauses(
+        self, formula: Formula, since: int | None = None, *, may_be_empty: bool = False
+    ) -> list[Clause]:
         """The instances of the formula, or only those with one of `individuals[since:]`.
 
-        An individual that is added meanwhile or later needs another call.
+        An individual that is added meanwhile or later needs another call. If a variable has
+        nobody to stand for, one is added first, unless the world `may_be_empty` for now.
         """
-        members = formula.parts if formula.operator == OR else (formula,)
-        if all(map(is_literal, members)):
+        if since is None and (members := literals_of(formula)):
             self._spend(len(members))
-            return [tuple(map(self.numbers.__getitem__, members))] if since is None else []
+            return [tuple(map(self.numbers.__getitem__, members))]
         rules, found = list(self._rules(formula)), []
-        if not self.individuals and any(rule.variables for rule in rules):
-            self.add_individual()  # No world is empty.
+        if not (self.individuals or may_be_empty) and any(rule.variables for rule in rules):
+            self.add_individual()
         individuals, old = tuple(self.individuals), set(self.individuals[:since])
         for rule in rules:
             self._spend(len(individuals) ** len(rule.variables) * len(rule.literals))
             for values in itertools.product(individuals, repeat=len(rule.variables)):
                 if since is None or not old.issuperset(values):
-                    names = self._with_witnesses(
-                        rule, dict(zip(rule.variables, values, strict=True))
-                    )
+                    names = dict(zip(rule.variables, values, strict=True))
+                    names = self._with_witnesses(rule, names)
                     found.append(tuple([self.numbers[put(each, names)] for each in rule.literals]))
         return found
 
@@ -228,6 +231,12 @@ def _symbols_of(formula: Formula) -> list[Symbol]:
     return shape_of(formula)[1]
 
 
+def literals_of(formula: Formula) -> Sequence[Formula]:
+    """The literals of a formula that is a clause, and none for any other formula."""
+    members = formula.parts if formula.operator == OR else (formula,)
+    return members if all(map(is_literal, members)) else ()
+
+
 def conjuncts(formula: Formula) -> list[Formula]:
     """What the formula states side by side: ¬(p → q) ∧ r gives p, ¬q and r."""
     operator, parts = _operator(formula), _unsigned(formula).parts
@@ -243,6 +252,8 @@ def conjuncts(formula: Formula) -> list[Formula]:
 def put(formula: Formula, names: Mapping[str, str]) -> Formula:
     """The formula with other names for these individuals or free variables."""
     operator, name, terms, parts = formula
+    if not names:
+        return formula
     if operator == ATOM:
         return Formula(ATOM, name, tuple(map(names.get, terms, terms)))
     if operator == NOT:

@@ -1,0 +1,107 @@
+"""A problem as the numbered ground clauses, called lines, on which a search works."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ..errors import UsageError
+from ..logic.formulas.instances import Clause, Grounder, Witness, symbols_in
+from ..logic.formulas.tree import Formula, negated
+from ..problem import Problem
+
+HYPOTHESIS = -1
+"""The owner of a line that comes from the supposition about the hypothesis."""
+
+
+class Side(NamedTuple):
+    """What is added to the premises' lines if the hypothesis has one truth value."""
+
+    own: Sequence[int]
+    instances: Sequence[int]
+    """The lines that say what the premises say of this side's individuals."""
+    individuals: Sequence[str]
+    """Its witnesses, or else one arbitrary individual if the world would be empty."""
+    witnesses: Sequence[Witness]
+
+
+class Lines:
+    """The lines of the premises at `places`, by default all, and of each side in `truths`.
+
+    Witnesses take the unused ones of `names`, and then w1, w2 and so on.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        names: Iterable[str] = (),
+        truths: Sequence[bool] = (False,),
+        places: Sequence[int] | None = None,
+    ) -> None:
+        grounder, premises = Grounder(problem.formulas, names), dict(enumerate(problem.premises))
+        if places is not None:
+            premises = {place: premises[place] for place in sorted(places)}
+            named = dict(symbols_in([*premises.values(), problem.hypothesis]))
+            grounder.individuals = [name for name in grounder.individuals if name in named]
+        self.clauses: list[Clause] = []
+        """None has an atom twice."""
+        self.owners: list[int] = []
+        self.formulas = grounder.numbers.formulas
+        """What each literal stands for."""
+        self.works_back = grounder.has_terms
+        """A rule has an instance for everybody, so deriving all that follows would be wasteful."""
+        self.witnesses = [
+            (place, witness)
+            for place, premise in (premises.items() if grounder.has_terms else ())
+            for witness in grounder.name_witnesses(premise)
+        ]
+        shared = _ground(grounder, premises, may_be_empty=True)
+        self.individuals, groups = grounder.individuals, {}
+        for truth in truths:
+            side, since = grounder.fork(), len(self.individuals)
+            claim = problem.hypothesis if truth else negated(problem.hypothesis)
+            witnesses = side.name_witnesses(claim) if grounder.has_terms else []
+            own = _ground(side, {HYPOTHESIS: claim})
+            instances = _ground(side, premises, since) if grounder.has_terms else []
+            groups[truth] = own, instances, side.individuals[since:], witnesses
+        self._idle = self._never_stated(shared, *(g for each in groups.values() for g in each[:2]))
+        self.premises = self._add(shared)
+        self.sides = {
+            truth: Side(self._add(own), self._add(instances), individuals, witnesses)
+            for truth, (own, instances, individuals, witnesses) in groups.items()
+        }
+
+    def _never_stated(self, *groups: Iterable[tuple[int, Clause]]) -> set[int]:
+        """The denials of relations that no clause states. A rule that needs one never applies."""
+        if not self.works_back:
+            return set()
+        held = {literal for group in groups for _, clause in group for literal in clause}
+        return {-n for n, formula in self.formulas.items() if formula.terms[1:] and n not in held}
+
+    def _add(self, group: Iterable[tuple[int, Clause]]) -> range:
+        """Make lines of those clauses that could be false, and return their numbers."""
+        start = len(self.clauses)
+        for owner, clause in group:
+            literals = dict.fromkeys(clause)
+            is_tautology = len(set(map(abs, literals))) < len(literals)
+            if not is_tautology and (owner == HYPOTHESIS or self._idle.isdisjoint(clause)):
+                self.clauses.append(tuple(literals))
+                self.owners.append(owner)
+        return range(start, len(self.clauses))
+
+
+def _ground(
+    grounder: Grounder,
+    formulas: dict[int, Formula],
+    since: int | None = None,
+    *,
+    may_be_empty: bool = False,
+) -> list[tuple[int, Clause]]:
+    """The clauses of the formulas, each with its owner."""
+    named = len(grounder.witnesses)
+    found = [
+        (owner, clause)
+        for owner, formula in formulas.items()
+        for clause in grounder.clauses(formula, since, may_be_empty=may_be_empty)
+    ]
+    if grounder.has_terms and len(grounder.witnesses) > named:
+        raise UsageError("The problem has an ∃ inside a ∀, which logicgen cannot explain.")
+    return found
