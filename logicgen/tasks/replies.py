@@ -155,7 +155,7 @@ def _open_block(prompt: str) -> str | None:
 def _without_echo(text: str, question: str) -> str:
     words = question.lower().split()
     asked, spaced = " ".join(words), " ".join(text.lower().split())
-    if len(spaced) > _SHORT and spaced in asked:
+    if len(spaced) > _SHORT and (asked.startswith(spaced) or asked.endswith(spaced)):
         return ""
     if len(asked) > _SHORT and asked in spaced:
         return re.sub("(?i)" + r"\s+".join(map(re.escape, words)), "\n", text)
