@@ -44,13 +44,15 @@ def column_name(header: str) -> str:
     return re.sub(r"\W+", "_", header.lower()).strip("_")
 
 
-def read_table(path: StrPath, known: Collection[str]) -> Iterator[Record]:
-    """The rows of a table, each with all of its columns.
+def read_table(
+    path: StrPath, known: Collection[str], suffix: str | None = None
+) -> Iterator[Record]:
+    """The rows of a table, each with all of its columns. `suffix` overrides that of the path.
 
     A CSV file's header is the first row that holds one of the names in `known`. Rows above it are
     a title. A JSON file holds a list of objects, or objects one after another.
     """
-    suffix = Path(path).suffix.lower()
+    suffix = suffix or Path(path).suffix.lower()
     if suffix in CSV_SUFFIXES:
         return under_header(csv_rows(read_text(path), path), known, path)
     if suffix == ".parquet":

@@ -6,8 +6,11 @@ Rendering, parsing and the manifest use nothing else, so reading a dataset never
 import functools
 import re
 from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
+from msgspec import Meta, Struct
+
+from ..decoding import decode
 from ..errors import UsageError
 from ..settings import MOST_LITERALS, MOST_VOCABULARY
 from .explanation_sentences import fault_in
@@ -26,12 +29,36 @@ WORD_LISTS = (WORD_LIST,)
 # Control characters, line breaks of every kind, and the surrogates that UTF-8 cannot hold.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 PHRASING_NAME = re.compile("[A-Za-z][A-Za-z0-9_]{0,39}")
+# The pieces of a frame's notation, as in "If {-} then {+verb_first^}.". Braces are doubled.
 _TOKEN = re.compile(r"\{\{|\}\}|\{([+-])(\w*)(\^?)\}|[^{}]+|[{}]")
 # Negative phrases that follow from the positive ones by one of these take no room in a manifest.
 _NEGATIONS = {
     "is not": lambda phrase: phrase.replace(" is ", " is not ", 1),
     "¬": lambda phrase: "¬" + phrase,
 }
+
+
+_Phrase = Annotated[str, Meta(min_length=1, max_length=MAX_PHRASE)]
+_Phrases = Annotated[tuple[_Phrase, ...], Meta(min_length=1, max_length=MOST_VOCABULARY)]
+_Sentence = Annotated[str, Meta(min_length=1, max_length=MAX_FRAME)]
+
+
+class _StoredPhrasing(Struct):
+    name: Annotated[str, Meta(pattern=f"^{PHRASING_NAME.pattern}$")]
+    negative: _Phrases | Literal["is not", "¬"]
+    positive: _Phrases | None = None
+
+
+class _Stored(Struct):
+    """A wording as a manifest holds it."""
+
+    format_version: int
+    pack: _Phrase
+    source: Source
+    phrasings: Annotated[list[_StoredPhrasing], Meta(min_length=1, max_length=MAX_PHRASINGS)]
+    frames: Annotated[list[_Sentence], Meta(min_length=1, max_length=MAX_FRAMES)]
+    explanation: dict[str, _Sentence]
+    word_list: Literal["neutral"] | None = None
 
 
 def capitalize(phrase: str) -> str:
@@ -70,7 +97,7 @@ class Frame:
 
     @property
     def cut(self) -> int | None:
-        """k if the first k literals are shown negated and no other is."""
+        """The number of literals on the "if" side: k if exactly the first k are shown negated."""
         signs = list(self.negations)
         return sum(signs) if signs == sorted(signs, reverse=True) else None
 
@@ -149,51 +176,19 @@ class Wording:
     @classmethod
     def from_json(cls, data: object, vocabulary: object) -> "Wording":
         """The inverse of `to_json`, for data that anyone may have written."""
-        if not isinstance(data, dict) or type(data.get("format_version")) is not int:
-            raise _damaged("it has no format_version")
-        if data["format_version"] > FORMAT_VERSION:
+        version = data.get("format_version") if isinstance(data, dict) else None
+        if isinstance(version, int) and version > FORMAT_VERSION:
             raise UsageError(
-                f"The manifest's wording has format_version {data['format_version']}, but this "
-                f"logicgen reads only up to {FORMAT_VERSION}. Upgrade logicgen."
+                f"The manifest's wording has format_version {version}, but this logicgen reads "
+                f"only up to {FORMAT_VERSION}. Upgrade logicgen."
             )
-        if data.get("source") not in get_args(Source):
-            raise _damaged(f"source must be one of {', '.join(get_args(Source))}")
-        word_list = data.get("word_list")
-        if word_list is not None and (word_list != WORD_LIST or data["source"] != "built-in"):
-            raise _damaged(f"word_list must name the built-in vocabulary, {WORD_LIST}")
-        (pack,) = _strings([data.get("pack")], "pack", 1, MAX_PHRASE)
-        phrasings = _phrasings_from_json(data.get("phrasings"), vocabulary)
-        names = [phrasing.name for phrasing in phrasings]
-        lines = _strings(data.get("frames"), "frames", MAX_FRAMES, MAX_FRAME)
-        frames = tuple(_frame_from_notation(line, names) for line in lines)
-        lengths = [len(frame.slots) for frame in frames]
-        if lengths != sorted(lengths) or set(lengths) != set(range(1, lengths[-1] + 1)):
-            raise _damaged("frames must be in order of length, from 1, with no length left out")
-        explanation = data.get("explanation")
-        if not isinstance(explanation, dict):
-            raise _damaged("explanation must be a table of sentences")
-        if explanation:
-            _strings([*explanation, *explanation.values()], "explanation", MAX_FRAMES, MAX_FRAME)
-        if fault := fault_in(explanation, names):
-            raise _damaged(fault)
-        sentences = tuple(sorted(explanation.items()))
-        return cls(pack, data["source"], phrasings, frames, sentences, word_list)
-
-
-def _damaged(reason: str) -> UsageError:
-    return UsageError(
-        f"The manifest's wording is damaged: {reason}. Download or build the dataset again."
-    )
-
-
-def _strings(value: object, what: str, most: int, longest: int) -> tuple[str, ...]:
-    if not isinstance(value, list | tuple) or not 1 <= len(value) <= most:
-        raise _damaged(f"{what} must be a list of 1 to {most:,} strings")
-    if not all(isinstance(item, str) and 0 < len(item) <= longest for item in value):
-        raise _damaged(f"{what} must hold text of 1 to {longest:,} characters")
-    if UNPRINTABLE.search("".join(value)):
-        raise _damaged(f"{what} holds a control character")
-    return tuple(value)
+        try:
+            return _from_stored(decode(_Stored, data), decode(_Phrases, vocabulary, "vocabulary"))
+        except ValueError as error:
+            raise UsageError(
+                f"The manifest's wording is damaged: {str(error).rstrip('.')}. Download or build "
+                "the dataset again."
+            ) from None
 
 
 def _phrasing_to_json(phrasing: Phrasing) -> dict[str, Any]:
@@ -206,28 +201,33 @@ def _phrasing_to_json(phrasing: Phrasing) -> dict[str, Any]:
     return {"name": phrasing.name, "positive": list(phrasing.positive), "negative": negative}
 
 
-def _phrasings_from_json(items: object, vocabulary: object) -> tuple[Phrasing, ...]:
-    if not isinstance(items, list) or not 1 <= len(items) <= MAX_PHRASINGS:
-        raise _damaged(f"phrasings must be a list of 1 to {MAX_PHRASINGS} entries")
-    main = _strings(vocabulary, "vocabulary", MOST_VOCABULARY, MAX_PHRASE)
-    phrasings: dict[str, Phrasing] = {}
-    for item in items:
-        name = item.get("name") if isinstance(item, dict) else None
-        if not isinstance(name, str) or not PHRASING_NAME.fullmatch(name) or name in phrasings:
-            raise _damaged("each phrasing must have a name of its own")
-        positive = main
-        if phrasings:
-            positive = _strings(
-                item.get("positive"), f"phrasing {name}", MOST_VOCABULARY, MAX_PHRASE
-            )
-        negative = item.get("negative")
-        if isinstance(negative, str) and negative in _NEGATIONS:
-            negative = list(map(_NEGATIONS[negative], positive))
-        negative = _strings(negative, f"the negations of {name}", MOST_VOCABULARY, MAX_PHRASE)
-        if not len(main) == len(positive) == len(negative):
-            raise _damaged(f"phrasing {name} must have as many phrases as the vocabulary")
-        phrasings[name] = Phrasing(name, positive, negative)
-    return tuple(phrasings.values())
+def _from_stored(stored: _Stored, vocabulary: tuple[str, ...]) -> Wording:
+    """Raises ValueError for what the types of `_Stored` cannot rule out."""
+    phrasings: list[Phrasing] = []
+    texts = [stored.pack, *stored.frames, *stored.explanation.values()]
+    for each in stored.phrasings:
+        positive, negative = (each.positive or ()) if phrasings else vocabulary, each.negative
+        if isinstance(negative, str):
+            negative = tuple(map(_NEGATIONS[negative], positive))
+        if not len(vocabulary) == len(positive) == len(negative):
+            raise ValueError(f"phrasing {each.name} must have as many phrases as the vocabulary")
+        phrasings.append(Phrasing(each.name, positive, negative))
+        texts += positive + negative
+    if UNPRINTABLE.search("".join(texts)):
+        raise ValueError("it holds a control character")
+    names = [phrasing.name for phrasing in phrasings]
+    if len(set(names)) < len(names):
+        raise ValueError("each phrasing must have a name of its own")
+    frames = tuple(_frame_from_notation(line, names) for line in stored.frames)
+    lengths = [len(frame.slots) for frame in frames]
+    if lengths != sorted(lengths) or set(lengths) != set(range(1, lengths[-1] + 1)):
+        raise ValueError("frames must be in order of length, from 1, with no length left out")
+    if stored.word_list and stored.source != "built-in":
+        raise ValueError("only the built-in vocabulary has a word_list")
+    if fault := fault_in(stored.explanation, names):
+        raise ValueError(fault)
+    script = tuple(sorted(stored.explanation.items()))
+    return Wording(stored.pack, stored.source, tuple(phrasings), frames, script, stored.word_list)
 
 
 def _frame_from_notation(line: str, phrasings: list[str]) -> Frame:
@@ -235,12 +235,12 @@ def _frame_from_notation(line: str, phrasings: list[str]) -> Frame:
     for token in _TOKEN.finditer(line):
         sign, name, capital = token.groups()
         if token[0] in ("{", "}") or (name and name not in phrasings):
-            raise _damaged(f"the frame {line!r} has a slot that cannot be read")
+            raise ValueError(f"the frame {line!r} has a slot that cannot be read")
         if sign:
             slots.append(Slot(sign == "-", phrasings.index(name) if name else 0, bool(capital)))
             texts.append("")
         else:
             texts[-1] += token[0][0] if token[0] in ("{{", "}}") else token[0]
     if not 1 <= len(slots) <= MOST_LITERALS:
-        raise _damaged(f"the frame {line!r} must have 1 to {MOST_LITERALS} slots")
+        raise ValueError(f"the frame {line!r} must have 1 to {MOST_LITERALS} slots")
     return Frame(tuple(texts), tuple(slots))

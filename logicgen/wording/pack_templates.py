@@ -18,6 +18,7 @@ from .frames import (
 from .sandbox import MARK, Opaque, Template
 from .vocabulary import Vocabulary
 
+# What a `_Phrase` prints: its position, sign, phrasing and capital, as in "2-0^", between marks.
 _STAND_IN = re.compile(rf"{MARK}(\d\d?)([+-])(\d\d?)(\^?){MARK}")
 
 

@@ -1,4 +1,4 @@
-"""Template packs: from a pack and a vocabulary to a wording that is fit to build with."""
+"""Making a wording from a template pack and a vocabulary, and checking that it is unambiguous."""
 
 import logging
 import re
@@ -20,6 +20,7 @@ from .vocabulary_file import read_vocabulary
 BUILT_IN_PACKS = ("paper", "varied-2", "symbolic")
 FIRST_PACKS = ("paper", "symbolic")
 _FILES = ("forms.jinja", "literal.jinja", "explanation.toml")
+# A misspelt file of a pack, such as form.j2 or explanations.toml.
 _LIKE_A_PACKS_FILE = re.compile(r".*\.(jinja2?|jinja\.txt|j2)|expla.*\.toml(\.txt)?")
 
 _log = logging.getLogger("logicgen")
@@ -66,7 +67,7 @@ def check_unambiguous(wording: Wording) -> None:
 
 
 def mislabelled(wording: Wording) -> str | None:
-    """If the wording claims to be a built-in pack's but is not, the reason."""
+    """Why a wording that names a built-in pack is not that pack's, or None if it is."""
     if wording.pack not in BUILT_IN_PACKS:
         return None
     size = len(wording.vocabulary) if wording.source == "built-in" else 1
@@ -171,7 +172,7 @@ def _refuse_ambiguity(wording: Wording, words: Vocabulary | None) -> None:
 
 
 def _refuse_connectives(wording: Wording, words: Vocabulary) -> None:
-    """A reader has no vocabulary to tell that "not rich or famous" is one literal."""
+    """Refuse "rich or famous": a person, who has no list of the atoms, would read it as two."""
     joints = {text for frame in wording.frames for text in frame.texts[1:-1]}
     words_between = sorted(text for text in joints if re.fullmatch(r" \S.* ", text))
     if not words_between or not words.path:

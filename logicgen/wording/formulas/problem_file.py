@@ -11,7 +11,8 @@ from .domain import VARIABLE, Domain
 from .sentence_parser import SentenceParser
 from .wording import BUILT_IN_DOMAINS
 
-# A leading "-" is no bullet before a formula, where it may be meant as a negation.
+# A line such as `Premise 2: p -> q`, `(2) "Bo swims."` or `Hypothesis: q`. A leading "-" is a
+# bullet only before words, because before a formula it may be meant as a negation.
 _LINE = re.compile(
     r"""\s*["“]?\s*
     (?: (?:premise\s*)? \(? (?P<number>\d{1,9}) (?:[.):]|\t)
@@ -21,6 +22,7 @@ _LINE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _COMMENT = re.compile(r"(?:^|\s)#.*")
+# A line in English, such as "Every baker swims.", unless it also has a connective or a call.
 _WORDS = re.compile(r"(?!forall|exists)\w+ \w[\w\s,:()'’-]*[.!?]?")
 _CONNECTIVE = re.compile(r"[¬∧∨⊕→↔∀∃~&|^>]|\w\(")
 _log = logging.getLogger("logicgen")
@@ -40,7 +42,7 @@ class _Line(NamedTuple):
 
 
 def read_problem(content: str, file: str, domain: Domain | None) -> Problem:
-    """Sentences if there is a domain, else formulas. `file` is for messages."""
+    """Read sentences if there is a domain, and otherwise formulas. `file` is for messages."""
     try:
         lines = _lines(content, file)
         formulas = _from_sentences(lines, domain) if domain else list(map(_formula, lines))
@@ -55,7 +57,7 @@ def read_problem(content: str, file: str, domain: Domain | None) -> Problem:
 
 
 def _lines(content: str, file: str) -> list[_Line]:
-    """Without blanks, comments, headings, numbers and the label that `preview` prints."""
+    """The lines, less blanks, comments, headings, numbers and the label that `preview` prints."""
     lines: list[_Line] = []
     hypothesis_at, miscounted = None, []
     for number, whole in enumerate(content.split("\n"), 1):
@@ -84,8 +86,8 @@ def _lines(content: str, file: str) -> list[_Line]:
 
 def _formula(line: _Line) -> Formula:
     try:
-        # With its indent, so that a fault's place is the one in the file. Word processors turn
-        # the hyphen of -> into a dash.
+        # The indent is kept, so that a fault is reported at its column in the file. Word
+        # processors turn the hyphen of -> into a dash.
         return parse_formula(" " * line.column + re.sub("[–—](?=>)", "-", line.text), line.place)
     except UsageError:
         if not _WORDS.fullmatch(line.text) or _CONNECTIVE.search(line.text):
