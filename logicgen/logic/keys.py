@@ -35,7 +35,7 @@ def keys_of(batch: Batch) -> Keys:
     """Hash each problem's set of premises and its hypothesis.
 
     The pool comes from the hypothesis and the multiset of literals in the distinct premises,
-    which twins share. Each pool takes its `POOL_PERCENTS` of the hash values.
+    which the members of a pair share. Each pool takes its `POOL_PERCENTS` of the hash values.
     """
     hashes = _hash_clauses(batch.literals, batch.clause_starts)
     return Keys(*_hash_problems(hashes, batch.problem_starts))

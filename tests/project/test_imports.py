@@ -15,9 +15,10 @@ from logicgen.strategies.registry import strategy_names
 
 PACKAGE = Path(__file__).parents[2] / "logicgen"
 LAYERS = """
-    version errors arguments progress files targets text_files settings jit rng executors metrics
-    logic wording rows strategies explanations recipe dataset hub sources
-    verification shortcuts pipeline llm integrations publishing cli __main__
+    version errors decoding settings arguments progress files targets text_files tables jit rng
+    executors metrics logic wording rows words problem strategies explanations proofs tasks
+    recipe dataset hub sources verification shortcuts pipeline llm integrations publishing
+    cli __main__
 """.split()  # noqa: SIM905
 
 
