@@ -1,6 +1,7 @@
 """How the formulas of one problem are said: in a pack's phrases, in English, or as they are."""
 
 import functools
+import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -71,8 +72,8 @@ class Words:
         return individual
 
     def spare_names(self) -> Iterator[str]:
-        """Symbols for new individuals that read well in these words. Some may be in use."""
-        return iter(())
+        """Endless symbols for new individuals, the most natural first. Some may be in use."""
+        return map("w{}".format, itertools.count(1))
 
     def says(self, sentence: str, formula: Formula) -> bool:
         """Whether a row's sentence, read back in these words, is the formula."""
@@ -170,7 +171,7 @@ class DomainWords(Words):
         return self._word(individual).forms[0]
 
     def spare_names(self) -> Iterator[str]:
-        return iter(self._names)
+        return itertools.chain(self._names, super().spare_names())
 
     def says(self, sentence: str, formula: Formula) -> bool:
         return self._read(sentence) == with_usual_variables(formula)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..errors import UsageError
-from ..logic.formulas.instances import Clause, Grounder, Witness, symbols_in
+from ..logic.formulas.instances import Clause, Grounder, Witness, conjuncts, symbols_in
 from ..logic.formulas.tree import Formula, negated
 from ..problem import Problem
 
@@ -53,14 +53,15 @@ class Lines:
             for place, premise in (premises.items() if grounder.has_terms else ())
             for witness in grounder.name_witnesses(premise)
         ]
-        shared = _ground(grounder, premises, may_be_empty=True)
+        shared = _ground(grounder, premises.items(), may_be_empty=True)
         self.individuals, groups = grounder.individuals, {}
         for truth in truths:
             side, since = grounder.fork(), len(self.individuals)
             claim = problem.hypothesis if truth else negated(problem.hypothesis)
             witnesses = side.name_witnesses(claim) if grounder.has_terms else []
-            own = _ground(side, {HYPOTHESIS: claim})
-            instances = _ground(side, premises, since) if grounder.has_terms else []
+            own = _ground(side, [(HYPOTHESIS, part) for part in conjuncts(claim)])
+            is_larger = grounder.has_terms and (since == 0 or len(side.individuals) > since)
+            instances = _ground(side, premises.items(), since) if is_larger else []
             groups[truth] = own, instances, side.individuals[since:], witnesses
         self._idle = self._never_stated(shared, *(g for each in groups.values() for g in each[:2]))
         self.premises = self._add(shared)
@@ -80,17 +81,17 @@ class Lines:
         """Make lines of those clauses that could be false, and return their numbers."""
         start = len(self.clauses)
         for owner, clause in group:
-            literals = dict.fromkeys(clause)
-            is_tautology = len(set(map(abs, literals))) < len(literals)
-            if not is_tautology and (owner == HYPOTHESIS or self._idle.isdisjoint(clause)):
-                self.clauses.append(tuple(literals))
+            atoms = len(set(map(abs, clause)))
+            literals = clause if atoms == len(clause) else tuple(dict.fromkeys(clause))
+            if atoms == len(literals) and (owner == HYPOTHESIS or self._idle.isdisjoint(clause)):
+                self.clauses.append(literals)
                 self.owners.append(owner)
         return range(start, len(self.clauses))
 
 
 def _ground(
     grounder: Grounder,
-    formulas: dict[int, Formula],
+    formulas: Iterable[tuple[int, Formula]],
     since: int | None = None,
     *,
     may_be_empty: bool = False,
@@ -99,7 +100,7 @@ def _ground(
     named = len(grounder.witnesses)
     found = [
         (owner, clause)
-        for owner, formula in formulas.items()
+        for owner, formula in formulas
         for clause in grounder.clauses(formula, since, may_be_empty=may_be_empty)
     ]
     if grounder.has_terms and len(grounder.witnesses) > named:

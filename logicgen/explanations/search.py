@@ -1,4 +1,4 @@
-"""The search that a trace tells: DPLL with backjumping, over numbered clauses. No words yet.
+"""The search that a trace tells, as data: DPLL with backjumping, over a problem's lines.
 
 Each move is given out as it is made, and none is taken back. A choice of move looks only at the
 clauses as the moves so far have left them, and never tries anything out.
@@ -16,6 +16,18 @@ _FARTHEST = 200
 
 
 class Move(NamedTuple):
+    """One move of the search. Its `kind` says what happens:
+
+    step        `known` and the `lines` give `conclusion`. In a clash, its opposite is known too.
+    would       The line would give `conclusion` if `needs` held. At a dead_end, no line would.
+    settled     `known` gives the hypothesis its `truth`, with no supposition.
+    suppose     The hypothesis is supposed to have `truth`, which states `known`.
+    try         A `case` opens. After a clash, back_out or jump_back closes it, and concludes its
+                opposite. With no_case, the clash rested on none of the open cases.
+    pure        `conclusion` is assumed, since no open line denies it.
+    model       The supposition has a model. Or else it is refuted, or all is inconsistent.
+    """
+
     kind: str
     depth: int = 0
     """How many suppositions are open."""
@@ -24,11 +36,8 @@ class Move(NamedTuple):
     lines: Sequence[int] = ()
     """For each literal of the conclusion, the line that gives it."""
     case: int = 0
-    """The one that opens or fails."""
     truth: bool = False
-    """Of the hypothesis."""
     needs: Clause = ()
-    """What the line still lacks to give the conclusion."""
 
 
 class Search:
@@ -43,7 +52,7 @@ class Search:
         self._wanted: dict[int, None] = {}
         """The literals that working back has asked for, in order."""
         self._followed: set[int] = set()
-        """The lines that it went along, or without it those that are linked to the hypothesis."""
+        """The lines that bear on the hypothesis. Steps and cases are looked for here first."""
         self._start, self._cases = self.board, 0
 
     def moves(self, truths: Sequence[bool], *, is_consistent: bool = False) -> Iterator[Move]:
@@ -55,7 +64,7 @@ class Search:
                 yield from self.suppose(truth)
 
     def _forward(self, truths: Sequence[bool]) -> Iterator[Move]:
-        """From the premises alone, towards the hypothesis."""
+        """Reason from the premises alone, until the hypothesis is settled or nothing helps."""
         board, sides = self.board, self.lines.sides
         goals = {n: t for t in truths if not sides[t].individuals for n in sides[t].own}
         steps = self._work_back(goals, 0) if self.lines.works_back else self._derive(goals)
@@ -77,8 +86,9 @@ class Search:
         if truth in self.models:
             return
         side = self.lines.sides[truth]
-        board = self.board = self._start.fork()
-        board.expect(self.models.get(not truth) or ())
+        board = self.board = self._start.fork() if len(self.lines.sides) > 1 else self._start
+        if earlier := self.models.get(not truth):
+            board.expect(earlier)
         board.add([*side.own, *side.instances])
         stated = [board.lines[line][0] for line in side.own if len(board.lines[line]) == 1]
         yield Move("suppose", known=tuple(stated), truth=truth)
@@ -110,7 +120,7 @@ class Search:
         self._followed = board.linked(ends)
         while True:
             line = next((n for n, literal in board.units.items() if literal in ends), None)
-            if line is None and (line := self._telling()) is None:
+            if line is None and (line := self._best_unit()) is None:
                 return
             yield self._apply(line, 0)
 
@@ -125,7 +135,7 @@ class Search:
                 yield from self._seek_all(needs, depth, ())
 
     def _seek_all(self, needs: Sequence[int], depth: int, path: Clause) -> Iterator[Move]:
-        """`path` has the literals that wait for these, from the hypothesis down."""
+        """Seek each literal until one fails. `path` has those that wait for them."""
         for literal in needs:
             if literal not in self.board.known and literal not in self._wanted:
                 yield from self._seek(literal, depth, path)
@@ -133,10 +143,10 @@ class Search:
                 return
 
     def _seek(self, literal: int, depth: int, path: Clause) -> Iterator[Move]:
-        """Try the lines that could give it, first those that lack least."""
+        """Try the lines that could give the literal, starting with those that lack least."""
         board, is_tried = self.board, False
         self._wanted[literal] = None
-        lines = [n for n in board.holding.get(literal, ()) if board.owners[n] != HYPOTHESIS]
+        lines = [n for n in board.holding[literal] if board.owners[n] != HYPOTHESIS]
         for line in sorted(lines, key=lambda n: len(board.open.get(n, ()))):
             needs = tuple(-each for each in board.open.get(line, ()) if each != literal)
             # No line could give a literal that none holds.
@@ -153,23 +163,23 @@ class Search:
             yield Move("dead_end", depth, conclusion=(literal,))
 
     def _decide(self) -> Generator[Move, None, int | None]:
-        """Returns None at a model, or else the grounds of the last contradiction."""
+        """Run DPLL. Return None at a model, or else the grounds of the last contradiction."""
         cases: list[tuple[Board, int, int]] = []
         while self.board.conflict is not None or self.board.broken:
             board, depth = self.board, len(cases) + 1
             if board.conflict is not None:
                 yield self._clash(depth)
                 grounds = board.grounds(board.conflict)
-                latest = (grounds // board.first_supposition).bit_length() - 1
+                latest = (grounds // board.first_case).bit_length() - 1
                 if latest < 0:
                     yield from [Move("no_case", 1)] if cases else []
                     return grounds
                 self.board, literal, number = cases[latest]
-                self.board.assign(-literal, grounds ^ board.first_supposition << latest)
+                self.board.assign(-literal, grounds ^ board.first_case << latest)
                 kind = "back_out" if latest == len(cases) - 1 else "jump_back"
                 yield Move(kind, latest + 1, conclusion=(-literal,), case=number)
                 del cases[latest:]
-            elif (line := self._telling()) is not None:
+            elif (line := self._best_unit()) is not None:
                 yield self._apply(line, depth)
             elif move := self._mend(depth):
                 yield move
@@ -177,13 +187,15 @@ class Search:
                 literal, self._cases = self._case(), self._cases + 1
                 yield Move("try", depth, conclusion=(literal,), case=self._cases)
                 self.board = board.fork()
-                self.board.assign(literal, board.first_supposition << len(cases))
+                self.board.assign(literal, board.first_case << len(cases))
                 cases.append((board, literal, self._cases))
         return None
 
-    def _telling(self) -> int | None:
-        """A step that clashes at once, or that is wanted, or along a line that was followed."""
-        board, units = self.board, self.board.leads()
+    def _best_unit(self) -> int | None:
+        """The best line to apply: one that clashes at once, is wanted, or was followed."""
+        board = self.board
+        if not (units := board.leads()):
+            return None
         forced = set(units.values())
         line = next((n for n, literal in units.items() if -literal in forced), None)
         if line is None:
@@ -193,7 +205,7 @@ class Search:
         return max(self._near(units), key=lambda n: board.weight(-units[n]), default=None)
 
     def _near(self, lines: Iterable[int]) -> list[int]:
-        """Those that were followed, or all if working back had nowhere to start."""
+        """Those of the lines that were followed, or all if working back had nowhere to start."""
         is_all = self.lines.works_back and not self._wanted
         return [line for line in lines if is_all or line in self._followed]
 
@@ -209,7 +221,7 @@ class Search:
             # An atom that may as well stay as it is needs no mention.
             elif not board.take_pure(board.open, board.is_usual):
                 denials = (-each for line in board.broken for each in board.open[line])
-                blocking = {line for each in denials for line in board.holding.get(each, ())}
+                blocking = {line for each in denials for line in board.holding[each]}
                 if board.leads() or not (found := board.take_pure(blocking)):
                     break
                 taken += found
@@ -227,7 +239,7 @@ class Search:
         return max(-atom, atom, key=board.weight)
 
     def _apply(self, line: int, depth: int, also: Collection[int] = ()) -> Move:
-        """With whatever else its premise, or the lines in `also`, give for the same reasons."""
+        """Apply the line, and others of its premise or in `also` that have the same reasons."""
         board, owners, known = self.board, self.lines.owners, self.board.reasons(line)
         conclusion, grounds = {board.units[line]: line}, board.grounds(line)
         for other, literal in board.leads().items():
@@ -243,7 +255,7 @@ class Search:
         return Move("step", depth, known, tuple(conclusion), list(conclusion.values()))
 
     def _clash(self, depth: int) -> Move:
-        """The line is applied as any other: to what was wanted first, or else its last literal."""
+        """The false line as a step to the literal that was wanted first, or else to its last."""
         board, line = self.board, self.board.conflict
         assert line is not None
         literals = board.lines[line]

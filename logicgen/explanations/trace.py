@@ -66,12 +66,17 @@ def worked(
 
 
 class _Trace:
+    """Tells one problem. Once its lines are spent, `situations` and `core` hold what it found."""
+
     def __init__(self, problem: Problem, task: str | None, timeout: float | None) -> None:
         # Inconsistent premises have no answer among the three.
         self._task = "verdict" if (task, problem.verdict) == ("three-way", "inconsistent") else task
+        self._asks_both = task in ("three-way", "verdict")
+        self._goes_on = task is None and problem.verdict in ("contradicted", "inconsistent")
+        self._truths = (False, True) if self._asks_both or self._goes_on else (False,)
         self._problem, self._timeout, self._start = problem, timeout, time.monotonic()
         self._speaker = Speaker(problem.words)
-        self._say = self._speaker.say
+        self._say, self._names = self._speaker.say, problem.words.spare_names()
         self._cited: set[int] = set()
         self.situations: dict[bool, Situation | None] = {}
         """For each truth value of the hypothesis that is decided, a situation if it has one."""
@@ -79,14 +84,12 @@ class _Trace:
 
     def searched(self) -> Iterator[str]:
         problem, task = self._problem, self._task
-        truths = (False, True) if task in ("three-way", "verdict") else (False,)
-        goes_on = task is None and problem.verdict in ("contradicted", "inconsistent")
-        lines = Lines(problem, problem.words.spare_names(), (False, True) if goes_on else truths)
-        search = Search(lines)
-        moves = search.moves(truths, is_consistent=task == "three-way")
-        yield from self._told(
-            search, itertools.chain(moves, search.suppose(True) if goes_on else ())
-        )
+        search = Search(Lines(problem, self._names, self._truths))
+        # Up to its first answer, the text is the same whether or not it goes on.
+        asked = (False,) if self._goes_on else self._truths
+        moves = search.moves(asked, is_consistent=task == "three-way")
+        more = search.suppose(True) if self._goes_on else ()
+        yield from self._told(search, itertools.chain(moves, more))
         if task == "certificate" and self.situations[False] is None:
             # The task asks for no spare premise, and only the solver can tell that there is none.
             used = search.used
@@ -98,19 +101,11 @@ class _Trace:
 
     def certified(self) -> Iterator[str]:
         """For each truth value that matters, a situation or the search over a core alone."""
-        problem = self._problem
-        if problem.verdict is None or (problem.core is None and problem.countermodel is None):
+        problem, truths = self._problem, self._truths
+        if problem.core is None and problem.countermodel is None:
             problem = problem.solved(self._timeout)
-        truths = [False] if problem.verdict == "entailed" else [False, True]
-        if self._task not in ("three-way", "verdict"):
-            truths = (
-                truths
-                if problem.verdict == "contradicted"
-                or (self._task is None and problem.verdict == "inconsistent")
-                else [False]
-            )
-        elif problem.verdict == "contradicted":
-            truths = [True]
+        if self._asks_both and problem.verdict in ("entailed", "contradicted"):
+            truths = (problem.verdict == "contradicted",)
         for truth in (each for each in truths if each not in self.situations):
             known = problem
             if truth:
@@ -127,7 +122,7 @@ class _Trace:
         problem = self._problem
         if not all(0 <= place < len(problem.premises) for place in core):
             raise self._damaged("core")
-        search = Search(Lines(problem, problem.words.spare_names(), [truth], core))
+        search = Search(Lines(problem, self._names, [truth], core))
         # The way is known, so the text need not show how it was looked for.
         moves = (move for move in search.moves([truth]) if move.kind not in ("would", "dead_end"))
         yield from self._told(search, moves)
@@ -140,14 +135,13 @@ class _Trace:
         spare = (name for name in problem.words.spare_names() if name not in taken)
         unnamed = [name for name in stored.individuals if name not in named]
         names = dict(zip(unnamed, spare, strict=False))
-        individuals = tuple(names.get(name, name) for name in (*named, *unnamed))
+        individuals = tuple([*named, *names.values()])
         world = Situation(individuals, frozenset(put(atom, names) for atom in stored.atoms))
         fits = all(a.name in taken and {*a.terms} <= {*individuals} for a in world.atoms)
         claim = problem.hypothesis if truth else negated(problem.hypothesis)
         has_terms = any(taken.values())
-        if not (fits and has_terms <= bool(individuals)) or not all(
-            map(world.holds, (*problem.premises, claim))
-        ):
+        is_model = all(map(world.holds, (*problem.premises, claim)))
+        if not (fits and is_model and (individuals or not has_terms)):
             raise self._damaged("countermodel")
         self.situations[truth] = world
         if has_terms:
@@ -166,7 +160,7 @@ class _Trace:
         ]
         if self._problem.verdict not in (None, *verdicts):
             raise self._damaged("verdict")
-        if self._task in ("three-way", "verdict"):
+        if self._asks_both:
             return self._say(f"is_{verdicts[0]}")
         return self._say("entailed" if self.situations[False] is None else "not_entailed")
 

@@ -5,7 +5,6 @@ If these clauses have no model, the formulas have none. If grounding added no in
 converse holds too. `grounding` does the same for whole batches, in compiled code.
 """
 
-import copy
 import functools
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -27,13 +26,15 @@ from .tree import (
     SOME,
     Formula,
     Symbol,
-    is_literal,
     negated,
     renamed,
     shape_of,
 )
 
 Clause = tuple[int, ...]
+# The rows of a dataset share most of their literals, and those of a trio most of their premises.
+_negated = functools.lru_cache(maxsize=1 << 12)(negated)
+_shape_of = functools.lru_cache(maxsize=1 << 12)(shape_of)
 
 
 class TooLargeError(UsageError):
@@ -85,7 +86,7 @@ class Numbering(dict[Formula, int]):
         """The other way round, for both signs."""
 
     def __missing__(self, formula: Formula) -> int:
-        number, denial = len(self) // 2 + 1, negated(formula)
+        number, denial = len(self) // 2 + 1, _negated(formula)
         number = -number if formula.operator == NOT else number
         self[formula], self[denial] = number, -number
         self.formulas[number], self.formulas[-number] = formula, denial
@@ -119,7 +120,8 @@ class Grounder:
 
     def fork(self) -> "Grounder":
         """A grounder that numbers atoms alike, but keeps its new individuals to itself."""
-        other = copy.copy(self)
+        other = object.__new__(Grounder)
+        vars(other).update(vars(self))
         other.individuals, other.witnesses = list(self.individuals), dict(self.witnesses)
         return other
 
@@ -131,9 +133,9 @@ class Grounder:
     def name_witnesses(self, formula: Formula) -> list[Witness]:
         """Name the witnesses that depend on no variable, and return those that are new."""
         before = len(self.witnesses)
-        for rule in self._rules(formula):
+        for rule, symbols in self._rules(formula):
             if not rule.variables:
-                self._with_witnesses(rule, {})
+                self._with_witnesses(rule, dict(symbols))
         return list(self.witnesses.values())[before:]
 
     def clauses(
@@ -147,31 +149,36 @@ class Grounder:
         if since is None and (members := literals_of(formula)):
             self._spend(len(members))
             return [tuple(map(self.numbers.__getitem__, members))]
-        rules, found = list(self._rules(formula)), []
-        if not (self.individuals or may_be_empty) and any(rule.variables for rule in rules):
+        rules, found, numbers = list(self._rules(formula)), [], self.numbers
+        if not (self.individuals or may_be_empty) and any(rule.variables for rule, _ in rules):
             self.add_individual()
         individuals, old = tuple(self.individuals), set(self.individuals[:since])
-        for rule in rules:
+        for rule, symbols in rules:
             self._spend(len(individuals) ** len(rule.variables) * len(rule.literals))
+            names = dict(symbols)
             for values in itertools.product(individuals, repeat=len(rule.variables)):
                 if since is None or not old.issuperset(values):
-                    names = dict(zip(rule.variables, values, strict=True))
-                    names = self._with_witnesses(rule, names)
-                    found.append(tuple([self.numbers[put(each, names)] for each in rule.literals]))
+                    names.update(zip(rule.variables, values, strict=True))
+                    self._with_witnesses(rule, names)
+                    literals = [
+                        sign * numbers[_filled(part, names)] for sign, part in rule.literals
+                    ]
+                    found.append(tuple(literals))
         return found
 
-    def _rules(self, formula: Formula) -> Iterator["_Rule"]:
-        """The formula's clauses with variables. An ∃ that it states outright is named at once."""
+    def _rules(self, formula: Formula) -> Iterator[tuple["_Rule", dict[str, str]]]:
+        """Each rule, with the symbols for its slots. An ∃ that is stated outright is named now."""
         for part in conjuncts(formula):
             if _operator(part) in (SOME, NOT + ALL):
                 yield from self._rules(self._witness(part, is_asserted=True).example)
             else:
-                yield from _rules_of(part)
+                shape, symbols = _shape_of(part)
+                names = {f"{{{slot}}}": name for slot, (name, _) in enumerate(symbols)}
+                yield from zip(_rules_of(shape), itertools.repeat(names))
 
-    def _with_witnesses(self, rule: "_Rule", names: dict[str, str]) -> dict[str, str]:
+    def _with_witnesses(self, rule: "_Rule", names: dict[str, str]) -> None:
         for slot, claim in rule.claims:
-            names[slot] = self._witness(put(claim, names), is_asserted=False).name
-        return names
+            names[slot] = self._witness(_filled(claim, names), is_asserted=False).name
 
     def _witness(self, claim: Formula, *, is_asserted: bool) -> Witness:
         if claim not in self.witnesses:
@@ -191,25 +198,26 @@ class Grounder:
 
 
 class _Rule(NamedTuple):
-    """A clause whose terms may be variables, {v1}, {v2}, …, or slots for witnesses, {w0}, …"""
+    """A clause with slots: {0} for a formula's symbol, {v1} for a variable, {w0} for a witness."""
 
     variables: Sequence[str]
     claims: Sequence[tuple[str, Formula]]
     """The slot and the claim of each witness that it needs, outermost first."""
-    literals: Sequence[Formula]
+    literals: Sequence[tuple[int, Formula]]
+    """Each is a sign, 1 or -1, and a formula."""
 
 
 @functools.lru_cache(maxsize=1 << 12)
-def _rules_of(formula: Formula) -> list[_Rule]:
-    witnessing, clauses = clause_form(formula, True)
+def _rules_of(shape: Formula) -> list[_Rule]:
+    witnessing, clauses = clause_form(shape, True)
     claims = [
         (f"{{w{number}}}", negated(part) if sign else part)
         for number, ((sign, part), _) in enumerate(witnessing)
     ]
     rules = []
     for clause in (*clauses, *witnessing):
-        literals = [part if sign else negated(part) for sign, part in clause]
-        terms, needed = dict(symbols_in(literals)), list[tuple[str, Formula]]()
+        literals = [(1 if sign else -1, part) for sign, part in clause]
+        terms, needed = dict(symbols_in(part for _, part in clause)), list[tuple[str, Formula]]()
         # A witness depends on the variables and the outer witnesses of its claim.
         for slot, claim in reversed(claims):
             if slot in terms:
@@ -221,23 +229,22 @@ def _rules_of(formula: Formula) -> list[_Rule]:
 
 def symbols_in(formulas: Iterable[Formula]) -> list[Symbol]:
     """The predicates and the individuals, in order of appearance."""
-    parts = (each.parts if each.operator == OR else (each,) for each in formulas)
-    distinct = dict.fromkeys(itertools.chain.from_iterable(parts))
-    return list(dict.fromkeys(itertools.chain.from_iterable(map(_symbols_of, distinct))))
-
-
-@functools.lru_cache(maxsize=1 << 12)
-def _symbols_of(formula: Formula) -> list[Symbol]:
-    return shape_of(formula)[1]
+    parts = [each.parts if each.operator == OR else (each,) for each in formulas]
+    shapes = map(_shape_of, itertools.chain.from_iterable(parts))
+    return list(dict.fromkeys([symbol for _, symbols in shapes for symbol in symbols]))
 
 
 def literals_of(formula: Formula) -> Sequence[Formula]:
     """The literals of a formula that is a clause, and none for any other formula."""
     members = formula.parts if formula.operator == OR else (formula,)
-    return members if all(map(is_literal, members)) else ()
+    for operator, _, _, parts in members:
+        if operator != ATOM and (operator != NOT or parts[0].operator != ATOM):
+            return ()
+    return members
 
 
-def conjuncts(formula: Formula) -> list[Formula]:
+@functools.lru_cache(maxsize=1 << 12)
+def conjuncts(formula: Formula) -> Sequence[Formula]:
     """What the formula states side by side: ¬(p → q) ∧ r gives p, ¬q and r."""
     operator, parts = _operator(formula), _unsigned(formula).parts
     if operator == NOT + OR:
@@ -245,22 +252,20 @@ def conjuncts(formula: Formula) -> list[Formula]:
     elif operator == NOT + IF:
         parts = (parts[0], negated(parts[1]))
     elif operator != AND:
-        return [formula]
-    return list(dict.fromkeys(each for part in parts for each in conjuncts(part)))
+        return (formula,)
+    return tuple(dict.fromkeys(each for part in parts for each in conjuncts(part)))
 
 
 def put(formula: Formula, names: Mapping[str, str]) -> Formula:
     """The formula with other names for these individuals or free variables."""
-    operator, name, terms, parts = formula
-    if not names:
-        return formula
-    if operator == ATOM:
-        return Formula(ATOM, name, tuple(map(names.get, terms, terms)))
-    if operator == NOT:
-        return Formula(NOT, "", (), (put(parts[0], names),))
-    return renamed(
-        formula, lambda s: names.get(s.name, s.name) if s.arity == INDIVIDUAL else s.name
-    )
+    return renamed(formula, lambda s: names.get(s.name, s.name) if s.arity < 0 else s.name)
+
+
+def _filled(part: Formula, names: Mapping[str, str]) -> Formula:
+    """Part of a rule, with a name in each slot."""
+    if part.operator == ATOM:
+        return Formula(ATOM, names[part.name], tuple(map(names.__getitem__, part.terms)))
+    return renamed(part, lambda slot: names[slot.name])
 
 
 def _unsigned(formula: Formula) -> Formula:
