@@ -10,7 +10,7 @@ from ..files import TEMPLATES, StrPath
 from ..settings import MOST_LITERALS, MOST_VOCABULARY
 from ..text_files import read_text
 from .ambiguity import find_ambiguity
-from .explanation_sentences import fault_in, gaps_in
+from .explanation_sentences import fault_in, gaps_in, in_use
 from .frames import MAX_FRAME, UNPRINTABLE, WORD_LIST, Wording, capitalize
 from .pack_templates import make_frames, make_phrasings
 from .sandbox import Template
@@ -78,7 +78,7 @@ def mislabelled(wording: Wording) -> str | None:
         odd = [wording.notation(frame) for frame in wording.frames if frame not in true.frames]
         example = f", which has no form {odd[0]!r}" if odd else ""
         return f"its sentence forms are not those of the pack {wording.pack!r}{example}"
-    if wording.explanation != true.explanation:
+    if in_use(wording.explanation) != in_use(true.explanation):
         return f"its sentences for explanations are not those of the pack {wording.pack!r}"
     is_ours = wording.source == "built-in" and not wording.is_withdrawn
     if is_ours and wording.vocabulary != true.vocabulary:

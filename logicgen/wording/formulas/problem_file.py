@@ -28,7 +28,7 @@ _CONNECTIVE = re.compile(r"[¬∧∨⊕→↔∀∃~&|^>]|\w\(")
 _log = logging.getLogger("logicgen")
 
 
-class Problem(NamedTuple):
+class WrittenProblem(NamedTuple):
     """The premises and then the hypothesis: as they were written, and as formulas."""
 
     texts: list[str]
@@ -41,7 +41,7 @@ class _Line(NamedTuple):
     text: str
 
 
-def read_problem(content: str, file: str, domain: Domain | None) -> Problem:
+def read_problem(content: str, file: str, domain: Domain | None) -> WrittenProblem:
     """Read sentences if there is a domain, and otherwise formulas. `file` is for messages."""
     try:
         lines = _lines(content, file)
@@ -53,7 +53,7 @@ def read_problem(content: str, file: str, domain: Domain | None) -> Problem:
         raise UsageError(f"{file} is empty. Write one premise a line, and then the hypothesis.")
     if domain is None:
         _warn_of_free_variables(file, lines, formulas)
-    return Problem([" ".join(line.text.split()) for line in lines], checked)
+    return WrittenProblem([" ".join(line.text.split()) for line in lines], checked)
 
 
 def _lines(content: str, file: str) -> list[_Line]:
