@@ -55,7 +55,7 @@ def parse_recipe(
     language = _language_of(plugins)
     _check_keys(given, [*_ALWAYS, *_SAMPLING, *WORDING_KEYS[language], *options], list(plugins))
     _check_sizes(recipe)
-    wording = wording or wording_for(language, given, recipe.parts, options)
+    wording = wording or wording_for(language, given, recipe.parts)
     for split, parts in recipe.splits.items():
         for position, part in enumerate(parts):
             with _located(given, split, position, len(parts)):

@@ -27,17 +27,13 @@ WORDING_KEYS = {
 }
 
 
-def wording_for(
-    language: str, given: Given, parts: Sequence[Part], options: Sequence[str]
-) -> AnyWording:
-    """`options` names the strategies' own options, which win over a flag of the same name."""
-    if language == "formulas":
-        return _formula_wording(given, options)
-    return _clause_wording(given, parts, options)
+def wording_for(language: str, given: Given, parts: Sequence[Part]) -> AnyWording:
+    """The wording for parts whose rows hold "clauses" or "formulas"."""
+    return _formula_wording(given) if language == "formulas" else _clause_wording(given, parts)
 
 
-def _formula_wording(given: Given, options: Sequence[str]) -> FormulaWording:
-    named = given.values.get("domain") if "domain" not in options else None
+def _formula_wording(given: Given) -> FormulaWording:
+    named = given.values.get("domain")
     listed = named if isinstance(named, list | tuple) else [named] if named is not None else None
     domains = [
         each if each in BUILT_IN_DOMAINS else given.path("domain", each)
@@ -46,14 +42,14 @@ def _formula_wording(given: Given, options: Sequence[str]) -> FormulaWording:
     return load_formula_wording(given.values.get("templates", PACKS[0]), domains)
 
 
-def _clause_wording(given: Given, parts: Sequence[Part], options: Sequence[str]) -> Wording:
+def _clause_wording(given: Given, parts: Sequence[Part]) -> Wording:
     values = given.values
     words = None if values.get("vocabulary", WORD_LIST) == WORD_LIST else given.path("vocabulary")
     size = None if words else max(part.plugin.vocab_size for part in parts)
     if "vocab_size" in values:
         size = settings.whole_number(values["vocab_size"], "--vocab-size", 1, MOST_VOCABULARY)
     columns = None
-    if "vocabulary_columns" in values and "vocabulary_columns" not in options:
+    if "vocabulary_columns" in values:
         named = parse_value(tuple[str, ...], values["vocabulary_columns"], "--vocabulary-columns")
         columns = ",".join(named)
     longest = max(part.plugin.longest(part.options) for part in parts)

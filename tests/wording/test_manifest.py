@@ -80,7 +80,7 @@ def test_a_wording_that_only_claims_to_be_built_in_is_found_out(change, words, r
         ({"frames": ["{+other}"]}, WORDS, "cannot be read"),
         ({"frames": ["no slot"]}, WORDS, "1 to 32 slots"),
         ({"phrasings": [{"name": "main", "negative": ["x"]}]}, WORDS, "as many phrases"),
-        ({"explanation": {"fact": "{number.__class__}"}}, WORDS, "no such phrasing"),
+        ({"explanation": {"no_such_key": "x"}}, WORDS, "Unknown sentence"),
         ({}, ["a", ""], "vocabulary"),
         ({}, ["a", "\ud800"], "control character"),
         ({}, None, "vocabulary"),
