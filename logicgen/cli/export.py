@@ -6,9 +6,9 @@ from typing import Any, get_args
 
 import click
 
-from ..explanations.explain import ReasoningName
+from ..explanations.trace import ReasoningName
 from ..llm.exports.export import Export, Format, export
-from ..llm.tasks import TaskName
+from ..tasks import task_names
 from .common import emit, json_option
 
 
@@ -16,10 +16,14 @@ from .common import emit, json_option
 @click.argument("dataset", metavar="DIR")
 @click.option("--format", required=True, type=click.Choice(get_args(Format)))
 @click.option("--out", metavar="PATH", help="[default: a name in the working directory]")
-@click.option("--split", metavar="NAME", help="[default: test, but train for chat and verl]")
+@click.option(
+    "--split", metavar="NAME", help="prompts needs one.  [default: test; train for chat and verl]"
+)
 @click.option("--limit", metavar="N", help="A fixed subset, balanced, with pairs and trios whole.")
 @click.option(
-    "--task", type=click.Choice(get_args(TaskName)), default="entailment", show_default=True
+    "--task",
+    metavar="NAME",
+    help=f"One of {', '.join(task_names())}.  [default: three-way on trios, else entailment]",
 )
 @click.option(
     "--answers", metavar="WORDS", help="Your words for yes,no or for True,False,Unknown: ja,nein."
@@ -27,8 +31,7 @@ from .common import emit, json_option
 @click.option(
     "--reasoning",
     type=click.Choice(get_args(ReasoningName)),
-    help="Whether our replies search for the answer, or tell the stored certificate.  "
-    "[default: by task and strategy]",
+    help="Whether worked replies search, or tell the stored certificate.  [default: search]",
 )
 @click.option("--prompt", metavar="FILE", help="A Jinja template to use in place of ours.")
 @click.option("--conversational", is_flag=True, help="Write each prompt as a list of messages.")
@@ -60,7 +63,7 @@ def _lines(result: Export) -> Iterator[str]:
         counts = ", ".join(f"{count:,} {word}" for word, count in result.counts.items())
         yield f"Answers: {counts}."
     if result.left_out:
-        yield f"Left out the {result.left_out:,} rows of {result.split} with inconsistent premises."
+        yield f"Left out the {result.left_out:,} rows of {result.split} that do not suit the task."
     if lengths := result.prompt_lengths:
         yield (
             f"Prompts have a median of {lengths['median_characters']:,} characters, and at most "

@@ -9,10 +9,10 @@ from typing import Any
 
 from ..errors import UsageError
 from ..llm.stream import narrowed, tiers_of
-from ..llm.strict import final_answer
 from ..settings import switch, whole_number
 from ..strategies.interface import Strategy
 from ..strategies.registry import load_strategy, strategy_names
+from ..tasks import final_answer, read_reply
 from .records import open_prompts, require, reward_of
 
 require("reasoning-gym")
@@ -76,8 +76,9 @@ class LogicDataset(ProceduralDataset):
         """`logicgen.reward` for a whole reply, or for what was taken out of its answer tags."""
         if not isinstance(answer, str):
             return 0.0
-        if self.config.strict and not final_answer(answer.lower()):
-            answer = f"<answer>\n{answer}\n</answer>"
+        # Reasoning, an end token or a marker shows that the text is a whole reply.
+        if read_reply(answer).text == answer.strip() and not final_answer(answer, strict=True):
+            answer = f"<answer>\n{answer}\n</answer>" if self.config.strict else answer
         record = {**entry["metadata"], "prompt": entry["question"]}
         return reward_of(answer, record, self.config.strict, self.config.partial)
 

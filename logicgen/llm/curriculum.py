@@ -17,17 +17,19 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..dataset.versioned_json import decode, read_versioned
+from ..dataset.versioned_json import read_versioned
+from ..decoding import decode
 from ..errors import UsageError
 from ..files import StrPath, write_atomically
 from ..metrics import wilson
 from ..rng import Random, stream_key
 from ..settings import options_to_json, parse_value, switch, whole_number
 from ..strategies.interface import Strategy
+from ..tasks import task_of
 from .reward import reward
 from .stream import Stream, narrowed, stream, tiers_of, worker_info
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _FEWEST, _WINDOW = 30, 200
 """A tier is judged on its latest problems, once it has the fewest."""
 _HIGHEST_TARGET = 0.9
@@ -107,7 +109,8 @@ class Curriculum:
             raise UsageError(
                 f"A curriculum draws prompts, and resumes with load(). Leave out {name}=."
             )
-        self._rows = stream(strategy, format="prompts", **settings)
+        self._open = functools.partial(stream, strategy, format="prompts", **settings)
+        self._rows = self._open()
         self._is_shared = int(settings.get("world_size", 1)) == 1
         tiers = tiers_of(self._rows)
         if None in tiers:
@@ -119,6 +122,7 @@ class Curriculum:
         """All tiers, from the easiest."""
         self._state = _State(self.tiers[0], 0, {str(tier): _Tier(0, {}) for tier in self.tiers})
         self._streams: dict[int, Stream] = {}
+        self._settings = self._settings_of(self._rows)
 
     @property
     def tier(self) -> int:
@@ -174,28 +178,35 @@ class Curriculum:
         return json.loads(json.dumps(head | asdict(self._state)))
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        """Go on from a `state_dict` of a curriculum with the same settings."""
+        """Go on from a `state_dict` of a curriculum with the same settings.
+
+        If this one was made without a `task`, it takes the task of the state.
+        """
         if not isinstance(state, Mapping) or not isinstance(state.get("settings"), Mapping):
             raise UsageError("This is not the state of a curriculum. Pass what it saved.")
-        if state.get("format_version") != FORMAT_VERSION:
-            raise UsageError(
-                f"The curriculum's state has format_version {state.get('format_version')!r}, but "
-                f"this logicgen reads only {FORMAT_VERSION}. Use the logicgen that saved it."
-            )
-        ours = self._settings
-        if differing := [name for name in ours if state["settings"].get(name) != ours[name]]:
-            raise UsageError(
-                f"The state is that of a curriculum with another {differing[0]}. Make this one "
-                "with the settings of the run that saved it."
-            )
+        if (version := state.get("format_version")) not in (1, FORMAT_VERSION):
+            raise UsageError(f"The state has format_version {version!r}. Upgrade logicgen.")
         try:
             loaded = decode(_State, dict(state))
             self._check(loaded)
         except ValueError as error:
             raise UsageError(
-                f"The curriculum's state is damaged: {error}. Pass one that has not been edited."
+                f"The curriculum's state is damaged: {str(error).rstrip('.')}. Pass one that has "
+                "not been edited."
             ) from None
-        self._state, self._streams = loaded, {}
+        theirs, rows = dict(state["settings"]), self._rows
+        if version == 1:
+            theirs = self._migrated(theirs, loaded)
+        if not (self._open.keywords.get("task") or self._open.keywords.get("answers")):
+            rows = self._open(task=theirs.get("task"))
+        for name, value in self._settings_of(rows).items():
+            if theirs.get(name, value if version == 1 else None) != value:
+                raise UsageError(
+                    f"The state is that of a curriculum with another {name}. Make this one with "
+                    "the settings of the run that saved it."
+                )
+        self._rows, self._state, self._streams = rows, loaded, {}
+        self._settings = self._settings_of(rows)
 
     def save(self, path: StrPath) -> None:
         """Write `state_dict` to a JSON file, whole or not at all."""
@@ -287,13 +298,23 @@ class Curriculum:
             ):
                 raise ValueError("its counts do not agree")
 
-    @functools.cached_property
-    def _settings(self) -> dict[str, Any]:
+    def _migrated(self, settings: dict[str, Any], state: _State) -> dict[str, Any]:
+        """Format 1 knew its task only by the answers that it counted, and entailment by default.
+
+        Its hashes of the words and the prompt go, since the default words have changed.
+        """
+        kinds = (each.kind for tier in state.tiers.values() for each in tier.window.values())
+        given = self._open.keywords
+        task = None if given.get("answers") else task_of({"answer": next(kinds, None)})
+        name = task.name if task else given.get("task") or "entailment"
+        return {key: settings[key] for key in settings.keys() - {"wording"}} | {"task": name}
+
+    def _settings_of(self, rows: Stream) -> dict[str, Any]:
         """What two curricula must share to go on from one state, however it was spelt."""
-        endless = self._rows._endless
+        assert rows._recorder
+        endless, task, prompt = rows._endless, rows._recorder.task, rows._recorder.prompt
         parts = [each.source.part for each in endless.parts]
         words = [endless.wording.to_json(), getattr(endless.wording, "vocabulary", None)]
-        first = next(narrowed(self._rows, self.tiers[:1], 0))
         return {
             "strategy": [part.strategy for part in parts],
             "set of options": [options_to_json(p.options, changed_only=True) for p in parts],
@@ -302,7 +323,9 @@ class Curriculum:
             "split": endless.split,
             "rank": endless.rank,
             "wording": f"{stream_key(words):016x}",
-            "task or prompt": f"{stream_key(first):016x}",
+            "task": task.name,
+            # A task's own template may be mended by an upgrade, so only a user's is compared.
+            "prompt": f"{stream_key(task.words, prompt.path and prompt.source):016x}",
             "target": self._target,
             "review": self._review,
             "strict": self._scoring["strict"],

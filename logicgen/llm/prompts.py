@@ -1,4 +1,4 @@
-"""Prompts, from our Jinja templates or from a user's."""
+"""Prompts, from a task's own Jinja template or from a user's."""
 
 import functools
 import re
@@ -13,17 +13,14 @@ import jinja2.meta
 from ..errors import UsageError, unknown
 from ..files import TEMPLATES, StrPath
 from ..settings import parse_value
+from ..tasks import Task
 from ..text_files import read_text
 from ..wording.formulas.wording import AnyWording, FormulaWording
-from ..wording.packs import BUILT_IN_PACKS, FIRST_PACKS
+from ..wording.packs import BUILT_IN_PACKS
 from ..wording.sandbox import Template
-from .certificates.problems import problem_type
-from .tasks import Task, make_task
 
-# Of a row, a template sees only these and the symbols, so no prompt can give the label away.
-_NAMES = ("premises", "hypothesis")
-_CONNECTIVES = "{# connectives #}"
-_GAP = "\0\n\0"  # No answer word has a line break.
+SYMBOLS = frozenset(("statements", "individuals", "most_individuals"))
+"""Variables that any template may read, whether or not its task shows them."""
 
 
 @dataclass(frozen=True)
@@ -32,80 +29,59 @@ class Prompt:
 
     source: str
     path: str | None
-    """None for one of ours, which needs no sandbox."""
-    names: frozenset[str]
-    """The variables that it reads."""
-    task: Task
+    """None for a task's own template, which needs no sandbox."""
+    fixed: Mapping[str, Any]
+    """The variables that are the same for every row."""
 
-    def renderer(self) -> Callable[[Mapping[str, Any]], str]:
-        render = _compile(self.source, self.path)
-        fixed = {"task": self.task.name, "answers": list(self.task.words)}
-        if self.path is not None or self.names.difference(_NAMES, fixed):
-            return lambda shown: render({**shown, **fixed})
+    @functools.cached_property
+    def names(self) -> set[str]:
+        """The variables that it reads from a question."""
+        tree = jinja2.Environment().parse(self.source)
+        return jinja2.meta.find_undeclared_variables(tree) - self.fixed.keys()
 
-        # Ours show each sentence once and unchanged, so Jinja need only run once for each count.
-        @functools.cache
-        def pieces(premises: int) -> list[str]:
-            text = render({"premises": [_GAP] * premises, "hypothesis": _GAP, **fixed})
-            return re.split(f"({_GAP})", text)
-
-        def fill(row: Mapping[str, Any]) -> str:
-            filled = pieces(len(row["premises"])).copy()
-            filled[1::2] = *row["premises"], row["hypothesis"]
-            return "".join(filled)
-
-        return fill
+    def render(self, shown: Mapping[str, Any]) -> str:
+        return _compile(self.source, self.path)({**self.fixed, **shown}).strip()
 
 
-def template_file(name: str) -> str:
-    return (TEMPLATES / "prompts" / name).read_text(encoding="utf-8")
-
-
-def load_prompt(
-    name: str, path: StrPath | None, wording: AnyWording, answers: object = None
-) -> Prompt:
-    """The template in a user's file, or else ours for the task of this name and the wording."""
-    task = make_task(name, answers)
-    formulas = isinstance(wording, FormulaWording)
+def load_prompt(task: Task, path: StrPath | None, wording: AnyWording) -> Prompt:
+    """The template in a user's file, or else the task's own."""
+    fixed = {"task": task.name, "answers": list(task.words), **_conventions(wording)}
+    own = Prompt(read_text(Path(task.template)).rstrip("\n"), None, fixed)
     if path is None:
-        source = template_file(f"{'formulas/' * formulas}{task.name}.jinja")
-        source = source.replace(_CONNECTIVES, _connectives(wording))
-        return Prompt(source, None, _names_in(source), task)
+        return own
+    # A user's stored copy of an earlier template marks the place of the connectives by a comment.
     source = read_text(parse_value(Path, path, "--prompt"))
-    if formulas:  # So that an edited copy of ours still says how to read the sentences.
-        source = source.replace(_CONNECTIVES, _connectives(wording))
-    _compile(source, str(path))
-    names, known = _names_in(source), (*_NAMES, *problem_type(wording).symbols, "task", "answers")
-    for stray in sorted(names.difference(known)):
-        raise UsageError(f"{path}: {unknown('variable', stray, known)}")
-    for unused in sorted({"premises", "hypothesis"} - names):
+    prompt = Prompt(source.replace("{# connectives #}", "{{ connectives }}"), str(path), fixed)
+    _compile(prompt.source, prompt.path)
+    for stray in sorted(prompt.names - own.names - SYMBOLS):
+        raise UsageError(f"{path}: {unknown('variable', stray, [*own.names | SYMBOLS, *fixed])}")
+    for unused in sorted(own.names - prompt.names - SYMBOLS):
         raise UsageError(f"{path} never shows the {unused}. Use the variable {unused} in it.")
-    for word in task.words if task.has_own_words and "answers" not in names else ():
-        if not re.search(rf"(?i)(?<![a-z]){re.escape(word)}(?![a-z])", " ".join(source.split())):
+    text = " ".join(source.split())
+    for word in task.words if task.has_own_words else ():
+        if not re.search(rf"(?i)(?<![a-z]){re.escape(word)}(?![a-z])|\{{[{{%][^}}]*answers", text):
             raise UsageError(
                 f"{path} never shows the answer {word!r}, so a model could not know it. Write "
                 "each word of --answers in it, or use the variable answers."
             )
-    return Prompt(source, str(path), names, task)
+    return prompt
 
 
-def _connectives(wording: AnyWording) -> str:
-    """How to read the pack's forms. Scores rest on released prompts, so those gain no word."""
+def _conventions(wording: AnyWording) -> dict[str, str]:
+    """The variables that say how the sentences are to be read."""
+    folder = TEMPLATES / "prompts"
     if isinstance(wording, FormulaWording):
-        return " ".join(wording.connectives)
-    if wording.pack in FIRST_PACKS or wording.pack not in BUILT_IN_PACKS:
-        return ""
-    return template_file(f"connectives/{wording.pack}.txt").replace("\n", " ")
-
-
-def _names_in(source: str) -> frozenset[str]:
-    return frozenset(jinja2.meta.find_undeclared_variables(jinja2.Environment().parse(source)))
+        semantics = read_text(folder / "semantics" / "formulas.txt").strip()
+        return {"semantics": semantics, "connectives": " ".join(wording.connectives)}
+    *lines, last = read_text(folder / "semantics" / "clauses.txt").splitlines()
+    forms = folder / "connectives" / f"{wording.pack}.txt"
+    if wording.pack in BUILT_IN_PACKS and forms.is_file():
+        lines += read_text(forms).splitlines()
+    return {"semantics": " ".join([*lines, last]), "connectives": ""}
 
 
 @functools.lru_cache(maxsize=8)
 def _compile(source: str, path: str | None) -> Callable[[Mapping[str, object]], str]:
     if path is not None:
         return Template(source, path).text
-    template = jinja2.Template(source, undefined=jinja2.StrictUndefined)
-    template.globals = {}  # They would be copied for each row, and our templates use none.
-    return template.render
+    return jinja2.Template(source, undefined=jinja2.StrictUndefined).render

@@ -1,85 +1,82 @@
 """Rows as prompts or as chats. `export` and `stream` both make them here."""
 
-import itertools
-from collections.abc import Iterator
+import functools
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
 
-from ..explanations.explain import ReasoningName
-from ..files import StrPath
-from ..rows.row_type import rows_of
-from ..settings import parse_value
+from ..explanations.trace import ReasoningName
+from ..tasks import Task, pose_rows, record_of
+from ..tasks.choice import ChoiceTask
+from ..tasks.countermodels import symbols_of
 from ..wording.formulas.wording import AnyWording
-from .certificates.problems import problem_type
-from .prompts import Prompt, load_prompt
-from .tasks import Task
+from .prompts import SYMBOLS, Prompt
 
 NO_TIER = -1
 """In place of null, which a DataLoader cannot batch and from which `datasets` infers no type."""
 
-_MESSAGES = pa.list_(pa.struct({"role": pa.string(), "content": pa.string()}))
+_GAP = "\0\n\0"  # No answer word has a line break.
 
 
 @dataclass(frozen=True)
 class Recorder:
-    format: str
-    """Either prompts or chat."""
+    task: Task
     wording: AnyWording
     prompt: Prompt
+    is_chat: bool = False
     conversational: bool = False
-    reasoning: ReasoningName | None = None
-    """That of our replies. None leaves it to the task, or else to the strategy."""
+    reasoning: ReasoningName = "search"
 
-    @property
-    def task(self) -> Task:
-        return self.prompt.task
-
-    @property
-    def schema(self) -> pa.Schema:
-        if self.format == "chat":
-            return pa.schema({"id": pa.string(), "messages": _MESSAGES})
-        prompt = _MESSAGES if self.conversational else pa.string()
-        fields = {"id": pa.string(), "prompt": prompt, "answer": pa.string(), "tier": pa.int64()}
-        return pa.schema(fields | self.task.fields(self.wording))
-
-    def records(self, table: pa.Table) -> Iterator[dict[str, Any]]:
-        """One for each row. The task must have an answer for all of them."""
-        task, chat, kind = self.task, self.format == "chat", problem_type(self.wording)
-        phrased = not self.prompt.names.isdisjoint(kind.symbols)
-        if task.words and not chat:
-            # Making Python objects of columns that nobody reads would take most of the time.
-            read = ["id", "premises", "hypothesis", "label", "verdict", "tier"]
-            table = table.select([*read, *kind.columns] if phrased else read)
-        render = self.prompt.renderer()
-        replies = task.replies(table, self.wording, self.reasoning) if chat else None
-        for row, reply in replies or zip(rows_of([table]), itertools.repeat("")):
-            shown = {"premises": row["premises"], "hypothesis": row["hypothesis"]}
-            if phrased:
-                shown |= kind(kind.fields_of(row, self.wording)).shown()
-            question = {"role": "user", "content": render(shown).strip()}
-            if chat:
-                messages = [question, {"role": "assistant", "content": reply}]
-                yield {"id": row["id"], "messages": messages}
+    def records(self, table: pa.Table) -> Iterator[dict[str, Any] | None]:
+        """One for each row, which is None if the row does not suit the task."""
+        if not self.is_chat and self.prompt.path is None and isinstance(self.task, ChoiceTask):
+            yield from self._choice_records(self.task, table)
+            return
+        tiers = table["tier"].fill_null(NO_TIER).to_pylist()
+        posed = pose_rows(self.task, table, self.wording)
+        for (problem, question), tier in zip(posed, tiers, strict=True):
+            if question is None:
+                yield None
+                continue
+            lacks_symbols = (self.prompt.names & SYMBOLS).difference(question.shown)
+            symbols = symbols_of(problem) if lacks_symbols else {}
+            text = self.prompt.render({**symbols, **question.shown})
+            if self.is_chat:
+                reply = self.task.reply(problem, question, self.reasoning)
+                messages = [*_asking(text), {"role": "assistant", "content": reply}]
+                yield {"id": problem.id, "task": self.task.name, "messages": messages}
             else:
-                own = task.record(row, self.wording)
-                prompt = [question] if self.conversational else question["content"]
-                tier = NO_TIER if row["tier"] is None else row["tier"]
-                record = {"id": row["id"], "prompt": prompt, "answer": own["answer"], "tier": tier}
-                yield record | own
+                prompt = _asking(text) if self.conversational else text
+                record = record_of(self.task, problem, question)
+                yield {"id": problem.id, "prompt": prompt, **record, "tier": tier}
+
+    def all_records(self, tables: Iterable[pa.Table]) -> Iterator[dict[str, Any]]:
+        """The records of those rows that suit the task."""
+        return (record for table in tables for record in self.records(table) if record)
+
+    def _choice_records(self, task: ChoiceTask, table: pa.Table) -> Iterator[dict[str, Any] | None]:
+        """The same records several times as fast, with no `Problem` and no Jinja for each row."""
+
+        # These templates show each sentence once and unchanged, so the sentences can fill gaps.
+        @functools.cache
+        def pieces(premises: int) -> list[str]:
+            text = self.prompt.render({"premises": [_GAP] * premises, "hypothesis": _GAP})
+            return re.split(f"({_GAP})", text)
+
+        answers, own = task.answer_by_verdict, task.own_columns
+        columns = [table[name] for name in ("id", "premises", "hypothesis", "verdict")]
+        lists = (each.to_pylist() for each in (*columns, table["tier"].fill_null(NO_TIER)))
+        for id_, premises, hypothesis, verdict, tier in zip(*lists, strict=True):
+            filled = pieces(len(premises)).copy()
+            filled[1::2] = *premises, hypothesis
+            prompt = _asking("".join(filled)) if self.conversational else "".join(filled)
+            answer = answers.get(verdict)
+            record = {"id": id_, "prompt": prompt, "task": task.name, "answer": answer, **own}
+            yield record | {"tier": tier} if answer else None
 
 
-def make_recorder(
-    format: str,
-    task: str,
-    wording: AnyWording,
-    prompt: StrPath | None,
-    conversational: bool,
-    answers: object = None,
-    reasoning: object = None,
-) -> Recorder:
-    told = None if reasoning is None else parse_value(ReasoningName, reasoning, "--reasoning")
-    return Recorder(
-        format, wording, load_prompt(task, prompt, wording, answers), conversational, told
-    )
+def _asking(text: str) -> list[dict[str, str]]:
+    return [{"role": "user", "content": text}]

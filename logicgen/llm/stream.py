@@ -10,22 +10,20 @@ from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
-import pyarrow as pa
 
 from ..errors import LogicgenError, UsageError
-from ..explanations.explain import ReasoningName
+from ..explanations.trace import ReasoningName
 from ..files import StrPath
 from ..pipeline.endless import Endless, open_endless
+from ..pipeline.materialize import columns_of
 from ..recipe import pool_of
-from ..recipe.from_toml import strategies_in
 from ..rows.row_type import rows_of
-from ..settings import option_types, parse_value, switch, whole_number
+from ..settings import parse_value, switch, whole_number
 from ..strategies.interface import Strategy
-from ..strategies.registry import find_strategy
+from ..tasks import default_task, make_task
 from ..wording.formulas.wording import AnyWording
-from .records import Recorder, make_recorder
-from .subsets import answerable
-from .tasks import TaskName
+from .prompts import load_prompt
+from .records import Recorder
 
 Format = Literal["rows", "prompts", "chat"]
 _log = logging.getLogger("logicgen")
@@ -44,7 +42,7 @@ class Stream:
         self._endless, self._recorder, self._position = endless, recorder, position
         self._rows: Iterator[dict[str, Any] | None] | None = None
         self.left_out = 0
-        """How many rows this copy has passed over, because the task has no answer for them."""
+        """How many rows this copy has passed over, because they do not suit the task."""
         self._share = (0, 1)
         self._passes = passes
         """For each worker, how many passes it has begun. It lies in memory that they share."""
@@ -70,8 +68,8 @@ class Stream:
             self.left_out += 1
             if self.left_out - before == _MOST_LEFT_OUT:
                 raise LogicgenError(
-                    f"{_MOST_LEFT_OUT:,} rows in a row had inconsistent premises, for which the "
-                    'task has no answer. Choose other settings, or task="verdict".'
+                    f"Of {_MOST_LEFT_OUT:,} rows in a row, none suited the task. Choose other "
+                    "settings or another task."
                 )
         return row
 
@@ -127,10 +125,11 @@ class Stream:
             )
 
     def _generate(self, start: int, step: int) -> Iterator[dict[str, Any] | None]:
+        """A row that is left out gives None, so that positions are the same in every task."""
         tables = self._endless.tables(start, step)
         if self._recorder is None:
             return rows_of(tables)
-        return itertools.chain.from_iterable(_records(self._recorder, table) for table in tables)
+        return itertools.chain.from_iterable(map(self._recorder.records, tables))
 
 
 def tiers_of(rows: Stream) -> list[int | None]:
@@ -153,15 +152,6 @@ def narrowed(rows: Stream, tiers: Sequence[int | None], start: int) -> Stream:
     # The name is part of a block's address, so no two tiers have their labels in the same order.
     name = f"{endless.split}_tiers_{'_'.join(map(str, tiers))}"
     return Stream(replace(endless, split=name, parts=parts), rows._recorder, start)
-
-
-def _records(recorder: Recorder, table: pa.Table) -> Iterator[dict[str, Any] | None]:
-    """None for a row that is left out, so that positions are the same in every task."""
-    left_out = recorder.task.leaves_out
-    records = recorder.records(answerable(table, left_out))
-    if left_out is None:
-        return records
-    return (None if each == left_out else next(records) for each in table["verdict"].to_pylist())
 
 
 def worker_info() -> Any:
@@ -188,7 +178,7 @@ def stream(
     recipe: StrPath | None = None,
     split: str = "train",
     format: Format = "rows",
-    task: TaskName = "entailment",
+    task: str | None = None,
     answers: str | Sequence[str] | None = None,
     reasoning: ReasoningName | None = None,
     prompt: StrPath | None = None,
@@ -204,7 +194,7 @@ def stream(
     `settings` are those of `build`, less the sizes: `stream("sat", seed=1, atoms=(5, 9))`. The
     formats "prompts" and "chat" give what `export` writes. Each rank has a sequence of its own,
     and `start` is the number of its rows to pass over, which takes no time. `position` is another
-    name for it. The task "three-way" passes over rows with inconsistent premises.
+    name for it. Rows that do not suit the task are passed over.
     """
     world_size = whole_number(world_size, "world_size", 1)
     rank = whole_number(rank, f"With world_size {world_size}, rank", 0, world_size - 1)
@@ -215,28 +205,20 @@ def stream(
         start = whole_number(position, "position", 0)
     conversational = switch(conversational, "conversational")
     format = parse_value(Format, format, "format")
-    if answers is not None and _has_option("answers", strategy, recipe):
-        settings["answers"], answers = answers, None
-    if reasoning is not None and _has_option("reasoning", strategy, recipe):
-        settings["reasoning"], reasoning = reasoning, None
     if reasoning is not None and format != "chat":
-        raise UsageError('reasoning is that of our replies, so it needs format="chat".')
-    if format == "rows" and (task != "entailment" or conversational or prompt or answers):
+        raise UsageError('reasoning is that of the worked replies, so it needs format="chat".')
+    is_asked = task not in (None, "entailment") or conversational or prompt or answers
+    if format == "rows" and is_asked:
         raise UsageError(
             'task, answers, prompt and conversational need format="prompts" or "chat".'
         )
+    told = parse_value(ReasoningName, reasoning or "search", "reasoning")
     split = parse_value(str, split, "split")
     endless = open_endless(split, rank, recipe, {"strategy": strategy, **settings})
     if format == "rows":
         return Stream(endless, None, start)
-    recorder = make_recorder(
-        format, task, endless.wording, prompt, conversational, answers, reasoning
-    )
+    columns = [column.name for column in columns_of(each.source.part for each in endless.parts)]
+    asked = make_task(task or default_task(columns, answers), answers)
+    template = load_prompt(asked, prompt, endless.wording)
+    recorder = Recorder(asked, endless.wording, template, format == "chat", conversational, told)
     return Stream(endless, recorder, start)
-
-
-def _has_option(name: str, strategy: str | Strategy | None, recipe: StrPath | None) -> bool:
-    """A plugin may be older than our keyword of the same name, and then it keeps the name."""
-    in_recipe = strategies_in(str(recipe)) if recipe and not strategy else []
-    in_use = [strategy] if strategy else in_recipe
-    return any(name in option_types(find_strategy(each).options) for each in in_use)

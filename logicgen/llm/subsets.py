@@ -12,9 +12,11 @@ import pyarrow.compute as pc
 
 from ..dataset.reader import Dataset
 from ..errors import UsageError
+from ..problem import Problem
 from ..rows.entailment import TRIO, group_of
 from ..rows.row_type import rows_of
 from ..settings import size
+from ..tasks import VERDICTS, Task, pose_rows
 
 _log = logging.getLogger("logicgen")
 _ROWS_AT_A_TIME = 2000
@@ -31,24 +33,21 @@ class Subset:
     split: str
     ids: frozenset[str] | None
     """None for the whole split, repeats included."""
-    without: str | None = None
-    """A verdict whose rows are left out."""
-    left_out: int = 0
-    """How many of those the split has."""
+    unsuited: frozenset[str] = frozenset()
+    """The ids of the rows that do not suit the task, which are left out."""
+    left_out: int | None = None
+    """How many such rows the split has. It is None if the task takes every row."""
+    by_verdict: bool = False
+    """Whether a limit balances the verdicts in place of the labels."""
 
     def __len__(self) -> int:
         rows = self.dataset.manifest.splits[self.split].rows
-        return rows - self.left_out if self.ids is None else len(self.ids)
-
-    def verdicts(self) -> Counter[str]:
-        tables = self.tables(["id", "verdict"])
-        return Counter(verdict for table in tables for verdict in table["verdict"].to_pylist())
+        return rows - (self.left_out or 0) if self.ids is None else len(self.ids)
 
     def tables(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """The rows in the split's order, with one shard in memory at a time."""
         due = set(self.ids or ())
-        for shard in self.dataset.shards(self.split):
-            table = answerable(self.dataset.read_shard(shard, columns), self.without)
+        for table in self.shards(columns):
             if self.ids is not None:
                 found = pc.index_in(pa.array(sorted(due), pa.string()), value_set=table["id"])
                 table = table.take(found.drop_null().sort())
@@ -56,31 +55,31 @@ class Subset:
             for start in range(0, len(table), _ROWS_AT_A_TIME):
                 yield table.slice(start, _ROWS_AT_A_TIME)
 
-
-def answerable(table: pa.Table, without: str | None) -> pa.Table:
-    return table if without is None else table.filter(pc.not_equal(table["verdict"], without))
+    def shards(self, columns: Sequence[str] | None) -> Iterator[pa.Table]:
+        """All rows of the split that suit the task, whatever the limit."""
+        unsuited = pa.array(self.unsuited, pa.string())
+        for shard in self.dataset.shards(self.split):
+            table = self.dataset.read_shard(shard, columns)
+            yield table.filter(~pc.field("id").isin(unsuited)) if self.unsuited else table
 
 
 def choose_subset(
-    dataset: Dataset,
-    split: str,
-    limit: int | str | None,
-    without: str | None = None,
-    *,
-    quiet: bool = False,
+    dataset: Dataset, split: str, limit: int | str | None, task: Task, *, quiet: bool = False
 ) -> Subset:
-    """With a limit: balanced by label and tier, with pairs and trios whole and each id once.
+    """The rows that suit the task, or as many of them as the limit allows.
 
-    With a verdict to do `without`, the other verdicts are balanced in place of the labels.
+    Those are balanced by label and tier, with pairs and trios whole and each id once. A smaller
+    subset lies within a larger one.
     """
     dataset.shards(split)
     whole = Subset(dataset, split, None)
-    if without:
-        whole = Subset(dataset, split, None, without, whole.verdicts()[without])
+    if task.verdicts is None or set(task.verdicts) != set(VERDICTS):
+        unsuited = list(_unsuited(whole, task))
+        by_verdict = task.classes == "verdict"
+        whole = Subset(dataset, split, None, frozenset(unsuited), len(unsuited), by_verdict)
         if not whole:
             raise UsageError(
-                f"Every row of {split} is {without}, and this task has no answer for those. "
-                "Pass --task verdict, or another --split."
+                f"No row of {split} suits the task {task.name}. Pass another --task or --split."
             )
     if limit is None:
         return whole
@@ -88,7 +87,7 @@ def choose_subset(
     if not rows:
         raise UsageError("--limit 0 leaves no rows. Pass 1 or more, or leave it out for all.")
     strata = _strata(whole, rows)
-    groups = _deal_evenly(strata, rows) if without else _deal(strata, rows)
+    groups = _deal_evenly(strata, rows) if whole.by_verdict else _deal(strata, rows)
     labels = {id_: label for group in groups for id_, label in group.items()}
     wholes = "trios" if TRIO.name in dataset.manifest.schema.names else "pairs"
     if not labels:
@@ -104,7 +103,7 @@ def choose_subset(
             "--limit gives %d rows: no id repeats, and %s stay whole.", len(labels), wholes
         )
     # Where verdicts are balanced, `export` reports their counts.
-    if counts[-1] - counts[0] > 1 and not (quiet or without):
+    if counts[-1] - counts[0] > 1 and not (quiet or whole.by_verdict):
         _log.warning(
             "The subset is not balanced: one label has %d rows, and another has only %d to give.",
             counts[-1],
@@ -113,16 +112,25 @@ def choose_subset(
     return replace(whole, ids=frozenset(labels))
 
 
+def _unsuited(whole: Subset, task: Task) -> Iterator[str]:
+    wording = whole.dataset.manifest.wording
+    for table in whole.tables(["id", "verdict"] if task.verdicts else Problem.columns(wording)):
+        if task.verdicts:
+            yield from table.filter(~pc.field("verdict").isin(task.verdicts))["id"].to_pylist()
+        else:
+            posed = pose_rows(task, table, wording)
+            yield from (problem.id for problem, question in posed if question is None)
+
+
 def _strata(whole: Subset, most: int) -> _Strata:
     """Of each stratum, those whose names come first. Names are hashes, so they are a fair draw."""
-    dataset, label = whole.dataset, "verdict" if whole.without else "label"
-    known = dataset.manifest.schema.names
+    label, known = "verdict" if whole.by_verdict else "label", whole.dataset.manifest.schema.names
     columns = [name for name in ("id", label, "tier", "pair", "trio") if name in known]
     strata: _Strata = defaultdict(lambda: defaultdict(dict))
-    for shard in dataset.shards(whole.split):
+    for table in whole.shards(columns):
         groups: dict[str, _Labels] = defaultdict(dict)
         tiers: dict[str, int] = {}
-        for row in rows_of([answerable(dataset.read_shard(shard, columns), whole.without)]):
+        for row in rows_of([table]):
             name = group_of(row) or row["id"]
             groups[name][row["id"]] = row[label]
             tiers.setdefault(name, -1 if row.get("tier") is None else row["tier"])

@@ -12,7 +12,22 @@ from .registry import default_task, make_task, task_names, task_of
 from .replies import Reply, read_replies, read_reply
 
 __all__ = [
-    *("VERDICTS", "Mark", "Problem", "Question", "Random", "Reply", "Rules", "Task"),
-    *("final_answer", "plain", "read_replies", "read_reply"),
-    *("default_task", "make_task", "pose_rows", "record_of", "task_names", "task_of"),
+    "VERDICTS",
+    "Mark",
+    "Problem",
+    "Question",
+    "Random",
+    "Reply",
+    "Rules",
+    "Task",
+    "default_task",
+    "final_answer",
+    "make_task",
+    "plain",
+    "pose_rows",
+    "read_replies",
+    "read_reply",
+    "record_of",
+    "task_names",
+    "task_of",
 ]

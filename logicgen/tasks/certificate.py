@@ -9,6 +9,7 @@ from typing import Any
 
 from ..errors import LogicgenError, UsageError
 from ..explanations.trace import ReasoningName, worked
+from ..logic.formulas.instances import literals_of
 from ..logic.formulas.syntax import parse_formula
 from ..logic.formulas.tree import NOT, Formula, negated, subformulas
 from ..problem import Problem
@@ -27,7 +28,6 @@ from .countermodels import (
     check_countermodel,
     countermodel_answer,
     has_phrases,
-    literals_of,
     most_individuals,
     symbols_of,
 )

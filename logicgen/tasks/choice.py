@@ -33,9 +33,9 @@ class ChoiceTask(Task):
     verdicts: Sequence[str] = VERDICTS
     places: ClassVar[tuple[int, ...]]
     """For each of `verdicts`, the place of its answer among `words`."""
-    synonyms: Mapping[str, Sequence[str]] = {}
+    synonyms: ClassVar[Mapping[str, Sequence[str]]] = {}
     """By word, other ways to say it, which count unless the reading is strict."""
-    strict_synonyms: Mapping[str, Sequence[str]] = {}
+    strict_synonyms: ClassVar[Mapping[str, Sequence[str]]] = {}
     """By word, other ways to say it, which always count."""
 
     def pose(self, problem: Problem, rng: Random) -> Question | None:
@@ -96,10 +96,12 @@ def words_in(answers: object) -> tuple[str, ...]:
 
 @functools.lru_cache(maxsize=128)
 def _spellings(task: ChoiceTask, strict: bool) -> dict[str, str]:
-    """The task's words, by each plain text that stands for one."""
+    """The task's words, by each plain text that stands for one. A user's have no synonyms."""
     tables = [task.strict_synonyms] if strict else [task.strict_synonyms, task.synonyms]
     others = {text: word for table in tables for word in table for text in table[word]}
-    return others | {final_answer(word): word for word in task.words}
+    return ({} if task.has_own_words else others) | {
+        final_answer(word): word for word in task.words
+    }
 
 
 @functools.lru_cache(maxsize=64)
@@ -123,5 +125,5 @@ def _with_words(task: ChoiceTask, words: tuple[str, ...]) -> ChoiceTask:
                 'keep commas and "Answer:" out of it.'
             )
     own = copy.copy(task)
-    own.words, own.has_own_words, own.synonyms, own.strict_synonyms = words, True, {}, {}
+    own.words, own.has_own_words = words, True
     return own

@@ -11,8 +11,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ..logic.formulas.instances import Situation
-from ..logic.formulas.tree import ATOM, INDIVIDUAL, NOT, OR, QUANTIFIERS, Formula, negated
+from ..logic.formulas.instances import Situation, literals_of
+from ..logic.formulas.tree import ATOM, INDIVIDUAL, NOT, QUANTIFIERS, Formula, negated
 from ..problem import Problem
 from ..rows.formula_judge import witnesses_for
 from ..rows.formula_trees import deny, read
@@ -103,10 +103,6 @@ def check_countermodel(problem: Problem, answer: str, *, lettered: bool = False)
         and all(atom in literals for atom in atoms if atom.name == _EXISTS)
         and all(map(world.holds, (*problem.premises, negated(problem.hypothesis))))
     )
-
-
-def literals_of(clause: Formula) -> tuple[Formula, ...]:
-    return clause.parts if clause.operator == OR else (clause,)
 
 
 def _literals_in(text: str, problem: Problem, lettered: bool) -> set[Formula] | None:

@@ -1,5 +1,7 @@
 """The task `verdict`: which of the four verdicts does the problem have?"""
 
+from typing import ClassVar
+
 from .base import VERDICTS
 from .choice import ChoiceTask
 
@@ -8,7 +10,7 @@ class VerdictTask(ChoiceTask):
     name = classes = "verdict"
     words = VERDICTS
     places = (0, 1, 2, 3)
-    synonyms = {
+    synonyms: ClassVar = {
         "entailed": ("entailment", "follows"),
         "contradicted": ("contradiction",),
         "undetermined": ("neutral",),

@@ -4,7 +4,7 @@ import csv
 import itertools
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,42 +13,45 @@ import pyarrow.parquet as pq
 from ...dataset.manifest import Manifest
 from ...errors import LogicgenError
 from ...rows.row_type import Row
+from ...tasks import Task
+from ...tasks.choice import ChoiceTask
 from ...wording.frames import Wording
-from ..certificates.clauses import atoms_of, phrases_of
-from ..tasks import Task
 
 ID = "p[0-9a-f]{24}"
-DIMACS_FILES = re.compile(rf"labels\.tsv|{ID}\.cnf")
+PARQUET = (".parquet", ".pq")
 
 # Where the list separator is a semicolon, a spreadsheet starts a new cell after one, quoted or not.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
 _ROW_GROUP = 2000
 
 
-def write_jsonl(path: Path, records: Iterable[Row]) -> None:
+def write_records(path: Path, records: Iterable[Row], suffix: str = ".jsonl") -> None:
+    """Write JSON Lines or, if the suffix says so, one JSON array or Parquet."""
+    if suffix in PARQUET:
+        _write_parquet(path, iter(records))
+        return
+    lines = (json.dumps(record, ensure_ascii=False) for record in records)
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        for record in records:
-            file.write(json.dumps(record, ensure_ascii=False) + "\n")
+        if suffix == ".json":
+            file.writelines(f"{',' if n else '['}\n{line}" for n, line in enumerate(lines))
+            file.write("\n]\n")
+        else:
+            file.writelines(f"{line}\n" for line in lines)
 
 
-def write_json(path: Path, records: Iterable[Row]) -> None:
-    """One array, with a record on each line."""
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write("[")
-        for number, record in enumerate(records):
-            file.write((",\n" if number else "\n") + json.dumps(record, ensure_ascii=False))
-        file.write("\n]\n")
-
-
-def write_parquet(path: Path, records: Iterable[Row], schema: pa.Schema) -> None:
-    records = iter(records)
-    with path.open("wb") as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
+def _write_parquet(path: Path, records: Iterator[Row]) -> None:
+    """The first group of rows gives the columns their types."""
+    first = pa.Table.from_pylist(list(itertools.islice(records, _ROW_GROUP)))
+    with path.open("wb") as file, pq.ParquetWriter(file, first.schema, compression="zstd") as out:
+        out.write_table(first)
         while group := list(itertools.islice(records, _ROW_GROUP)):
-            writer.write_table(pa.Table.from_pylist(group, schema))
+            out.write_table(pa.Table.from_pylist(group, first.schema))
 
 
 def write_csv(path: Path, rows: Iterable[Row], manifest: Manifest, task: Task) -> None:
     """The layout of GLUE's sentence-pair tasks."""
+    is_number = task.classes == "label" and not task.has_own_words
+    words = task.answer_by_verdict if isinstance(task, ChoiceTask) else {}
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["id", "sentence1", "sentence2", "label"])
@@ -56,8 +59,7 @@ def write_csv(path: Path, rows: Iterable[Row], manifest: Manifest, task: Task) -
             if manifest.row_type == "relation":
                 cells = [row["left"], row["right"], manifest.labels[row["label"]]]
             else:
-                is_number = task.classes == "label" and not task.has_own_words
-                label = row["label"] if is_number else task.record(row, manifest.wording)["answer"]
+                label = row["label"] if is_number else words[row["verdict"]]
                 cells = [_joined(row["premises"]), row["hypothesis"], label]
             writer.writerow([_FORMULA.sub(r"\1'", str(cell)) for cell in (row["id"], *cells)])
 
@@ -92,13 +94,17 @@ def write_problems(
 def write_dimacs(folder: Path, rows: Iterable[Row], wording: Wording) -> None:
     """A problem's file is unsatisfiable if and only if its hypothesis is entailed."""
 
+    phrases = wording.phrases()
+
     def describe(row: Row) -> tuple[list[str], list[object]]:
-        atoms, phrases = atoms_of(row), phrases_of(row, wording)
         clauses = [*row["premise_clauses"], *([-each] for each in row["hypothesis_clause"])]
+        atoms = sorted({abs(literal) for clause in clauses for literal in clause})
+        if not atoms or not phrases.keys() >= set(atoms):
+            raise LogicgenError(f"The row {row['id']!r} is damaged. Run logicgen verify.")
         lines = [
             f"c premises {len(row['premise_clauses'])}",
             "c The clauses after the premises deny each literal of the hypothesis.",
-            *(f"c atom {atom} {pair[0]}" for atom, pair in zip(atoms, phrases, strict=True)),
+            *(f"c atom {atom} {phrases[atom]}" for atom in atoms),
             f"p cnf {atoms[-1]} {len(clauses)}",
             *(" ".join(map(str, [*clause, 0])) for clause in clauses),
         ]

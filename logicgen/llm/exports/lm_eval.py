@@ -12,16 +12,12 @@ import pyarrow as pa
 import yaml
 
 from ...dataset.card import environment_for
-from ...explanations.explain import ExplanationTooLongError
+from ...explanations.trace import ExplanationTooLongError
+from ...tasks import Reply, Rules, Task
 from ..records import NO_TIER, Recorder
 from ..subsets import Subset, choose_subset
-from ..tasks import Rules, Task
 from ..tokens import most_tokens
-from .formats import write_jsonl
-
-HARNESS_FILES = re.compile(
-    r"(multiple_choice|generative)\.yaml|(problems|examples)\.jsonl|logicgen_hooks\.py|__pycache__"
-)
+from .formats import write_records
 
 _log = logging.getLogger("logicgen")
 _EXAMPLES = 200
@@ -43,13 +39,6 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(
     _Hook, lambda dumper, name: dumper.represent_scalar("!function", f"logicgen_hooks.{name}")
 )
-# Line breaks are easier to see as escapes.
-_Dumper.add_representer(
-    str,
-    lambda dumper, text: dumper.represent_scalar(
-        "tag:yaml.org,2002:str", text, style='"' if "\n" in text else None
-    ),
-)
 
 
 def write_harness(
@@ -64,11 +53,10 @@ def write_harness(
             yield from _docs(table, recorder)
 
     tokens = _token_limit(subset, recorder)
-    write_jsonl(folder / "problems.jsonl", problems())
+    write_records(folder / "problems.jsonl", problems())
     has_trios = "trio" in manifest.schema.names
     template = environment_for("prompts").get_template("lm_eval_hooks.py.jinja")
-    has_phrases = any(" " in answer for answer in recorder.task.answers)
-    hooks = template.render(trios=has_trios, phrases=has_phrases)
+    hooks = template.render(trios=has_trios, tiers=sorted(tiers))
     (folder / "logicgen_hooks.py").write_text(hooks, encoding="utf-8")
     common = {
         "custom_dataset": _Hook("load"),
@@ -95,35 +83,31 @@ def write_harness(
 
 
 def _metrics(tiers: list[int], has_trios: bool) -> dict[str, str]:
-    """Each with its aggregation. On trios, always "no" has an accuracy of two thirds."""
+    """Each with its aggregation. On trios, plain accuracy would flatter a constant answer."""
+    by_tier = [f"acc_tier_{tier:d}" for tier in tiers]
     if not has_trios:
-        return dict.fromkeys(["acc", *(f"acc_tier_{tier:d}" for tier in tiers)], "mean")
-    balanced = ["balanced_acc", *(f"balanced_acc_tier_{tier:d}" for tier in tiers)]
-    means = dict.fromkeys(balanced, _Hook("mean_recall"))
-    return {"acc": "mean", **means, "trio_acc": _Hook("whole_trios")}
+        return {"acc": "mean", **dict.fromkeys(by_tier, _Hook("mean"))}
+    balanced = {f"balanced_{name}": _Hook("mean_recall") for name in ("acc", *by_tier)}
+    return {"acc": "mean", **balanced, "trio_acc": _Hook("whole_trios")}
 
 
 def _token_limit(subset: Subset, recorder: Recorder) -> int:
     """Room for the longest of our own replies: a model that learnt from them writes as much."""
-    chats = (chat for t in subset.tables() for chat in replace(recorder, format="chat").records(t))
-    limit = _FEWEST_TOKENS
+    chats, limit = replace(recorder, is_chat=True).all_records(subset.tables()), _FEWEST_TOKENS
     try:
         for chat in itertools.islice(chats, _ROWS_MEASURED):
             if (limit := max(limit, most_tokens(chat["messages"][-1]["content"]))) > _MOST_TOKENS:
                 break
     except ExplanationTooLongError:
-        limit = _MOST_TOKENS + 1
-    if limit > _MOST_TOKENS:
-        _log.warning(
-            "Some of our own replies to these problems may need over %d tokens.", _MOST_TOKENS
-        )
+        limit = _MOST_TOKENS
     limit = min(_MOST_TOKENS, limit + -limit % _TOKEN_STEP)
     if limit > _FEWEST_TOKENS:
         _log.warning(
-            "The generative task allows %d tokens, for replies as long as ours. lm-eval cuts the "
-            "start of a prompt that does not fit beside them in the model's context. To allow "
-            "fewer, pass it --gen_kwargs max_gen_toks=N.",
+            "The generative task allows %d tokens, %s. lm-eval cuts the start of a prompt that "
+            "does not fit beside them in the model's context. To change that number, pass it "
+            "--gen_kwargs max_gen_toks=N.",
             limit,
+            "for replies as long as ours" if limit < _MOST_TOKENS else "and ours may need more",
         )
     return limit
 
@@ -137,6 +121,7 @@ def _kinds(task: Task, tokens: int) -> dict[str, tuple[str, dict[str, Any]]]:
         "process_results": _Hook("score_choice"),
     }
     generative = {
+        "class": _Hook("GenerativeTask"),
         "output_type": "generate_until",
         "doc_to_target": "answer",
         "target_delimiter": "\n",
@@ -149,12 +134,14 @@ def _kinds(task: Task, tokens: int) -> dict[str, tuple[str, dict[str, Any]]]:
 
 
 def _docs(table: pa.Table, recorder: Recorder) -> Iterator[dict[str, Any]]:
-    choices = {"choices": recorder.task.choices} if recorder.task.choices else {}
-    # lm-eval reads a field only if the problems have it, but only examples show their reply.
+    """Only examples show their `reply`, but lm-eval reads a field only if the problems have it."""
+    task = recorder.task
+    choices = {"choices": task.choices} if task.choices else {}
     trios = table.select(["trio"] if "trio" in table.column_names else []).to_pylist()
-    for record, trio in zip(recorder.records(table), trios, strict=True):
+    for record, trio in zip(recorder.all_records([table]), trios, strict=True):
         tier = None if record["tier"] == NO_TIER else record["tier"]
-        yield record | choices | trio | {"tier": tier, "reply": ""}
+        kind = {"answer_kind": task.kind_of(record["answer"])} if trio else {}
+        yield record | choices | trio | kind | {"tier": tier, "reply": ""}
 
 
 def _write_examples(folder: Path, subset: Subset, recorder: Recorder) -> dict[str, Any]:
@@ -165,22 +152,17 @@ def _write_examples(folder: Path, subset: Subset, recorder: Recorder) -> dict[st
         _log.warning("No train split apart from these rows can give examples: tasks are zero-shot.")
         return {"num_fewshot": 0}
     count = min(_EXAMPLES, splits[split].distinct)
-    examples = choose_subset(subset.dataset, split, count, subset.without, quiet=True)
-    chats = replace(recorder, format="chat")
-    docs = (
-        doc | {"reply": chat["messages"][-1]["content"]}
-        for table in examples.tables()
-        for doc, chat in zip(_docs(table, recorder), chats.records(table), strict=True)
-    )
+    examples = choose_subset(subset.dataset, split, count, recorder.task, quiet=True)
+    docs = [doc for table in examples.tables() for doc in _docs(table, recorder)]
     try:
-        write_jsonl(folder / "examples.jsonl", docs)
+        chats = replace(recorder, is_chat=True).all_records(examples.tables())
+        replies = [chat["messages"][-1]["content"] for chat in chats]
     except ExplanationTooLongError:
-        bare = (doc for table in examples.tables() for doc in _docs(table, recorder))
-        short = [doc | {"reply": f"Answer: {doc['answer']}"} for doc in bare]
-        if not recorder.task.grade(short[0]["reply"], short[0], None, Rules()):
+        replies = [f"Answer: {doc['answer']}" for doc in docs]
+        if not recorder.task.grade(Reply(replies[0]), docs[0], Rules()):
             _log.warning("These problems are too hard for our own replies: tasks are zero-shot.")
-            (folder / "examples.jsonl").unlink()
             return {"num_fewshot": 0}
         _log.warning("These problems are too hard to explain, so examples show only their answer.")
-        write_jsonl(folder / "examples.jsonl", short)
+    worked = (doc | {"reply": reply} for doc, reply in zip(docs, replies, strict=True))
+    write_records(folder / "examples.jsonl", worked)
     return {"fewshot_split": "examples"}

@@ -4,21 +4,17 @@ import statistics
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import pyarrow as pa
-
 from ...rows.row_type import Row
 from ..subsets import Subset
 from ..tokens import most_tokens
-from .formats import write_parquet
+from .formats import write_records
 
 # verl measures a prompt after the chat template has added to it, often a system message too.
 _TEMPLATE_TOKENS = 64
 
 
-def write_verl(
-    path: Path, subset: Subset, records: Iterable[Row], schema: pa.Schema
-) -> dict[str, int]:
-    """Write conversational prompts, whose columns are `schema`, and return how long they are."""
+def write_verl(path: Path, subset: Subset, records: Iterable[Row]) -> dict[str, int]:
+    """Write conversational prompts, and return how long they are."""
     characters, tokens = [], 0
 
     def rows() -> Iterator[Row]:
@@ -36,15 +32,7 @@ def write_verl(
                 "extra_info": {"index": index, "split": subset.split, **others},
             }
 
-    extra = [field for field in schema if field.name != "prompt"]
-    columns = {
-        "data_source": pa.string(),
-        "prompt": schema.field("prompt").type,
-        "ability": pa.string(),
-        "reward_model": pa.struct({"style": pa.string(), "ground_truth": pa.string()}),
-        "extra_info": pa.struct([("index", pa.int64()), ("split", pa.string()), *extra]),
-    }
-    write_parquet(path, rows(), pa.schema(columns))
+    write_records(path, rows(), ".parquet")
     return {
         "median_characters": statistics.median_low(characters),
         "most_characters": max(characters),
