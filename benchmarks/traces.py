@@ -1,11 +1,12 @@
-"""Whether the start of a trace gives its answer away, and how long traces are.
+"""Whether the start of an explanation gives its answer away, how long it is, and how fast.
 
-    python benchmarks/traces.py data/twins data/cases data/threshold data/rules data/relay
+    python benchmarks/traces.py data/sat data/threshold data/rules data/relay
 
-Needs scikit-learn and tokenizers. Each dataset has pairs or trios, and a test split.
+Needs scikit-learn and tokenizers. Each dataset has a test split.
 """
 
 import argparse
+import functools
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -24,16 +25,18 @@ from tokenizers import Tokenizer
 import logicgen
 
 Rows = list[dict[str, Any]]
-TASKS = {"entailment": "label", "three-way": "verdict"}
+GROUP_SIZES = {"trio": 3, "pair": 2, "id": 1}
+FIRST_WORDS = (1, 3, 8)
 MOST_WORDS = 40
 
 
 def whole_groups(folder: Path, count: int) -> Rows:
     """About `count` test rows, with each pair or trio together and named in `group`."""
     table = pq.read_table(sorted(folder.glob("data/test-*.parquet")))
-    column, size = ("trio", 3) if "trio" in table.column_names else ("pair", 2)
+    column = next(name for name in GROUP_SIZES if name in table.column_names)
     groups = pc.unique(table[column])
-    chosen = groups.take(np.random.default_rng(0).permutation(len(groups))[: count // size])
+    order = np.random.default_rng(0).permutation(len(groups))
+    chosen = groups.take(order[: count // GROUP_SIZES[column]])
     table = table.filter(pc.is_in(table[column], chosen)).sort_by(column)
     return [row | {"group": row[column]} for row in table.to_pylist()]
 
@@ -51,16 +54,20 @@ def score(rows: Rows, starts: list[list[str]], column: str) -> str:
 
 
 def leaks(rows: Rows, texts: list[str], column: str) -> str:
-    """A cut at a quarter of a short trace tells its length, which a model that writes it cannot
-    know. So the last score cuts all of a group alike, where its shortest trace is cut."""
+    """The scores of the first few words, and of the first quarter.
+
+    Where a quarter ends tells the length of the text, which a model that writes it cannot know.
+    So the rows of a pair or a trio are also cut alike, at a quarter of the shortest.
+    """
     words = [text.split() for text in texts]
+    views = {f"first {count}": [own[:count] for own in words] for count in FIRST_WORDS}
+    views["quarter"] = [own[: min(MOST_WORDS, len(own) // 4)] for own in words]
     shortest: dict[str, int] = {}
-    for row, own in zip(rows, words, strict=True):
+    for row, own in zip(rows, views["quarter"], strict=True):
         shortest[row["group"]] = min(len(own), shortest.get(row["group"], len(own)))
-    starts = [own[: min(MOST_WORDS, len(own) // 4)] for own in words]
-    alike = [own[: shortest[row["group"]] // 4] for row, own in zip(rows, starts, strict=True)]
-    counts = [[str(len(own))] for own in starts]
-    views = {"quarter": starts, "its word count alone": counts, "cut alike": alike}
+    if len(shortest) < len(rows):
+        pairs = zip(rows, words, strict=True)
+        views["cut alike"] = [own[: shortest[row["group"]]] for row, own in pairs]
     return ", ".join(f"{name} {score(rows, view, column)}" for name, view in views.items())
 
 
@@ -85,20 +92,17 @@ def main() -> None:
     arguments = parser.parse_args()
     tokenizer = Tokenizer.from_pretrained(arguments.tokenizer)
     for folder in arguments.datasets:
-        rows, start = whole_groups(folder, arguments.rows), time.process_time()
-        traces = [
-            [logicgen.explain(row, folder, reasoning="search", task=task) for task in TASKS]
-            for row in rows
-        ]
-        rate = len(rows) * len(TASKS) / (time.process_time() - start)
-        print(f"{folder.name}: {len(rows)} rows, {rate:.0f} traces a CPU second")
-        few = rows[: len(rows) // 60 * 6]
-        told = [logicgen.explain(row, folder, reasoning="certificate") for row in few]
-        print(f"  certificates of {len(few)} rows, by label: {leaks(few, told, 'label')}")
-        for task, texts in zip(TASKS, map(list, zip(*traces, strict=True)), strict=True):
-            # A pair has one entailed row, so only a trio balances the three verdicts.
-            column = TASKS[task] if "trio" in rows[0] else "label"
-            print(f"  {task}, by {column}: {leaks(rows, texts, column)}", flush=True)
+        rows = whole_groups(folder, arguments.rows)
+        # These are the default task of the dataset's chats, and the column that answers it.
+        task, column = ("three-way", "verdict") if "trio" in rows[0] else ("entailment", "label")
+        print(f"{folder.name}: {len(rows)} rows, task {task}, guessing the {column}")
+        for name, settings in {"default": {}, "certificate": {"reasoning": "certificate"}}.items():
+            explain = functools.partial(logicgen.explain, manifest=folder, task=task, **settings)
+            list(map(explain, rows[:20]))  # This loads the compiled code.
+            start = time.process_time()
+            texts = list(map(explain, rows))
+            rate = len(rows) / (time.process_time() - start)
+            print(f"  {name}: {rate:.0f} a CPU second; {leaks(rows, texts, column)}", flush=True)
             print_lengths(rows, texts, tokenizer)
 
 

@@ -127,10 +127,11 @@ class Problem:
     def answered(self, solution: Solution) -> "Problem":
         """The problem with the answer that the solver gave for its formulas."""
         if solution.entailed:
-            return replace(self, verdict=solution.verdict, core=tuple(solution.core))
+            core = tuple(solution.core)
+            return replace(self, verdict=solution.verdict, core=core, countermodel=None)
         atoms = frozenset(map(parse_formula, solution.countermodel_atoms))
         countermodel = Situation(tuple(solution.individuals), atoms)
-        return replace(self, verdict=solution.verdict, countermodel=countermodel)
+        return replace(self, verdict=solution.verdict, core=None, countermodel=countermodel)
 
     def check_sentences(self) -> None:
         """Raise UsageError unless each sentence says its formula in the problem's words."""
@@ -209,5 +210,7 @@ def _from_json(text: str) -> Problem:
         data["verdict"],
         core,
     )
+    if len(sentences) != len(premises):
+        raise ValueError
     words.to_data(problem.symbols)  # This raises if an atom has no phrase.
     return problem

@@ -147,6 +147,7 @@ class PackWords(Words):
             for name, table in self.phrasings.items()
         }
         data = {"pack": self.pack, "longest": len(self.frames[-1].slots), "phrasings": phrasings}
+        data["joints"] = [each for each in self.explanation if each[0] in ("and", "or")]
         if self.pack not in BUILT_IN_PACKS:
             data["frames"] = [[each.texts, list(map(vars, each.slots))] for each in self.frames]
         return data
@@ -231,7 +232,9 @@ def words_from_data(data: Mapping[str, Any]) -> Words:
             Frame(tuple(texts), tuple(Slot(**slot) for slot in slots))
             for texts, slots in data.get("frames", ())
         ]
-        return PackWords(data["pack"], phrasings, frames or _frames(data["pack"], data["longest"]))
+        frames = frames or _frames(data["pack"], data["longest"])
+        joints = tuple((key, text) for key, text in data["joints"])
+        return PackWords(data["pack"], phrasings, frames, joints)
     if "kind" in data:
         words = tuple(Word(name, sort, tuple(forms)) for name, sort, forms in data["words"])
         articles = tuple((word, article) for word, article in data["articles"])
@@ -242,7 +245,7 @@ def words_from_data(data: Mapping[str, Any]) -> Words:
 
 
 @functools.cache
-def _frames(pack: str, longest: int) -> Sequence[Frame]:
+def _frames(pack: str, longest: int) -> list[Frame]:
     if pack not in BUILT_IN_PACKS:  # Another name would be opened as a folder.
         raise KeyError(pack)
-    return load_wording(pack, None, 1, longest).frames
+    return list(load_wording(pack, None, 1, longest).frames)

@@ -109,7 +109,7 @@ class _Trace:
         for truth in (each for each in truths if each not in self.situations):
             known = problem
             if truth:
-                known = replace(problem, hypothesis=negated(problem.hypothesis), core=None)
+                known = replace(problem, hypothesis=negated(problem.hypothesis))
                 known = known.solved(self._timeout)
             if known.core is not None:
                 yield from self._refutation(truth, known.core)

@@ -1,108 +1,82 @@
-"""Explanations, judged by a reader who sees only their text and the problem's clauses."""
+"""`explain` and `preview --explain`: their arguments, packs, stored datasets and damaged rows."""
 
-import itertools
 import json
-import random
 import re
-from collections import Counter
+import shutil
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from explanation_cases import random_row
-from explanation_reader import PAPER, judge
-from wording_cases import row_of, write_german
+from explanation_cases import PAPER, SYMBOLIC, formula_row
+from trace_reader import read_trace
+from wording_cases import row_of
 
+import logicgen
+from logicgen import explain
 from logicgen.errors import UsageError
-from logicgen.explanations import argument
-from logicgen.explanations.explain import explain
+from logicgen.wording import explanation_sentences
 from logicgen.wording.packs import load_wording
 
-
-@pytest.mark.parametrize("pack", ["paper", "varied"])
-def test_every_step_follows_in_every_kind_of_argument(pack):
-    rng, wording = random.Random(0), load_wording(pack, None, 6)
-    rows = (random_row(rng, wording, 6, rng.randint(0, 14), (1, 2, 2, 3)) for _ in range(1000))
-    kinds = Counter(judge(row, wording) for row in rows)
-    assert len(kinds) == 7, kinds
+RELEASED = Path(__file__).parents[1] / "released"
+PACKS = RELEASED / "0.2.0" / "packs"
+REASONINGS = ("search", "certificate")
 
 
-def test_every_step_follows_in_nested_cases():
-    rng = random.Random(1)
-    rows = [random_row(rng, PAPER, 14, 85, (3,), goal=[rng.choice((1, 50))]) for _ in range(40)]
-    assert {"refutation", "inconsistent"} <= set(map(judge, rows))
-    assert any("    Case 1.1.1:" in explain(row, PAPER) for row in rows)
+def german_with(tmp_path, line):
+    folder = shutil.copytree(PACKS / "german", tmp_path / tmp_path.name)
+    with (folder / "explanation.toml").open("a", encoding="utf-8") as file:
+        file.write(f"{line}\n")
+    return load_wording(folder, PACKS / "words.txt")
 
 
-def test_every_step_follows_in_a_solvers_proof():
-    pigeons = [[5 * pigeon + hole for hole in range(1, 6)] for pigeon in range(6)]
-    apart = [
-        [-a, -b] for x, y in itertools.combinations(pigeons, 2) for a, b in zip(x, y, strict=True)
-    ]
-    wording = load_wording("paper", None, 50, 5)
-    row = row_of(wording, pigeons + apart, [50])
-    assert judge(row, wording) == "refutation"
-    assert "Stage 10 showed" in explain(row, wording)
+def test_a_pack_words_the_search_and_is_told_which_sentences_it_lacks(tmp_path, caplog):
+    sentence = "Da {known.verb_last}, folgt aus {number}: {conclusion.verb_first.capitalized}?"
+    wording = german_with(tmp_path, f'by_premise = "{sentence}"')
+    caplog.clear()
+    lines = explain(row_of(wording, [[1], [-1, -2]], [-2]), wording).split("\n")
+    assert lines[0] == "Da Alice müde ist (premise 1), folgt aus 2: Ist Alice nicht klug?"
+    assert lines[-1] == "Also folgt die Hypothese aus den Prämissen."
+    named = set(re.findall(r"\w+", caplog.records[0].message.rpartition(":")[2]))
+    assert set(explanation_sentences.ENGLISH) - named == {"and", "or", "by_premise", "entailed"}
 
 
-def test_any_proof_can_be_told_in_stages(monkeypatch):
-    monkeypatch.setattr(argument, "_MAX_SPLITS", 0)
-    rng = random.Random(2)
-    rows = [random_row(rng, PAPER, 10, 50, (3,), goal=[1, -2]) for _ in range(60)]
-    for row in rows:
-        judge(row)
-    assert any("We supposed" in explain(row, PAPER) for row in rows)
+def test_a_pack_may_hold_unused_sentences_but_no_misspelt_one(tmp_path):
+    assert german_with(tmp_path / "unused", 'stage = "Stufe {number}: {known}."')
+    with pytest.raises(UsageError, match="by_premise"):
+        german_with(tmp_path / "misspelt", 'by_premis = "Da {known}."')
 
 
-def test_a_chain_of_rules_is_told_forward_and_in_order():
-    rules = [[-atom, atom + 1] for atom in range(1, 50)]
-    row = row_of(PAPER, [*reversed(rules), [1]], [50], cuts=[1] * 49 + [0, 0])
-    assert judge(row) == "forward"
-    text = explain(row, PAPER)
-    assert re.findall(r"Premise (\d+)", text) == [str(number) for number in range(50, 0, -1)]
-    assert " not " not in text
+@pytest.mark.parametrize("reasoning", REASONINGS)
+def test_a_stored_dataset_is_explained_in_the_words_of_its_own_pack(reasoning):
+    folder = PACKS / "sat-german"
+    for row in logicgen.open_dataset(folder).read("train").to_pylist():
+        text = explain(row, folder, reasoning=reasoning)
+        assert text.endswith("aus den Prämissen.") == bool(row["label"])
+        assert "Alice is " not in text
 
 
-def test_a_conditional_is_proved_by_supposing_its_condition():
-    row = row_of(PAPER, [[-1, 2], [-2, 3]], [-1, 3], cuts=[1, 0, 1])
-    assert explain(row, PAPER).splitlines() == [
-        "Suppose that Alice is tall, which is the condition of the hypothesis.",
-        'Premise 1 says: "If Alice is tall then Alice is honest." Since Alice is tall, it follows '
-        "that Alice is honest.",
-        'Premise 2 says: "Alice is not honest or Alice is curious." Since Alice is honest, it '
-        "follows that Alice is curious.",
-        "That is all that the hypothesis requires when its condition is met.",
-        "Therefore the hypothesis follows from the premises.",
-    ]
-
-
-def test_a_pack_explains_in_its_own_language_and_word_order(tmp_path):
-    german = load_wording(*write_german(tmp_path))
-    assert explain(row_of(german, [[1], [-1, -2]], [-2], cuts=[0, 1, 0]), german).split("\n") == [
-        "Prämisse 1 besagt, dass Alice müde ist.",
-        "Prämisse 2 lautet: „Wenn Alice müde ist, dann ist Alice nicht klug.“ "
-        "Da Alice müde ist, folgt: Alice ist nicht klug.",
-        "Genau das besagt die Hypothese.",
-        "Also folgt die Hypothese aus den Prämissen.",
-    ]
-
-
-def test_formulas_are_explained_in_symbols():
-    symbolic = load_wording("symbolic", None, 3)
-    text = explain(row_of(symbolic, [[1], [-1, 2, 3]], [2, 3], cuts=[0, 1, 0]), symbolic)
-    assert "Premise 2 says that p1 → (p2 ∨ p3). Since p1, it follows that p2 ∨ p3." in text
+@pytest.mark.parametrize(
+    "name",
+    [
+        "0.1.0/datasets/twins",
+        "0.1.0/datasets/rp",
+        "0.2.0/datasets/sat-varied",
+        "0.2.0/datasets/rules",
+    ],
+)
+def test_every_step_follows_in_stored_datasets(name):
+    dataset = logicgen.open_dataset(RELEASED / name)
+    for row in dataset.read("train").slice(0, 3).to_pylist():
+        for reasoning in REASONINGS:
+            read_trace(row, dataset.manifest.wording, explain(row, dataset, reasoning=reasoning))
 
 
 def test_the_manifest_may_come_in_any_of_its_forms(tmp_path):
     row = row_of(PAPER, [[1]], [1, 2])
     content = {"wording": PAPER.to_json(), "vocabulary": list(PAPER.vocabulary)}
     (tmp_path / "manifest.json").write_text(json.dumps(content))
-    forms = [
-        content,
-        content,
-        tmp_path,
-        str(tmp_path / "manifest.json"),
-        SimpleNamespace(wording=PAPER),
-    ]
+    file = str(tmp_path / "manifest.json")
+    forms = [content, content, tmp_path, file, SimpleNamespace(wording=PAPER)]
     assert {explain(row, manifest) for manifest in forms} == {explain(row, PAPER)}
     for wrong in (None, {}, {"wording": None}, tmp_path / "absent"):
         with pytest.raises(UsageError, match="folder"):
@@ -116,25 +90,85 @@ def test_a_dataset_rebuilt_in_the_same_folder_is_read_again(tmp_path):
         assert wording.vocabulary[0] in explain(row_of(wording, [[1]], [1, 2]), tmp_path)
 
 
+@pytest.mark.parametrize("reasoning", REASONINGS)
+def test_a_row_of_pandas_gives_the_same_text(small_sat, small_trios, reasoning):
+    pytest.importorskip("pandas")
+    for dataset in (small_sat, small_trios):
+        table = dataset.read("test").slice(0, 4)
+        for (_, series), row in zip(table.to_pandas().iterrows(), table.to_pylist(), strict=True):
+            texts = (explain(each, dataset.path, reasoning=reasoning) for each in (series, row))
+            assert len(set(texts)) == 1
+
+
 @pytest.mark.parametrize(
     ("hypothesis", "change", "message"),
     [
-        ([2], {"label": 0}, "countermodel"),
-        ([2], {"core": [0]}, "proof"),
-        ([2], {"core": [0, 7]}, "core"),
-        ([-2], {"label": 1}, "proof"),
-        ([-2], {"countermodel": [-1, 2]}, "countermodel"),
-        ([-2], {"countermodel": [1, 2, -2]}, "countermodel"),
+        ([2], {"label": 0}, "label of this row"),
+        ([2], {"label": 0, "verdict": "undetermined"}, "Run logicgen verify"),
+        ([2], {"verdict": "inconsistent"}, "verdict of this row"),
+        ([-2], {"label": 1, "verdict": "entailed"}, "Run logicgen verify"),
+        ([3], {"verdict": "contradicted"}, "verdict of this row"),
+        ([3], {"verdict": "perhaps"}, "verdict of this row"),
         ([2], {"hypothesis": "Bob is tall."}, "manifest of the row's dataset"),
         ([2], {"hypothesis_clause": [99]}, "manifest of the row's dataset"),
-        ([2], {"premise_clauses": [[[1]], [[2]]]}, "one row"),
+        ([2], {"hypothesis_clause": []}, "one whole row"),
+        ([2], {"premise_clauses": [[[1]], [[2]]]}, "one whole row"),
+        ([2], {"premises": []}, "differ in number"),
     ],
 )
-def test_a_row_that_does_not_hold_is_never_explained(hypothesis, change, message):
+@pytest.mark.parametrize("reasoning", REASONINGS)
+def test_a_row_that_does_not_hold_is_never_explained(hypothesis, change, message, reasoning):
     with pytest.raises(UsageError, match=message):
-        explain(row_of(PAPER, [[1], [-1, 2]], hypothesis) | change, PAPER)
+        explain(row_of(PAPER, [[1], [-1, 2]], hypothesis) | change, PAPER, reasoning=reasoning)
 
 
-def test_a_row_without_its_certificate_names_the_missing_column():
-    with pytest.raises(UsageError, match="no 'label'"):
-        explain({"premises": [], "hypothesis": "x"}, PAPER)
+def test_a_certificate_that_does_not_hold_is_never_told():
+    yes, no = (row_of(PAPER, [[1], [-1, 2]], hypothesis) for hypothesis in ([2], [3]))
+    everyone = formula_row(["tall(ann)", "∀x tall(x)"], SYMBOLIC)
+    for row, wording, what in [
+        (yes | {"core": [0]}, PAPER, "core"),
+        (yes | {"core": [0, 7]}, PAPER, "core"),
+        (no | {"countermodel": [-1, 2, -3]}, PAPER, "countermodel"),
+        (everyone | {"countermodel_atoms": []}, SYMBOLIC, "countermodel"),
+        (everyone | {"countermodel_atoms": ["tall(ann)", "unheard_of"]}, SYMBOLIC, "countermodel"),
+        (everyone | {"individuals": ["ann"]}, SYMBOLIC, "countermodel"),
+        (everyone | {"label": 1, "verdict": "entailed", "core": [0]}, SYMBOLIC, "core"),
+    ]:
+        with pytest.raises(UsageError, match=f"The {what} of this row does not hold"):
+            explain(row, wording, reasoning="certificate")
+
+
+def test_a_row_that_is_not_of_the_manifests_dataset_is_refused(small_sat, small_trios):
+    clauses, formulas = (each.read("test").to_pylist()[0] for each in (small_sat, small_trios))
+    premises = formulas["premises"]
+    for row, dataset, message in [
+        (clauses, small_trios, "it has no 'premise_formulas'"),
+        (formulas, small_sat, "it has no 'premise_clauses'"),
+        (formulas | {"domain": "elsewhere"}, small_trios, "elsewhere"),
+        (formulas | {"premises": [*premises[1:], premises[0]]}, small_trios, "wording does not"),
+        ("a row", small_sat, "one whole row"),
+    ]:
+        with pytest.raises(UsageError, match=message):
+            explain(row, dataset)
+
+
+@pytest.mark.parametrize("settings", [{"reasoning": "serch"}, {"task": "verdicts"}])
+def test_an_unknown_setting_is_refused(settings):
+    with pytest.raises(UsageError, match=next(iter(settings))):
+        explain(row_of(PAPER, [[1]], [1]), PAPER, **settings)
+
+
+def test_preview_explains_by_a_search_unless_asked_for_certificates(cli):
+    searched = cli("preview", "--explain").stdout
+    assert searched.count("Therefore") == 5 and "Consider the situation" not in searched
+    assert "Consider the situation" in cli("preview", "--reasoning", "certificate").stdout
+
+
+@pytest.mark.parametrize("flags", [["--explain"], ["--reasoning", "certificate"]])
+def test_preview_explains_each_row_of_a_trio_as_what_it_is(cli, flags):
+    shown = cli("preview", "--strategy", "rules", "--depth", 2, "--rows", 3, *flags).stdout
+    assert dict(re.findall(r"verdict (\w+).*?Therefore the premises ([^.]*)", shown, re.S)) == {
+        "entailed": "make the hypothesis true",
+        "contradicted": "make the hypothesis false",
+        "undetermined": "leave the hypothesis open",
+    }

@@ -1,17 +1,23 @@
 """`logicgen solve`, on files as people save them."""
 
+import itertools
 import json
 
 import pytest
 from click.testing import CliRunner
-from formula_reader import Reader
 from trace_reader import TraceReader
 
 import logicgen
 from logicgen.cli.main import main
-from logicgen.explanations import explain as explaining
 
 CLEAN = "∀x (baker(x) → tall(x))\nsings(bob)\nbaker(dana)\ntall(dana)\n"
+# For each verdict, what its explanation must show of whether the hypothesis can have each value.
+SHOWN = {
+    "entailed": {False: False},
+    "contradicted": {True: False},
+    "undetermined": {False: True, True: True},
+    "inconsistent": {False: False, True: False},
+}
 DOMAIN = """kind = "person"
 nouns = ["baker"]
 verbs = [["likes Jo's cakes", "does not like Jo's cakes"]]
@@ -36,7 +42,8 @@ def test_it_prints_the_verdict_the_core_and_the_explanation(tmp_path):
     summary, explanation = result.stdout.strip().split("\n\n")
     core = ["  1. ∀x (baker(x) → tall(x))", "  3. baker(dana)"]
     assert summary.split("\n") == ["Verdict: entailed", "Minimal core:", *core]
-    assert Reader(*[CLEAN.splitlines()] * 2, None, explanation).judge() == "entailed"
+    assert TraceReader(CLEAN.splitlines(), None, explanation).judge() == {False: False}
+    assert explanation == solved(CLEAN, "--reasoning", "search")["explanation"]
     assert result.stderr == ""
 
 
@@ -49,11 +56,12 @@ def test_it_prints_the_verdict_the_core_and_the_explanation(tmp_path):
         ("p ∨ ¬p", "entailed", "no premise is needed"),
     ],
 )
-def test_each_verdict_comes_with_its_certificate(content, verdict, shown):
+@pytest.mark.parametrize("reasoning", ["search", "certificate"])
+def test_each_verdict_is_certified_and_explained_as_what_it_is(content, verdict, shown, reasoning):
     assert shown in solve(content).stdout
-    found = solved(content)
-    reader = Reader(*[content.splitlines()] * 2, None, found["explanation"])
-    assert reader.judge() == found["verdict"] == verdict
+    found = solved(content, "--reasoning", reasoning)
+    reader = TraceReader(content.splitlines(), None, found["explanation"])
+    assert found["verdict"] == verdict and SHOWN[verdict].items() <= reader.judge().items()
 
 
 @pytest.mark.parametrize(
@@ -102,10 +110,10 @@ def test_what_preview_prints_is_solved_as_the_row_was():
     shown = logicgen.preview("rules", domain="machines", depth=3, rows=3)
     for content, row in zip(printed, shown.rows, strict=True):
         found = solved(content, "--domain", "machines")
-        sentences = [*row["premises"], row["hypothesis"]]
         formulas = [*row["premise_formulas"], row["hypothesis_formula"]]
-        reader = Reader(sentences, formulas, shown.wording.domains[0], found["explanation"])
-        assert reader.judge() == found["verdict"] == row["verdict"]
+        reader = TraceReader(formulas, shown.wording.domains[0], found["explanation"])
+        assert found["verdict"] == row["verdict"]
+        assert SHOWN[row["verdict"]].items() <= reader.judge().items()
 
 
 def test_sentences_are_read_in_a_users_domain(tmp_path):
@@ -122,11 +130,11 @@ def test_sentences_are_read_in_a_users_domain(tmp_path):
         assert "line 2" in error and message in error
 
 
-def test_the_verdict_stands_when_the_explanation_is_too_long(monkeypatch):
-    monkeypatch.setattr(explaining, "MOST_CHARACTERS", 10)
-    result = solve(CLEAN)
-    assert result.exit_code == 0 and result.stdout.endswith("3. baker(dana)\n")
-    assert "no explanation" in result.stderr
+def test_the_verdict_stands_when_the_explanation_is_too_long():
+    names = [f"p{n}{'q' * 900}" for n in range(600)]
+    result = solve("\n".join([names[0], *map(" → ".join, itertools.pairwise(names)), names[-1]]))
+    assert result.exit_code == 0 and result.stdout.startswith("Verdict: entailed")
+    assert "no explanation" in result.stderr and "Therefore" not in result.stdout
 
 
 def test_a_timeout_stops_a_hard_problem():
@@ -135,9 +143,3 @@ def test_a_timeout_stops_a_hard_problem():
     lines += [f"¬(in{p}_{h} ∧ in{q}_{h})" for h in holes for p in pigeons for q in range(p)]
     result = solve("\n".join([*lines, "q"]), "--timeout", "0.05")
     assert result.exit_code and "not solved and certified in 0.05 s" in result.stderr
-
-
-def test_it_tells_a_search_on_request():
-    found = solved(CLEAN, "--reasoning", "search")
-    reader = TraceReader(*[CLEAN.splitlines()] * 2, None, found["explanation"])
-    assert reader.judge() == {False: False, True: True}

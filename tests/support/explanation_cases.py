@@ -5,12 +5,13 @@ import random
 from wording_cases import row_of
 
 from logicgen.errors import UsageError
-from logicgen.explanations.formulas.phrases import Phrases, individuals_in
 from logicgen.logic.formulas.syntax import parse_problem
 from logicgen.logic.solve import solve_formulas
 from logicgen.wording.formulas.domain import make_domain
 from logicgen.wording.formulas.wording import FormulaWording, load_formula_wording
 from logicgen.wording.frames import capitalize
+from logicgen.wording.packs import load_wording
+from logicgen.words import domain_words
 
 WORDS = {
     "kind": "person",
@@ -25,6 +26,7 @@ WORDS = {
     },
 }
 ENGLISH = FormulaWording("english", (make_domain("small", WORDS, built_in=False),))
+PAPER = load_wording("paper", None, 50, 4)
 SYMBOLIC = load_formula_wording("symbolic", ["people"])
 
 
@@ -42,8 +44,7 @@ def formula_row(texts, wording):
     solution, domain = solve_formulas(formulas), wording.domains[0]
     sentences = stored = list(map(str, formulas))
     if wording.pack == "english":
-        phrases = Phrases(domain, [name for each in formulas for name in individuals_in(each)])
-        sentences = [f"{capitalize(phrases.clause(each))}." for each in formulas]
+        sentences = [f"{capitalize(domain_words(domain).say(each))}." for each in formulas]
     return vars(solution) | {
         "premises": sentences[:-1],
         "hypothesis": sentences[-1],

@@ -1,12 +1,15 @@
-"""A reader who judges a search trace from its text and the problem alone, in either language."""
+"""A reader who judges an explanation from its text and the problem alone, in either language."""
 
+import functools
 import re
 
-from formula_reader import FALSE, Reader, entails, join, split
-
 from logicgen.rows.formula_checks import countermodel_fault
+from logicgen.rows.formula_judge import FormulaJudge
 from logicgen.rows.formula_trees import deny, individuals, put, read, up_to_variables
+from logicgen.wording.formulas.sentence_parser import SentenceParser
 
+FALSE = ("∧", ("atom", "⊥"), ("¬", ("atom", "⊥")))
+parser_of = functools.cache(SentenceParser)
 ENDINGS = {
     "the hypothesis follows from the premises": {False: False},
     "the hypothesis does not follow from the premises": {False: True},
@@ -28,18 +31,123 @@ NAMING = (
 )
 
 
-class TraceReader(Reader):
-    """`possible` says, of each truth value that the text decides, whether it has a model."""
+def entails(given, tree):
+    trees = [*given, deny(tree)]
+    try:
+        judge = FormulaJudge(trees)
+    except ValueError:  # The question has an ∃ inside a ∀, so it is put to small worlds only.
+        world = [*individuals(trees), "?1", "?2", "?3"]
+        judge = FormulaJudge([over(each, world) for each in trees])
+    return not judge.satisfiable(range(len(trees)))
 
-    def __init__(self, sentences, formulas, domain, text):
-        super().__init__(sentences, formulas, domain, text)
-        self.possible, self.world, self.true = {}, list(self.named), set()
-        self.sources = {str(n): [each] for n, each in enumerate(self.premises, 1)}
-        self.choices, self.assumed, self.needed, self.stated = [], [], [], {}
-        self.known = {}
-        """Each formula that has been shown, with the suppositions and premises it rests on."""
+
+def join(connective, trees):
+    return trees[0] if len(trees) == 1 else (connective, *trees)
+
+
+def split(text):
+    """The members of a list, at the commas and conjunctions that are outside parentheses."""
+    members, depth = [""], 0
+    for piece in re.split(r"([()]|, | and | or )", text):
+        depth += (piece == "(") - (piece == ")")
+        if depth == 0 and piece in (", ", " and ", " or "):
+            members.append("")
+        else:
+            members[-1] += piece
+    return members
+
+
+def over(tree, world):
+    """The formula in a world of just these individuals."""
+    if tree[0] == "atom":
+        return tree
+    if tree[0] in "∀∃":
+        instances = [over(put(tree[2], {tree[1]: name}), world) for name in world]
+        return join("∧" if tree[0] == "∀" else "∨", instances)
+    return (tree[0], *[over(part, world) for part in tree[1:]])
+
+
+class TraceReader:
+    """Fails at the first line that does not rest on those before it.
+
+    `possible` says, of each truth value that the text decides, whether it has a model. `seen` has
+    the kinds of line, and `cited` the numbers of the premises that the steps apply.
+    """
+
+    def __init__(self, formulas, domain, text):
+        self.domain, self.lines = domain, text.split("\n")
+        *self.premises, self.hypothesis = map(read, formulas)
+        self.named = individuals([*self.premises, self.hypothesis])
+        self.possible, self.seen, self.true = {}, set(), set()
+        self.cited = set(map(int, re.findall(r"[Pp]remise (\d+)", text)))
+
+    def take(self, pattern, depth=0, kind=None):
+        if found := re.fullmatch("  " * depth + rf"(?! ){pattern}", self.lines[0]):
+            self.lines.pop(0)
+            self.seen.add(kind)
+        return found
+
+    def need(self, pattern, depth=0, kind=None):
+        found = self.take(pattern, depth, kind)
+        assert found, f"{self.lines[0]!r} is not {pattern!r}"
+        return found
+
+    def formula(self, text):
+        if self.domain is None:
+            return read(text)
+        try:
+            return read(parser_of(self.domain).parse(text))
+        except ValueError:
+            return read(parser_of(self.domain).parse(re.sub(r"^\((.*)\)$", r"\1", text)))
+
+    def listed(self, text):
+        try:
+            return list(map(self.formula, split(text)))
+        except ValueError:
+            return [self.formula(text)]
+
+    def said(self, text):
+        """What a list says, as the formulas that are then known."""
+        members = self.listed(text)
+        is_choice = len(members) > 1 and text[len(split(text)[0]) :].startswith(" or ")
+        return [join("∨", members)] if is_choice else members
+
+    def name(self, text):
+        return re.sub(r"\W+", "_", text.lower()) if self.domain else text
+
+    def facts(self):
+        facts = set()
+        while found := self.take(r"(.*)\.", 1):
+            for sentence in found[1].split(". "):
+                if sentence.startswith("It holds that "):
+                    facts.update(self.listed(sentence.removeprefix("It holds that ")))
+                    continue
+                subject, is_, rest = re.fullmatch(r"(\S+) (is (?!not ))?(.*)", sentence).groups("")
+                facts.update(self.formula(f"{subject} {is_}{each}") for each in split(rest))
+        return facts
 
     def judge(self):
+        while not self.lines[0].startswith(("Therefore", "The proof rests")):
+            left, self.world = len(self.lines), list(self.named)
+            self.sources = {str(n): [each] for n, each in enumerate(self.premises, 1)}
+            self.choices, self.assumed, self.needed, self.stated = [], [], [], {}
+            self.known = {}  # Each formula that was shown, with the cases and premises it rests on.
+            if found := self.take(r"Consider (.*)\.", 0, "stored"):
+                if just := re.search("with just (.*), in which", found[1]):
+                    self.world = list(map(self.name, split(just[1])))
+                assert set(self.named) <= set(self.world)
+                self.situation(found[1])
+            else:
+                self.search()
+            assert len(self.lines) < left, self.lines[0]
+        if found := self.take(r"The proof rests on these premises: (.*)\."):
+            assert set(split(found[1])) == self.grounds - {None}
+            self.take(r"Of those, it could do without .*", 0, "spare")
+        assert ENDINGS[self.need(r"Therefore (.*)\.")[1]].items() <= self.possible.items()
+        assert not self.lines
+        return self.possible
+
+    def search(self):
         while found := self.take(r"(?=Premise \d+ says that|If )(.*)"):
             self.namings(found[1], None)
         if (grounds := self.steps(0)) is not None:
@@ -53,12 +161,6 @@ class TraceReader(Reader):
             before = dict(self.known), list(self.world), list(self.choices)
             self.side(found[1] == "true", found[2])
             (self.known, self.world, self.choices), self.assumed = before, []
-        if found := self.take(r"The proof rests on these premises: (.*)\."):
-            assert set(split(found[1])) == self.grounds - {None}
-            self.take(r"Of those, it could do without .*", 0, "spare")
-        assert ENDINGS[self.need(r"Therefore (.*)\.")[1]].items() <= self.possible.items()
-        assert not self.lines
-        return self.possible
 
     def namings(self, text, source):
         claim = self.sources.get(None, [None])[0]
@@ -70,6 +172,7 @@ class TraceReader(Reader):
                 self.seen.add("witness" if found["called"] else "choice" if found["let"] else "any")
             if found["called"]:
                 self.sources[source].append(witnessed(claim, name))
+                self.choices.append(("→", claim, witnessed(claim, name)))
             elif found["let"]:
                 claim, said = (join("∧", self.said(found[key])) for key in ("claim", "example"))
                 assert entails([witnessed(claim, name)], said)
@@ -77,7 +180,7 @@ class TraceReader(Reader):
             elif found["then"]:
                 source, trees = found["premise"] or source, self.said(found["then"])
                 claim = join("∧", trees)
-                assert entails(self.sources[source], claim)
+                assert entails([*self.sources[source], *self.choices], claim)
                 if source is None:
                     self.learn(trees, {None})
 
@@ -94,6 +197,7 @@ class TraceReader(Reader):
                 self.stated[self.formula(found[1])] = {found[2]}
         trees = self.listed(re.sub(r" \(premise \d+\)", "", text)) if text else []
         for tree in self.stated.keys() & trees:
+            self.known.pop(up_to_variables(tree), None)
             self.learn([tree], self.stated[tree])
         assert all(up_to_variables(tree) in self.known for tree in trees), f"Not shown: {text}"
         return trees, set().union(*(self.known[up_to_variables(tree)] for tree in trees))
@@ -141,7 +245,9 @@ class TraceReader(Reader):
         while True:
             if (grounds := self.steps(len(cases) + 1)) is None:
                 if not (found := self.take(r"Try case (\d+): (.*)\.", len(cases) + 1, "case")):
-                    return self.situation(truth)
+                    self.situation(self.need(r"Nothing more is needed\. Take (.*)\.")[1])
+                    assert self.possible[truth]
+                    return None
                 cases.append(
                     (int(found[1]), self.formula(found[2]), dict(self.known), self.assumed)
                 )
@@ -169,22 +275,25 @@ class TraceReader(Reader):
             self.need(rf"So the hypothesis cannot be {str(truth).lower()}\.", 0, "refuted")
             self.possible[truth] = False
 
-    def situation(self, truth):
-        text = self.need(r"Nothing more is needed\. Take (.*)\.")[1]
+    def situation(self, text):
         changes = self.described(text)
         if text.startswith("the earlier"):
             self.seen.add("changed")
             changes |= {each for each in self.true if set(each[2:]) <= set(self.world)}
         self.true = {each for each in changes if each[0] != "¬" and deny(each) not in changes}
         atoms = [f"{a[1]}({', '.join(a[2:])})" if a[2:] else a[1] for a in self.true]
-        claims = [*self.premises, self.sources[None][0]]
+        ending = "Every premise is true there, and (so is the hypothesis|the hypothesis is false)."
+        truth = self.need(ending)[1].startswith("so")
+        claims = [*self.premises, self.hypothesis if truth else deny(self.hypothesis)]
         claims += [each for each in (*self.known, *self.assumed) if is_literal(each)]
         assert countermodel_fault(claims, atoms, self.world or ["anyone"]) is None
-        ending = "so is the hypothesis" if truth else "the hypothesis is false"
-        self.need(rf"Every premise is true there, and {ending}\.")
         self.possible[truth], self.earlier = True, self.world
 
     def described(self, text):
+        if not re.search("with just|^the earlier situation(?!, except)", text):
+            found = re.fullmatch(r".*?(?:which|that) (.*?)(, and nothing else holds)?", text)
+            return set() if found[1] == "nothing holds" else set(self.listed(found[1]))
+
         def names(pattern):
             found = re.search(rf"{pattern} (.*?)(?:, in which|, and |, add |$)", text)
             return set(map(self.name, split(found[1]))) if found else set()
@@ -199,14 +308,10 @@ class ClauseTraceReader(TraceReader):
         self.literals = {phrase: literal for literal, phrase in wording.phrases().items()}
         clauses = [*row["premise_clauses"], row["hypothesis_clause"]]
         formulas = [" ∨ ".join(map(symbol, clause)) for clause in clauses]
-        super().__init__([*row["premises"], row["hypothesis"]], formulas, None, text)
+        super().__init__(formulas, None, text)
 
     def formula(self, text):
         return read(symbol(self.literals[text]))
-
-    def described(self, text):
-        found = re.fullmatch(r".*? (?:in which|except that) (.*?)(, and nothing else holds)?", text)
-        return set() if found[1] == "nothing holds" else set(self.listed(found[1]))
 
 
 def symbol(literal):
@@ -233,7 +338,7 @@ def read_trace(row, wording, text):
     else:
         domain = wording.domain(row["domain"]) if wording.pack == "english" else None
         formulas = [*row["premise_formulas"], row["hypothesis_formula"]]
-        reader = TraceReader([*row["premises"], row["hypothesis"]], formulas, domain, text)
+        reader = TraceReader(formulas, domain, text)
     truth = {
         False: row["verdict"] in ("contradicted", "undetermined"),
         True: row["verdict"] in ("entailed", "undetermined"),
