@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .llm.curriculum import Curriculum as Curriculum
     from .llm.exports.export import export as export
     from .proofs.check import ProofCheck as ProofCheck
-    from .proofs.check import check_proof as check_proof
+    from .tasks.proof import check_proof as check_proof
     from .llm.reward import reward as reward
     from .llm.scores.score import score as score
     from .llm.stream import stream as stream
@@ -38,7 +38,7 @@ _HOMES = {
     "UsageError": "errors",
     "audit": "shortcuts.audit",
     "build": "pipeline.build",
-    "check_proof": "proofs.check",
+    "check_proof": "tasks.proof",
     "explain": "explanations.explain",
     "export": "llm.exports.export",
     "join": "logic.natural_logic",

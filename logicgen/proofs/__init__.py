@@ -1,1 +1,1 @@
-"""The proof task: numbered steps that a solver checks one by one, or a countermodel."""
+"""Proofs in numbered steps: reading a model's, checking them with a solver, and writing our own."""

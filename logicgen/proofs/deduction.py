@@ -1,21 +1,22 @@
 """The rules of a proof. Each step keeps the set of suppositions on which it rests, as in Lemmon.
 
-The invariant is that a step follows from the premises and from what it rests on. A step that names
-a witness w rests on "if there is one, w is one", until nothing else speaks of w.
+Every accepted step follows from the premises together with what it rests on. A step that names a
+witness w also rests on the choice of w. That choice is dropped once no step in play mentions w.
 """
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..logic.formulas.tree import ALL, AND, ATOM, IF, IFF, SOME, Formula, negated, subformulas
-from .problem import Problem
+from ..problem import Problem
 from .prover import FALSE, Prover, names_in, quantified
 from .size import outline, rules_in
 from .steps import BadStepError, Step
 
 MOST_CITED = 4
 MOST_RULES = 4
-"""Enough for a premise of three options and a case for each."""
+"""This is enough for a premise with three options and a case for each."""
 MOST_ATOMS = 32
 MOST_STEP_WORK, MOST_WORK = 10_000, 500_000
 _MOST_ARBITRARY = 4
@@ -33,13 +34,15 @@ class Line(NamedTuple):
 
 
 class Deduction:
+    """The steps of one proof that have been accepted so far."""
+
     def __init__(self, problem: Problem) -> None:
         self.lines: list[Line] = []
         self.suppositions: set[int] = set()
         self._problem, self._prover = problem, Prover(MOST_STEP_WORK, MOST_WORK)
         self._numbers: list[str] = []
         self._places: dict[str, int] = {}
-        self._named = set(names_in(*problem.premises, problem.hypothesis))
+        self._named = set(problem.individuals)
         self._seen = set(self._named)
         self._new_names: list[set[str]] = []
         """For each line, its individuals that the problem does not name."""
@@ -67,26 +70,33 @@ class Deduction:
         self._seen.update(names)
 
     def fault_at_end(self) -> tuple[str, str] | None:
-        """The step that keeps these from being a proof of the hypothesis, and why."""
+        """If the steps do not prove the hypothesis, the number of the one to blame, and why."""
         last, number = self.lines[-1], self._numbers[-1]
         for place in sorted(last.rests & self.suppositions):
             supposition = f"the supposition in step {self._numbers[place]}"
             if place in self._reopened:
                 return self._reopened[place], f"rests on {supposition}, which was closed before"
             return number, f"is the last, but still rests on {supposition}"
-        # Not merely something stronger, such as a copy of the premises.
+        # A stronger statement will not do, since that could be a mere copy of the premises.
         pair = last.claim, self._problem.hypothesis
         if pair[0] == pair[1] or self._prover.follows(Formula(IFF, parts=pair), []):
             return None
         return number, "is the last, but does not state the hypothesis"
 
+    @functools.cached_property
+    def _outlines(self) -> set[Formula]:
+        """Those of the problem's parts, of their denials, and of "if there is one, w is one"."""
+        parts = [part for formula in self._problem.formulas for part in subformulas(formula)]
+        outlines = {outline(each) for part in parts for each in (part, negated(part))}
+        return outlines | {Formula(IF, parts=(each, each)) for each in outlines}
+
     def _rules(self, claim: Formula) -> int:
-        """What the problem itself says in one piece is always allowed, as one rule at most."""
+        """The rules that a claim holds. A part of the problem is always allowed, as one at most."""
         atoms = sum(part.operator == ATOM for part in subformulas(claim))
         rules = rules_in(claim) if atoms <= MOST_ATOMS else None
         if rules in (0, 1):
             return rules
-        if not self._problem.outlines.isdisjoint([outline(claim), outline(negated(claim))]):
+        if outline(claim) in self._outlines:
             return 1
         if rules is None:
             raise BadStepError(f"has more than {MOST_ATOMS} atoms")
@@ -124,10 +134,11 @@ class Deduction:
         raise BadStepError(fault)
 
     def _readings(self, cited: Sequence[tuple[str, str]]) -> list[list[_Range]]:
-        """A range from a supposition closes it, and any other is a list of steps.
+        """The ways to read the citations, each as a list of ranges of places.
 
-        Failing that, every range is a list. "Steps 3, 5" may also mean "steps 3-5", and to cite a
-        contradiction may mean to close its supposition.
+        As written, a range from a supposition closes it, and any other range lists its steps. But
+        "steps 3, 5" may mean "steps 3-5", citing a contradiction may mean closing its supposition,
+        and a range from a supposition may be a mere list too.
         """
         for number in (number for each in cited for number in each if number not in self._places):
             raise BadStepError(f"cites step {number}, which is not an earlier step")
@@ -145,7 +156,7 @@ class Deduction:
         return [each for place, each in enumerate(readings) if each not in readings[:place]]
 
     def _conditional(self, first: int, last: int) -> Line:
-        """That the suppositions in the range imply its last step."""
+        """The line that says that the suppositions in the range imply its last step."""
         end = self.lines[last]
         self._prover.spend(len(end.rests))
         closed = [p for p in sorted(end.rests & self.suppositions) if first <= p and first < last]
@@ -157,13 +168,13 @@ class Deduction:
         return Line(claim, max(1, sum(line.rules for line in lines)), end.rests.difference(closed))
 
     def _generalized(self, line: Line) -> Formula:
-        """What holds of an individual of whom nothing is supposed holds of everyone."""
+        """The line's claim, said of everyone in place of each name of which nothing is supposed."""
         fixed = self._named.union(self._new_names[-1], *(self._new_names[p] for p in line.rests))
         arbitrary = [name for name in names_in(line.claim) if name not in fixed]
         return quantified(ALL, arbitrary[:_MOST_ARBITRARY], line.claim)
 
     def _without_spent_witnesses(self, rests: frozenset[int]) -> frozenset[int]:
-        """From last to first, since only a later step can speak of a witness."""
+        """Drop each choice of a witness that neither this step nor a later one in `rests` names."""
         spoken, kept = set(self._new_names[-1]), []
         for place in sorted(rests, reverse=True):
             if place not in self._witnesses or not spoken.isdisjoint(self._witnesses[place]):
@@ -173,7 +184,7 @@ class Deduction:
 
 
 def _listed(ranges: Sequence[_Range], keep: set[int]) -> list[_Range]:
-    """With single steps for each range that starts outside `keep`, as far as they could count."""
+    """The ranges, with each that starts outside `keep` split into single steps, up to the limit."""
     listed = []
     for first, last in ranges:
         singles = [(place, place) for place in range(first, last + 1)[: MOST_CITED + 1]]

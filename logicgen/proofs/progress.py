@@ -3,23 +3,10 @@
 It depends on the set of those facts alone, so no other step and no repeat can raise it.
 """
 
-from collections.abc import Iterator
-
-from ..logic.formulas.tree import (
-    ALL,
-    AND,
-    ATOM,
-    IF,
-    NOT,
-    OR,
-    SOME,
-    Formula,
-    joined,
-    negated,
-    subformulas,
-)
+from ..logic.formulas.instances import conjuncts, symbols_in
+from ..logic.formulas.tree import ALL, AND, IF, SOME, Formula, is_literal, joined, negated
+from ..problem import Problem
 from .deduction import Deduction
-from .problem import Problem
 from .prover import FALSE, TRUE, OutOfWorkError, Prover, names_in, quantified
 
 MOST_CREDIT = 0.5
@@ -27,9 +14,9 @@ _MOST_WORK, _MOST_CONDITIONS = 500_000, 3
 
 
 def progress(problem: Problem, deduction: Deduction) -> float:
-    """A row that is not entailed has no core, and so pays nothing."""
+    """The credit for the accepted steps. A row that is not entailed has no core, and pays none."""
     prover, needless = Prover(_MOST_WORK, _MOST_WORK), 0
-    core = [problem.premises[index] for index in problem.core]
+    core = [problem.premises[index] for index in problem.core or ()]
     try:
         facts = _derived_facts(problem, deduction, prover) if core else []
         for place in range(len(core) if facts else 0):
@@ -37,16 +24,17 @@ def progress(problem: Problem, deduction: Deduction) -> float:
             needless += prover.follows(problem.hypothesis, others)
     except OutOfWorkError:
         pass  # What has been counted so far is still earned.
-    return needless and MOST_CREDIT * needless / len(core)
+    return MOST_CREDIT * needless / max(1, len(core))
 
 
 def _derived_facts(problem: Problem, deduction: Deduction, prover: Prover) -> list[Formula]:
-    """Literals and contradictions that no premise gives alone, nor the denial of the hypothesis.
+    """The derived literals and contradictions that no single source gives by itself.
 
-    They may rest on suppositions that one of those gives. If w is no individual of the problem,
-    "w is tall" that rests on "w is a baker" counts as "every baker is tall".
+    A source is a premise or the denial of the hypothesis. A fact may rest on suppositions that a
+    source gives. If the problem does not name w, then "w is tall", resting on "w is a baker",
+    counts as "every baker is tall".
     """
-    denial, named = negated(problem.hypothesis), set(names_in(*problem.parts))
+    denial, named = negated(problem.hypothesis), set(problem.individuals)
     sources: dict[str, list[Formula]] = {}
     for source in (*problem.premises, denial):
         for predicate in _predicates(source):
@@ -70,21 +58,12 @@ def _derived_facts(problem: Problem, deduction: Deduction, prover: Prover) -> li
     for claim, _, rests in deduction.lines:
         conditions = [claims[place] for place in sorted(rests & of_strangers)]
         if rests & deduction.suppositions <= granted and len(conditions) <= _MOST_CONDITIONS:
-            for fact in [FALSE] if claim == FALSE else _literals(claim, True):
+            for fact in [FALSE] if claim == FALSE else filter(is_literal, conjuncts(claim)):
                 rule = Formula(IF, parts=(joined(AND, *conditions), fact)) if conditions else fact
-                prover.spend(sum(1 for _ in subformulas(rule)))
+                prover.spend(len(symbols_in([rule])))
                 facts.append(quantified(ALL, new_names(rule), rule))
     return [fact for fact in dict.fromkeys(facts) if not is_given(fact)]
 
 
 def _predicates(formula: Formula) -> list[str]:
-    return sorted({part.name for part in subformulas(formula) if part.operator == ATOM})
-
-
-def _literals(formula: Formula, true: bool) -> Iterator[Formula]:
-    """Those that the formula states outright."""
-    if formula.operator == ATOM:
-        yield formula if true else negated(formula)
-    elif formula.operator in ((NOT, AND) if true else (NOT, OR, IF)):
-        for place, part in enumerate(formula.parts):
-            yield from _literals(part, true != (formula.operator in (NOT, IF) and place == 0))
+    return [name for name, arity in symbols_in([formula]) if arity >= 0]

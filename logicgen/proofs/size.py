@@ -5,7 +5,7 @@ import math
 from ..logic.formulas.tree import AND, ATOM, IF, IFF, NOT, QUANTIFIERS, XOR, Formula
 
 Count = tuple[int, int]
-"""Clauses of one literal, and longer ones."""
+"""The number of clauses of one literal, and the number of longer ones."""
 
 
 def rules_in(formula: Formula) -> int:
@@ -14,7 +14,7 @@ def rules_in(formula: Formula) -> int:
 
 
 def outline(formula: Formula) -> Formula:
-    """Without individuals and quantifiers, so that an instance has the outline of its rule."""
+    """The formula without individuals and quantifiers, which is the same for all its instances."""
     operator, name, _, parts = formula
     if operator in QUANTIFIERS:
         return outline(parts[0])
@@ -25,7 +25,7 @@ def outline(formula: Formula) -> Formula:
 
 
 def _clauses(formula: Formula) -> tuple[Count, Count]:
-    """Those of the formula, and those of its negation."""
+    """The count for the formula, and the count for its negation."""
     operator = formula.operator
     if operator == ATOM:
         return (1, 0), (1, 0)

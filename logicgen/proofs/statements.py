@@ -1,74 +1,56 @@
-"""Reading what a step says: a formula, or sentences joined by connectives."""
+"""Reading a statement: a formula, or sentences joined by connectives in symbols or in English."""
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from ..errors import UsageError
-from ..llm.answers.plain_text import plain
 from ..logic.formulas.syntax import parse_formula
-from ..logic.formulas.tree import Formula
+from ..logic.formulas.tree import Formula, with_usual_variables
+from ..problem import Problem
+from .layout import tidy
+from .prover import names_in
 
-_KEPT_UNDERSCORE = "\u02cd"  # `plain` takes every _ for Markdown.
-_SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
-_LATEX = {
-    "land|wedge": "∧",
-    "lor|vee": "∨",
-    "oplus": "⊕",
-    "to|implies|(?:long)?rightarrow": "→",
-    "iff|(?:long)?leftrightarrow": "↔",
-    "forall": "∀",
-    "exists": "∃",
-    "bot": "⊥",
-    "left|right|q?quad": " ",
-}
 _SYMBOLS = (
     (r"<[-=]>|[⇔⟷⟺≡]", "↔"),
     (r"[-=]>|[⇒⟶⟹⊃]", "→"),
     (r"&&?", "∧"),
     (r"\|\|?", "∨"),
-    (r"\^", "⊕"),
     (r"~|!(?=[\w(])", "¬"),
     (r"\bcan't\b", "cannot"),
     (r"\b(is|does)n't\b", r"\1 not"),
-    (r"\b([a-z])_(\d+)\b", r"\1\2"),
+    (r"\b([a-z])_(\d+)\b", r"\1\2"),  # LaTeX's w_1.
 )
 _DENIAL = "(?:it is (?:not the case|not true|false) that|not)"
+# Applied in this order, these turn English connectives into symbols.
 _CONNECTIVES = (
     (r",? or both\b|\bit is (?:true|the case) that ", ""),
     (r"^(?=.*but not both$)(.*?),? or (.*?),? but not both$", r"\1 ⊕ \2"),
     (r"\b(?:forall|for (?:all|every|any)) ", "∀"),
     (r"\b(?:there )?exists (?:an? (?=\w+ such that))?", "∃"),
-    (r"^(∃\w+) such that ", r"\1: "),
+    (r"^([∀∃] ?\w+)(?: such that| ?[.:,]) (.*)", r"\1 (\2)"),  # "∀x: A" reaches to the end.
     (r"\bxor\b", "⊕"),
-    (r"(?<=[\d)]) v (?=[\w¬(])", " ∨ "),
-    (r"^([∀∃] ?\w+) ?[.:,] (.*)", r"\1 (\2)"),
+    (r"(?<=[\d)]) v (?=[\w¬(])", " ∨ "),  # "A1 v A2"
     (r",? \b(?:if and only if|iff|exactly if)\b", " ↔"),
     (r",? \b(?:only if|implies(?: that)?) ", " → "),
-    (r"^if (?!.*\bthen\b)([^,]*), ", r"\1 → "),
-    (r"(^|\(|\bthen )if\b", r"\1"),
+    (r"^if (?!.*\bthen\b)([^,]*), ", r"\1 → "),  # "if A, B"
+    (r"(^|\(|\bthen )if\b", r"\1"),  # "if A then B", with the next line.
     (r",? then\b", " →"),
-    (r"^(.*?),? if (.*)", r"(\2) → (\1)"),
-    (rf"^{_DENIAL} (n?either .*)", r"¬(\1)"),
-    (rf"^(?:neither|{_DENIAL} both) (.*)", r"¬(\1)"),
-    (r"(?<=[(→]) ?neither ([^()]*)", r"¬(\1)"),
+    (r"^(.*?),? if (.*)", r"(\2) → (\1)"),  # "B if A"
+    (rf"^{_DENIAL} (n?either .*)", r"¬(\1)"),  # "not either A or B"
+    (rf"^(?:neither|{_DENIAL} both) (.*)", r"¬(\1)"),  # "not both A and B"
+    (r"(?<=[(→]) ?neither ([^()]*)", r"¬(\1)"),  # "A → neither B nor C"
     (rf"\b{_DENIAL} ?\(", "¬("),
     (r"\b(?:either|both) ", ""),
     (r",? \b(?:n?or|unless)\b", " ∨"),
     (r",? \b(?:and|but)\b", " ∧"),
 )
+# An atom with stray spaces, as LaTeX leaves it: "audits (c, kofi)".
 _ATOM = re.compile(r"(?<![∀∃])(?<![∀∃] )\b(\w+) ?\(([\w, ]{1,300})\)")
+# What is in symbols already: "∀x", "audits(c,kofi)", a connective or a parenthesis.
 _LOGIC = re.compile(r"([∀∃] ?\w+|\b\w+\([\w,]+\)|[¬∧∨⊕→↔()])")
+# "A", "not A" or "A is false".
 _SIGNED = re.compile(rf"(?:({_DENIAL}) )?(.*?)(?: is (false|true))?")
-
-
-def tidy(text: str) -> str:
-    """As `plain`, but with LaTeX's connectives as symbols, and with names kept whole."""
-    text = text.lower().translate(_SUBSCRIPTS)
-    for names, symbol in _LATEX.items() if "\\" in text else ():
-        text = re.sub(rf"\\(?:{names})(?![a-z])", symbol, text)
-    text = re.sub(r"(?<=[^\W_])\\?_\{?(?=[^\W_])", _KEPT_UNDERSCORE, text)
-    return plain(text).replace(_KEPT_UNDERSCORE, "_")
 
 
 def _with_symbols(text: str) -> str:
@@ -79,28 +61,39 @@ def _with_symbols(text: str) -> str:
 
 @functools.lru_cache(maxsize=1 << 14)
 def spelling(phrase: str) -> str:
-    """A dataset's phrase, as it stands in a step that has been tidied."""
+    """A dataset's phrase, spelled as a `Reader` meets it in a step."""
     return _with_symbols(tidy(phrase))
 
 
 class Reader:
-    """Reads formulas, and sentences joined by connectives. Its subclasses know the sentences."""
+    """Reads the statements of one problem. Its subclasses know the dataset's sentences too."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
 
     def read(self, text: str) -> Formula | None:
+        """The formula that a tidied text says, or None if it cannot be read."""
         text = self._shortened(_with_symbols(text))
-        formula = self._sentence(text) or self._compound(text)
         try:
-            return parse_formula(formula) if formula else None
+            formula = parse_formula(self._sentence(text) or self._compound(text))
         except UsageError:
             return None
+        return with_usual_variables(formula, names_in(formula))
 
     def _shortened(self, text: str) -> str:
+        """The text, with whatever can be put into symbols wherever it stands."""
         return text
 
     def _sentence(self, text: str) -> str | None:
+        """The formula, if the whole text is one sentence in the dataset's words."""
         return None
 
-    def _compound(self, text: str) -> str | None:
+    def _completed(self, parts: list[str]) -> Iterable[str]:
+        """The parts, each with its subject where that was left out, as in "c is tall or busy"."""
+        return parts
+
+    def _compound(self, text: str) -> str:
+        """The text in symbols, or nothing if a part between its connectives cannot be read."""
         text = text.replace("[", "(").replace("]", ")")
         text = re.sub(r"(?<=\w) ?, (?=\w+ ?\))", ",", text)
         for pattern, symbol in _CONNECTIVES:
@@ -108,21 +101,16 @@ class Reader:
         text = _ATOM.sub(lambda atom: f"{atom[1]}({atom[2].replace(' ', '')})", text)
         text = re.sub("[,;] ", " ∨ " if "∨" in text and "∧" not in text else " ∧ ", text)
         pieces = _LOGIC.split(text)
-        for place, said in enumerate(self._completed([each.strip() for each in pieces[::2]])):
-            if (part := self._part(said)) is None:
-                return None
+        for place, part in enumerate(self._completed([each.strip() for each in pieces[::2]])):
+            if part and not (part := self._signed(part)):
+                return ""
             pieces[2 * place] = part
         return " ".join(pieces)
 
-    def _completed(self, parts: list[str]) -> Iterator[str]:
-        """With any subject that was left out, as in "Alice is tall or honest"."""
-        return iter(parts)
-
-    def _part(self, text: str) -> str | None:
-        """What stands between two connectives."""
+    def _signed(self, text: str) -> str:
         if re.fullmatch(_DENIAL, text):
             return "¬"
-        if not text or not (signed := _SIGNED.fullmatch(text)):
-            return None if text else ""
+        signed = _SIGNED.fullmatch(text)
+        assert signed
         said = signed[2] if signed[2].isidentifier() else self._sentence(signed[2])
-        return said and f"{'¬' * (bool(signed[1]) != (signed[3] == 'false'))}({said})"
+        return f"{'¬' * (bool(signed[1]) != (signed[3] == 'false'))}({said})" if said else ""

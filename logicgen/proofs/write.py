@@ -1,191 +1,195 @@
-"""Our own reply to the task "proof", for the format "chat"."""
+"""Our own proofs: the moves of a trace's search, less its dead ends, as numbered steps."""
 
-import contextlib
-import functools
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import itertools
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 
 from ..errors import UsageError
-from ..explanations.explain import ExplanationTooLongError
-from ..explanations.formulas.deduction import conjuncts
-from ..explanations.formulas.phrases import Phrases, is_literal
-from ..llm.certificates.clauses import atoms_of
-from ..llm.certificates.problems import problem_of, problem_type
-from ..logic.formulas.syntax import parse_formula
-from ..logic.formulas.tree import AND, NOT, Formula, negated
-from ..rows.row_type import Row
-from ..wording.formulas.domain import Domain, Word
-from ..wording.formulas.wording import AnyWording, FormulaWording
-from ..wording.frames import Wording, capitalize
-from .check import MOST_CHARACTERS, check_proof
-from .problem import Problem, clause_formula, fields_of, read_problem
-from .prover import FALSE, OutOfWorkError, Prover, names_in
-from .search import Given, Move, NoShortProofError, Search
+from ..explanations.lines import HYPOTHESIS, Lines
+from ..explanations.search import Search
+from ..explanations.trace import ExplanationTooLongError
+from ..logic.formulas.instances import Witness
+from ..logic.formulas.tree import IF, OR, Formula, is_literal, joined, negated
+from ..problem import Problem
+from ..wording.frames import capitalize
+from ..words import PackWords, Words
+from .check import MOST_CHARACTERS, check_steps
+from .deduction import MOST_CITED, MOST_RULES, MOST_WORK
+from .prover import FALSE, Prover, names_in
+from .sentences import letters
 
-# Cases read better than the solver's lemmas, and are shorter, until there are about this many.
-_MOST_SPLITS = 150
-_SHORTEST_STEP = 30
-_MOST_WORK = 1_000
-_NEW_NAMES = tuple(f"w{number}" for number in range(1, 100))
-
-_Say = Callable[[Formula], str]
+_MOST_MOVES = 50_000
+_creation = itertools.count()
 
 
-def model_reply(row: Row, wording: AnyWording) -> str:
-    """A proof or a countermodel, with its Answer line. It has been checked, and earns 1."""
-    record = fields_of(row, wording)
-    if not row["label"]:
-        whole = problem_of({**row, **problem_type(wording).fields_of(row, wording)})
-        replies = iter([f"Answer: countermodel {whole.stored_countermodel()}"])
-    else:
-        problem = read_problem(record["problem"])
-        moves, capitals = _moves(row, problem), wording.pack != "symbolic"
-        # A user's words may not read back, and then formulas do.
-        replies = (
-            _written(moves, say, problem, capitals=capitals) for say in _voices(row, wording)
-        )
-    for reply in replies:
-        if len(reply) > MOST_CHARACTERS:
-            raise _too_long(row)
-        if checked := check_proof(reply, record, strict=True, partial=False):
-            return reply
+@dataclass(eq=False)
+class _Step:
+    """A step that has no number yet. It can cite only steps that were made before it."""
+
+    claim: Formula
+    cited: Collection["_Step"] = field(default=(), repr=False)
+    premise: int | None = None
+    kind: str = ""
+    """It is "suppose", "close" (it cites a supposition and a contradiction) or empty."""
+    witness: str = ""
+    """The individual that it names, if any."""
+    order: int = field(default_factory=lambda: next(_creation))
+
+
+def write_proof(problem: Problem, places: Sequence[int] | None = None, opening: str = "") -> str:
+    """The `opening`, and then a checked proof from the premises at `places`, by default all."""
+    steps, words = _Proof(problem, Lines(problem, places=places)).steps(), problem.words
+    symbols = PackWords("", {"": letters(problem)}, ()) if words.pack else Words()
+    for each in (words, symbols):  # A user's own words may not read back, and symbols do.
+        text = f"{opening}{_written(steps, each, problem)}\nAnswer: entailed"
+        if len(text) > MOST_CHARACTERS:
+            raise too_long(problem)
+        if checked := check_steps(text, problem):
+            return text
     raise UsageError(
-        f"Our reply to {row['id']} earns no credit. {checked.reason} Run logicgen verify. If that "
+        f"Our proof of {problem.id} earns no credit. {checked.reason} Run logicgen verify. If that "
         "passes, use shorter formulas, and phrases that differ in more than case and Markdown."
     )
 
 
-def _too_long(row: Row) -> ExplanationTooLongError:
+def too_long(problem: Problem) -> ExplanationTooLongError:
     return ExplanationTooLongError(
-        f"Our proof of {row['id']} goes beyond the limit of {MOST_CHARACTERS:,} characters. "
-        "Use smaller problems, or do without model proofs, as the format prompts does."
+        f"Our reply to {problem.id} goes beyond the limit of {MOST_CHARACTERS:,} characters. "
+        "Use smaller problems, or do without worked replies, as the format prompts does."
     )
 
 
-def _moves(row: Row, problem: Problem) -> list[Move]:
-    if len(problem.core) < 2:
-        return [Move(0, problem.hypothesis, next(iter(problem.core), None))]
-    given = _given_formulas(row) if "hypothesis_formula" in row else _given_clauses(row)
-    named = names_in(*problem.premises, problem.hypothesis)
-    with contextlib.suppress(NoShortProofError):
-        return Search(given, named, _MOST_SPLITS).prove(problem.hypothesis, with_lemmas=False)
-    if sum(len(step["uses"]) for step in row["proof"]) * _SHORTEST_STEP > MOST_CHARACTERS:
-        raise _too_long(row)
-    try:
-        return Search(given, named, 0).prove(problem.hypothesis, with_lemmas=True)
-    except NoShortProofError:
-        raise UsageError(f"The row {row['id']!r} is damaged. Run logicgen verify.") from None
+class _Proof:
+    """Follows a search, and keeps for each literal the step that last gave it."""
+
+    def __init__(self, problem: Problem, lines: Lines) -> None:
+        self._problem, self._lines = problem, lines
+        self._known: dict[int, _Step] = {}
+        # A line of one literal is known without a move. The first line that states it counts.
+        numbered = reversed(list(enumerate(lines.clauses)))
+        self._stating = {clause[0]: line for line, clause in numbered if len(clause) == 1}
+        self._namings: dict[int, list[_Step]] = {}
+        """By owner, the steps that name its witnesses."""
+        self._denial = _Step(negated(problem.hypothesis), kind="suppose")
+        for owner, witness in lines.witnesses:
+            self._name(owner, witness)
+
+    def steps(self) -> list[_Step]:
+        """The steps that the hypothesis needs, in order."""
+        end, denial, hypothesis = self._contradiction(), self._denial, self._problem.hypothesis
+        grounds = [step for step in end.cited if step is not denial]
+        if denial in _needed(grounds):
+            last = _Step(hypothesis, [denial, end], kind="close")
+        elif denial not in end.cited:  # The premises contradict each other.
+            last = _Step(hypothesis, [end])
+        elif [step.claim for step in grounds] == [hypothesis]:
+            last = grounds[0]
+        else:  # The denial came in only at the end, so the proof can be direct.
+            last = _Step(hypothesis, grounds, end.premise)
+        return sorted(_needed([last]), key=lambda step: step.order)
+
+    def _contradiction(self) -> _Step:
+        """The step at which the search refutes the denial of the hypothesis."""
+        lines, cases = self._lines, dict[int, _Step]()
+        for count, move in enumerate(Search(lines).moves((False,))):
+            if count > _MOST_MOVES:
+                raise too_long(self._problem)
+            if move.kind in ("suppose", "settled"):
+                self._denial.order = next(_creation)
+                for witness in lines.sides[False].witnesses:
+                    self._name(HYPOTHESIS, witness)
+            if move.kind == "step":
+                for line, literal in zip(move.lines, move.conclusion, strict=True):
+                    self._known[literal] = self._apply(line, literal)
+            elif move.kind == "clash":
+                end = self._apply(move.lines[0])
+            elif move.kind == "settled":
+                denied = tuple(-each for each in move.known)
+                return self._apply(lines.clauses.index(denied, lines.sides[False].own[0]))
+            elif move.kind == "try":
+                cases[move.case] = _Step(lines.formulas[move.conclusion[0]], kind="suppose")
+                self._known[move.conclusion[0]] = cases[move.case]
+            elif move.kind in ("back_out", "jump_back"):
+                claim, cited = lines.formulas[move.conclusion[0]], [cases[move.case], end]
+                self._known[move.conclusion[0]] = _Step(claim, cited, kind="close")
+            elif move.kind in ("refuted", "inconsistent"):
+                return end
+        raise UsageError(f"The row {self._problem.id} is not entailed. Run logicgen verify.")
+
+    def _apply(self, line: int, literal: int = 0) -> _Step:
+        """From a line whose other literals are false to `literal`, or else to a contradiction.
+
+        A line that needs more steps than one step may cite is applied in stages.
+        """
+        clause = self._lines.clauses[line]
+        left = {each: self._step_for(-each) for each in clause if each != literal}
+        cited, premise = self._source(self._lines.owners[line], self._formula(clause))
+        if literal and not left and cited:
+            return cited.pop()  # A supposition or a naming gives the literal already.
+        # A step that is more than a literal may count as a rule, and the line is one already.
+        is_plain = all(is_literal(step.claim) for step in left.values())
+        while True:
+            for step in left.values():
+                if len(cited) < (MOST_CITED if is_plain else MOST_RULES - 1):
+                    cited.add(step)
+            left = {each: step for each, step in left.items() if step not in cited}
+            step = _Step(self._formula([*left, literal] if literal else left), cited, premise)
+            if not left:
+                return step
+            cited, premise = {step}, None
+
+    def _step_for(self, literal: int) -> _Step:
+        return self._known.get(literal) or self._apply(self._stating[literal], literal)
+
+    def _name(self, owner: int, witness: Witness) -> None:
+        name, claim, example, is_asserted = witness
+        if is_asserted:
+            step = _Step(example, *self._source(owner, claim), witness=name)
+        else:  # Some individual always makes this true, so it needs no citation.
+            step = _Step(Formula(IF, parts=(claim, example)), witness=name)
+        self._namings.setdefault(owner, []).append(step)
+
+    def _source(self, owner: int, formula: Formula) -> tuple[set[_Step], int | None]:
+        """What to cite for a part of the owner: a witness's naming, or else the owner itself."""
+        for naming in self._namings.get(owner, ()):
+            prover = Prover(MOST_WORK, MOST_WORK)
+            if naming.witness in names_in(formula) and prover.follows(formula, [naming.claim]):
+                return {naming}, None
+        return ({self._denial}, None) if owner == HYPOTHESIS else (set(), owner)
+
+    def _formula(self, clause: Iterable[int]) -> Formula:
+        return joined(OR, *(self._lines.formulas[literal] for literal in clause))
 
 
-def _given_clauses(row: Row) -> Given:
-    def members(clause: Sequence[int]) -> list[Formula]:
-        return [clause_formula([literal]) for literal in clause]
-
-    return Given(
-        instances=[(members(row["premise_clauses"][index]), index) for index in row["core"]],
-        denials=[members([-literal]) for literal in row["hypothesis_clause"]],
-        witnesses={},
-        lemmas=[members(step["clause"]) for step in row["proof"][:-1]],
-    )
+def _needed(steps: Iterable[_Step]) -> set[_Step]:
+    """The steps, and all that they cite directly or not."""
+    needed = set(unread := list(steps))
+    while unread:
+        unread += (new := set(unread.pop().cited) - needed)
+        needed |= new
+    return needed
 
 
-def _given_formulas(row: Row) -> Given:
-    given, denial = Given([], [], {}, []), len(row["premise_formulas"])
-    seen = set(names_in(*map(parse_formula, [*row["premise_formulas"], row["hypothesis_formula"]])))
-    for step in row["proof"][:-1]:
-        members, uses = list(map(parse_formula, step["clause"])), step["uses"]
-        if uses[1:] or (uses and uses[0] > denial):
-            given.lemmas.append(members)
-        elif not uses and (new := set(names_in(members[1])) - seen - set(names_in(members[0]))):
-            given.witnesses[min(new)] = members
-        elif not uses or _is_trivial(members):
-            given.instances.append((members, None))
-        elif uses[0] == denial:
-            given.denials.append(members)
+def _written(steps: Sequence[_Step], words: Words, problem: Problem) -> str:
+    numbers, lines = {step: number for number, step in enumerate(steps, 1)}, []
+    for step, number in numbers.items():
+        if step.claim == negated(problem.hypothesis) and not is_literal(step.claim):
+            said = "the hypothesis is false"
         else:
-            given.instances.append((members, uses[0]))
-        seen.update(names_in(*members))
-    return given
-
-
-def _is_trivial(members: list[Formula]) -> bool:
-    """Whether the clause only says what one of its formulas means."""
-    if all(map(is_literal, members)):
-        return False
-    try:
-        return Prover(_MOST_WORK, _MOST_WORK).follows(FALSE, list(map(negated, members)))
-    except OutOfWorkError:
-        return False
-
-
-def _written(moves: Sequence[Move], say: _Say, problem: Problem, *, capitals: bool) -> str:
-    numbers = {move: number for number, move in enumerate(moves, 1)}
-    lines = []
-    for move, number in numbers.items():
-        said = _statement(move, say, problem)
-        reasons = [] if move.premise is None else [f"premise {move.premise + 1}"]
-        if cited := [str(numbers[each]) for each in move.cited]:
-            listed = "-".join(cited) if move.kind == "close" else ", ".join(cited)
-            reasons.append(f"step{'s' * (len(cited) > 1)} {listed}")
-        why = "" if move.kind == "suppose" else f" ({', '.join(reasons) or 'a tautology'})"
-        lines.append(f"{number}. {capitalize(said) if capitals else said}{why}.")
-    return "\n".join([*lines, "Answer: entailed"])
-
-
-def _statement(move: Move, say: _Say, problem: Problem) -> str:
-    if move.claim == FALSE:
-        return "Contradiction"
-    if move.kind == "suppose":
-        denies = move.claim == negated(problem.hypothesis) and not is_literal(move.claim)
-        return f"Suppose that {'the hypothesis is false' if denies else say(move.claim)}"
-    if move.kind == "name":
-        (name,) = set(names_in(move.claim)) - set(names_in(move.cited[0].claim))
-        facts = conjuncts(move.claim)
-        said = " and ".join(map(say, facts)) if all(map(is_literal, facts)) else say(move.claim)
-        return f"Let {name} be such that {said}"
-    return say(move.claim)
-
-
-def _voices(row: Row, wording: AnyWording) -> list[_Say]:
-    """The dataset's sentences, and then formulas."""
-    if isinstance(wording, Wording):
-        main, atoms = wording.phrasings[0], atoms_of(row)
-        own = {f"p{k}": (main.positive[k - 1], main.negative[k - 1]) for k in atoms}
-        short = {f"p{k}": (f"A{place}", f"¬A{place}") for place, k in enumerate(atoms, 1)}
-        joints = (" ∧ ", " ∨ ") if wording.pack == "symbolic" else (" and ", " or ")
-        hypothesis = {clause_formula(row["hypothesis_clause"]): row["hypothesis"].rstrip(".")}
-        return [
-            lambda formula: (
-                (not is_literal(formula) and hypothesis.get(formula))
-                or _clause(own, joints, formula)
-            ),
-            functools.partial(_clause, short, (" ∧ ", " ∨ ")),
-        ]
-    assert isinstance(wording, FormulaWording)
-    if wording.pack == "symbolic":
-        return [str]
-    phrases = Phrases(
-        _with_new_names(wording.domain(row["domain"])), [*row["individuals"], *_NEW_NAMES]
-    )
-
-    def sentence(formula: Formula) -> str:
-        try:
-            return phrases.clause(formula, row["hypothesis"])
-        except (UsageError, KeyError):  # It is too long for the grammar, or has too many names.
-            return str(formula)
-
-    return [sentence, str]
-
-
-@functools.lru_cache(maxsize=8)
-def _with_new_names(domain: Domain) -> Domain:
-    """A new name has no pronoun, as a variable has none."""
-    taken = {word.name for word in domain.words}
-    new = (Word(name, "variable", (name,)) for name in _NEW_NAMES if name not in taken)
-    return replace(domain, words=(*domain.words, *new))
-
-
-def _clause(phrases: dict[str, tuple[str, str]], joints: tuple[str, str], formula: Formula) -> str:
-    literals = [formula] if is_literal(formula) else formula.parts
-    said = (phrases[(each.parts or [each])[0].name][each.operator == NOT] for each in literals)
-    return joints[formula.operator != AND].join(said)
+            said = "Contradiction" if step.claim == FALSE else words.say(step.claim)
+        reasons = [] if step.premise is None else [f"premise {step.premise + 1}"]
+        if cited := list(map(str, sorted(numbers[each] for each in step.cited))):
+            joint = "-" if step.kind == "close" else ", "
+            reasons.append(f"step{'s' * (len(cited) > 1)} {joint.join(cited)}")
+        if step.kind == "suppose":
+            said = f"Suppose that {said}"
+        elif step.witness and reasons:
+            said = f"Let {step.witness} be such that {said}"
+        elif not reasons:
+            reasons = [f"by the choice of {step.witness}" if step.witness else "a tautology"]
+        if problem.hypothesis_sentence[:1].isupper() and said.partition(" ")[0].isalpha():
+            said = capitalize(said)
+        lines.append(
+            f"{number}. {said} ({', '.join(reasons)})." if reasons else f"{number}. {said}."
+        )
+    return "\n".join(lines)

@@ -1,24 +1,30 @@
 """Small problems for the proof task, as records that `check_proof` takes."""
 
-from logicgen.proofs.problem import fields_of
-from logicgen.wording.formulas.wording import FormulaWording, load_formula_wording
+from logicgen.logic.formulas.syntax import parse_formula
+from logicgen.problem import Problem
+from logicgen.wording.formulas.wording import load_domain
 from logicgen.wording.packs import load_wording
+from logicgen.words import PackWords, Words, clause_formula, domain_words
 
 
 def of_formulas(*formulas, core=None, domain=None):
     """The last formula is the hypothesis. The core is every premise, unless it is given."""
-    wording = (
-        load_formula_wording("english", [domain]) if domain else FormulaWording("symbolic", ())
-    )
-    row = {"premise_formulas": formulas[:-1], "hypothesis_formula": formulas[-1], "domain": domain}
-    return fields_of(row | {"core": [*range(len(formulas) - 1)] if core is None else core}, wording)
+    words = domain_words(load_domain(domain)) if domain else Words()
+    return _record(list(map(parse_formula, formulas)), words, core)
 
 
 def of_clauses(*clauses, core=None, pack="varied-2"):
-    """Atoms 1 to 4 say that Alice is tall, honest, curious and musical."""
-    row = {"premise_clauses": clauses[:-1], "hypothesis_clause": clauses[-1]}
-    row["core"] = [*range(len(clauses) - 1)] if core is None else core
-    return fields_of(row, load_wording(pack, None, 25, 3))
+    """Atoms 1 to 4 say that Alice is honest, curious, polite and punctual."""
+    words = PackWords.of(load_wording(pack, None, 25, 3))
+    return _record(list(map(clause_formula, clauses)), words, core)
+
+
+def _record(formulas, words, core):
+    *premises, hypothesis = formulas
+    core = tuple(range(len(premises)) if core is None else core)
+    sentences = tuple(map(str, premises))
+    problem = Problem(tuple(premises), hypothesis, sentences, str(hypothesis), words, core=core)
+    return {"problem": problem.to_json()}
 
 
 def numbered(steps):

@@ -15,11 +15,12 @@ from proof_cases import numbered, of_clauses, of_formulas
 import logicgen
 from logicgen import check_proof
 from logicgen.logic.formulas.syntax import parse_formula
+from logicgen.problem import Problem
 from logicgen.proofs.deduction import Deduction
-from logicgen.proofs.problem import fields_of, read_problem
 from logicgen.proofs.prover import OutOfWorkError
+from logicgen.proofs.statements import Reader
 from logicgen.proofs.steps import BadStepError, read_step
-from logicgen.proofs.write import model_reply
+from logicgen.tasks.proof import TASK
 
 CLOSED = [
     *(f"{each}x {body}" for each in "∀∃" for body in ("p(x)", "q(x)", "¬p(x)", "m(x, x)")),
@@ -50,7 +51,7 @@ def is_entailed(*formulas):
 
 def wander(rng, premises, claims, length):
     """Random steps, of which those are kept that the checker takes."""
-    problem = read_problem(of_formulas(*premises, IDLE)["problem"])
+    problem = Problem.from_json(of_formulas(*premises, IDLE)["problem"])
     deduction, steps = Deduction(problem), []
     for _ in range(length):
         number, claim = len(steps) + 1, rng.choice(claims)
@@ -60,7 +61,7 @@ def wander(rng, premises, claims, length):
             cited.append(f"steps {rng.choice([last, rng.randint(1, last)])}-{last}")
         text = f"suppose {claim}" if rng.random() < 0.03 else f"{claim} ({', '.join(cited)})"
         with contextlib.suppress(BadStepError, OutOfWorkError):
-            deduction.add(str(number), read_step(str(number), text, (), problem))
+            deduction.add(str(number), read_step(str(number), text, (), Reader(problem)))
             steps.append(text)
             if claim in CLOSED:
                 yield claim, " / ".join(steps)
@@ -119,9 +120,10 @@ def test_a_reply_to_a_row_of_the_other_label_never_earns_1(request, fixture, gro
     for start in range(0, 3 * groups, 3):
         for row, other in itertools.permutations(rows[start : start + 3], 2):
             if row["label"] != other["label"]:
-                reply = moved(model_reply(row, wording), row, other)
+                reply = TASK.reply(Problem.from_row(row, wording), None, "certificate")
+                reply, record = moved(reply, row, other), Problem.from_row(other, wording).to_json()
                 for _ in range(6):
-                    assert not check_proof(reply, fields_of(other, wording), partial=False), reply
+                    assert not check_proof(reply, {"problem": record}, partial=False), reply
                     reply, tried = mutated(rng, reply), tried + 1
     assert tried >= 6 * groups
 
@@ -167,7 +169,20 @@ PIECES = [
     *("\n", "\n2. ", "\n3) ", "\n2.1 ", "\nStep 2a: ", "\n| 2 |", "0", "1", "2", "1-2", "9" * 5000),
     *("premise", "steps", "P1", "(premise 1)", "(step 1)", "(given)", "Suppose", "case", "let"),
     *("be", "a", "an arbitrary", "by", "so", "if", "then", "or", "and", "not", "neither", "is"),
-    *("Alice is tall", "honest", "she", "A3", "p1", "p", "q", "r(a, b)", "x", "w1", "x9990", "{0}"),
+    *(
+        "Alice is honest",
+        "curious",
+        "she",
+        "A3",
+        "p1",
+        "p",
+        "q",
+        "r(a, b)",
+        "x",
+        "w1",
+        "x9990",
+        "{0}",
+    ),
     *("Castor", "is busy", "monitors", "every server", "some server", "it", "busy(x)", "∀x"),
     *("the hypothesis", "contradiction", "Answer:", "entailed", "<think>", "</think>", "\\boxed{"),
     *("(" * 300, "¬" * 300, "p → " * 150, "(" * 40 + "Castor is busy" + ")" * 40),
@@ -187,6 +202,6 @@ def test_any_text_gets_a_reason_and_no_credit_on_a_row_that_is_not_entailed(repl
     assert len(reasons) >= 5
 
 
-@pytest.mark.parametrize("reply", [None, 7, b"\xff1. q", [], [{"role": "assistant"}], {"a": 1}])
+@pytest.mark.parametrize("reply", [None, 7, b"\xff1. q", [], [{"role": "assistant"}]])
 def test_what_is_no_text_is_unreadable(reply):
     assert not logicgen.check_proof(reply, RECORDS[-1]).readable

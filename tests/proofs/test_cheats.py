@@ -76,7 +76,7 @@ CHEATS = {
     "capture a variable": (LOVED, "r(y, y) (P1) / ∀x ∀y r(x, y) (step 1)", 2, "does not follow"),
     "too much to check": (
         LOVED,
-        "∀s ∀t ∀u ∀v ∀x ∀y ∀z (r(s, s) ∨ r(t, u) ∨ r(v, x) ∨ r(y, z)) (P1) / r(c, d) ∨ r(e, e) (1)",
+        "∀s ∀t ∀u ∀v ∀x ∀y ∀z (r(s, s) ∨ r(t, u) ∨ r(v, x) ∨ r(y, z)) (P1) / r(c, d) ∨ r(e, f) (1)",
         2,
         "too much work",
     ),
@@ -209,7 +209,7 @@ def test_a_row_or_a_record_gives_the_same_verdict(small_sat, small_trios):
         {"problem": 7},
         {"problem": ["{}"]},
         {"problem": json.dumps(json.loads(CHAIN["problem"]) | {"core": [99]})},
-        {"problem": json.dumps(json.loads(of_clauses([1], [1])["problem"]) | {"pack": "./mine"})},
+        {"problem": of_clauses([1], [1])["problem"].replace("varied-2", "./mine")},
     ],
 )
 def test_what_is_no_record_is_refused_with_the_fix(record):
