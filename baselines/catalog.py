@@ -11,7 +11,7 @@ from . import options
 class Trainable(NamedTuple):
     row_type: str
     location: str
-    """Of a subclass of `Model`."""
+    """Where its subclass of `Model` is, as `resolve` takes it."""
     options: type
     """A frozen dataclass from a module that imports no torch. Its fields become flags."""
 
@@ -30,10 +30,7 @@ MODELS = {
 
 REFERENCES = ("exact", "hashed")
 
-# The paper's own problems, on which a quick validation also trains a pretrained encoder.
-PAPER_STRATEGY = "sat"
-
-# function(name, workspace: `run_folder.Workspace`) -> dict with "text", a Markdown table.
+# Each function takes the name and a `Workspace`, and returns a report whose "text" is Markdown.
 EXPERIMENTS = {
     "table1": "experiments.ariyani.tables:reproduce_table",
     "table2": "experiments.ariyani.tables:reproduce_table",

@@ -122,7 +122,8 @@ def evaluate_command(paths: tuple[str, ...], as_json: bool, **settings: Any) -> 
 def retrieve_command(as_json: bool, **settings: Any) -> None:
     """Find a few sentences that entail a hypothesis.
 
-    The answer is an order model's opinion, not a proof. The file is embedded only once.
+    An order model proposes sets, and the solver checks each. A set with a sentence that the solver
+    cannot read is called unchecked. The file is embedded only once.
     """
     result = _public("retrieve")(progress=True, **settings)
     emit(as_json, vars(result), str(result))

@@ -1,4 +1,4 @@
-"""Reading what the models are given: the rows of a dataset, or a file of sentences."""
+"""Reading the rows of a dataset for the models."""
 
 from collections.abc import Iterable
 
@@ -7,22 +7,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from logicgen.dataset.reader import Dataset
-from logicgen.errors import UsageError
-from logicgen.files import StrPath
-from logicgen.rows.entailment import TRIO
-from logicgen.text_files import read_text
 
 CLAUSE_COLUMNS = ("premise_clauses", "hypothesis_clause")
 FORMULA_COLUMNS = ("premise_formulas", "hypothesis_formula")
-_NO_PREDICATE = r"(?:[∀∃][\pL\pN_]+|[^\pL\pN_])+"
+# The largest columns, which no model or summary reads.
+_UNREAD = {"proof", "core", "countermodel", "countermodel_atoms", "individuals"}
+# In "∀x (tall(x) → p)", the first pattern removes "(x)", and the second splits off "tall" and "p".
 _ARGUMENTS = r"([\pL\pN_])\([^()]*\)"
+_NO_PREDICATE = r"(?:[∀∃][\pL\pN_]+|[^\pL\pN_])+"
 
 
 def splits_of(dataset: Dataset, pool: str) -> list[str]:
     """The splits to train, validate or test on.
 
-    They are those whose names start with `pool`, narrowed to the ones drawn by the strategies of
-    the training rows, and then to the one named `pool`, as far as that leaves any.
+    They are those whose names start with `pool`. Among these, the ones drawn like the training rows
+    are preferred, such as `test_rp` for a model of `rp` rows, and then the one named just `pool`.
     """
     splits = dataset.manifest.splits
 
@@ -37,11 +36,12 @@ def splits_of(dataset: Dataset, pool: str) -> list[str]:
 
 
 def read_rows(
-    dataset: Dataset, splits: list[str], columns: Iterable[str], limit: int | None = None
+    dataset: Dataset, splits: list[str], columns: Iterable[str] = (), limit: int | None = None
 ) -> pa.Table:
-    """The first rows of the splits, with the labels and those of `columns` that the dataset has."""
-    wanted = {"label", *columns}
-    names = [name for name in dataset.manifest.schema.names if name in wanted]
+    """The first rows of the splits, with their labels. By default all but the proofs are read."""
+    names = dataset.manifest.schema.names
+    wanted = {"label", *(columns or set(names) - _UNREAD)}
+    names = [name for name in names if name in wanted]
     tables: list[pa.Table] = []
     for shard in (shard for split in splits for shard in dataset.shards(split)):
         if limit is None or sum(map(len, tables)) < limit:
@@ -66,19 +66,3 @@ def _predicates(formulas: pa.Array) -> set[str]:
     bare = pc.replace_substring_regex(pc.unique(formulas), _ARGUMENTS, r"\1")
     names = pc.split_pattern_regex(pc.unique(bare), _NO_PREDICATE).flatten()
     return set(pc.unique(names).to_pylist()) - {""}
-
-
-def has_trios(dataset: Dataset) -> bool:
-    """Then two labels in three are 0, and only balanced accuracy tells a model from a constant."""
-    return TRIO.name in dataset.manifest.schema.names
-
-
-def read_sentences(path: StrPath) -> dict[str, int]:
-    """Each distinct sentence, with the first line that has it."""
-    lines: dict[str, int] = {}
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if sentence := " ".join(line.split()):
-            lines.setdefault(sentence, number)
-    if not lines:
-        raise UsageError(f"{path} has no sentences. Write one a line.")
-    return lines

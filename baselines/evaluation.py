@@ -27,9 +27,6 @@ if TYPE_CHECKING:
     from .models.base import Model
 
 _log = logging.getLogger("logicgen")
-# The largest columns, which no summary reads.
-_UNREAD = ("proof", "core", "countermodel", "countermodel_atoms", "individuals")
-_NAMED_ATOMS = 5
 UNSCORED: dict[str, Any] = {"rows": 0, "accuracy": None, "interval": None}
 
 
@@ -37,9 +34,9 @@ UNSCORED: dict[str, Any] = {"rows": 0, "accuracy": None, "interval": None}
 class Evaluation:
     model: str
     digest: str
-    """Of the dataset."""
+    """The digest of the dataset."""
     splits: dict[str, dict[str, Any]]
-    """For each: `rows`, `left_out`, `accuracy`, `interval`, and the groups under `by`."""
+    """Each split has `rows`, `left_out`, `accuracy`, `interval`, and the groups under `by`."""
     warnings: list[str]
     saw_truth_values: bool = False
     """Whether the model had more supervision than the labels."""
@@ -101,15 +98,12 @@ def _check_row_type(model: str, row_type: str, dataset: Dataset) -> None:
 def _score_reference(
     dataset: Dataset, name: str, buckets: int | None, progress: bool
 ) -> dict[str, Any]:
-    table = read_split(dataset, name)
+    table = read_rows(dataset, [name])
     answers, extra = predict_reference(table, buckets, progress)
     kept = np.flatnonzero([answer is not None for answer in answers])
-    if len(kept) < len(table):
-        _log.warning(
-            "Left out %d %s rows: their tables are too large.", len(table) - len(kept), name
-        )
-    predictions = np.array([answers[row] for row in kept], np.int64)
-    return summarize(dataset, table, kept, predictions) | extra
+    if left_out := len(table) - len(kept):
+        _log.warning("Left out %d %s rows: their tables are too large.", left_out, name)
+    return summarize(dataset, table, kept, np.array([answers[row] for row in kept])) | extra
 
 
 def _evaluate_checkpoint(
@@ -124,22 +118,17 @@ def _evaluate_checkpoint(
     model = load_model(checkpoint, checkpoint.options(threshold=threshold))
     warnings, results = model.check_dataset(dataset), {}
     for name in names:
-        table = read_split(dataset, name)
-        unseen = sorted(atoms_of(dataset, table).difference(checkpoint.atoms))
-        if unseen:
-            named = ", ".join(map(repr, unseen[:_NAMED_ATOMS]))
-            named += ", …" * (len(unseen) > _NAMED_ATOMS)
-            warnings.append(f"{name} has atoms that the model never saw ({len(unseen):,}): {named}")
+        table = read_rows(dataset, [name])
         results[name] = summarize(dataset, table, *predict_rows(model, table, name, progress))
-        results[name]["unseen_atoms"] = len(unseen)
+        atoms = sorted(atoms_of(dataset, table).difference(checkpoint.atoms))
+        for what, unseen in {"atoms": atoms, "words": model.unknown_words(table)}.items():
+            results[name][f"unseen_{what}"] = len(unseen)
+            if unseen:
+                named = ", ".join(map(repr, unseen[:5]))
+                warnings.append(f"{name} has {what} that the model never saw, such as {named}.")
     for warning in warnings:
         _log.warning("Warning: %s", warning)
     return Evaluation(kind, dataset.digest, results, warnings, checkpoint.saw_truth_values)
-
-
-def read_split(dataset: Dataset, split: str, limit: int | None = None) -> pa.Table:
-    columns = [name for name in dataset.manifest.schema.names if name not in _UNREAD]
-    return read_rows(dataset, [split], columns, limit)
 
 
 def predict_rows(
@@ -156,12 +145,9 @@ def predict_rows(
 
 
 def summarize(
-    dataset: Dataset,
-    table: pa.Table,
-    kept: np.ndarray,
-    predictions: np.ndarray,
+    dataset: Dataset, table: pa.Table, kept: np.ndarray, predictions: np.ndarray
 ) -> dict[str, Any]:
-    """The figures of the rows that were kept. With none, the accuracy is None."""
+    """The figures of the rows that were kept. If none was, the accuracy is None."""
     correct = predictions == table["label"].to_numpy()[kept]
     groups = ["label", "depth"]
     if dataset.manifest.row_type == "entailment":
@@ -180,6 +166,11 @@ def _describe(name: str, split: dict[str, Any]) -> str:
         lines.append(format_table(score_rows(split)))
     if split["left_out"]:
         lines.append(f"Rows left out: {split['left_out']:,}")
+    if split.get("unseen_atoms") or split.get("unseen_words"):
+        lines.append(
+            f"The model never saw {split['unseen_atoms']:,} of these atoms and "
+            f"{split['unseen_words']:,} of these words, so this is a score on new wording."
+        )
     if collisions := split.get("collisions"):
         low, high = collisions["interval"]
         lines.append(

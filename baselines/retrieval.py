@@ -1,10 +1,15 @@
-"""`retrieve`: find, among many sentences, a few that an order model says entail a hypothesis."""
+"""`retrieve`: find, among many sentences, a few that entail a hypothesis.
+
+An order model ranks sets of sentences, and the solver checks the best of those that it can read.
+"""
 
 import hashlib
 import json
 import logging
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import torch
@@ -15,18 +20,20 @@ from torch import Tensor
 from logicgen.arguments import checks_arguments
 from logicgen.errors import UsageError
 from logicgen.files import StrPath, hash_file, replacing
+from logicgen.logic.glucose import refute
 from logicgen.progress import progress_bar
 from logicgen.settings import whole_number
+from logicgen.wording.frames import Wording
 
-from .data import read_sentences
 from .models.order import Order, violations
 from .options import MAX_RETRIEVED
+from .sentences import Clause, read_clauses, read_sentences
 from .training.checkpoint import WEIGHTS, Checkpoint, load_model, read_checkpoint
 
 _log = logging.getLogger("logicgen")
-FORMAT_VERSION = 1
-_VERSION_KEY = "logicgen_embeddings"
 _EMBEDDED_AT_ONCE = 1024
+MOST_TRIED = 1024
+"""The most sets of each size that the search tries."""
 _WIDEST_BEAM = 256
 # The numbers compared in one round of the search. With many sentences the beam narrows to fit.
 _ROUND_BUDGET = 2**28
@@ -35,23 +42,32 @@ _ROUND_BUDGET = 2**28
 @dataclass(frozen=True)
 class Retrieval:
     entailed: bool
-    """Whether the model says that `premises` entail the hypothesis. It can be wrong."""
+    """Whether a set was found. That is only the model's opinion unless `status` is "proved"."""
+    status: Literal["proved", "unchecked", "not found"]
     premises: list[str]
-    """Empty if no set was found."""
     lines: list[int]
-    """Where the file has them, from 1."""
+    """The line of each premise in the file, from 1."""
+    unread: list[str]
+    """The sentences, of the set and the hypothesis, that the solver could not read."""
+    refuted: int
+    """How many sets the model accepted and the solver found wrong."""
     score: float
-    """Of `premises`, or else of the nearest set."""
+    """The order score of `premises`, or the lowest of any set if none was found."""
     threshold: float
     searched: int
     left_out: int
 
     def __str__(self) -> str:
-        figures = f"score {self.score:.3f}, threshold {self.threshold:.3f}"
-        if not self.entailed:
-            return f"The model finds no small set that entails the hypothesis (best {figures})."
-        found = (f"{line}: {text}" for line, text in zip(self.lines, self.premises, strict=True))
-        return "\n".join([*found, f"The model says that this entails the hypothesis ({figures})."])
+        lines = [f"{line}: {text}" for line, text in zip(self.lines, self.premises, strict=True)]
+        if self.status == "proved":
+            lines.append("Proved: the solver confirms that this entails the hypothesis.")
+        elif self.status == "unchecked":
+            lines.append("Unchecked: the model accepts this set, but it is often wrong.")
+            lines.append(f"The solver cannot read {self.unread[0]!r} in any wording that it knows.")
+        else:
+            lines.append("The model finds no small set that entails the hypothesis. One may exist.")
+        figures = f"Score {self.score:.3f}, threshold {self.threshold:.3f}."
+        return "\n".join([*lines, f"{figures} Sets that the solver refuted: {self.refuted:,}."])
 
 
 @checks_arguments
@@ -100,10 +116,24 @@ def retrieve(
         raise UsageError(f"Every line of {premises} is too long. Write one sentence a line.")
     if left_out := len(sentences) - len(kept):
         _log.warning("Left out %d sentences: they are too long for the encoder.", left_out)
-    chosen, score = smallest_set(violations(vectors, goal), model.threshold, most)
-    found = [sentences[int(kept[index])] for index in chosen]
-    places = [lines[sentence] for sentence in found]
-    return Retrieval(bool(found), found, places, score, model.threshold, len(kept), left_out)
+    sentences = [sentences[index] for index in kept.tolist()]
+    trained = Wording.from_json(*saved.wording) if saved.wording else None
+    *clauses, claim = read_clauses([*sentences, hypothesis], trained, saved.atoms)
+    terms = violations(vectors, goal)
+    chosen, refuted, lowest = search(terms, model.threshold, most, clauses, claim)
+    unread = [hypothesis] * (claim is None) + [sentences[n] for n in chosen if not clauses[n]]
+    return Retrieval(
+        entailed=bool(chosen),
+        status="not found" if not chosen else "unchecked" if unread else "proved",
+        premises=[sentences[n] for n in chosen],
+        lines=[lines[sentences[n]] for n in chosen],
+        unread=unread,
+        refuted=refuted,
+        score=terms[chosen].amin(0).sum().item() if chosen else lowest,
+        threshold=model.threshold,
+        searched=len(kept),
+        left_out=left_out,
+    )
 
 
 def embed_sentences(
@@ -111,7 +141,7 @@ def embed_sentences(
 ) -> tuple[Tensor, Tensor]:
     """The embeddings of the sentences that fit the encoder, and their positions."""
     tokens = model.encoder.tokenize(sentences)
-    kept = np.flatnonzero(tokens.lengths() <= model.encoder.most_tokens)
+    kept = np.flatnonzero(tokens.lengths <= model.encoder.most_tokens)
     parts = []
     with torch.no_grad(), progress_bar("Embedding", len(kept), shown=progress) as bar:
         for start in range(0, len(kept), _EMBEDDED_AT_ONCE):
@@ -125,63 +155,92 @@ def _kept_embeddings(
 ) -> tuple[Tensor, Tensor]:
     content = [hash_file(saved.path / WEIGHTS), saved.settings["options"], sentences]
     key = hashlib.sha256(json.dumps(content).encode()).hexdigest()
+    metadata = {"logicgen_embeddings": "1", "key": key}
     if store.exists():
         try:
             with safe_open(store, "pt") as file:
-                metadata = file.metadata() or {}
-                if int(metadata[_VERSION_KEY]) > FORMAT_VERSION:
-                    raise UsageError(
-                        f"{store} was written by a newer logicgen. Upgrade, or delete the file."
-                    )
-                if metadata["key"] == key:
+                if file.metadata() == metadata:
                     return file.get_tensor("vectors"), file.get_tensor("kept")
-        except (SafetensorError, KeyError, OSError):
+                is_ours = "logicgen_embeddings" in (file.metadata() or {})
+        except (SafetensorError, OSError):
+            is_ours = False
+        if not is_ours:
             raise UsageError(
                 f"{store} is not a whole file of embeddings. "
                 "Delete it, or name another with --embeddings."
-            ) from None
+            )
     vectors, kept = embed_sentences(model, sentences, progress)
     try:
         with replacing(store) as temporary:
-            metadata = {_VERSION_KEY: str(FORMAT_VERSION), "key": key}
             save_file({"vectors": vectors, "kept": kept}, temporary, metadata)
     except (OSError, SafetensorError):
         _log.warning("Cannot keep the embeddings in %s. Name a file with --embeddings.", store)
     return vectors, kept
 
 
-def smallest_set(terms: Tensor, threshold: float, most: int) -> tuple[list[int], float]:
-    """The rows of `terms` whose minimum sums to at most `threshold`, if a beam search finds any.
+def search(
+    terms: Tensor, limit: float, most: int, clauses: Sequence[Clause | None], goal: Clause | None
+) -> tuple[list[int], int, float]:
+    """The first set that the solver proves, or else the first unreadable one that is accepted.
 
-    `terms` are each premise's `violations`: those of a set are their minimum. Greedy choice would
-    not do, since a rule that is needed lowers the score no more than an unrelated fact does.
+    `terms` are each sentence's `violations`, and the model accepts a score up to `limit`. A
+    clause is None if its sentence is unreadable. Also returns the count of refuted sets, and the
+    lowest score.
+    """
+
+    def accepted(members: list[int]) -> bool:
+        return bool(members) and terms[members].amin(0).sum().item() <= limit
+
+    def entails(members: list[int]) -> bool:
+        return refute([*(clauses[index] for index in members), *([-x] for x in goal)])[0]
+
+    unchecked: list[int] = []
+    lowest, refuted = torch.inf, 0
+    for members, value in _best_sets(terms, most):
+        lowest = min(lowest, value)
+        readable = [index for index in members if goal and clauses[index]]
+        if readable and entails(readable):
+            return _pruned(readable, entails), refuted, lowest
+        if value > limit:
+            continue
+        refuted += readable == members
+        # A refuted set does not become a candidate again by gaining an unreadable sentence.
+        if readable != members and not unchecked and not accepted(readable):
+            unchecked = _pruned(members, accepted)
+            if goal is None:
+                break
+    return unchecked, refuted, lowest
+
+
+def _best_sets(terms: Tensor, most: int) -> Iterator[tuple[list[int], float]]:
+    """Sets of up to `most` sentences with their scores, by size and then by score.
+
+    This is a beam search. Greedy choice would not do, since a rule that is needed lowers the score
+    no more than an unrelated fact does.
     """
     terms = terms[:, terms.amax(0) > 0]
     count = len(terms)
     width = max(1, min(_WIDEST_BEAM, _ROUND_BUDGET // max(1, terms.numel())))
     beam = {frozenset[int](): torch.full((terms.shape[1],), torch.inf)}
-    for size in range(1, min(most, count) + 1):
+    for _ in range(min(most, count)):
         sets = list(beam)
         scores = torch.stack([torch.minimum(terms, beam[members]).sum(1) for members in sets])
         for row, members in enumerate(sets):
             scores[row, list(members)] = torch.inf
-        # A set can be reached from `size` smaller ones.
-        lowest = scores.flatten().topk(min(width * size, scores.numel()), largest=False)
-        grown: dict[frozenset[int], Tensor] = {}
-        for place in lowest.indices[lowest.values.isfinite()].tolist():
-            members, added = sets[place // count], place % count
-            if len(grown) < width:
-                grown.setdefault(members | {added}, torch.minimum(beam[members], terms[added]))
-        beam, best = grown, lowest.values[0].item()
-        if best <= threshold:
-            return _pruned(terms, sorted(next(iter(beam))), threshold)
-    return [], best
+        values, places = scores.flatten().topk(min(MOST_TRIED, scores.numel()), largest=False)
+        grown = {
+            sets[place // count] | {place % count}: value
+            for value, place in zip(values.tolist(), places.tolist(), strict=True)
+            if value < torch.inf
+        }
+        yield from ((sorted(members), value) for members, value in grown.items())
+        beam = {members: terms[list(members)].amin(0) for members in list(grown)[:width]}
 
 
-def _pruned(terms: Tensor, members: list[int], threshold: float) -> tuple[list[int], float]:
-    """Without the members that a narrow beam took on needlessly."""
+def _pruned(members: list[int], suffices: Callable[[list[int]], bool]) -> list[int]:
+    """The set without the members that it does not need. At least one stays."""
     for member in list(members):
         rest = [other for other in members if other != member]
-        if rest and terms[rest].amin(0).sum() <= threshold:
+        if rest and suffices(rest):
             members = rest
-    return members, terms[members].amin(0).sum().item()
+    return members

@@ -23,7 +23,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import torch
 import transformers
@@ -108,22 +107,16 @@ def split_error(model: Model, train: Examples) -> float:
 
 
 def resume_error(model: Model, train: Examples, schedule: Schedule, state: Path) -> float:
-    """The state is saved once, before the last step, and a new copy goes on from it."""
+    """The state is last saved before the last step, and a new copy goes on from it."""
     schedule = replace(schedule, max_steps=2, warmup=0, decay=False)
-    save = loop._Run.save_if_due
-
-    def save_once(run: Any) -> None:
-        run.next_save = 0 if run.history.steps == 1 else math.inf
-        save(run)
 
     def change() -> Tensor:
         trained = copy.deepcopy(model)
-        loop.fit(trained, train, None, schedule, state_file=state)
+        loop.fit(trained, train, None, schedule, state=state, save_every=0)
         after, before = (parameters_to_vector(each.parameters()) for each in (trained, model))
         return (after - before).detach()
 
-    with mock.patch.object(loop._Run, "save_if_due", save_once):
-        whole = change()
+    whole = change()
     moved = error(change(), whole)
     state.unlink()
     return moved

@@ -3,14 +3,16 @@
     python benchmarks/retrieval.py CHECKPOINT DIR [QUERIES]
 
 Each file holds test premises that are all true in one random world, so it is consistent. A query
-is a test hypothesis that is no tautology. The exact embedding judges every answer. It is also the
-reference: it drops premises, longest first, for as long as the rest entail the hypothesis.
+is a test hypothesis that is no tautology. Truth tables, which share no code with the solver in
+`retrieve`, judge every answer. They are also the reference, `exact`, which drops premises, longest
+first, for as long as the rest entail the hypothesis. The last column counts the queries in which
+the model accepted a set that the solver refuted.
 """
 
 import random
 import sys
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import mean
 
@@ -49,10 +51,11 @@ def main(checkpoint: str, source: str, queries: str = "200") -> None:
     hypotheses = [(row["hypothesis"], row["hypothesis_clause"]) for row in rows]
     hypotheses = [pair for pair in hypotheses if not exact_entails([], pair[1])]
 
-    print("| sentences | method | sets | that do entail | of entailed, found | mean size |")
-    print("| ---: | --- | ---: | ---: | ---: | ---: |")
+    columns = ["sets", "unchecked", "that do entail", "of entailed, found", "mean size", "refuted"]
+    print("| sentences | method |", " | ".join(columns), "|")
+    print("| ---: | --- |" + " ---: |" * len(columns))
     for size in FILE_SIZES:
-        answers = defaultdict(list)
+        answers, unchecked, refuted = defaultdict(list), Counter[str](), Counter[str]()
         for _ in range(int(queries) // QUERIES_A_FILE):
             atoms = range(1, len(dataset.manifest.vocabulary) + 1)
             world = {rng.choice((atom, -atom)) for atom in atoms}
@@ -65,7 +68,10 @@ def main(checkpoint: str, source: str, queries: str = "200") -> None:
                     sets = {"exact": exact_set(knowledge, clause)}
                     for most in MAX_SIZES:
                         result = retrieve(checkpoint, text, premises=file, max_size=most)
-                        sets[f"model, `--max-size {most}`"] = result.premises
+                        method = f"`--max-size {most}`"
+                        sets[method] = result.premises
+                        unchecked[method] += result.status == "unchecked"
+                        refuted[method] += result.refuted > 0
                     for method, found in sets.items():
                         if found:
                             right = exact_entails(map(knowledge.__getitem__, found), clause)
@@ -73,8 +79,9 @@ def main(checkpoint: str, source: str, queries: str = "200") -> None:
         for method, given in answers.items():
             sizes, rights = zip(*given, strict=True)
             recall = sum(rights) / max(1, len(answers.get("exact", [])))
-            cells = [size, method, len(given), f"{mean(rights):.0%}", f"{recall:.0%}"]
-            print("|", " | ".join(map(str, cells)), f"| {mean(sizes):.1f} |")
+            cells = [size, method, len(given), unchecked[method], f"{mean(rights):.0%}"]
+            cells += [f"{recall:.0%}", f"{mean(sizes):.1f}", refuted[method]]
+            print("|", " | ".join(map(str, cells)), "|")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ _GROUP_TOKENS = 16_384
 
 
 class NoEncoder(UsageError):
-    """It cannot be downloaded, or is not an encoder."""
+    """The named model cannot be downloaded, or is not an encoder."""
 
 
 @dataclass(frozen=True)
@@ -31,17 +31,16 @@ class Tokens:
 
     ids: NDArray[np.int32]
     segments: NDArray[np.int8]
-    """1 in the second text of a pair."""
+    """For each token, 1 if it is in the second text of a pair, and otherwise 0."""
     starts: Indices
 
-    def lengths(self, texts: Indices | None = None) -> Indices:
-        if texts is None:
-            return np.diff(self.starts)
-        return self.starts[texts + 1] - self.starts[texts]
+    @functools.cached_property
+    def lengths(self) -> Indices:
+        return np.diff(self.starts)
 
     def padded(self, texts: Indices, padding: int) -> tuple[Tensor, Tensor, Tensor]:
         """The ids, segments and mask of some texts, padded on the right."""
-        lengths = self.lengths(texts)
+        lengths = self.lengths[texts]
         columns = np.arange(lengths.max())
         mask = columns < lengths[:, None]
         places = (self.starts[texts, None] + columns) * mask
@@ -54,13 +53,13 @@ class Encoder(nn.Module, ABC):
     most_tokens: int
     padding: int
     separator: str
-    """Stands between two premises that are read as one text."""
+    """The token that stands between two premises that are read as one text."""
     token_budget: int
     """The most tokens, padding included, whose activations are in memory at once."""
 
     @abstractmethod
     def tokenize(self, texts: Sequence[str], seconds: Sequence[str] | None = None) -> Tokens:
-        """Texts, or pairs of texts, whole: nothing is cut."""
+        """Tokenize texts, or pairs of texts, without truncating any."""
 
     @abstractmethod
     def states(self, ids: Tensor, segments: Tensor, mask: Tensor) -> Tensor:
@@ -84,19 +83,19 @@ class Encoder(nn.Module, ABC):
         """Write all but the weights."""
 
     def unknown_words(self, texts: Sequence[str]) -> list[str]:
-        """The words that this encoder can make nothing of."""
+        """The words that have no trained embedding. A pretrained encoder can read any word."""
         return []
 
     def encode(
         self, tokens: Tokens, texts: Indices, pooling: str, head: nn.Module | None = None
     ) -> Tensor:
-        """The vectors of the numbered texts. Those of like length share a call, to save padding.
+        """The vectors of the numbered texts. Texts of like length share a call, to save padding.
 
         Past the budget, a group's activations are dropped, and computed again when the backward
         pass reaches them. So the gradient is that of one call, even if a single row is too large.
         """
         device = next(self.parameters()).device
-        lengths = tokens.lengths(texts)
+        lengths = tokens.lengths[texts]
         order = np.argsort(lengths, kind="stable")
         groups = _groups(lengths[order], min(_GROUP_TOKENS, self.token_budget))
         batches = [tokens.padded(texts[order[group]], self.padding) for group in groups]

@@ -1,11 +1,11 @@
 """Small encoders that learn from scratch on a CPU. They read words, and know no logic."""
 
-import json
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,14 +13,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from logicgen.files import write_atomically
-from logicgen.text_files import read_text
-
 from .base import Encoder, Tokens, pool
 
 WORDS = "words.json"
 _SEPARATOR = "\ue000"
-# Punctuation stands alone, and so do the characters of scripts that use no spaces.
+# A word of one character: punctuation such as ".", or "高" in a script that uses no spaces.
 _SINGLE = r"([^\pL\pN\pM_\s]|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}])"
 # New words are hashed to these embeddings, so that two of them seldom read as one.
 _SPARE_WORDS = 1024
@@ -54,13 +51,10 @@ class WordEncoder(Encoder):
 
     @classmethod
     def restore(cls, folder: Path) -> Self:
-        words = json.loads(read_text(folder / WORDS))
-        if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
-            raise ValueError(f"{WORDS} is not a list of words")
-        return cls(words)
+        return cls(msgspec.json.decode((folder / WORDS).read_bytes(), type=list[str]))
 
     def save(self, folder: Path) -> None:
-        write_atomically(folder / WORDS, json.dumps(self.words))
+        (folder / WORDS).write_bytes(msgspec.json.encode(self.words))
 
     def unknown_words(self, texts: Sequence[str]) -> list[str]:
         return [word for word in distinct_words(texts) if word and word not in self.numbers]

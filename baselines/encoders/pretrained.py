@@ -1,8 +1,8 @@
 """Encoders from the Hub, or from a folder in its format."""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -36,36 +36,40 @@ class Pretrained(Encoder):
 
     @classmethod
     def download(cls, name: str) -> Self:
-        advice = f"Pass a Hub name or folder of an encoder like BERT, or --encoder {COMPACT}."
         try:
-            with _quiet():
-                config = AutoConfig.from_pretrained(name, trust_remote_code=False)
-                tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-                if config.is_encoder_decoder or None in (tokenizer.pad_token, tokenizer.sep_token):
-                    raise ValueError("it is not an encoder with padding and separator tokens")
-                # Where its files are missing, transformers makes up a tokenizer with no words.
-                if len(tokenizer) <= len(tokenizer.all_special_tokens):
-                    raise ValueError("it has no tokenizer")
-                network = AutoModel.from_pretrained(
-                    name, dtype=torch.float32, trust_remote_code=False
-                )
+            return cls._load(name, with_weights=True)
         except Exception as error:  # transformers and its HTTP client share no base class.
             reason = str(error).strip().partition("\n")[0].rstrip(".")
-            raise NoEncoder(f"Cannot load the encoder {name!r}: {reason}. {advice}") from None
-        return cls(network, tokenizer)
+            raise NoEncoder(
+                f"Cannot load the encoder {name!r}: {reason}. Pass a Hub name or folder of an "
+                f"encoder like BERT, or --encoder {COMPACT}."
+            ) from None
 
     @classmethod
     def restore(cls, folder: Path) -> Self:
-        local = {"local_files_only": True, "trust_remote_code": False}
         if not (folder / "tokenizer_config.json").is_file():
             raise FileNotFoundError(f"{folder} has no tokenizer")
-        with _quiet():
-            config = AutoConfig.from_pretrained(folder, **local)
-            tokenizer = AutoTokenizer.from_pretrained(folder, **local)
+        return cls._load(folder, with_weights=False)
+
+    @classmethod
+    def _load(cls, source: str | Path, *, with_weights: bool) -> Self:
+        options = {"local_files_only": not with_weights, "trust_remote_code": False}
+        # Loading lists the language-model head, which we do not use, as if that were a fault.
+        level = logging.get_verbosity()
+        logging.set_verbosity_error()
+        try:
+            config = AutoConfig.from_pretrained(source, **options)
+            tokenizer = AutoTokenizer.from_pretrained(source, **options)
+            if config.is_encoder_decoder or None in (tokenizer.pad_token, tokenizer.sep_token):
+                raise ValueError("it is not an encoder with padding and separator tokens")
+            # Where its files are missing, transformers makes up a tokenizer with no words.
             if len(tokenizer) <= len(tokenizer.all_special_tokens):
-                raise FileNotFoundError(f"{folder} has no tokenizer")
-            network = AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
-        return cls(network, tokenizer)
+                raise ValueError("it has no tokenizer")
+            load = partial(AutoModel.from_pretrained, source)
+            make = load if with_weights else AutoModel.from_config
+            return cls(make(config=config, dtype=torch.float32, trust_remote_code=False), tokenizer)
+        finally:
+            logging.set_verbosity(level)
 
     def save(self, folder: Path) -> None:
         self.network.config.save_pretrained(folder)
@@ -92,14 +96,3 @@ class Pretrained(Encoder):
     def states(self, ids: Tensor, segments: Tensor, mask: Tensor) -> Tensor:
         extra = {"token_type_ids": segments} if self.has_segments else {}
         return self.network(input_ids=ids, attention_mask=mask.long(), **extra).last_hidden_state
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Loading lists the language-model head, which we do not use, as if that were a fault."""
-    level = logging.get_verbosity()
-    logging.set_verbosity_error()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(level)

@@ -11,17 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from logicgen.errors import UsageError
+from logicgen.dataset.card import as_table
 from logicgen.files import hash_file
 
-from ..evaluation import read_split
+from ..data import read_rows
+from ..evaluation import predict_rows
 from ..models.relation import NN
 from ..options import ComparisonOptions
 from ..training.checkpoint import load_model
-from ..training.loop import score
 from ..training.train import train
-from .ariyani.tables import markdown
-from .run_folder import Workspace
+from ..workspace import Workspace
 
 RUNS = 5
 MODELS = ("ntn", "nn")
@@ -52,7 +51,6 @@ _LEGEND = (
 
 
 def reproduce_natlog(name: str, workspace: Workspace) -> dict[str, Any]:
-    _refuse_encoder(workspace)
     results, cells = {}, []
     for model in MODELS:
         runs = [_run(workspace, model, seed, strategy="natlog", seed=seed) for seed in range(RUNS)]
@@ -61,13 +59,12 @@ def reproduce_natlog(name: str, workspace: Workspace) -> dict[str, Any]:
             [f"{model.upper()}, {words}", *_ours(summary, split), PAPER_NATLOG[model][split]]
             for split, words in _NATLOG_SPLITS.items()
         ]
-    table = markdown(["", *_HEADER], cells)
+    table = as_table([["", *_HEADER], *cells])
     text = f"## Natural logic: {RUNS} worlds of 80 terms and 7 entities\n\n{_LEGEND}\n\n{table}"
     return {"models": results, "text": text, "in_full": True}
 
 
 def reproduce_wordnet(name: str, workspace: Workspace) -> dict[str, Any]:
-    _refuse_encoder(workspace)
     if workspace.vectors:  # A bad file must not wait for the other runs to end.
         first = workspace.dataset("wordnet", **_wordnet_settings(0, 1.0, "row"))
         NN.create(ComparisonOptions(vectors=workspace.vectors), first)
@@ -91,7 +88,7 @@ def reproduce_wordnet(name: str, workspace: Workspace) -> dict[str, Any]:
                 ours = [*_ours(summary, "test"), _ours(summary, "train")[0]]
             theirs = paper[fraction][model] if paper else "none"
             cells.append([f"{model.upper()}, {fraction:.0%}", *ours[:2], theirs, ours[2]])
-        parts += [f"### {title}", markdown(["training data", *_HEADER, "our training"], cells)]
+        parts += [f"### {title}", as_table([["training data", *_HEADER, "our training"], *cells])]
     if coverage := results[-1]["runs"][0]["coverage"]:
         ours_from = f"Ours cover {coverage['found']:,} of the {coverage['terms']:,} terms."
     else:
@@ -101,12 +98,9 @@ def reproduce_wordnet(name: str, workspace: Workspace) -> dict[str, Any]:
 
 
 def _wordnet_settings(fold: int, fraction: float, split_by: str) -> dict[str, Any]:
-    return {"strategy": "wordnet", "fold": fold, "train_fraction": fraction, "split_by": split_by}
-
-
-def _refuse_encoder(workspace: Workspace) -> None:
-    if workspace.encoder:
-        raise UsageError("The models nn and ntn have no encoder. Leave out --encoder.")
+    """The paper's terms, which include the slurs that a default build leaves out."""
+    split = {"fold": fold, "train_fraction": fraction, "split_by": split_by}
+    return {"strategy": "wordnet", **split, "include_offensive": True}
 
 
 def _run(
@@ -121,7 +115,7 @@ def _run(
         checkpoint = train(
             dataset,
             model=model,
-            out=workspace.run_folder(name),
+            out=workspace.run_path(name),
             progress=workspace.progress,
             max_steps=workspace.max_steps,
             seed=number,
@@ -130,9 +124,9 @@ def _run(
         network = load_model(checkpoint)
         run: dict[str, Any] = {"digest": dataset.digest, "accuracy": {}}
         for split in dataset.manifest.splits:
-            examples = network.read(read_split(dataset, split), split)
-            labels = examples.labels.numpy()
-            predictions = network.predict(score(network, examples)).numpy()
+            table = read_rows(dataset, [split])
+            kept, predictions = predict_rows(network, table, split, progress=False)
+            labels = table["label"].to_numpy()[kept]
             run["accuracy"][split] = 100 * float((predictions == labels).mean())
             if split == "train":
                 run["collapsed"] = has_collapsed(labels, predictions)

@@ -14,7 +14,7 @@ from logicgen.version import VERSION
 
 from ..catalog import EXPERIMENTS, resolve
 from ..hardware import choose_profile, describe_hardware, hardware
-from .run_folder import Workspace
+from ..workspace import Workspace
 
 FORMAT_VERSION = 1
 
@@ -22,10 +22,10 @@ FORMAT_VERSION = 1
 @dataclass(frozen=True)
 class Reproduction:
     text: str
-    """Markdown."""
+    """The results, in Markdown."""
     report: dict[str, Any]
     path: Path
-    """Of the Markdown file. The report is beside it, as JSON."""
+    """The Markdown file. The report is beside it, as JSON."""
 
     def __str__(self) -> str:
         return f"{self.text}\nWrote {self.path}"
@@ -53,6 +53,8 @@ def reproduce(
     folder = Path("runs", profile) if out is None else parse_value(Path, out, "--out")
     if vectors is not None and experiment != "wordnet":
         raise UsageError("Only the wordnet experiment starts from vectors. Leave out --vectors.")
+    if encoder is not None and experiment in ("natlog", "wordnet"):
+        raise UsageError("The models nn and ntn have no encoder. Leave out --encoder.")
     start = None if vectors is None else parse_value(Path, vectors, "--vectors")
     name = f"{experiment}-trial" if steps else experiment
     _check_targets(folder, name)
@@ -76,7 +78,7 @@ def reproduce(
 
 
 def _check_targets(folder: Path, name: str) -> None:
-    """The text and the plot are known as ours by the report, or the results, beside them."""
+    """Refuse to replace a user's file. Our text has a report beside it, and our plot has runs."""
     report, what = folder / f"{name}.json", "an earlier result"
     refuse_unrelated(report, "--out", what, lambda file: b'"logicgen_version"' in file.read_bytes())
     refuse_unrelated(folder / f"{name}.md", "--out", what, lambda _: report.exists())

@@ -16,21 +16,20 @@ from ..options import Schedule
 
 @dataclass(frozen=True)
 class Examples:
-    """Rows of a table, in the form that one model reads."""
+    """The rows of a table, in the form that one model reads."""
 
     inputs: Any
     labels: Tensor
     kept: Tensor
     """The position in the table of each example. A model may leave out rows it cannot read."""
-
     sizes: Tensor | None = None
-    """How long each example is, where they differ."""
+    """How long each example is, so that `--easy-first` can start with the short ones."""
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def loss(self, model: "Model", rows: Tensor) -> Tensor:
-        """What a training step on the numbered examples lowers."""
+        """The loss of a training step on the examples numbered `rows`."""
         scores = model(self.inputs, rows).float()
         return model.loss(scores, self.labels[rows].to(scores.device))
 
@@ -40,11 +39,11 @@ class Model(nn.Module, ABC):
 
     columns: ClassVar[tuple[str, ...]]
     """The only columns that the model is shown."""
-    why_left_out: ClassVar[str] = "the model cannot read them"
+    why_left_out: ClassVar[str]
 
     options: Any
     entailed_weight = 1.0
-    """What a row of label 1 counts for in training. On trios it evens out the two labels."""
+    """The weight of an entailed row in the loss. On trios it makes up for their being fewer."""
     mixed_precision = False
     """Whether a GPU may run it in bf16."""
 
@@ -74,7 +73,7 @@ class Model(nn.Module, ABC):
 
     @abstractmethod
     def loss(self, scores: Tensor, labels: Tensor) -> Tensor:
-        """The mean over the examples."""
+        """The mean loss of the examples."""
 
     @abstractmethod
     def predict(self, scores: Tensor) -> Tensor:
@@ -90,6 +89,10 @@ class Model(nn.Module, ABC):
 
     def calibrate(self, scores: Tensor, labels: Tensor) -> None:
         """Fit to the validation scores whatever `predict` needs, and keep it in a buffer."""
+
+    def unknown_words(self, table: pa.Table) -> list[str]:
+        """The words in these rows that training never showed the model."""
+        return []
 
     def check_dataset(self, dataset: Dataset) -> list[str]:
         """Warnings about using a trained model on this dataset. Raise if that has no meaning."""

@@ -12,7 +12,7 @@ from ..encoders.base import Encoder, Indices, Tokens
 from ..encoders.compact import CompactPair
 from ..options import COMPACTS, EncoderOptions, PooledOptions, Schedule
 from .base import Examples
-from .text import Sides, TextModel, sorted_premises
+from .text import Sentences, TextModel, sorted_premises
 
 
 class LogitModel(TextModel):
@@ -31,7 +31,7 @@ class BiEncoder(LogitModel):
         super().__init__(options, encoder)
         self.second = copy.deepcopy(encoder)
 
-    def forward(self, inputs: Sides, rows: Tensor) -> Tensor:
+    def forward(self, inputs: Sentences, rows: Tensor) -> Tensor:
         premises, hypotheses = self.encode_sides(inputs, rows, self.second)
         return (premises.float() * hypotheses.float()).sum(1)
 
@@ -50,7 +50,7 @@ class Joint(LogitModel):
     def prepare(self, table: pa.Table) -> Examples:
         texts = [" ".join(map(_closed, premises)) for premises in sorted_premises(table)]
         tokens = self.encoder.tokenize(texts, table["hypothesis"].to_pylist())
-        fits = tokens.lengths() <= self.encoder.most_tokens
+        fits = tokens.lengths <= self.encoder.most_tokens
         return self.examples(table, (tokens, np.flatnonzero(fits)), fits)
 
     def forward(self, inputs: tuple[Tokens, Indices], rows: Tensor) -> Tensor:
@@ -59,5 +59,5 @@ class Joint(LogitModel):
 
 
 def _closed(sentence: str) -> str:
-    """With a full stop, where the wording has none to show where a premise ends."""
+    """The sentence with a full stop, if it has no punctuation to show where it ends."""
     return sentence if unicodedata.category(sentence[-1:] or " ") == "Po" else f"{sentence} ."

@@ -5,7 +5,6 @@ loss = score if entailed, else max(0, Δ − score)
 """
 
 import copy
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -15,8 +14,7 @@ from torch import Tensor, nn
 
 from ..encoders.base import Encoder, Indices, Tokens
 from ..options import JointPremiseOptions, MarginOptions, OrderOptions, Schedule
-from .base import Examples
-from .text import Sides, TextModel, take
+from .text import Sentences, TextModel, take
 
 _SIGMOID_WIDTH = 512
 _LEAST_SURPRISE = 1e-3
@@ -46,7 +44,7 @@ class MarginModel(TextModel):
         return (scores <= self.threshold).long()
 
     def calibrate(self, scores: Tensor, labels: Tensor) -> None:
-        """The most accurate λ in [0, Δ], midway between two scores."""
+        """Choose the most accurate λ in [0, Δ], midway between two scores."""
         ends = torch.tensor([0.0, self.options.margin])
         edges = torch.cat([ends, scores.clamp(max=self.options.margin)]).unique()
         candidates = torch.cat([(edges[:-1] + edges[1:]) / 2, ends])
@@ -55,18 +53,6 @@ class MarginModel(TextModel):
             for label in (1, 0)
         )
         self.tuned.fill_(candidates[(self.entailed_weight * right - wrong).argmax()].item())
-
-
-@dataclass(frozen=True)
-class Sentences:
-    """Distinct sentences, and for each row the numbers of its premises and of its hypothesis."""
-
-    tokens: Tokens
-    premises: Indices
-    """Of all rows, end to end."""
-    firsts: Indices
-    counts: Indices
-    hypotheses: Indices
 
 
 class Order(MarginModel):
@@ -83,7 +69,7 @@ class Order(MarginModel):
         self.head: nn.Module | None = None
         if options.head == "sigmoid":
             self.pooling = options.pooling or "max"
-            # compact already ends in such a linear map.
+            # A compact encoder already ends in such a linear map.
             self.coordinates = encoder.width if self.is_compact else _SIGMOID_WIDTH
             self.head = (
                 nn.Identity() if self.is_compact else nn.Linear(encoder.width, _SIGMOID_WIDTH)
@@ -113,22 +99,11 @@ class Order(MarginModel):
         otherwise = -(-torch.expm1(-surprise)).log()
         return torch.where(labels == 1, self.entailed_weight * surprise, otherwise).mean()
 
-    def prepare(self, table: pa.Table) -> Examples:
+    def premise_texts(self, table: pa.Table) -> pa.Array:
+        """Each premise alone. A minimum needs a member, so a row with none gets the empty text."""
         premises = table["premises"].combine_chunks()
-        # A minimum needs a member, so the empty text stands for having no premise.
         none = pc.equal(pc.list_value_length(premises), 0)
-        premises = pc.if_else(none, pa.scalar([""], premises.type), premises)
-        counts = pc.list_value_length(premises).to_numpy().astype(np.int64)
-        texts = [premises.flatten(), *table["hypothesis"].chunks]
-        tokens, numbers = self.tokenize_distinct(
-            pa.concat_arrays([text.cast(pa.large_string()) for text in texts])
-        )
-        flat, hypotheses = np.split(numbers, [counts.sum()])
-        firsts, lengths = counts.cumsum() - counts, tokens.lengths()
-        longest = np.maximum(np.maximum.reduceat(lengths[flat], firsts), lengths[hypotheses])
-        fits = longest <= self.encoder.most_tokens
-        inputs = Sentences(tokens, flat, firsts[fits], counts[fits], hypotheses[fits])
-        return self.examples(table, inputs, fits)
+        return pc.if_else(none, pa.scalar([""], premises.type), premises)
 
     def embed(self, tokens: Tokens, sentences: Indices) -> Tensor:
         vectors = self.encoder.encode(tokens, sentences, self.pooling, self.head)
@@ -155,6 +130,6 @@ class JointPremiseOrder(MarginModel):
         super().__init__(options, encoder)
         self.second = None if options.tied else copy.deepcopy(encoder)
 
-    def forward(self, inputs: Sides, rows: Tensor) -> Tensor:
+    def forward(self, inputs: Sentences, rows: Tensor) -> Tensor:
         second = self.encoder if self.second is None else self.second
         return violations(*self.encode_sides(inputs, rows, second)).sum(1)

@@ -6,13 +6,13 @@
 f is the leaky ReLU. x and y are the terms' embeddings, on WordNet after a shared tanh layer.
 """
 
-import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar, Self
 
+import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 import torch
@@ -20,9 +20,7 @@ from torch import Tensor, nn
 
 from logicgen.dataset.reader import Dataset
 from logicgen.errors import UsageError
-from logicgen.files import write_atomically
 from logicgen.logic.natural_logic import RELATIONS
-from logicgen.text_files import read_text
 
 from ..encoders.word_vectors import read_vectors
 from ..options import ComparisonOptions, Schedule
@@ -48,7 +46,7 @@ class Layout:
     training_rows: int
     digest: str
     coverage: dict[str, float] | None
-    """Of the terms, by the pretrained vectors."""
+    """How many of the terms the pretrained vectors had."""
 
     @property
     def relates_sets(self) -> bool:
@@ -84,7 +82,7 @@ class NN(Model):
         self.classify = nn.Linear(layout.features, len(layout.labels))
 
     def compare(self, pairs: Tensor) -> Tensor:
-        """The comparison layer, before its nonlinearity, of rows × 2 × dimensions."""
+        """The comparison layer before its nonlinearity. `pairs` is rows × 2 × dimensions."""
         return self.matrix(pairs.flatten(1))
 
     def forward(self, inputs: Tensor, rows: Tensor) -> Tensor:
@@ -115,40 +113,38 @@ class NN(Model):
             pc.unique(rows[side]).to_pylist() for rows in splits.values() for side in cls.columns
         ]
         terms = sorted(set().union(*sides))
-        vectors = read_vectors(options.vectors, terms) if options.vectors else None
+        vectors = read_vectors(options.vectors, terms) if options.vectors else {}
+        coverage = {"found": len(vectors), "terms": len(terms), "share": len(vectors) / len(terms)}
         sets = tuple(labels) == RELATIONS
         dimensions = options.dimensions or (11 if sets else 25)
         layout = Layout(
             terms=terms,
             labels=list(labels),
-            embedding=vectors.width if vectors else dimensions,
+            embedding=max(map(len, vectors.values()), default=dimensions),
             dimensions=dimensions,
             features=options.features or (cls.sets_features if sets else 80),
-            tanh=not sets or vectors is not None,
+            tanh=not sets or bool(vectors),
             training_rows=sum(
                 len(rows) for name, rows in splits.items() if name.startswith("train")
             ),
             digest=digest,
-            coverage=vectors.coverage if vectors else None,
+            coverage=coverage if vectors else None,
         )
         model = cls(options, layout)
         if vectors:
-            known = [i for i, term in enumerate(terms) if term in vectors.by_term]
-            model.embed.weight.data[known] = torch.tensor(list(vectors.by_term.values()))
+            known = [i for i, term in enumerate(terms) if term in vectors]
+            model.embed.weight.data[known] = torch.tensor(list(vectors.values()))
         return model
 
     @classmethod
     def restore(cls, options: ComparisonOptions, folder: Path) -> Self:
-        try:
-            return cls(options, Layout(**json.loads(read_text(folder / _LAYOUT))))
-        except TypeError as error:
-            raise ValueError(f"{_LAYOUT}: {error}") from None
+        return cls(options, msgspec.json.decode((folder / _LAYOUT).read_bytes(), type=Layout))
 
     def save_assets(self, folder: Path) -> None:
-        write_atomically(folder / _LAYOUT, json.dumps(asdict(self.layout)))
+        (folder / _LAYOUT).write_bytes(msgspec.json.encode(self.layout))
 
     def default_schedule(self) -> Schedule:
-        """Chosen on held-out training rows; see docs/results.md."""
+        """The schedules were tuned on held-out training rows."""
         rows, terms = self.layout.training_rows, len(self.layout.terms)
         if not self.layout.relates_sets:
             if rows >= 2 * terms:

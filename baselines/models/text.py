@@ -25,11 +25,14 @@ _WIDEST_FOR_A_CPU = 256
 
 
 @dataclass(frozen=True)
-class Sides:
-    """Distinct texts, and for each row the one that holds its premises, and its hypothesis."""
+class Sentences:
+    """The distinct texts, and for each row the numbers of its premises and of its hypothesis."""
 
     tokens: Tokens
     premises: Indices
+    """The premises of all rows, end to end. Row i has `counts[i]` of them, from `firsts[i]`."""
+    firsts: Indices
+    counts: Indices
     hypotheses: Indices
 
 
@@ -47,7 +50,7 @@ class TextModel(Model):
         super().__init__()
         self.options, self.encoder = options, encoder
         self.is_compact = options.encoder in COMPACTS
-        # compact gains no speed from bf16, and its angles would keep under three digits.
+        # A compact encoder gains no speed from bf16, and its angles would keep under three digits.
         self.mixed_precision = not self.is_compact
         usual = "first" if options.variant == "authors" else "max" if self.is_compact else "mean"
         self.pooling = getattr(options, "pooling", None) or usual
@@ -80,31 +83,37 @@ class TextModel(Model):
             return self.authors_schedule
         return self.compact_schedule if self.is_compact else Schedule()
 
+    def unknown_words(self, table: pa.Table) -> list[str]:
+        return self.encoder.unknown_words(_distinct_sentences(table))
+
     def examples(self, table: pa.Table, inputs: Any, fits: np.ndarray) -> Examples:
-        """`inputs` must already be cut down to the rows that fit."""
+        """The examples of the rows that fit the encoder. `inputs` must hold only those rows."""
         labels = torch.tensor(table["label"].to_numpy()[fits]).long()
         sizes = torch.tensor(pc.list_value_length(table["premises"]).to_numpy()[fits])
         return Examples(inputs, labels, torch.tensor(np.flatnonzero(fits)), sizes)
 
+    def premise_texts(self, table: pa.Table) -> list[list[str]] | pa.Array:
+        """The texts to encode for each row's premises. By default they are joined into one."""
+        return [[f" {self.encoder.separator} ".join(texts)] for texts in sorted_premises(table)]
+
     def prepare(self, table: pa.Table) -> Examples:
-        """Unless a model says otherwise, all premises are one text, and the hypothesis another."""
-        glue = f" {self.encoder.separator} "
-        texts = [glue.join(premises) for premises in sorted_premises(table)]
-        tokens, numbers = self.tokenize_distinct(texts + table["hypothesis"].to_pylist())
-        sides = numbers.reshape(2, -1)
-        fits = tokens.lengths()[sides].max(axis=0) <= self.encoder.most_tokens
-        return self.examples(table, Sides(tokens, sides[0, fits], sides[1, fits]), fits)
-
-    def tokenize_distinct(self, texts: Any) -> tuple[Tokens, Indices]:
-        """The tokens of the distinct texts, and which of them each text is."""
-        coded = pa.array(texts, pa.large_string()).dictionary_encode()
+        premises = pa.array(self.premise_texts(table), pa.list_(pa.large_string()))
+        counts = pc.list_value_length(premises).to_numpy().astype(np.int64)
+        texts = [premises.flatten(), *table["hypothesis"].cast(pa.large_string()).chunks]
+        coded = pa.concat_arrays(texts).dictionary_encode()
         tokens = self.encoder.tokenize(coded.dictionary.to_pylist())
-        return tokens, coded.indices.to_numpy().astype(np.int64)
+        flat, hypotheses = np.split(coded.indices.to_numpy().astype(np.int64), [counts.sum()])
+        firsts, lengths = counts.cumsum() - counts, tokens.lengths
+        longest = np.maximum(np.maximum.reduceat(lengths[flat], firsts), lengths[hypotheses])
+        fits = longest <= self.encoder.most_tokens
+        inputs = Sentences(tokens, flat, firsts[fits], counts[fits], hypotheses[fits])
+        return self.examples(table, inputs, fits)
 
-    def encode_sides(self, inputs: Sides, rows: Tensor, second: Encoder) -> Iterator[Tensor]:
-        """The premises by the model's own encoder, and the hypotheses by the `second`."""
-        for encoder, texts in ((self.encoder, inputs.premises), (second, inputs.hypotheses)):
-            distinct, places = np.unique(texts[rows.numpy()], return_inverse=True)
+    def encode_sides(self, inputs: Sentences, rows: Tensor, second: Encoder) -> Iterator[Tensor]:
+        """Encode the premises with the model's own encoder, and the hypotheses with `second`."""
+        premises = inputs.premises[inputs.firsts[rows.numpy()]]
+        for encoder, texts in ((self.encoder, premises), (second, inputs.hypotheses[rows.numpy()])):
+            distinct, places = np.unique(texts, return_inverse=True)
             yield take(encoder.encode(inputs.tokens, distinct, self.pooling), places)
 
 
@@ -118,10 +127,14 @@ def sorted_premises(table: pa.Table) -> list[list[str]]:
     return [sorted(premises) for premises in table["premises"].to_pylist()]
 
 
+def _distinct_sentences(rows: pa.Table | pa.RecordBatch) -> list[str]:
+    sides = (pc.list_flatten(rows["premises"]), rows["hypothesis"])
+    return [text for side in sides for text in pc.unique(side).to_pylist()]
+
+
 def _training_words(dataset: Dataset) -> list[str]:
     words: set[str] = set()
     for split in splits_of(dataset, "train"):
         for batch in dataset.batches(split, TextModel.columns, rows=100_000):
-            for texts in (batch["premises"].flatten(), batch["hypothesis"]):
-                words.update(distinct_words(pc.unique(texts).to_pylist()))
+            words.update(distinct_words(_distinct_sentences(batch)))
     return sorted(words)

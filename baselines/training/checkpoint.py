@@ -8,16 +8,16 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 import filelock
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from logicgen.dataset.versioned_json import damaged, read_versioned
-from logicgen.errors import UsageError
+from logicgen.dataset.versioned_json import read_stored
+from logicgen.errors import UsageError, unknown
 from logicgen.files import StrPath, replacing, write_atomically
 from logicgen.settings import option_types, options_to_json, parse_options
 
@@ -34,17 +34,37 @@ ASSETS = "assets"
 _LOCK = ".lock"
 
 
+class Settings(TypedDict):
+    """All that decides the weights. `digest` is the dataset's, and the hashes are of files."""
+
+    model: str
+    options: dict[str, Any]
+    schedule: dict[str, Any]
+    max_rows: int | None
+    digest: str
+    init: str | None
+    files: dict[str, str]
+    language: NotRequired[str]
+    truth_values: NotRequired[bool]
+
+
 @dataclass(frozen=True)
 class Checkpoint:
     """A trained model's folder, and what its `checkpoint.json` says."""
 
-    path: Path
-    settings: dict[str, Any]
-    """All that decides the weights: `model`, `options`, `schedule`, `digest`, `init` and more."""
+    settings: Settings
     history: dict[str, Any] | None = None
-    """`loop.History` and the counts of rows. None until the run has ended."""
+    """`loop.History` and the counts of rows. It is None until the run has ended."""
     atoms: tuple[str, ...] = ()
     """The phrases of the atoms in the rows that it, or a model it started from, was trained on."""
+    wording: tuple[Any, list[str]] | None = None
+    """For rows of clauses, the manifest's wording and vocabulary. Older checkpoints lack it."""
+    path: Path = Path()
+
+    def __post_init__(self) -> None:
+        if self.settings["model"] not in MODELS:
+            raise unknown("model", self.settings["model"], MODELS)
+        self.options()
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -76,15 +96,10 @@ def read_checkpoint(path: StrPath, *, finished: bool = True) -> Checkpoint:
             f"{path} is not a checkpoint: it has no {RECORD}. "
             "Name a folder that `logicgen train` wrote."
         )
-    record = read_versioned(folder / RECORD, "checkpoint", FORMAT_VERSION)
-    try:
-        found = Checkpoint(folder, record["settings"], record["history"], tuple(record["atoms"]))
-        found.options()
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise damaged(folder / RECORD, "its settings are missing or wrong") from None
+    found = read_stored(folder / RECORD, Checkpoint, "checkpoint", FORMAT_VERSION)
     if finished and found.history is None:
         raise UsageError(f"The run in {path} has not ended. Repeat its `logicgen train` command.")
-    return found
+    return replace(found, path=folder)
 
 
 def load_model(checkpoint: Checkpoint, options: Any = None) -> Model:
@@ -113,7 +128,7 @@ def save_model(model: Model, checkpoint: Checkpoint) -> None:
 
 
 @contextmanager
-def claim(path: Path, settings: dict[str, Any], *, overwrite: bool) -> Iterator[Checkpoint]:
+def claim(path: Path, settings: Settings, *, overwrite: bool) -> Iterator[Checkpoint]:
     """Lock the folder for a run. Yields what an earlier run with the same settings left."""
     if path.exists() and not (path / RECORD).is_file() and not _is_empty(path):
         raise UsageError(f"{path} exists and is not a checkpoint. Choose another --out.")
@@ -131,7 +146,7 @@ def claim(path: Path, settings: dict[str, Any], *, overwrite: bool) -> Iterator[
             earlier = read_checkpoint(path, finished=False)
             has_work = earlier.history is not None or (path / STATE).exists()
             if has_work and not overwrite:
-                if changed := _differences(_with_defaults(earlier), settings):
+                if changed := _differences(earlier.settings, settings):
                     raise UsageError(
                         f"{path} holds a run with other settings ({', '.join(changed)}). "
                         "Choose another --out, or pass --overwrite."
@@ -140,7 +155,7 @@ def claim(path: Path, settings: dict[str, Any], *, overwrite: bool) -> Iterator[
                 return
         # The state goes before the record changes, or a kill here would pair it with new settings.
         (path / STATE).unlink(missing_ok=True)
-        fresh = Checkpoint(path, settings)
+        fresh = Checkpoint(settings, path=path)
         fresh.write()
         (path / WEIGHTS).unlink(missing_ok=True)
         shutil.rmtree(path / ASSETS, ignore_errors=True)
@@ -154,20 +169,12 @@ def _is_empty(path: Path) -> bool:
     return path.is_dir() and all(entry.name.startswith(ours) for entry in path.iterdir())
 
 
-def _with_defaults(earlier: Checkpoint) -> dict[str, Any]:
-    """Its settings, with those that were added after it was written."""
-    return earlier.settings | {
-        "options": options_to_json(earlier.options()),
-        "schedule": asdict(Schedule()) | earlier.settings.get("schedule", {}),
-    }
-
-
-def _differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
-    changed = []
-    for name in old | new:
-        before, after = old.get(name), new.get(name)
-        if isinstance(before, dict) and isinstance(after, dict):
-            changed += _differences(before, after)
-        elif before != after:
-            changed.append("the dataset" if name == "digest" else name)
-    return changed
+def _differences(*both: Settings) -> list[str]:
+    """The settings in which two runs differ. One that an older run lacks has its default."""
+    old, new = (
+        {**run, "digest": None, "options": None, "schedule": None, "the dataset": run["digest"]}
+        | options_to_json(Checkpoint(run).options())
+        | asdict(parse_options(Schedule, run["schedule"]))
+        for run in both
+    )
+    return [name for name in old | new if old.get(name) != new.get(name)]

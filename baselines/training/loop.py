@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +23,6 @@ from logicgen.progress import progress_bar
 from ..models.base import Examples, Model
 from ..options import Schedule
 
-SAVE_EVERY_SECONDS = 30.0
-# A large model is saved less often, so that saving takes at most this share of the time.
-_SAVING_SHARE = 0.03
 _SCORED_AT_ONCE = 256
 _SMALL_MODEL = 5_000_000
 _FIRST_POOL = 0.02
@@ -50,7 +48,7 @@ def best_device() -> torch.device:
 
 
 def precision(model: Model) -> contextlib.AbstractContextManager[object]:
-    """bf16 for a pretrained encoder on a GPU that has it, and full precision otherwise."""
+    """Use bf16 for a pretrained encoder on a GPU that has it, and full precision otherwise."""
     on_gpu = model.mixed_precision and next(model.parameters()).is_cuda
     if on_gpu and torch.cuda.is_bf16_supported(including_emulation=False):
         return torch.autocast("cuda", torch.bfloat16)
@@ -74,9 +72,9 @@ def explaining_memory() -> Iterator[None]:
 
 @contextlib.contextmanager
 def suitable_threads(model: Model) -> Iterator[None]:
-    """One thread for a small model, whose weights then do not depend on the number of cores.
+    """Use one thread for a small model, so that its weights do not depend on the cores.
 
-    More would gain little on its short operations, and on a busy machine wait for each other.
+    More threads gain little on its short operations, and on a busy machine wait for each other.
     """
     threads = torch.get_num_threads()
     if sum(weight.numel() for weight in model.parameters()) < _SMALL_MODEL:
@@ -89,7 +87,7 @@ def suitable_threads(model: Model) -> Iterator[None]:
 
 @explaining_memory()
 def score(model: Model, examples: Examples, *, description: str | None = None) -> Tensor:
-    """The scores of all examples, on the CPU. A description brings a progress bar."""
+    """The scores of all examples, on the CPU. With a `description`, progress is shown."""
     model.eval()
     parts = []
     bar = progress_bar(description or "", len(examples), shown=description is not None)
@@ -107,15 +105,16 @@ def fit(
     validation: Examples | None,
     schedule: Schedule,
     *,
-    state_file: Path | None = None,
+    state: Path | None = None,
+    save_every: float = 30.0,
     progress: bool = False,
 ) -> History:
     """Train `model` in place, on the device that it is on.
 
-    With a `state_file`, a run that was killed goes on from its last save, to the same weights as
-    one that was not. With no `validation`, every epoch runs and the last weights stay.
+    The run is saved in the file `state` every `save_every` seconds. After a kill it goes on from
+    there, to the same weights. With no `validation`, every epoch runs and the last weights stay.
     """
-    run = _Run(model, schedule, state_file)
+    run = _Run(model, schedule, state, save_every)
     history = run.history
     per_epoch = math.ceil(len(train) / schedule.batch_size)
     total = min(per_epoch * schedule.epochs, schedule.max_steps or sys.maxsize)
@@ -167,33 +166,28 @@ def learning_rate(schedule: Schedule, step: int, total: int) -> float:
 class _Run:
     """Everything that changes during training, and so has to survive a kill."""
 
-    def __init__(self, model: Model, schedule: Schedule, state_file: Path | None) -> None:
-        self.model, self.schedule, self.state_file = model, schedule, state_file
+    def __init__(self, model: Model, schedule: Schedule, state: Path | None, every: float) -> None:
+        self.model, self.schedule, self.state, self.every = model, schedule, state, every
         self.weights = [weight for weight in model.parameters() if weight.requires_grad]
         self.device = self.weights[0].device
-        kind = {"adamw": torch.optim.AdamW, "adagrad": torch.optim.Adagrad}[schedule.optimizer]
-        fused = self.device.type == "cpu" or kind is torch.optim.AdamW
-        extra = (
-            {"initial_accumulator_value": schedule.accumulator}
-            if kind is torch.optim.Adagrad
-            else {}
-        )
-        self.optimizer = kind(
-            self.weights, weight_decay=schedule.weight_decay, fused=fused, **extra
-        )
+        kind, fused = torch.optim.AdamW, True
+        if schedule.optimizer == "adagrad":
+            kind = partial(torch.optim.Adagrad, initial_accumulator_value=schedule.accumulator)
+            fused = self.device.type == "cpu"
+        self.optimizer = kind(self.weights, weight_decay=schedule.weight_decay, fused=fused)
         for module in model.modules():
             if isinstance(module, torch.nn.Dropout) and schedule.dropout is not None:
                 module.p = schedule.dropout
             if isinstance(module, torch.nn.Embedding) and module.num_embeddings > _LARGE_TABLE:
-                # Or each call would fill a new table of zeros: a quarter of a small BERT's time.
+                # A dense gradient is a new table of zeros: a quarter of a small BERT's time.
                 module.sparse, module.weight.grad = True, torch.zeros_like(module.weight)
         self.history = History()
         self.best: dict[str, Tensor] = {}
         torch.manual_seed(schedule.seed)
-        if state_file and state_file.exists():
-            self._load(state_file)
+        if state and state.exists():
+            self._load(state)
         self.clocks = time.monotonic(), time.process_time()
-        self.next_save = time.monotonic() + SAVE_EVERY_SECONDS
+        self.next_save = time.monotonic() + every
 
     def step(self, train: Examples, rows: Tensor, rate: float) -> None:
         with precision(self.model):
@@ -244,7 +238,7 @@ class _Run:
         self.history.cpu_seconds += self.clocks[1] - before[1]
 
     def save_if_due(self) -> None:
-        if self.state_file is None or time.monotonic() < self.next_save:
+        if self.state is None or time.monotonic() < self.next_save:
             return
         self.count_time()
         groups = {"model": weights_of(self.model), "best": self.best}
@@ -257,10 +251,11 @@ class _Run:
             for group, members in groups.items()
             for name, tensor in members.items()
         }
-        with replacing(self.state_file) as temporary:
+        with replacing(self.state) as temporary:
             save_file(tensors, temporary, {"history": json.dumps(asdict(self.history))})
-        spent = time.monotonic() - self.clocks[0]
-        self.next_save = time.monotonic() + max(SAVE_EVERY_SECONDS, spent / _SAVING_SHARE)
+        # A model that takes over a second to save is saved that much less often.
+        now = time.monotonic()
+        self.next_save = now + self.every * max(1, now - self.clocks[0])
 
     def _load(self, path: Path) -> None:
         groups: dict[str, dict[str, Tensor]] = {}
@@ -282,7 +277,7 @@ class _Run:
 
 
 def weights_of(model: Model) -> dict[str, Tensor]:
-    """A copy on the CPU that shares no memory, as safetensors requires."""
+    """A copy of the weights, on the CPU and sharing no memory, as safetensors requires."""
     return {
         name: tensor.detach().to("cpu", copy=True).contiguous()
         for name, tensor in model.state_dict().items()

@@ -14,19 +14,19 @@ from logicgen.arguments import checks_arguments
 from logicgen.dataset.reader import Dataset
 from logicgen.errors import UsageError, unknown
 from logicgen.files import StrPath, hash_file
-from logicgen.rows.entailment import LABELS
+from logicgen.rows.entailment import LABELS, TRIO
 from logicgen.settings import flag, options_to_json, parse_options, parse_value, size, whole_number
 from logicgen.sources import DatasetSource, open_dataset
 from logicgen.targets import require_utf8
 
 from ..catalog import MODELS, resolve
-from ..data import CLAUSE_COLUMNS, FORMULA_COLUMNS, atoms_of, has_trios, read_rows, splits_of
+from ..data import CLAUSE_COLUMNS, FORMULA_COLUMNS, atoms_of, read_rows, splits_of
 from ..encoders.base import Encoder
 from ..models.base import Examples, Model
 from ..models.order import Order
 from ..options import COMPACT, COMPACTS, Schedule
 from . import checkpoint as checkpoints
-from .checkpoint import Checkpoint
+from .checkpoint import Checkpoint, Settings
 from .loop import best_device, explaining_memory, fit
 from .truth_values import TruthValues
 
@@ -71,25 +71,9 @@ def train(
     if request.init and folder.resolve() == request.init.path.resolve():
         raise UsageError(f"--init and --out both name {folder}. Choose another --out.")
     network, schedule = make_model(opened, request)
-    record = {
-        "model": request.model,
-        "options": options_to_json(request.options),
-        "schedule": asdict(schedule),
-        "max_rows": request.max_rows,
-        "digest": opened.digest,
-        "init": request.init and hash_file(request.init.path / checkpoints.WEIGHTS),
-        "files": {
-            name: hash_file(value)
-            for name, value in vars(request.options).items()
-            if isinstance(value, Path)
-        },
-    }
-    if opened.manifest.language == "formulas":
-        record["language"] = "formulas"
-    if _learns_truth_values(request.options) or (request.init and request.init.saw_truth_values):
-        record["truth_values"] = True
-    # Prepared first, so that --overwrite gives up an earlier model only for a run that can start.
+    # The rows are read first, so that --overwrite loses no model to a run that cannot start.
     data = TrainingData.read(network, opened, request.max_rows)
+    record = _settings_of(request, schedule, opened)
     with checkpoints.claim(folder, record, overwrite=overwrite) as claimed:
         if claimed.history is not None:
             _log.info("%s is trained already.", folder)
@@ -97,16 +81,35 @@ def train(
         state = folder / checkpoints.STATE
         if state.exists():
             _log.info("Resuming the run in %s.", folder)
-        history = fit(
-            network, data.train, data.validation, schedule, state_file=state, progress=progress
-        )
-        summary = asdict(history) | data.counts | {"threshold": getattr(network, "threshold", None)}
-        summary["coverage"] = getattr(network, "coverage", None)
-        del summary["running_loss"]
+        run = fit(network, data.train, data.validation, schedule, state=state, progress=progress)
+        history = asdict(run) | data.counts
+        history |= {name: getattr(network, name, None) for name in ("threshold", "coverage")}
+        del history["running_loss"]
         atoms = sorted(data.atoms.union(request.init.atoms if request.init else ()))
-        finished = replace(claimed, history=summary, atoms=tuple(atoms))
+        finished = replace(claimed, history=history, atoms=tuple(atoms))
+        if CLAUSE_COLUMNS[0] in opened.manifest.schema.names:
+            wording = (opened.manifest.wording_data, opened.manifest.vocabulary)
+            finished = replace(finished, wording=wording)
         checkpoints.save_model(network, finished)
     return finished
+
+
+def _settings_of(request: Request, schedule: Schedule, dataset: Dataset) -> Settings:
+    files = {key: value for key, value in vars(request.options).items() if isinstance(value, Path)}
+    settings = Settings(
+        model=request.model,
+        options=options_to_json(request.options),
+        schedule=asdict(schedule),
+        max_rows=request.max_rows,
+        digest=dataset.digest,
+        init=hash_file(request.init.path / checkpoints.WEIGHTS) if request.init else None,
+        files={key: hash_file(path) for key, path in files.items()},
+    )
+    if dataset.manifest.language == "formulas":
+        settings["language"] = "formulas"
+    if _learns_truth_values(request.options) or (request.init and request.init.saw_truth_values):
+        settings["truth_values"] = True
+    return settings
 
 
 def make_request(
@@ -132,15 +135,12 @@ def make_request(
     kind = MODELS[name].options
     own = [field.name for field in dataclasses.fields(kind)]
     if stray := [key for key in given if key not in own]:
-        raise UsageError(
-            f"The model {name} has no option {flag(stray[0])}. "
-            f"Besides the schedule, it takes: {', '.join(map(flag, own))}."
-        )
+        raise unknown(f"option of the model {name}", flag(stray[0]), map(flag, own))
     options: Any = parse_options(kind, given)
     if earlier:
         options = _inherit(earlier, name, {key: getattr(options, key) for key in given})
     elif _learns_truth_values(options):
-        # Under a maximum, a BERT's token can stop learning for good, such as "not" after "and".
+        # With max-pooling, a token that is never the largest gets no gradient, and so stays small.
         pooling = None if options.encoder in COMPACTS else "mean"
         head = options.head if "head" in given else "sigmoid"
         options = replace(options, head=head, pooling=options.pooling or pooling)
@@ -204,7 +204,7 @@ def make_model(dataset: Dataset, request: Request) -> tuple[Model, Schedule]:
     for module in model.modules():
         if isinstance(module, Encoder) and request.max_tokens:
             module.token_budget = request.max_tokens
-    if has_trios(dataset):
+    if TRIO.name in dataset.manifest.schema.names:
         counts = [dataset.manifest.splits[split].counts for split in splits_of(dataset, "train")]
         zeros, ones = (sum(each["label"].get(label, 0) for each in counts) for label in LABELS)
         model.entailed_weight = max(1, zeros) / max(1, ones)

@@ -20,15 +20,16 @@ from torch.nn import functional
 
 from ..encoders.base import Tokens
 from ..models.base import Examples, Model
-from ..models.order import Order, Sentences
-from ..models.text import take
+from ..models.order import Order
+from ..models.text import Sentences, take
 
 _ANGLES = 16
 
 
 def interpretations(phrases: Sequence[str], count: int) -> NDArray[np.bool_]:
-    """Atoms × interpretations: whether the atom's code lies above each of `count` random planes.
+    """Each atom's truth value in `count` interpretations.
 
+    An atom is true in an interpretation if the atom's code lies above that one's random plane.
     With independent coin flips, an encoder would need a dimension for each atom or interpretation,
     and would have to learn every atom by heart. Here each word has a few random angles, and a code
     is the sines and cosines of their sums over the phrase. Two atoms are still nearly independent,
@@ -47,7 +48,7 @@ def interpretations(phrases: Sequence[str], count: int) -> NDArray[np.bool_]:
 @dataclass(frozen=True)
 class _Clauses:
     tokens: Tokens
-    """Of the distinct sentences."""
+    """The tokens of the distinct sentences."""
     literals: pa.Array
     """The clause of each example."""
     values: NDArray[np.bool_]
@@ -68,7 +69,7 @@ class TruthValues(Examples):
         sentences = torch.tensor(rows.premises[rows.firsts[owners] + places])
         true = interpretations(phrases, model.coordinates)
         inputs = _Clauses(rows.tokens, clauses.flatten(), np.vstack([true[:1], true, ~true[::-1]]))
-        # Short clauses are the easy ones, and among those a small vocabulary.
+        # For --easy-first, short clauses come first, and among them those of the first atoms.
         literals = inputs.literals
         sizes = pc.list_value_length(literals).to_numpy() * np.int64(len(phrases))
         np.add.at(

@@ -1,152 +1,128 @@
 """The training runs of a validation. After a kill, they go on from where they were."""
 
-import functools
-import hashlib
-import json
 import logging
+import math
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import filelock
 import numpy as np
 import pyarrow as pa
-import torch
 
 from logicgen.dataset.reader import Dataset
-from logicgen.files import write_atomically
 from logicgen.jit import cache_root, package_hash
 from logicgen.metrics import balanced_accuracy, units_of
 
 from ..encoders.base import NoEncoder
 from ..evaluation import UNSCORED, predict_rows, summarize
-from ..models.base import Examples, Model
+from ..models.base import Model
+from ..options import BERT, COMPACT, SMALL_BERT
 from ..training.loop import fit
 from ..training.train import NoRowFits, TrainingData, make_model, make_request
-from .plans import Run
-from .tells import Change
+from ..workspace import Workspace, file_name
+from .checks import Score
+from .controls import Change, shuffle_labels
+from .floors import TrainingRows
 
-_log = logging.getLogger("logicgen")
-Score = dict[str, Any]
+Flags = dict[str, Any]
+
+# The quick profile reads about as many sentences as the default SAT build has.
+_QUICK_SENTENCES = 700_000
+# Fewer steps than this do not find even a planted tell, so a small dataset gets more passes.
+_LEAST_STEPS, _QUICK_BATCH = 40, 128
+
+
+def entailment_runs(rows: TrainingRows, profile: str) -> dict[str, Flags]:
+    """The flags of `train` for each model."""
+    flags: Flags = {"encoder": BERT}
+    if profile == "quick":
+        budget = math.ceil(_QUICK_SENTENCES / (rows.premises + 1))
+        epochs = min(5, max(1, budget // rows.count))
+        flags = {"encoder": COMPACT, "max_rows": budget, "epochs": epochs}
+        if epochs * math.ceil(min(rows.count, budget) / _QUICK_BATCH) < _LEAST_STEPS:
+            flags |= {"epochs": _LEAST_STEPS, "max_steps": _LEAST_STEPS, "patience": 0}
+    # The minimum of many premises lies so low that every score is 0, where the margin loss stalls.
+    objective = {"objective": "likelihood"} if rows.premises > 63 else {}
+    return {"order": flags | objective, "joint": flags}
 
 
 @contextmanager
 def saved_work(dataset: Dataset, settings: object) -> Iterator[Path]:
-    """A folder that outlives an unfinished validation. A dataset has one, for its last settings."""
+    """A folder that stays until the validation ends. Other settings start it afresh."""
     with tempfile.TemporaryDirectory(prefix="logicgen-") as spare:
-        place = cache_root() or Path(spare)
-        own = place / f"validation-{_mark(dataset.path.resolve())}"
-        folder = own / _mark([dataset.digest, package_hash(), settings])
+        own = (cache_root() or Path(spare)) / file_name("validation", dataset.path.resolve())
+        folder = own / file_name(dataset.digest[:16], [package_hash(), settings])
         with filelock.FileLock(own.with_suffix(".lock")):
-            if folder.exists() and any(folder.iterdir()):
-                _log.info("Resuming the validation that was saved in %s.", own)
+            if folder.exists():
+                logging.getLogger("logicgen").info("Resuming the validation saved in %s.", own)
             else:
                 shutil.rmtree(own, ignore_errors=True)
-                folder.mkdir(parents=True)
             yield folder
             shutil.rmtree(own)
-
-
-def _mark(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
 class Runner:
     dataset: Dataset
     test: pa.Table
-    folder: Path
+    workspace: Workspace
     max_tokens: int | None
-    progress: bool
 
-    def model(self, name: str, run: Run) -> Score:
-        return self._once(name, run, lambda model: self._score(model, self.test))
-
-    def optional(self, name: str, run: Run) -> Score:
-        """Of an encoder that may be out of reach."""
-        try:
-            return self.model(name, run)
-        except NoEncoder:
-            return UNSCORED | {"not_run": f"{run.flags['encoder']} cannot be downloaded"}
-
-    def planted(self, name: str, run: Run, tell: Change) -> Score:
-        """The tell of a label that training never shows cannot be learned, and is not tested."""
-        splits = self.dataset.manifest.splits
-        counts = [split.counts["label"] for key, split in splits.items() if key.startswith("train")]
-        labels = self.dataset.manifest.labels
-        seen = [n for n, label in enumerate(labels) if any(each.get(label) for each in counts)]
-        test = tell(self.test.filter(np.isin(self.test["label"].to_numpy(), seen)))
-        judge = functools.partial(self._score, table=test, balanced=True)
-        return self._once(f"{name} with a planted tell", run, judge, tell=tell)
-
-    def control(self, run: Run) -> Score:
-        """With every split's labels shuffled, nothing can beat always giving the commonest one."""
-        labels = np.random.default_rng(2).permutation(self.test["label"].to_numpy())
-        place = self.test.column_names.index("label")
-
-        def judge(model: Model) -> Score:
-            score = self._score(model, self.test.set_column(place, "label", pa.array(labels)))
-            chance = 0.5 if "balanced" in score else float(np.bincount(labels).max() / len(labels))
-            kept = (*UNSCORED, "balanced", "read", "not_run")
-            return {key: score[key] for key in kept if key in score} | {
-                "model": run.model,
-                "chance": chance,
-                "true_label_accuracy": self._score(model, self.test)["accuracy"],
-            }
-
-        return self._once(f"{run.model} on shuffled labels", run, judge, shuffled=True)
-
-    def _once(
-        self,
-        name: str,
-        run: Run,
-        judge: Callable[[Model], Score],
-        *,
-        tell: Change | None = None,
-        shuffled: bool = False,
-    ) -> Score:
-        """Train and score, unless that was done before a kill."""
-        result, state = self.folder / f"{name}.json", self.folder / f"{name}.safetensors"
-        with suppress(FileNotFoundError):
-            return json.loads(result.read_bytes())
-        _log.info("Training %s.", name)
-        request = make_request(self.dataset, run.model, run.flags | {"max_tokens": self.max_tokens})
-        model, schedule = make_model(self.dataset, request)
-        try:
-            data = TrainingData.read(model, self.dataset, request.max_rows, tell)
-        except NoRowFits:
-            unread = {"left_out": len(self.test), "read": 0.0, "not_run": "the rows are too long"}
-            return UNSCORED | unread
-        train, validation = data.train, data.validation
-        if shuffled:
-            train, validation = _shuffled(train), validation and _shuffled(validation)
-        history = fit(model, train, validation, schedule, state_file=state, progress=self.progress)
-        training = {"flags": run.flags, "schedule": asdict(schedule)} | data.counts
-        training |= {"steps": history.steps, "seconds": history.seconds}
-        score = judge(model) | {"training": training}
-        write_atomically(result, json.dumps(score))
+    def run(self, title: str, model: str, flags: Flags, change: Change | None = None) -> Score:
+        """Train and score a model, once. A `change` alters the rows of every split."""
+        state = self.workspace.run_path(title)
+        score = self.workspace.cached(title, lambda: self._train(model, flags, change, state))
         state.unlink(missing_ok=True)
         return score
 
-    def _score(self, model: Model, table: pa.Table, *, balanced: bool = False) -> Score:
-        """The floors of relation rows come from the paper, and so are of plain accuracy."""
-        kept, predictions = predict_rows(model, table, "test", self.progress)
+    def run_pretrained(self) -> Score:
+        """Teach a small BERT truth values, if it can be downloaded."""
+        flags = {"objective": "truth-table", "max_rows": 40_000, "max_steps": 1_000}
+        try:
+            return self.run("pretrained", "order", {"encoder": SMALL_BERT, **flags})
+        except NoEncoder:
+            return UNSCORED | {"read": 0.0, "not_run": f"{SMALL_BERT} cannot be downloaded"}
+
+    def _train(self, name: str, flags: Flags, change: Change | None, state: Path) -> Score:
+        request = make_request(self.dataset, name, flags | {"max_tokens": self.max_tokens})
+        model, schedule = make_model(self.dataset, request)
+        try:
+            data = TrainingData.read(model, self.dataset, request.max_rows, change)
+        except NoRowFits:
+            unread = {"left_out": len(self.test), "read": 0.0, "not_run": "the rows are too long"}
+            return UNSCORED | unread
+        shown = self.workspace.progress
+        history = fit(model, data.train, data.validation, schedule, state=state, progress=shown)
+        # The floors of relation rows come from the paper, and so are of plain accuracy.
+        balanced = self.dataset.manifest.row_type == "entailment"
+        if change is None:
+            score = self._score(model, self.test, balanced)
+        elif change is shuffle_labels:
+            majority = np.bincount(self.test["label"].to_numpy()).max() / len(self.test)
+            score = self._score(model, change(self.test), balanced)
+            score |= {"model": name, "chance": 0.5 if balanced else majority}
+            score["true_label_accuracy"] = self._score(model, self.test, balanced)["accuracy"]
+        else:
+            # No model can learn the tell of a label that training never shows.
+            seen = np.isin(self.test["label"].to_numpy(), data.train.labels.numpy())
+            score = self._score(model, change(self.test.filter(seen)), balanced=True)
+        training = {"flags": flags, "schedule": asdict(schedule)} | data.counts
+        return score | {"training": training | {"steps": history.steps, "seconds": history.seconds}}
+
+    def _score(self, model: Model, table: pa.Table, balanced: bool) -> Score:
+        kept, predictions = predict_rows(model, table, "test", self.workspace.progress)
         score = summarize(self.dataset, table, kept, predictions)
         score["read"] = len(kept) / max(1, len(table))
         if not len(kept):
             score["not_run"] = "the rows are too long"
-        elif balanced or self.dataset.manifest.row_type == "entailment":
+        elif balanced:
             labels, units = table["label"].to_numpy()[kept], units_of(table)[kept]
             score["balanced"] = balanced_accuracy(predictions == labels, labels, units)
             if score["balanced"] is None:
                 score["not_run"] = "the test rows that it can read all have one label"
         return score
-
-
-def _shuffled(examples: Examples) -> Examples:
-    order = torch.from_numpy(np.random.default_rng(1).permutation(len(examples)))
-    return replace(examples, labels=examples.labels[order])

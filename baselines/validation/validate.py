@@ -1,36 +1,39 @@
 """`validate`: verify a dataset, and see that models learn from it what they should."""
 
+import functools
 import logging
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import pyarrow.compute as pc
 
 from logicgen.arguments import checks_arguments
 from logicgen.cli.common import format_table
 from logicgen.dataset.card import save_report
+from logicgen.dataset.reader import Dataset
 from logicgen.dataset.reports import make_report, report_path
 from logicgen.errors import UsageError, unknown
 from logicgen.files import StrPath
-from logicgen.settings import parse_value, whole_number
+from logicgen.settings import parse_value
 from logicgen.sources import DatasetSource, open_dataset
 from logicgen.verification.verify import verify
 
-from ..data import splits_of
-from ..evaluation import read_split
+from ..data import read_rows, splits_of
 from ..hardware import choose_profile, describe_hardware, hardware
 from ..options import SMALL_BERT
 from ..training.train import make_request
-from . import checks
-from .plans import Plan, Run, entailment_plan, relation_plan
-from .runs import Runner, Score, saved_work
-from .table import make_table
+from ..workspace import Workspace
+from . import checks, controls
+from .checks import Score
+from .earlier import compare, read_earlier
+from .floors import Expectation, TrainingRows, entailment_floors, relation_floors
+from .runs import Flags, Runner, entailment_runs, saved_work
 
-_log = logging.getLogger("logicgen")
 _MOST_TEST_ROWS = 20_000
-_NAMED_FAILURES = 5
-_PLANS = {"entailment": entailment_plan, "relation": relation_plan}
+_PLANTED_FLOOR = 0.9
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Validation:
     report: dict[str, Any]
     """What validation.json holds."""
     path: Path | None
-    """None for a published dataset, unless `out` was given."""
+    """Where the report is. It is None for a published dataset, unless `out` was given."""
 
     def __bool__(self) -> bool:
         return self.passed
@@ -81,13 +84,11 @@ def validate(
     report_path("validation", opened, out)
     given = {"encoder": encoder and str(encoder), "batch_size": batch_size}
     flags = {name: value for name, value in given.items() if value is not None}
-    flags |= make_request(opened, None, flags).schedule
-    if max_tokens is not None:
-        max_tokens = whole_number(max_tokens, "--max-tokens", 1)
+    request = make_request(opened, None, flags | {"max_tokens": max_tokens})
     verification = verify(opened, progress=progress)
     for line in verification.unchecked:
-        _log.warning("Not checked: %s", line)
-    failures = [f"verify: {failure}" for failure in verification.failures[:_NAMED_FAILURES]]
+        logging.getLogger("logicgen").warning("Not checked: %s", line)
+    failures = [f"verify: {failure}" for failure in verification.failures[:5]]
     body: dict[str, Any] = {
         "profile": profile,
         "hardware": hardware(),
@@ -101,15 +102,20 @@ def validate(
         "pretrained": None,
     }
     if verification.ok:
-        plan = _with_floors(_PLANS[opened.manifest.row_type](opened, profile, flags), floors or {})
-        earlier = None
-        if against is not None:
-            earlier = checks.read_earlier(Path(against), profile, plan.runs)
-        body |= {"expectation": plan.expectation, "against": earlier and earlier["digest"]}
-        test = read_split(opened, body["split"], _MOST_TEST_ROWS)
+        plan = _make_plan(opened, profile, flags | request.schedule, floors or {})
+        earlier = None if against is None else read_earlier(Path(against), profile, plan.runs)
+        test = read_rows(opened, [body["split"]], limit=_MOST_TEST_ROWS)
         with saved_work(opened, [profile, flags, body["hardware"]["torch"]]) as folder:
-            body |= _run_plan(Runner(opened, test, folder, max_tokens, progress), plan, earlier)
-        failures += checks.check_scores(body)
+            workspace = Workspace(folder, profile, progress)
+            body |= _run(plan, Runner(opened, test, workspace, request.max_tokens))
+        if earlier:
+            body["against"] = earlier["digest"]
+            for name, score in body["models"].items():
+                score["earlier"] = compare(score, earlier["models"][name])
+        if all("not_run" in score for score in body["models"].values()):
+            failures.append("No model can read the rows, and at least one must pass.")
+    scores = checks.named_scores(body)
+    failures += [fault for name, score in scores.items() for fault in checks.faults(name, score)]
     body |= {"failures": failures, "seconds": round(time.monotonic() - started, 1)}
     summary = (
         f"Validation {'failed' if failures else 'passed'}, with the {profile} profile, "
@@ -118,52 +124,75 @@ def validate(
     if balanced := opened.manifest.row_type == "entailment":
         summary += " Scores are balanced accuracy, on which any constant answer gets 50%."
     if body["planted"]:
-        summary += " For planted, the same training had a copy of the rows that tells the labels."
+        summary += " For planted, the model was trained again on rows that give their labels away."
     if body["pretrained"]:
         summary += f" The pretrained model is order with {SMALL_BERT}, and had more supervision."
-    table = make_table(body, balanced=balanced)
+    table = [
+        ["check", "result (balanced accuracy)" if balanced else "result", "required", "rows read"],
+        ["verify", f"{verification.failure_count:,} faults", "0 faults", ""],
+        *(checks.table_row(name, score) for name, score in scores.items()),
+    ]
     report = make_report(
         "validation", opened.digest, body, summary=summary, table=table, passed=not failures
     )
     return Validation(not failures, failures, report, save_report(report, opened, out))
 
 
-def _with_floors(plan: Plan, floors: Mapping[str, float]) -> Plan:
-    runs, expectation = dict(plan.runs), plan.expectation
-    for name, value in floors.items():
-        if name not in runs:
-            raise unknown("model in --floor", name, runs)
-        run, floor = runs[name], parse_value(float, value, f"--floor {name}", 0, 1)
-        # A floor above chance says that this dataset is meant to be learned after all.
-        ceiling = None if floor > 0.5 else run.ceiling
-        runs[name] = replace(run, floor=floor, ceiling=ceiling, required=floor > 0.5)
-        if floor != run.floor and (run.floor is not None or floor > 0.5):
-            expectation = ""
-    return replace(plan, runs=runs, expectation=expectation)
+@dataclass(frozen=True)
+class _Plan:
+    runs: dict[str, Flags]
+    control: str
+    """The model that is also trained on shuffled labels."""
+    tell: controls.Change
+    expected: Expectation
+    asked: dict[str, float]
+    """The floors that the user set."""
 
 
-def _run_plan(runner: Runner, plan: Plan, earlier: dict[str, Any] | None) -> dict[str, Any]:
-    """The scores, each with what is required of it."""
+def _make_plan(dataset: Dataset, profile: str, given: Flags, floors: Mapping[str, float]) -> _Plan:
+    asked = {name: parse_value(float, x, f"--floor {name}", 0, 1) for name, x in floors.items()}
+    if dataset.manifest.row_type == "entailment":
+        rows = TrainingRows.of(dataset)
+        runs = {name: flags | given for name, flags in entailment_runs(rows, profile).items()}
+        plan = _Plan(runs, "order", controls.plant_premise, entailment_floors(rows, profile), asked)
+    else:
+        terms = pc.unique(read_rows(dataset, splits_of(dataset, "train"), ["left"])["left"])
+        tell = functools.partial(controls.plant_term, terms.to_pylist())
+        plan = _Plan({"ntn": given, "nn": given}, "nn", tell, relation_floors(dataset), asked)
+    for name in asked.keys() - plan.runs.keys():
+        raise unknown("model in --floor", name, plan.runs)
+    return plan
 
-    def with_limits(score: Score, run: Run) -> Score:
-        floor = run.floor
+
+def _run(plan: _Plan, runner: Runner) -> dict[str, Any]:
+    """The scores, each with its limits."""
+    expected, chance = plan.expected, 1 / len(runner.dataset.manifest.labels)
+
+    def with_limits(name: str, score: Score) -> Score:
+        floor = plan.asked.get(name, expected.floors.get(name))
+        # A user's floor above 0.5 says that this model must read the rows and learn from them.
+        if plan.asked.get(name, 0) > 0.5:
+            return score | {"floor": floor, "ceiling": None}
         if "not_run" in score:
-            floor = floor if run.required else None
-        elif floor is None:
-            floor = checks.default_floor(checks.judged(score), len(runner.dataset.manifest.labels))
-        return score | {"floor": floor, "ceiling": run.ceiling}
+            return score | {"floor": None, "ceiling": None}
+        noise = 4 * checks.standard_error(score)
+        floor = max(0.0, chance - checks.RETRAINING - noise) if floor is None else floor
+        return score | {"floor": floor, "ceiling": expected.ceiling and expected.ceiling + noise}
 
-    models, planted = {}, {}
-    for name, run in plan.runs.items():
-        models[name] = score = with_limits(runner.model(name, run), run)
-        if earlier:
-            score["earlier"] = checks.compare(score, earlier["models"][name])
-        if "not_run" not in score and score["floor"] < plan.telling_floor:
-            planted[name] = runner.planted(name, run, plan.tell)
-    control = runner.control(plan.runs[plan.control])
+    body: dict[str, Any] = {"models": {}, "planted": {}}
+    for name, flags in plan.runs.items():
+        body["models"][name] = score = with_limits(name, runner.run(name, name, flags))
+        if "not_run" not in score and score["floor"] < expected.telling_floor:
+            planted = runner.run(f"{name} with a planted tell", name, flags, plan.tell)
+            body["planted"][name] = planted | {"floor": _PLANTED_FLOOR, "ceiling": None}
+    title, flags = f"{plan.control} on shuffled labels", plan.runs[plan.control]
+    control = runner.run(title, plan.control, flags, controls.shuffle_labels)
+    body["control"] = control | {"floor": 0.0, "ceiling": None}
     if "not_run" not in control:
-        control["ceiling"] = checks.control_ceiling(checks.judged(control), control["chance"])
-    scores = {"models": models, "planted": planted, "control": control}
-    if extra := plan.pretrained:
-        scores["pretrained"] = with_limits(runner.optional("pretrained", extra), extra)
-    return scores
+        body["control"]["ceiling"] = min(1, control["chance"] + 4 * checks.standard_error(control))
+    if "pretrained" in expected.floors:
+        body["pretrained"] = with_limits("pretrained", runner.run_pretrained())
+    # The reason for the default floors is given only if the user's ask for the same.
+    if all(max(x, 0.5) == expected.floors.get(name, 0.5) for name, x in plan.asked.items()):
+        body["expectation"] = expected.reason
+    return body

@@ -12,7 +12,8 @@ from logicgen.baselines import evaluate, retrieve, train, validate  # noqa: E402
 from logicgen.baselines.data import atoms_of  # noqa: E402
 from logicgen.baselines.encoders.compact import CompactPair  # noqa: E402
 from logicgen.baselines.models.order import Order  # noqa: E402
-from logicgen.baselines.validation import plans  # noqa: E402
+from logicgen.baselines.training.loop import History  # noqa: E402
+from logicgen.baselines.validation import runs  # noqa: E402
 
 import logicgen  # noqa: E402
 from logicgen.errors import UsageError  # noqa: E402
@@ -20,15 +21,13 @@ from logicgen.rows.formula_trees import atoms, read  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
-def one_short_pass(monkeypatch):
-    monkeypatch.setattr(plans, "_QUICK_SENTENCES", 500)
-    monkeypatch.setattr(plans, "_LEAST_STEPS", 1)
+def no_training_in_validate(monkeypatch):
+    monkeypatch.setattr(runs, "fit", lambda *arguments, **settings: History())
 
 
 @pytest.fixture(scope="module")
-def shallow(tmp_path_factory):
-    out = tmp_path_factory.mktemp("shallow") / "rules"
-    return logicgen.build("rules", depth=2, train=45, validation=6, test=45, out=out)
+def shallow(built):
+    return built("rules", depth=2, train=45, validation=6, test=45)
 
 
 @pytest.fixture
@@ -73,16 +72,16 @@ def test_a_constant_model_passes_no_floor_above_chance(folder, monkeypatch):
     result.report["models"]["order"]["balanced"] |= {"accuracy": 0.99, "interval": [0.98, 1.0]}
     result.path.write_text(json.dumps(result.report))
     failure = validate(folder, profile="quick", against=folder).failures[0]
-    assert failure.startswith("order has moved from 99.0% to 50.0%")
+    assert failure.startswith("order has moved too far from its earlier score, 99.0%")
 
 
 def test_leaked_labels_fail_the_control_and_a_few_short_rows_clear_no_floor(folder, monkeypatch):
     leak_labels(monkeypatch)
     rows = logicgen.open_dataset(folder).read("test").to_pylist()
     texts = [" ".join([*row["premises"], row["hypothesis"]]) for row in rows]
-    lengths = sorted(CompactPair([]).tokenize(texts).lengths())
+    lengths = sorted(CompactPair([]).tokenize(texts).lengths)
     monkeypatch.setattr(CompactPair, "most_tokens", lengths[20])
     result = validate(folder, profile="quick", floors={"joint": 0.51})
     joint, *_, control = result.failures
     assert "under half of the rows" in joint and result.report["models"]["joint"]["read"] < 0.5
-    assert control.startswith("The control scores 100.0% on shuffled labels, where chance is 50.0%")
+    assert control.startswith("control (shuffled labels) scores 100.0%, above its ceiling")

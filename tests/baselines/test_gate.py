@@ -25,16 +25,14 @@ SMALL = {
 }
 
 
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    """A release's rows, but few of them."""
-    folder = tmp_path_factory.mktemp("releases")
+@pytest.fixture
+def release(tmp_path, monkeypatch):
+    """Builds a few of a release's rows."""
+    monkeypatch.setenv("WNSEARCHDIR", str(write_wordnet(tmp_path / "dict")))
 
     def build(name):
         sizes = SMALL.get(name, {"train": 84, "validation": 0, "test": 42})
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("WNSEARCHDIR", str(write_wordnet(folder / "dict")))
-            return logicgen.build(**ENTRIES[name].build | sizes, out=folder / name, resume=True)
+        return logicgen.build(**ENTRIES[name].build | sizes, workers=1, out=tmp_path / name)
 
     return build
 
@@ -56,37 +54,29 @@ def constant(model, train, *data, **settings):
 
 
 def shuffled(model, train, *data, **settings):
-    return loop.fit(model, runs._shuffled(train), *data, **settings)
+    order = torch.randperm(len(train), generator=torch.Generator().manual_seed(1))
+    return loop.fit(model, replace(train, labels=train.labels[order]), *data, **settings)
 
 
-def cases(*learners, always=()):
-    """Only training takes time, so those that train are opt-in on the datasets of long rows."""
-    return [
-        pytest.param(
-            name,
-            learner,
-            marks=[pytest.mark.xdist_group(f"gate-{name}")]
-            + [pytest.mark.slow] * (learner not in always and name not in ("sat", "natlog")),
-        )
-        for name in ENTRIES
-        for learner in learners
-    ]
+RELEASES = [
+    pytest.param(name, marks=[pytest.mark.slow] * (name not in ("sat", "natlog")))
+    for name in ENTRIES
+]
 
 
-@pytest.mark.parametrize(
-    ("name", "learner"), cases(untrained, constant, shuffled, always=(untrained, constant))
-)
-def test_each_model_fails_if_it_has_not_learned(name, learner, built, tmp_path, monkeypatch):
-    dataset, floors = built(name), ENTRIES[name].floors["quick"]
-    monkeypatch.setenv("WNSEARCHDIR", str(dataset.path.with_name("dict")))
+@pytest.mark.parametrize("name", RELEASES)
+@pytest.mark.parametrize("learner", [untrained, constant, shuffled])
+def test_each_model_fails_if_it_has_not_learned(name, learner, release, tmp_path, monkeypatch):
+    floors = ENTRIES[name].floors["quick"]
     monkeypatch.setattr(runs, "fit", learner)
-    result = validate(dataset, profile="quick", floors=floors, out=tmp_path)
+    result = validate(release(name), profile="quick", floors=floors, out=tmp_path)
     assert result.report["verify"]["ok"] and not result.passed
-    assert {failure.split()[0] for failure in result.failures} >= set(floors)
+    for model in floors:
+        assert any(f.startswith((model, f"planted ({model})")) for f in result.failures)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["twins", "cases", "rules", "relay", "threshold"])
-def test_the_real_models_find_the_tell_in_the_same_few_rows(name, built, tmp_path):
-    result = validate(built(name), profile="quick", floors={"order": 0, "joint": 0}, out=tmp_path)
+@pytest.mark.parametrize("name", ["rules", "relay", "threshold"])
+def test_the_real_models_find_the_tell_in_the_same_few_rows(name, release, tmp_path):
+    result = validate(release(name), profile="quick", floors={"order": 0, "joint": 0}, out=tmp_path)
     assert list(result.report["planted"]) == ["order", "joint"] and result.failures == []

@@ -12,8 +12,6 @@ from logicgen.baselines import evaluate
 from logicgen.baselines.models import truth_table
 from pysat.solvers import Solver
 
-import logicgen
-
 literals = st.integers(1, 7).flatmap(lambda atom: st.sampled_from([atom, -atom]))
 clauses = st.lists(literals, min_size=1, max_size=3)
 
@@ -32,18 +30,22 @@ def test_the_score_counts_the_countermodels():
     assert truth_table.violated_coordinates([[1, 2]], [1], [1, 2, 3]) == 2
 
 
-@pytest.mark.parametrize("strategy", ["sat", "rp", "twins"])
-def test_exact_is_always_right(strategy, tmp_path):
-    dataset = logicgen.build(strategy, train=0, validation=0, test=140, out=tmp_path / "data")
-    test = evaluate(dataset=dataset, model="exact").splits["test"]
-    assert (test["accuracy"], test["rows"], test["left_out"]) == (1, 140, 0)
-    assert (test["pairs"] is not None) == (strategy == "twins")
+@pytest.fixture
+def small_rp(built):
+    return built("rp", train=0, validation=0, test=140)
 
 
-def test_a_table_beyond_the_budget_is_left_out_and_counted(tmp_path, monkeypatch):
+@pytest.mark.parametrize("fixture", ["small_sat", "small_rp", "small_pairs"])
+def test_exact_is_always_right(fixture, request):
+    dataset = request.getfixturevalue(fixture)
+    test = evaluate(dataset=dataset, model="exact", splits="test").splits["test"]
+    assert (test["accuracy"], test["rows"]) == (1, dataset.manifest.splits["test"].rows)
+    assert (test["pairs"] is not None) == (fixture == "small_pairs")
+
+
+def test_a_table_beyond_the_budget_is_left_out_and_counted(small_rp, monkeypatch):
     monkeypatch.setattr(truth_table, "MOST_BLOCKS", 3)
-    dataset = logicgen.build("rp", train=0, validation=0, test=140, out=tmp_path / "data")
-    test = evaluate(dataset=dataset, model="exact").splits["test"]
+    test = evaluate(dataset=small_rp, model="exact").splits["test"]
     assert 0 < test["left_out"] == 140 - test["rows"]
     assert test["accuracy"] == 1
 

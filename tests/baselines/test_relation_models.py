@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,15 +14,14 @@ torch = pytest.importorskip("torch")
 from logicgen.baselines.experiments import bowman  # noqa: E402
 from logicgen.baselines.models.relation import NN, NTN  # noqa: E402
 from logicgen.baselines.options import ComparisonOptions  # noqa: E402
-from logicgen.baselines.validation.plans import relation_plan  # noqa: E402
+from logicgen.baselines.validation.floors import relation_floors  # noqa: E402
 
 from logicgen import baselines  # noqa: E402
 
 
 @pytest.fixture(scope="module")
-def world(tmp_path_factory):
-    out = tmp_path_factory.mktemp("world") / "data"
-    return logicgen.build(strategy="natlog", terms=30, entities=3, out=out)
+def world(built):
+    return built("natlog", terms=30, entities=3)
 
 
 @pytest.fixture
@@ -127,7 +127,7 @@ def test_validate_fails_when_there_is_too_little_to_learn_from(tmp_path, short_s
 def test_the_floors_follow_the_settings(world, tmp_path):
     def floor(**flags):
         dataset = logicgen.build(strategy="natlog", out=tmp_path / "d", overwrite=True, **flags)
-        return relation_plan(dataset, "quick").runs["ntn"].floor
+        return relation_floors(dataset).floors.get("ntn")
 
     assert floor(seed=3) == 0.93
     assert 0.4 < floor(entities=6) < 0.7
@@ -165,6 +165,12 @@ def test_reproduce_wordnet_reports_both_splits_and_runs_vectors_only_if_given(
     report = json.loads(cli(*words).stdout)
     assert [each["split_by"] for each in report["results"]] == ["row"] * 6 + ["pair"] * 6
     assert report["text"].count("not run") == 6
+    papers = logicgen.build("wordnet", split_by="row", include_offensive=True, out="papers")
+    assert report["results"][0]["runs"][0]["digest"] == papers.digest != nouns.digest
+    recipes = [
+        logicgen.open_dataset(data).manifest.recipe for data in Path().glob("runs/*/data/*/")
+    ]
+    assert [recipe["include_offensive"] for recipe in recipes] == [True] * 6
     text = json.loads(cli(*words, "--vectors", vectors).stdout)["text"]
     assert "not run" not in text
     assert "cover 2 of" in text

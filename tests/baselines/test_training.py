@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 
@@ -7,6 +8,7 @@ pytest.importorskip("transformers")
 
 import filelock  # noqa: E402
 from logicgen.baselines import evaluate, train  # noqa: E402
+from logicgen.baselines.models.base import Examples  # noqa: E402
 from logicgen.baselines.options import Schedule  # noqa: E402
 from logicgen.baselines.training import loop  # noqa: E402
 from logicgen.baselines.training.checkpoint import load_model  # noqa: E402
@@ -50,23 +52,22 @@ def test_a_stopped_run_resumes_to_the_same_weights(small_sat, tmp_path, monkeypa
     encoder = save_tiny_encoder("bert", sentences_of(small_sat), tmp_path / "lm")
     flags = {"encoder": encoder, "width": 8, "max_rows": 64, "batch_size": 16, "epochs": 2}
     whole = train(small_sat, out=tmp_path / "whole", **flags)
-    steps, real = [], loop._Run.step
+    steps, loss = [], Examples.loss
 
-    def step(run, *arguments):
-        steps.append(run.history.steps)
+    def step(examples, model, rows):
+        steps.append(rows.tolist())
         if len(steps) == stop + 1:
             raise KeyboardInterrupt
-        real(run, *arguments)
+        return loss(examples, model, rows)
 
-    monkeypatch.setattr(loop._Run, "step", step)
-    monkeypatch.setattr(loop, "SAVE_EVERY_SECONDS", 0)
-    monkeypatch.setattr(loop, "_SAVING_SHARE", float("inf"))
+    monkeypatch.setattr(Examples, "loss", step)
+    monkeypatch.setattr("logicgen.baselines.training.train.fit", partial(loop.fit, save_every=0))
     with pytest.raises(KeyboardInterrupt):
         train(small_sat, out=tmp_path / "run", **flags)
     with pytest.raises(UsageError, match="has not ended"):
         evaluate(tmp_path / "run", small_sat)
     resumed = train(small_sat, out=tmp_path / "run", **flags)
-    assert steps == [*range(stop + 1), *range(stop, 8)]
+    assert len(steps) == 9 and steps[stop] == steps[stop + 1]
     assert weights(resumed) == weights(whole)
     assert resumed.history["epochs"] == whole.history["epochs"]
     assert not (resumed.path / "resume.safetensors").exists()
@@ -93,11 +94,21 @@ def test_a_second_stage_starts_from_the_first_and_remembers_its_atoms(small_sat,
 
     second = train(wider, init=first, learning_rate=0, epochs=1, out=tmp_path / "second")
     assert weights(second) == weights(first)
-    assert not evaluate(second, wider).warnings
+    assert not evaluate(second, wider).splits["test"]["unseen_atoms"]
     with pytest.raises(UsageError, match="--layers comes from"):
         train(wider, init=first, layers=2, out=tmp_path / "third")
     with pytest.raises(UsageError, match="both name"):
         train(wider, init=first, out=first.path, overwrite=True)
+
+
+def test_a_score_on_new_sentence_forms_says_so(small_sat, built, tmp_path):
+    checkpoint = train(small_sat, out=tmp_path / "run", **BRIEF)
+    assert "never saw" not in str(evaluate(checkpoint, small_sat))
+    result = evaluate(
+        checkpoint, built("sat", templates="varied-2", train=0, validation=0, test=40)
+    )
+    assert result.splits["test"]["unseen_atoms"] == 0 < result.splits["test"]["unseen_words"]
+    assert "a score on new wording" in str(result) and "words that the model" in result.warnings[0]
 
 
 def test_a_run_is_validated_on_rows_like_its_training_rows(tmp_path):
@@ -146,6 +157,7 @@ def test_a_run_that_diverges_says_so(small_sat, tmp_path):
         ("checkpoint.json", "[]", "not a checkpoint"),
         ("checkpoint.json", '{"format_version": 1}', "damaged"),
         ("checkpoint.json", '{"format_version": 2}', "Upgrade logicgen"),
+        ("checkpoint.json", '{"format_version": 1, "settings": {"model": 3}}', "model is 3"),
         ("model.safetensors", "junk", "damaged"),
         ("assets/words.json", "3", "damaged"),
     ],
@@ -162,8 +174,8 @@ def test_a_damaged_checkpoint_gets_a_message(small_sat, tmp_path, file, content,
     [
         ("--model ordr", "Did you mean 'order'"),
         ("--model ntn", "cannot read entailment rows"),
-        ("--model joint --layers 1", "no option --layers"),
-        ("--model bi-encoder --tied", "no option --tied"),
+        ("--model joint --layers 1", "option of the model joint '--layers'"),
+        ("--model bi-encoder --tied", "option of the model bi-encoder '--tied'"),
         ("--layers 3", "at most 2"),
         ("--epochs 0", "1 or more"),
         ("--pooling sum", "mean, max"),

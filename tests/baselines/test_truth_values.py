@@ -11,6 +11,7 @@ torch = pytest.importorskip("torch")
 pytest.importorskip("transformers")
 
 from logicgen.baselines import evaluate, train  # noqa: E402
+from logicgen.baselines.models.base import Examples  # noqa: E402
 from logicgen.baselines.options import Schedule  # noqa: E402
 from logicgen.baselines.training import loop  # noqa: E402
 from logicgen.baselines.training.checkpoint import load_model  # noqa: E402
@@ -98,7 +99,7 @@ def test_the_authors_variant_follows_their_code(small_sat, bert, layers, kinds):
     [
         ("--objective truth-table --head relu", "needs the sigmoid head"),
         ("--objective truth-table --layers 2", "Leave out --layers"),
-        ("--objective truth-table --model joint", "no option --objective"),
+        ("--objective truth-table --model joint", "option of the model joint '--objective'"),
         ("--variant authors --encoder compact", "Leave out --variant"),
         ("--max-tokens 0", "1 or more"),
     ],
@@ -149,6 +150,6 @@ def test_a_budget_of_tokens_keeps_the_gradient_and_stores_less(small_sat, bert, 
 
 
 def test_running_out_of_memory_names_the_flag(small_sat, tmp_path, monkeypatch):
-    monkeypatch.setattr(loop._Run, "step", lambda *arguments: torch.empty(2**60, dtype=torch.int8))
+    monkeypatch.setattr(Examples, "loss", lambda *arguments: torch.empty(2**60, dtype=torch.int8))
     with pytest.raises(LogicgenError, match=r"Out of memory.*--max-tokens"):
         train(small_sat, encoder="compact", out=tmp_path / "run")

@@ -21,23 +21,19 @@ GLOVE = "the 0.1 0.2\nDog 9 9\ndog 1 -2.5\n. . . 0 0\nCat 3e-1 4\n\x85 5 5\ndog 
     ],
     ids=["glove", "word2vec", "notepad", "tabs", "gzip"],
 )
-def test_each_term_gets_its_own_vector_and_coverage_is_counted(tmp_path, data):
+def test_each_term_gets_its_own_vector(tmp_path, data):
     (tmp_path / "vectors").write_bytes(data)
-    vectors = read_vectors(tmp_path / "vectors", TERMS)
-    assert vectors.by_term == {"dog": [1, -2.5], "cat": [0.3, 4]}
-    assert vectors.coverage == {"found": 2, "terms": 3, "share": 2 / 3}
+    assert read_vectors(tmp_path / "vectors", TERMS) == {"dog": [1, -2.5], "cat": [0.3, 4]}
 
 
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"dog 1 2\nthe 1 2 3\n", "mixed width: 3 on line 2, but 2 on line 1"),
-        (b"dog 1 2\n\nthe 1", "mixed width: 1 on line 3, but 2 on line 1"),
-        (b"1 3\ndog 1 2\n", "mixed width: 2 on line 2, but 3 on line 1"),
-        (b"5 2\ndog 1 2\n", "has 1 vectors, but its first line says 5"),
-        (b"the 1 2\ndog 1 nan\n", "line 2: 'nan' is not a finite number"),
-        (b"dog 0,5 1,5\n", "line 1: '0,5' is not a finite number"),
-        (b"dog,1,2\n", "line 1 has no numbers"),
+        (b"dog 1 2\nthe 1 2 3\n", "line 2 has 3 numbers"),
+        (b"dog 1 2\n\nthe 1", "line 3 has 1 numbers, and may be truncated"),
+        (b"the 1 2\ndog 1 nan\n", "line 2: 'nan' is not a number"),
+        (b"dog 0,5 1,5\n", "line 1: '0,5' is not a number"),
+        (b"dog,1,2\n", "line 1 has 0 numbers"),
         (b"the 1 2\n", "none of the 3 terms"),
         (b"", "none of the 3 terms"),
         (b"1 2\ndog " + struct.pack("ff", 1, 2), "binary format"),

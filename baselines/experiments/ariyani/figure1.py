@@ -4,12 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from logicgen.dataset.card import as_table
 from logicgen.errors import require_extra
 from logicgen.files import replacing
 
-from ..run_folder import Workspace
+from ...workspace import Workspace
 from .paper_results import JOINT, ORDER
-from .tables import accuracies, format_percent, markdown
+from .tables import accuracies, format_percent
 from .trials import TESTS, default_encoder, describe_setup
 
 ATOMS = (5, 10, 25, 50, 100, 250)
@@ -35,7 +36,7 @@ def reproduce_figure(name: str, workspace: Workspace) -> dict[str, Any]:
     text = (
         f"## Figure 1: atoms and vocabulary\n\n![Accuracy by atoms and vocabulary]({plot.name})\n\n"
         "Accuracy in percent, ours alone: the paper gives a plot and no values.\n\n"
-        f"{markdown(header, rows)}\n\n{describe_setup(workspace, [default_encoder(workspace)])}"
+        f"{as_table([header, *rows])}\n\n{describe_setup(workspace, [default_encoder(workspace)])}"
     )
     values = [[*point, *values] for point, values in points.items()]
     return {"columns": header, "rows": values, "plot": str(plot), "text": text}

@@ -1,31 +1,24 @@
 """The runs behind Tables 1 to 4 of Ariyani et al. (2024), with the accuracies that they print."""
 
+from dataclasses import replace
+
 from .trials import Trial
 
 JOINT = Trial("joint")
 ORDER = Trial("order", {"layers": 1, "width": 1000})
 _ORDER_0L = Trial("order", {"layers": 0})
+_ORDER_768 = Trial("order", {"layers": 1, "width": 768})
+_ORDER_2L = Trial("order", {"layers": 2, "width": 1000})
 _TIED, _UNTIED = (Trial("joint-premise-order", {"tied": tied}) for tied in (True, False))
 _BI_ENCODER = Trial("bi-encoder")
 
-
-def _trained_on(trial: Trial, recipe: str, first: str | None = None) -> Trial:
-    return Trial(trial.model, trial.flags, recipe, first=first)
-
-
-# SAT, RP and LP.
+# The figures of Tables 1, 2 and 4 are on the SAT, RP and LP tests.
 TABLE_1 = {
     "Joint encoder": (JOINT, (95.6, 97.2, 88.8)),
     "Order embeddings (0L)": (_ORDER_0L, (91.5, 93.5, 85.3)),
-    "Order embeddings (1L, d=768)": (
-        Trial("order", {"layers": 1, "width": 768}),
-        (92.2, 93.1, 86.4),
-    ),
+    "Order embeddings (1L, d=768)": (_ORDER_768, (92.2, 93.1, 86.4)),
     "Order embeddings (1L, d=1000)": (ORDER, (92.8, 94.8, 89.0)),
-    "Order embeddings (2L, d=1000)": (
-        Trial("order", {"layers": 2, "width": 1000}),
-        (90.5, 93.6, 84.2),
-    ),
+    "Order embeddings (2L, d=1000)": (_ORDER_2L, (90.5, 93.6, 84.2)),
     "Joint premise order embeddings (tied)": (_TIED, (73.0, 76.6, 53.9)),
     "Joint premise order embeddings": (_UNTIED, (69.2, 69.3, 50.0)),
     "Joint premise bi-encoder": (_BI_ENCODER, (66.7, 60.4, 50.1)),
@@ -42,7 +35,7 @@ _TRAINING_SETS = {
     "LP": ("paper-lp", None, (55.7, 95.0, 97.4), (53.3, 89.3, 99.4)),
 }
 TABLE_2 = {
-    f"{model} on {name}": (_trained_on(trial, recipe, first), figures[column])
+    f"{model} on {name}": (replace(trial, recipe=recipe, first=first), figures[column])
     for column, (model, trial) in enumerate([("Order embeddings", ORDER), ("Joint encoder", JOINT)])
     for name, (recipe, first, *figures) in _TRAINING_SETS.items()
 }
@@ -51,7 +44,7 @@ PATTERNS = (
     *("weakening", "resolution", "contradiction", "tautology", "modus_ponens"),
     *("strengthening", "abduction", "random"),
 )
-_ORDER_AFTER_PATTERNS = _trained_on(ORDER, "paper", "paper-patterns")
+_ORDER_AFTER_PATTERNS = replace(ORDER, first="paper-patterns")
 TABLE_3 = {
     "Joint encoder": (JOINT, (96.4, 93.2, 6.1, 0.9, 100, 100, 100, 98.5)),
     "Order embeddings (0L)": (_ORDER_0L, (0.0, 25.4, 13.0, 0.0, 15.7, 100, 100, 99.8)),
@@ -63,15 +56,15 @@ TABLE_3 = {
     "Joint premise order embeddings": (_UNTIED, (6.6, 17.3, 35.8, 0.4, 57.6, 97.9, 65.5, 99.3)),
     "Joint premise bi-encoder": (_BI_ENCODER, (11.7, 0.1, 64.3, 3.9, 3.3, 100, 95.9, 96.8)),
     "Joint encoder on SAT + patterns": (
-        _trained_on(JOINT, "paper-plus-patterns"),
+        replace(JOINT, recipe="paper-plus-patterns"),
         (99.6, 99.0, 50.5, 99.5, 100, 99.3, 100, 97.8),
     ),
     "Joint encoder on patterns, then SAT": (
-        _trained_on(JOINT, "paper", "paper-patterns"),
+        replace(JOINT, first="paper-patterns"),
         (98.7, 53.1, 5.2, 1.0, 99.2, 99.1, 100, 98.4),
     ),
     "Order embeddings on SAT + patterns": (
-        _trained_on(ORDER, "paper-plus-patterns"),
+        replace(ORDER, recipe="paper-plus-patterns"),
         (88.1, 49.5, 83.0, 82.1, 25.5, 99.5, 96.2, 94.5),
     ),
     "Order embeddings on patterns, then SAT": (

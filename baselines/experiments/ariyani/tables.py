@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from logicgen.dataset.card import as_table
+
 from ...options import COMPACT
-from ..run_folder import Workspace
+from ...workspace import Workspace
 from . import paper_results
 from .trials import TESTS, Trial, default_encoder, describe_setup, results
 
@@ -20,7 +22,7 @@ _QUICK_ENCODERS = (COMPACT, "sentence-transformers/all-MiniLM-L6-v2")
 class Row(NamedTuple):
     name: str
     ours: Sequence[float | None] | None
-    """In percent. None if it was not run."""
+    """Our figures in percent, or None if the model was not run."""
     paper: Sequence[float] | None
 
 
@@ -41,7 +43,7 @@ def reproduce_table(name: str, workspace: Workspace) -> dict[str, Any]:
     text = (
         f"## {_TITLES[name]}\n\n"
         f"{'Recall' if name == 'table3' else 'Accuracy'} in percent: ours, and in brackets that "
-        f"of Ariyani et al. (2024).\n\n{markdown(['', *columns], cells)}\n\n"
+        f"of Ariyani et al. (2024).\n\n{as_table([['', *columns], *cells])}\n\n"
         f"{describe_setup(workspace, encoders)}"
     )
     return {"columns": columns, "rows": [row._asdict() for row in rows], "text": text}
@@ -83,9 +85,3 @@ def _cell(row: Row, index: int) -> str:
 
 def format_percent(value: float | None) -> str:
     return "not run" if value is None else f"{value:.1f}"
-
-
-def markdown(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    rule = ["---", *["---:"] * (len(header) - 1)]
-    escaped = ([cell.replace("|", r"\|") for cell in row] for row in [header, rule, *rows])
-    return "\n".join(f"| {' | '.join(row)} |" for row in escaped)

@@ -11,12 +11,14 @@ from ...evaluation import evaluate
 from ...options import BERT, COMPACT, COMPACTS
 from ...training.checkpoint import Checkpoint
 from ...training.train import train
-from ..run_folder import Workspace
+from ...workspace import Workspace
 
 TESTS = {"SAT": "test", "RP": "test_rp", "LP": "test_lp"}
 
+# The words are part of each run's name, so that results on other words are never reused.
+_WORDS = {"vocabulary": "neutral"}
+# The quick profile trains on this share of a recipe's rows.
 QUICK_SHARE = 0.6
-"""Of a recipe's training rows."""
 QUICK_SIZES = {"validation": 4_000, "test": 4_000}
 # A pretrained encoder manages some tens of rows a second on a CPU.
 QUICK_PRETRAINED = {"max_rows": 5_000, "epochs": 1}
@@ -25,7 +27,7 @@ _ROWS_A_STEP, _HELD_OUT_A_STEP = 128, 32
 
 @dataclass(frozen=True)
 class Trial:
-    """It is tested on the `paper` recipe, whatever it is trained on, with the same `data` flags."""
+    """A model that trains on `recipe` and is tested on `paper`. Both are built with `data`."""
 
     model: str
     flags: dict[str, Any] = field(default_factory=dict)
@@ -36,7 +38,7 @@ class Trial:
 
     @property
     def name(self) -> str:
-        settings = (f"{key} {value}" for key, value in (self.flags | self.data).items())
+        settings = (f"{key} {value}" for key, value in (self.flags | self.data | _WORDS).items())
         after = [f"after {self.first}"] if self.first else []
         return ", ".join([self.model, *settings, f"on {self.recipe}", *after])
 
@@ -52,10 +54,8 @@ def results(
 
     def compute() -> dict[str, Any]:
         checkpoint, tests = _train(workspace, trial), _dataset(workspace, "paper", trial.data)
-        shown = workspace.progress
-        return evaluate(
-            checkpoint, tests, splits=splits, threshold=threshold, progress=shown
-        ).splits
+        settings = {"splits": splits, "threshold": threshold, "progress": workspace.progress}
+        return evaluate(checkpoint, tests, **settings).splits
 
     fixed = "" if threshold is None else f" at threshold {threshold}"
     return workspace.cached(f"{trial.name}, for {' '.join(splits)}{fixed}", compute)
@@ -73,7 +73,7 @@ def _train(workspace: Workspace, trial: Trial, **schedule: Any) -> Checkpoint:
     return train(
         _dataset(workspace, trial.recipe, trial.data),
         model=trial.model,
-        out=workspace.run_folder(name),
+        out=workspace.run_path(name),
         progress=workspace.progress,
         **flags | schedule,
     )
@@ -89,7 +89,7 @@ def _dataset(workspace: Workspace, recipe: str, flags: dict[str, Any]) -> Datase
         # Building and scoring whole splits would take far longer than the few steps.
         held_out = min(_HELD_OUT_A_STEP * steps, QUICK_SIZES["test"])
         sizes = {"train": min(_ROWS_A_STEP * steps, rows), "validation": held_out, "test": held_out}
-    return workspace.dataset(recipe, recipe=recipe, **sizes, **flags)
+    return workspace.dataset(recipe, recipe=recipe, **sizes, **flags, **_WORDS)
 
 
 def describe_setup(workspace: Workspace, encoders: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""The folder in which experiments keep their data, runs and results, and so can resume."""
+"""The folder in which `reproduce` and `validate` keep their work, so that they can resume."""
 
 import hashlib
 import json
@@ -13,7 +13,6 @@ from logicgen.dataset.reader import Dataset
 from logicgen.errors import UsageError
 from logicgen.files import write_atomically
 from logicgen.pipeline.build import build
-from logicgen.text_files import read_text
 
 
 @dataclass(frozen=True)
@@ -24,34 +23,33 @@ class Workspace:
     max_steps: int | None = None
     """Cuts every run short, to try an experiment out."""
     encoder: str | None = None
-    """In place of the profile's."""
+    """The encoder to use in place of the profile's."""
     vectors: Path | None = None
     """Pretrained word vectors, for the experiment on WordNet."""
 
     def dataset(self, name: str, /, **settings: Any) -> Dataset:
-        """Built once, by `logicgen.build`."""
-        out = self.path / "data" / _file_name(name, settings)
+        """The dataset that `logicgen.build` makes from these settings. It is built once."""
+        out = self.path / "data" / file_name(name, settings)
         return build(out=out, resume=True, progress=self.progress, **settings)
 
-    def run_folder(self, name: str) -> Path:
-        return self.path / "checkpoints" / self._own_name(name)
+    def run_path(self, name: str) -> Path:
+        """Where a run keeps its weights. A trial never shares the place of a whole run."""
+        own = file_name(name, [self.profile, self.max_steps, self.encoder])
+        return self.path / "checkpoints" / own
 
     def cached(self, name: str, compute: Callable[[], Any]) -> Any:
-        """The result of `compute`, as JSON gives it back. It is computed once."""
-        path = self.path / "results" / f"{self._own_name(name)}.json"
+        """The result of `compute`, which is called once. The result is stored as JSON."""
+        path = self.path / "results" / f"{self.run_path(name).name}.json"
         if not path.exists():
             logging.getLogger("logicgen").info("Running %s.", name)
             write_atomically(path, json.dumps(compute(), indent=1) + "\n")
         try:
-            return json.loads(read_text(path))
+            return json.loads(path.read_bytes())
         except ValueError:
             raise UsageError(f"{path} is damaged. Delete it, and it is made again.") from None
 
-    def _own_name(self, name: str) -> str:
-        """A trial's result must never pass for that of a whole run in the same folder."""
-        return _file_name(name, [self.profile, self.max_steps, self.encoder])
 
-
-def _file_name(name: str, settings: object) -> str:
+def file_name(name: str, settings: object) -> str:
+    """A name that any file system takes, ending in a hash of the name and the settings."""
     mark = hashlib.sha256(json.dumps([name, settings], sort_keys=True, default=str).encode())
     return re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:80] + "-" + mark.hexdigest()[:8]
