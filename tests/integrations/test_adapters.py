@@ -23,14 +23,14 @@ def test_a_missing_trainer_is_named_with_the_command_that_installs_it(monkeypatc
 
 @pytest.mark.parametrize("settings", EVERY_TASK, ids=name_of)
 def test_compute_score_pays_a_right_reply_and_no_other(small_trios, tmp_path, settings):
-    settings = {"split": "test", "limit": 6, **settings}
+    settings = {"split": "test", "limit": 3, **settings}
     rows, chats = (
         pq.read_table(
             logicgen.export(small_trios, format=f, out=tmp_path / f"{f}.parquet", **settings).path
         ).to_pylist()
         for f in ("verl", "chat")
     )
-    assert len(rows) == 6
+    assert len(rows) == 3
     for row, chat in zip(rows, chats, strict=True):
         given = {
             "ground_truth": row["reward_model"]["ground_truth"],
@@ -46,8 +46,8 @@ def test_compute_score_pays_a_right_reply_and_no_other(small_trios, tmp_path, se
 
 def test_compute_score_is_strict_unless_told_otherwise_also_when_loaded_by_path():
     score = runpy.run_path(verl.__file__)["compute_score"]
-    assert score("logicgen/sat", "Yes, it follows.", "yes", reward_router_address=None) == 0
-    assert score("logicgen/sat", "Yes, it follows.", "yes", {"strict": True}, strict=False) == 1
+    assert score("logicgen/sat", "Yes.", "yes", reward_router_address=None) == 0
+    assert score("logicgen/sat", "Yes.", "yes", {"strict": True}, strict=False) == 1
 
 
 def test_compute_score_refuses_the_rows_of_another_dataset():

@@ -27,7 +27,7 @@ def gym():
 def test_a_composite_mixes_our_items_with_others_and_scores_each_by_its_own_rule(gym):
     from reasoning_gym.composite import DatasetSpec
 
-    names = ["logicgen_rules", "logicgen_twins", "leg_counting"]
+    names = ["logicgen_rules", "logicgen_sat", "leg_counting"]
     specs = [DatasetSpec(name, 1, {}) for name in names]
     composite = gym.create_dataset("composite", size=60, seed=1, datasets=specs)
     items = list(composite)
@@ -67,7 +67,7 @@ def test_an_item_depends_on_its_seed_and_index_alone(gym):
     assert [again[i] for i in (250, 7, 299, 100)] == [items[i] for i in (250, 7, 299, 100)]
     assert pickle.loads(pickle.dumps(again))[10**9] == first[10**9]
     assert len({item["question"] for item in [*items, *second]}) == 600
-    assert Counter(item["answer"] for item in items)["yes"] == pytest.approx(100, abs=6)
+    assert Counter(item["answer"] for item in items)["True"] == pytest.approx(100, abs=6)
 
 
 def test_the_curriculum_of_an_experiment_opens_one_tier_after_another(gym):

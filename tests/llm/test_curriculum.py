@@ -4,6 +4,7 @@ import pickle
 import random
 import statistics
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from trainer_cases import EVERY_TASK, name_of
@@ -164,8 +165,9 @@ def test_a_saved_run_goes_on_exactly_and_takes_the_rewards_that_were_still_due(t
     [
         ({"seed": 1}, "seed"),
         ({"atoms": 11}, "set of options"),
-        ({"task": "verdict"}, "task or prompt"),
-        ({"vocabulary": "neutral"}, "wording"),
+        ({"task": "verdict"}, "task"),
+        ({"answers": "ja,nein"}, "prompt"),
+        ({"templates": "symbolic"}, "wording"),
         ({"split": "test"}, "split"),
         ({"target": 0.6}, "target"),
     ],
@@ -178,11 +180,11 @@ def test_the_state_of_another_configuration_is_refused(settings, named):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 2', "Upgrade logicgen"),
+        ('"format_version": 2', '"format_version": 3', "Upgrade logicgen"),
         ('"settings"', '"other"', "not the state of a curriculum"),
         ('"tier": 0', '"tier": 7', "other tiers"),
         ('"tries": 1', '"tries": 0', "counts do not agree"),
-        ('"drawn": 10', '"drawn": "ten"', "drawn is missing or of the wrong type"),
+        ('"drawn": 10', '"drawn": "ten"', "drawn is 'ten'"),
         ("}}}", "", "not JSON"),
     ],
 )
@@ -194,6 +196,38 @@ def test_a_damaged_state_is_refused_and_changes_nothing(tmp_path, old, new, mess
     with pytest.raises(UsageError, match=message):
         curriculum.load(path)
     assert curriculum.state_dict() == before
+
+
+STORED = Path(__file__).parents[1] / "released" / "0.2.0" / "curricula"
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "task"),
+    [
+        ("rules", {"strategy": "rules", "depth": "2-3"}, "entailment"),
+        ("rules-unused", {"strategy": "rules", "depth": "2-3"}, "entailment"),
+        (
+            "threshold",
+            {"strategy": "threshold", "atoms": "8-9", "task": "certificate"},
+            "certificate",
+        ),
+    ],
+)
+def test_a_stored_curriculum_goes_on_with_the_task_that_it_had(name, settings, task):
+    """`next.json` holds what the logicgen that stored each curriculum went on to draw."""
+    curriculum, again = Curriculum(**settings), Curriculum(**settings)
+    curriculum.load(STORED / f"{name}.json")
+    again.load_state_dict(curriculum.state_dict())
+    for each in (curriculum, again):
+        drawn = [[row["draw"], row["tier"], row["id"], row["task"]] for row in each.draw(4)]
+        assert drawn == [
+            [*row, task] for row in json.loads((STORED / "next.json").read_text())[name]
+        ]
+
+
+def test_a_stored_curriculum_of_another_task_is_refused():
+    with pytest.raises(UsageError, match="with another task"):
+        Curriculum("rules", depth="2-3", task="three-way").load(STORED / "rules.json")
 
 
 def columns_of(rows):
@@ -214,7 +248,7 @@ def test_right_replies_move_the_curriculum_on_every_task(settings):
 def test_reward_is_strict_unless_told_otherwise(settings, earned):
     curriculum = small(**settings)
     (row,) = curriculum.draw()
-    assert curriculum.reward([f"{row['answer']}, I find."], **columns_of([row])) == [earned]
+    assert curriculum.reward([f"The answer is {row['answer']}."], **columns_of([row])) == [earned]
 
 
 def test_rows_of_an_evaluation_are_scored_but_not_counted():

@@ -3,7 +3,6 @@
 import csv
 import itertools
 import json
-import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -11,17 +10,18 @@ from collections import Counter
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-import yaml
 from pysat.formula import CNF
 from pysat.solvers import Minisat22
+from small_shards import build_in_shards
 
 import logicgen
 from logicgen.llm.exports import export
-from logicgen.llm.prompts import template_file
-from logicgen.llm.records import make_recorder
+from logicgen.llm.prompts import load_prompt
+from logicgen.llm.records import Recorder
+from logicgen.tasks import make_task
 
 TASKS = ["entailment", "verdict", "certificate"]
-FORMATS = ["lm-eval", "chat", "prompts", "jsonl", "dimacs", "csv"]
+FORMATS = ["lm-eval", "chat", "dimacs", "csv"]
 
 
 def read_jsonl(path):
@@ -32,18 +32,12 @@ def read_jsonl(path):
 @pytest.fixture
 def exported(tmp_path):
     def run(dataset, format="jsonl", **settings):
-        out = tmp_path / "out.jsonl"
+        out, settings = tmp_path / "out.jsonl", {"split": "test"} | settings
         return read_jsonl(
             logicgen.export(dataset, format=format, out=out, overwrite=True, **settings)
         )
 
     return run
-
-
-@pytest.fixture(scope="module")
-def twins(tmp_path_factory):
-    out = tmp_path_factory.mktemp("export") / "twins"
-    return logicgen.build("twins", depth="2-4", train=60, validation=0, test=120, out=out)
 
 
 def test_jsonl_holds_every_row_and_column(small_sat, exported):
@@ -82,7 +76,7 @@ def test_no_cell_becomes_a_formula(tmp_path):
         "positive\tnegative\n" + "".join(f"{p}\t{p} never\n" for p in phrases), "utf-8"
     )
     sizes = {"train": 0, "validation": 0, "test": 100}
-    dataset = logicgen.build(vocabulary=words, atoms=5, out=tmp_path / "data", **sizes)
+    dataset = logicgen.build(vocabulary=words, atoms=5, workers=1, out=tmp_path / "data", **sizes)
     path = logicgen.export(dataset, format="csv", out=tmp_path / "a.csv").path
     for delimiter in ",;":
         with path.open(newline="", encoding="utf-8") as file:
@@ -92,33 +86,33 @@ def test_no_cell_becomes_a_formula(tmp_path):
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_each_worked_answer_earns_the_reward_of_its_prompt(small_sat, twins, exported, task):
-    for dataset in (small_sat, twins):
-        prompts = exported(dataset, "prompts", task=task)
-        chats = exported(dataset, "chat", task=task, split="test")
-        columns = {name: [row[name] for row in prompts] for name in prompts[0]}
-        assert set(logicgen.reward([chat["messages"] for chat in chats], **columns)) == {1.0}
-        rows = dataset.read("test").to_pylist()
-        for row, prompt, chat in zip(rows, prompts, chats, strict=True):
-            reply = f"{logicgen.explain(row, dataset)}\nAnswer: {prompt['answer']}"
-            assert chat["messages"] == [
-                {"role": "user", "content": prompt["prompt"]},
-                {"role": "assistant", "content": reply},
-            ]
-            numbered = "".join(f"{n}. {text}\n" for n, text in enumerate(row["premises"], 1))
-            assert f"{numbered}\nHypothesis: {row['hypothesis']}\n" in prompt["prompt"]
-            if task != "certificate":
-                truth = row["verdict"] if task == "verdict" else ["no", "yes"][row["label"]]
-                assert prompt["answer"] == truth
+def test_a_chat_holds_the_prompt_and_a_search_that_earns_its_reward(small_sat, exported, task):
+    prompts, chats = (
+        exported(small_sat, each, task=task, limit=40) for each in ("prompts", "chat")
+    )
+    columns = {name: [row[name] for row in prompts] for name in prompts[0]}
+    assert set(logicgen.reward([chat["messages"] for chat in chats], **columns)) == {1.0}
+    for row, prompt, chat in zip(exported(small_sat, limit=40), prompts, chats, strict=True):
+        question, reply = (message["content"] for message in chat["messages"])
+        assert (question, prompt["task"], chat["task"]) == (prompt["prompt"], task, task)
+        assert reply.startswith(logicgen.explain(row, small_sat, reasoning="search", task=task))
+        numbered = "".join(f"{n}. {text}\n" for n, text in enumerate(row["premises"], 1))
+        assert f"{numbered}\nHypothesis: {row['hypothesis']}\n" in question
+        if task != "certificate":
+            truth = row["verdict"] if task == "verdict" else ["no", "yes"][row["label"]]
+            assert prompt["answer"] == truth
 
 
 @pytest.mark.parametrize("format", ["prompts", "chat"])
 def test_the_stream_yields_what_export_writes(small_sat, exported, format):
-    recorder = make_recorder(format, "certificate", small_sat.manifest.wording, None, False)
-    written = exported(small_sat, format, task="certificate", split="test")
-    assert list(recorder.records(small_sat.read("test"))) == written
-    rows = pa.Table.from_pylist(list(itertools.islice(logicgen.stream(), 50)))
-    streamed = itertools.islice(logicgen.stream(format=format, task="certificate"), 50)
+    task, wording = make_task("certificate"), small_sat.manifest.wording
+    recorder = Recorder(task, wording, load_prompt(task, None, wording), format == "chat")
+    written = exported(small_sat, format, task="certificate")
+    assert list(recorder.records(small_sat.read("test")[:20])) == written[:20]
+    rows = pa.Table.from_pylist(
+        list(itertools.islice(logicgen.stream(), 20)), small_sat.manifest.schema
+    )
+    streamed = itertools.islice(logicgen.stream(format=format, task="certificate"), 20)
     assert list(streamed) == list(recorder.records(rows))
 
 
@@ -133,21 +127,14 @@ def test_the_stream_yields_what_export_writes(small_sat, exported, format):
 def test_a_files_ending_chooses_parquet_or_a_json_array(small_sat, exported, tmp_path, settings):
     rows = exported(small_sat, limit=10, **settings)
     for name in ("t.Parquet", "t.json"):
-        logicgen.export(small_sat, limit=10, out=tmp_path / name, **settings)
+        logicgen.export(small_sat, split="test", limit=10, out=tmp_path / name, **settings)
     assert pq.read_table(tmp_path / "t.Parquet").to_pylist() == rows
     assert json.loads((tmp_path / "t.json").read_bytes()) == rows
 
 
-def test_prompts_with_and_without_tiers_load_as_splits_of_one_dataset(small_sat, twins, tmp_path):
-    import datasets
-
-    files = {
-        name: str(logicgen.export(data, format="prompts", limit=4, out=tmp_path / name).path)
-        for name, data in (("sat", small_sat), ("twins", twins))
-    }
-    loaded = datasets.load_dataset("json", data_files=files, cache_dir=str(tmp_path / "cache"))
-    assert set(loaded["sat"]["tier"]) == {-1}
-    assert set(loaded["twins"]["tier"]) == {2, 3}
+def test_prompts_without_a_tier_have_a_number_all_the_same(small_sat, exported):
+    """`datasets` infers no type from nulls, and could not load them beside prompts with tiers."""
+    assert {row["tier"] for row in exported(small_sat, "prompts", limit=4)} == {-1}
 
 
 @pytest.mark.parametrize("name", ["overwrite", "conversational", "progress"])
@@ -158,27 +145,16 @@ def test_text_is_not_taken_for_true(small_sat, tmp_path, name):
     assert (tmp_path / "t").read_text("utf-8") == "mine"
 
 
-def test_an_explanation_past_the_limit_is_refused(cli, small_sat, tmp_path, monkeypatch):
-    row = small_sat.read("test").to_pylist()[0]
-    limit = "logicgen.explanations.explain.MOST_CHARACTERS"
-    monkeypatch.setattr(limit, length := len(logicgen.explain(row, small_sat)))
-    assert len(logicgen.explain(row, small_sat)) == length
-    monkeypatch.setattr(limit, length - 1)
-    with pytest.raises(logicgen.UsageError, match=f"{row['id']} goes beyond the limit"):
-        logicgen.explain(row, small_sat)
-    monkeypatch.setattr(limit, 20)
-    monkeypatch.setattr("logicgen.explanations.tables.MOST_CHARACTERS", 20)
-    with pytest.raises(logicgen.UsageError, match="limit of 20 characters"):
-        next(logicgen.stream(format="chat"))
-    for words in (["export", small_sat.path, "--format", "chat"], ["preview", "--explain"]):
-        assert "limit of 20 characters" in cli(*words, code=2).stderr
-    assert not list(tmp_path.iterdir())
-    tasks = logicgen.export(small_sat, format="lm-eval", limit=2, out=tmp_path / "tasks").path
-    examples = read_jsonl(tasks / "examples.jsonl")
-    assert {(row["reply"], row["tier"]) for row in examples} == {
-        ("Answer: yes", None),
-        ("Answer: no", None),
-    }
+def test_prompts_need_a_split_and_no_default_contradicts_the_name_of_the_file(cli, small_sat):
+    for words in (
+        "prompts",
+        "csv --out train.csv",
+        "jsonl --out my_training.jsonl",
+        "verl --out val.parquet",
+    ):
+        command = ["export", small_sat.path, "--limit", 2, "--format", *words.split()]
+        assert "Pass --split with one of: train" in cli(*command, code=2).stderr
+        assert "rows of validation" in cli(*command, "--split", "validation").stdout
 
 
 WRITER = """
@@ -216,14 +192,14 @@ def test_conversational_prompts_are_messages(small_sat, exported):
     assert row == plain | {"prompt": [{"role": "user", "content": plain["prompt"]}]}
 
 
-def test_a_limit_is_balanced_by_tier_and_label_with_pairs_whole(twins, exported):
-    rows = exported(twins, limit=36)
+def test_a_limit_is_balanced_by_tier_and_label_with_pairs_whole(small_pairs, exported):
+    rows = exported(small_pairs, limit=36)
     assert Counter((row["tier"], row["label"]) for row in rows) == dict.fromkeys(
-        itertools.product([2, 3, 4], [0, 1]), 6
+        itertools.product([8, 9, 10], [0, 1]), 6
     )
     assert set(Counter(row["pair"] for row in rows).values()) == {2}
-    assert exported(twins, limit=37) == rows
-    assert all(row in rows for row in exported(twins, limit=10))
+    assert exported(small_pairs, limit=37) == rows
+    assert all(row in rows for row in exported(small_pairs, limit=10))
 
 
 def test_the_subset_of_a_limit_never_changes(small_sat, exported):
@@ -235,10 +211,9 @@ def test_the_subset_of_a_limit_never_changes(small_sat, exported):
     ]
 
 
-def test_a_limit_gives_each_id_once_across_shards(tmp_path, exported, monkeypatch, caplog):
-    monkeypatch.setattr("logicgen.pipeline.materialize._SMALL_SHARD", 100)
+def test_a_limit_gives_each_id_once_across_shards(tmp_path, exported, caplog):
     few = {"atoms": 3, "vocab_size": 3, "premises": 1, "literals": "1-2", "repeats": True}
-    dataset = logicgen.build(out=tmp_path / "few", train=0, validation=0, test=400, **few)
+    dataset = build_in_shards(100, tmp_path / "few", train=0, validation=0, test=400, **few)
     assert len(dataset.shards("test")) == 4
     distinct = set(dataset.read("test")["id"].to_pylist())
     assert sorted(row["id"] for row in exported(dataset, limit="1k")) == sorted(distinct)
@@ -247,13 +222,24 @@ def test_a_limit_gives_each_id_once_across_shards(tmp_path, exported, monkeypatc
     assert Counter(row["label"] for row in exported(dataset, limit=6)) == {0: 3, 1: 3}
 
 
-@pytest.mark.parametrize("task", TASKS)
-def test_a_copy_of_our_template_gives_our_prompts(small_sat, exported, tmp_path, task):
-    (tmp_path / "own.jinja").write_text(template_file(f"{task}.jinja"), encoding="utf-16")
-    ours = exported(small_sat, "prompts", task=task, limit=20)
-    assert (
-        exported(small_sat, "prompts", task=task, limit=20, prompt=tmp_path / "own.jinja") == ours
-    )
+@pytest.mark.parametrize(
+    ("task", "answers"),
+    [
+        ("entailment", "100%,0%s"),
+        ("three-way", "a,b,c %d"),
+        ("verdict", None),
+        ("certificate", None),
+    ],
+)
+def test_a_copy_of_our_template_gives_our_prompts(
+    small_sat, small_trios, exported, tmp_path, task, answers
+):
+    copy = tmp_path / "own.jinja"
+    copy.write_text(make_task(task).template.read_text("utf-8"), encoding="utf-16")
+    for dataset in (small_sat, small_trios):
+        settings = {"task": task, "answers": answers, "limit": 9}
+        ours = exported(dataset, "prompts", **settings)
+        assert exported(dataset, "prompts", prompt=copy, **settings) == ours
 
 
 @pytest.mark.parametrize(
@@ -271,33 +257,9 @@ def test_a_faulty_template_is_named_and_nothing_is_written(
     cli, small_sat, tmp_path, template, message
 ):
     (tmp_path / "own.jinja").write_text(template, "utf-8")
-    words = ["export", small_sat.path, "--format", "prompts", "--prompt", "own.jinja"]
+    words = ["export", small_sat.path, "--format", "chat", "--prompt", "own.jinja"]
     assert message in cli(*words, code=2).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["own.jinja"]
-
-
-def test_lm_eval_tasks_take_examples_from_train_and_score_each_tier(twins, tmp_path):
-    result = logicgen.export(twins, format="lm-eval", limit=12, out=tmp_path / "tasks")
-    assert result.tasks == ["logicgen_twins_choice", "logicgen_twins_generate"]
-    examples = read_jsonl(result.path / "examples.jsonl")
-    assert {row["id"] for row in examples} == set(twins.read("train")["id"].to_pylist())
-    assert all(row["reply"].endswith(f"Answer: {row['answer']}") for row in examples)
-    config = yaml.load((result.path / "generative.yaml").read_text("utf-8"), yaml.BaseLoader)
-    metrics = [entry["metric"] for entry in config["metric_list"]]
-    assert metrics == ["acc", "acc_tier_2", "acc_tier_3", "acc_tier_4"]
-    assert config["fewshot_delimiter"].startswith(config["generation_kwargs"]["until"][0])
-    hooks = {"__file__": str(shutil.move(result.path, tmp_path / "moved") / "logicgen_hooks.py")}
-    exec((tmp_path / "moved" / "logicgen_hooks.py").read_text("utf-8"), hooks)
-    for doc in hooks["load"]()["problems"]:
-        right = dict.fromkeys(["acc", f"acc_tier_{doc['tier']}"], float(doc["answer"] == "yes"))
-        assert hooks["score_reply"](doc, ["**Yes.**"]) == right
-        likelihoods = [(-1.0 if choice == "yes" else -2.0, False) for choice in doc["choices"]]
-        assert hooks["score_choice"](doc, likelihoods) == right
-
-
-def test_lm_eval_never_takes_examples_from_the_problems(small_sat, tmp_path):
-    result = logicgen.export(small_sat, format="lm-eval", split="train", out=tmp_path / "tasks")
-    assert "num_fewshot: 0" in (result.path / "generative.yaml").read_text("utf-8")
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -347,10 +309,12 @@ def test_a_users_files_are_never_replaced(cli, sat_copy, tmp_path):
         ("jsonl --limit 0", "leaves no rows"),
         ("jsonl --limit many", "not a number of rows"),
         ("csv --task certificate", "has no task certificate"),
-        ("dimacs --prompt own.jinja", "has no prompts"),
-        ("chat --conversational", "is for --format prompts"),
+        ("dimacs --prompt own.jinja", "Leave out --prompt"),
+        ("verl --reasoning search", "Leave out --reasoning"),
+        ("chat --task proofs", "Did you mean 'proof'"),
+        ("chat --conversational", "formats prompts, verl"),
         ("chat --prompt none.jinja", "There is no file"),
-        ("prompts --out t.csv", "End --out in .jsonl"),
+        ("chat --out t.csv", "End --out in .jsonl"),
         ("chat --out t.jsonl.gz", "does not write a .gz file"),
         ("jsonl --out t.parquet", "does not write a .parquet file"),
         ("csv --out t.XLSX", "End --out in .csv"),

@@ -9,8 +9,9 @@ import formula_plugin
 import pytest
 
 import logicgen
-from logicgen.llm.exports.tptp import problem
-from logicgen.rows.formula_trees import read
+from logicgen.llm.exports.tptp import tptp_lines
+from logicgen.logic.formulas.syntax import parse_formula
+from logicgen.problem import Problem
 
 THEOREM, OPEN = "Theorem", "CounterSatisfiable"
 AWKWARD = [
@@ -29,13 +30,18 @@ AWKWARD = [
 ]
 
 
+def lines_of(formulas, sentences):
+    *premises, hypothesis = map(parse_formula, formulas)
+    return tptp_lines(Problem(tuple(premises), hypothesis, tuple(sentences[:-1]), sentences[-1]))
+
+
 def labels_of(folder):
     return list(csv.DictReader((folder / "labels.tsv").read_text().splitlines(), delimiter="\t"))
 
 
 def test_names_are_quoted_and_kept_apart():
     formulas = ["∀x (rose(x) → ¬Tall(x) ⊕ ∃y é(y, 7))", "rose(rose)"]
-    assert problem(list(map(read, formulas)), ["Zoë\nfof(", "B."]) == [
+    assert lines_of(formulas, ["Zoë\nfof(", "B."]) == [
         r"% Zo\xeb\nfof(",
         "fof(premise_1, axiom, (! [X1] : (rose(X1) => (~ 'Tall'(X1) <~> "
         "(? [X2] : '{e9}'(X2, '7')))))).",
@@ -72,11 +78,11 @@ def status_of(text):
 @pytest.mark.slow
 @pytest.mark.parametrize(("formulas", "status"), AWKWARD)
 def test_a_prover_reads_awkward_names_and_scopes(formulas, status):
-    assert status_of("\n".join(problem(list(map(read, formulas)), formulas))) == status
+    assert status_of("\n".join(lines_of(formulas, formulas))) == status
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("strategy", ["rules", "sat", "twins", formula_plugin.STRATEGY])
+@pytest.mark.parametrize("strategy", ["rules", "sat", "rp", formula_plugin.STRATEGY])
 def test_a_prover_agrees_with_every_status(strategy, tmp_path):
     dataset = logicgen.build(strategy, train=0, validation=0, test=126, out=tmp_path / "data")
     out = logicgen.export(dataset, format="tptp", out=tmp_path / "problems").path

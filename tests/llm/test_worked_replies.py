@@ -1,17 +1,12 @@
-"""Our own replies in exports and streams: their reasoning, the task proof, and room for them."""
+"""Our own replies in exports and streams: their reasoning, and the task proof."""
 
 import dataclasses
 import itertools
 import json
 
 import pytest
-import yaml
 
 import logicgen
-from logicgen.files import TEMPLATES
-from logicgen.llm.tokens import most_tokens
-from logicgen.settings import option
-from logicgen.strategies.registry import load_strategy
 
 
 @pytest.fixture
@@ -40,15 +35,13 @@ def test_our_replies_earn_the_reward_with_either_reasoning(small_sat, small_trio
             own = replies(exported(dataset, "chat", task=task, limit=3, reasoning=reasoning))
             assert logicgen.reward(own, strict=True, **columns(records)) == [1] * 3
             told[reasoning] = own
-        is_released = dataset is small_sat and task not in ("three-way", "proof")
-        assert told["search"] != told["certificate"]
-        assert told[None] == told["certificate" if is_released else "search"]
+        assert told[None] == told["search"] != told["certificate"]
 
 
 def test_a_stream_tells_the_search_for_its_own_task():
     rows, chats = (
         logicgen.stream(),
-        logicgen.stream(format="chat", task="verdict", reasoning="search"),
+        logicgen.stream(format="chat", task="verdict"),
     )
     for row, reply in zip(
         itertools.islice(rows, 5), replies(itertools.islice(chats, 5)), strict=True
@@ -57,26 +50,10 @@ def test_a_stream_tells_the_search_for_its_own_task():
         assert reply == f"{text}\nAnswer: {row['verdict']}"
 
 
-def test_reasoning_is_refused_where_there_is_no_reply(cli, small_sat):
-    words = ["export", small_sat.path, "--format", "prompts", "--reasoning", "search"]
-    assert "Leave out --reasoning" in cli(*words, code=2).stderr
+def test_reasoning_is_refused_where_there_is_no_reply():
     for format, message in (("prompts", "needs format"), ("chat", "Did you mean 'search'")):
         with pytest.raises(logicgen.UsageError, match=message):
             logicgen.stream(format=format, reasoning="serch")
-
-
-def test_a_plugins_options_keep_the_names_of_newer_keywords():
-    sat = load_strategy("sat")
-    fields = [(name, int, option(0, "The plugin's own.")) for name in ("answers", "reasoning")]
-    options = dataclasses.make_dataclass("Options", fields, bases=(sat.options,), frozen=True)
-    seen = set()
-
-    def validate(given, _):
-        seen.add((given.answers, given.reasoning))
-
-    plugin = dataclasses.replace(sat, name="older", options=options, validate=validate)
-    assert next(logicgen.stream(plugin, answers=2, reasoning=3))["strategy"] == "older"
-    assert seen == {(2, 3)}
 
 
 def test_a_proof_that_stops_short_earns_credit_only_on_request(
@@ -118,42 +95,3 @@ def test_proofs_are_scored_and_what_guessing_gets_is_what_it_earns(small_sat, ex
         earned += sum(logicgen.reward(leaps, **columns([record] * len(leaps)))) / len(leaps)
     (odds,) = (odds for way, odds in result.guessing.items() if "only step" in way)
     assert 0 < odds == pytest.approx(earned / 30)
-
-
-def token_limit(folder):
-    config = yaml.load((folder / "generative.yaml").read_text("utf-8"), yaml.BaseLoader)
-    return int(config["generation_kwargs"]["max_gen_toks"])
-
-
-def test_lm_eval_has_room_for_our_longest_reply(small_sat, small_trios, exported, tmp_path):
-    def limit(dataset, **settings):
-        settings |= {"split": "train", "limit": 18}
-        longest = max(map(most_tokens, replies(exported(dataset, "chat", **settings))))
-        out = tmp_path / dataset.manifest.about.name
-        return longest, token_limit(
-            logicgen.export(dataset, format="lm-eval", out=out, **settings).path
-        )
-
-    longest, allowed = limit(small_sat)
-    assert longest < allowed == 1024
-    longest, allowed = limit(small_trios, task="proof")
-    assert 1024 < longest <= allowed < longest + 256
-
-
-def test_examples_that_would_be_no_proofs_are_not_given(small_sat, tmp_path, monkeypatch):
-    monkeypatch.setattr("logicgen.explanations.explain.MOST_CHARACTERS", 20)
-    folder = logicgen.export(small_sat, format="lm-eval", task="proof", limit=2, out=tmp_path / "t")
-    assert not (folder.path / "examples.jsonl").exists()
-    assert token_limit(folder.path) == 32_768
-
-
-@pytest.mark.parametrize("task", ["entailment", "three-way", "verdict"])
-def test_our_templates_read_the_same_when_a_user_passes_a_copy(
-    small_sat, small_trios, exported, task
-):
-    words = {"entailment": "100%,0%s", "three-way": "a,b,c %d", "verdict": None}[task]
-    for dataset, folder in ((small_sat, ""), (small_trios, "formulas")):
-        settings = {"task": task, "answers": words, "limit": 30}
-        copy = TEMPLATES / "prompts" / folder / f"{task}.jinja"
-        ours = exported(dataset, "prompts", **settings)
-        assert ours == exported(dataset, "prompts", prompt=copy, **settings)

@@ -1,13 +1,12 @@
 """What the tests of trainers share. None of it needs a download."""
 
 import itertools
-from typing import get_args
 
 import logicgen
-from logicgen.llm.tasks import TaskName
+from logicgen.tasks import task_names
 
 SMALL = {"depth": "2-3"}
-EVERY_TASK = [{"task": task} for task in get_args(TaskName)]
+EVERY_TASK = [{"task": task} for task in task_names()]
 EVERY_TASK += [{"task": "three-way", "answers": "ja,nein,offen"}]
 
 

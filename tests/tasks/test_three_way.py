@@ -30,14 +30,10 @@ def read(completion, **options):
         ("Answer: True", "True", "True"),
         ("It is false that Mei sings.\n**Answer:** unknown.", "Unknown", "Unknown"),
         ("\\boxed{\\text{FALSE}}", "False", "False"),
-        ("True, because premise 2 says so.", "True", ""),
-        ("Mei sings. So the hypothesis must be false.", "False", ""),
-        ("Answer: False, the hypothesis is not true", "False", ""),
+        ("True, because premise 2 says so.", "", ""),
+        ("The hypothesis must be false.", "False", ""),
         ("Answer: Uncertain", "Unknown", ""),
         ("Answer: cannot be determined", "Unknown", ""),
-        ("It cannot be determined whether the hypothesis is true or false.", "Unknown", ""),
-        ("The hypothesis is neither true nor false.", "Unknown", ""),
-        ("The answer is not true. There is not enough information.", "Unknown", ""),
         ("Answer: not true", "", ""),
         ("Answer: not false", "", ""),
         ("Answer: not necessarily true", "", ""),
@@ -54,6 +50,8 @@ def read(completion, **options):
         ("The hypothesis is true in one situation", "", ""),
         ("Suppose the hypothesis is false.", "", ""),
         ("1", "", ""),
+        ("I cannot tell.", "", ""),
+        ("Assume the opposite:\nThe hypothesis is false.\nThen Mei sings, and so", "", ""),
     ],
 )
 def test_only_what_settles_one_of_the_three_is_read(completion, tolerant, strict):
@@ -93,9 +91,9 @@ def test_a_limit_balances_the_three_as_far_as_wholes_allow(small_sat, small_trio
 
 
 def test_single_rows_make_up_for_what_pairs_lack(tmp_path):
-    parts = '{strategy = "twins", size = 40, depth = 2}, {strategy = "sat", size = 400}'
+    parts = '{strategy = "threshold", size = 40, atoms = 8}, {strategy = "sat", size = 400}'
     (tmp_path / "mix.toml").write_text(f"[splits]\ntest = [{parts}]\n")
-    dataset = logicgen.build(recipe=tmp_path / "mix.toml", out=tmp_path / "mix")
+    dataset = logicgen.build(recipe=tmp_path / "mix.toml", out=tmp_path / "mix", workers=1)
     result, records = exported(dataset, tmp_path, limit=24)
     assert result.rows > 22 and max(result.counts.values()) - min(result.counts.values()) <= 1
     pair_of = {row["id"]: row["pair"] for row in dataset.read("test").to_pylist()}
@@ -134,9 +132,13 @@ def test_score_knows_the_task_and_what_guessing_gets(cli, small_sat, small_trios
     assert (result.missing, result.trios["accuracy"]) == ([], 0)
 
 
-def test_a_users_own_true_or_false_is_still_entailment(small_sat, tmp_path):
-    truth = [(row["id"], str(bool(row["label"]))) for row in small_sat.read("test").to_pylist()]
-    rows = [{"id": a, "prompt": "True or False?", "answer": b, "prediction": b} for a, b in truth]
-    (tmp_path / "p.json").write_text(json.dumps(rows))
-    result = logicgen.score(small_sat, tmp_path / "p.json")
-    assert (result.task, result.accuracy) == ("entailment", 1)
+def test_it_is_the_default_on_trios_and_nowhere_else(small_trios, small_pairs, tmp_path):
+    for dataset, task in ((small_trios, "three-way"), (small_pairs, "entailment")):
+        for format in ("prompts", "chat"):
+            assert exported(dataset, tmp_path, format, task=None, limit=3)[1][0]["task"] == task
+    names = logicgen.export(
+        small_trios, format="lm-eval", split="train", limit=3, out=tmp_path / "t"
+    )
+    assert names.tasks[0] == "logicgen_rules_train_three_way_choice"
+    assert next(logicgen.stream("rules", depth=2, format="prompts"))["answer"] in WORDS.values()
+    assert logicgen.Curriculum("rules", depth=2).draw()[0]["task"] == "three-way"

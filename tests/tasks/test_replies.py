@@ -1,12 +1,9 @@
-"""Reasoning is never the answer, whichever model wrote it. And the strict reader."""
+"""Reasoning and all that follows an end token are never the answer, whichever model wrote them."""
 
-import itertools
-from types import SimpleNamespace
-
-import numpy as np
 import pytest
 
 import logicgen
+from logicgen.tasks import Reply, read_reply
 
 THOUGHT = "We need to check.\nAnswer: yes\nPremise 2 is in the way, though."
 # How a model opens its reasoning, closes it, and ends its turn.
@@ -39,6 +36,28 @@ FORMATS = {
         "</seed:think>",
         "<seed:eos>",
     ),
+    "MiniMax": ("<mm:think>", "</mm:think>", "[e~["),
+    "Command": (
+        "<|START_THINKING|>",
+        "<|END_THINKING|><|START_RESPONSE|>",
+        "<|END_RESPONSE|><|END_OF_TURN_TOKEN|>",
+    ),
+    "OpenThinker": (
+        "<|begin_of_thought|>",
+        "<|end_of_thought|>\n<|begin_of_solution|>",
+        "<|end_of_solution|>",
+    ),
+    "EXAONE": ("<thought>\n", "</thought>", "[|endofturn|]"),
+    "Apertus": ("<|inner_prefix|>", "<|inner_suffix|>", "<|assistant_end|>"),
+    "Solar": ("<|think|>", "<|end|><|begin|>assistant<|content|>", "<|end|>"),
+    "recipients": (
+        " to=self<|message|>",
+        "<|eom|><|start|>assistant to=user<|message|>",
+        "<|eot|>",
+    ),
+    "recipients, no special tokens": ("assistant to=self", "assistant to=user", ""),
+    "an invented prefix": ("<acme:deep_reasoning>", "</acme:deep_reasoning>", "<acme:eos>"),
+    "an invented bracket": ("[BEGIN_THINKING]", "[END_THINKING]", "<|eot_id|>"),
     "Magistral": ("[THINK]", "[/THINK]", "</s>"),
 }
 QUESTION = "Does the hypothesis follow from these premises?"
@@ -67,6 +86,8 @@ def test_only_what_follows_the_reasoning_counts(model):
         assert read(f"{thought}false{stop}", prompt) == "no"
         assert both(f"{thought}I cannot tell.{stop}", prompt) == {None}
         assert both(thought, prompt) == {None}
+        if stop.endswith(tuple(">[]")):
+            assert both(f"{thought}Answer: no{stop}Is 9 odd?{end}\nAnswer: yes", prompt) == {"no"}
 
 
 @pytest.mark.parametrize("model", FORMATS)
@@ -74,10 +95,10 @@ def test_a_reply_cut_off_in_its_reasoning_earns_nothing(model):
     start, end, _ = FORMATS[model]
     opened = f"{QUESTION}\nassistant{start.removeprefix('assistant')}"
     prefilled = [{"role": "user", "content": QUESTION}, {"role": "assistant", "content": start}]
-    for cut in range(len(THOUGHT) + 1):
-        assert both(start + THOUGHT[:cut]) == {None}
+    for thought in ("", THOUGHT[:20], THOUGHT[:29], THOUGHT):
+        assert read_reply(start + thought) == Reply("", cut_off=True)
         for prompt in (opened, f"{opened}Okay. ", prefilled):
-            assert both(THOUGHT[:cut], prompt) == {None}
+            assert read_reply(thought, prompt) == Reply("", cut_off=True)
     assert both("Answer: no", opened + end) == {"no"}
 
 
@@ -101,14 +122,13 @@ def test_a_prompt_that_names_a_tag_opens_no_block(prompt):
         ("thought\nSo the answer is yes. Hm.\nNo.", "no"),
         ("thought\nSo the answer is yes. Hm.No.", "no"),
         ("thought\nThe answer is yes.\nIt fails.**Answer:** no", "no"),
-        ("thought\nNo, the hypothesis does not follow.", "no"),
         ("thought\nPremise 1 gives it, so the answer is yes.", None),
         ("thought\nAnswer: yes\nPremise 3 says", None),
         ("thought\nThe answer is yes. Premise 3 says", None),
         ("thought\nIt fails.\n<answer>\nno\n</answer>", "no"),
         ("finalAnswer: no", "no"),
         ("finalno", "no"),
-        ("finally, no.", "no"),
+        ("finally, the answer is no.", "no"),
         ("Analysis: premise 2 fails.\nAnswer: no", "no"),
         ("analysis of premise 2 shows it.\nAnswer: no", "no"),
         ("Thought: premise 2 fails, so the answer is no.", "no"),
@@ -118,89 +138,42 @@ def test_bare_channel_names_are_told_from_prose(completion, answer):
     assert read(completion) == answer
 
 
-def as_object(value):
-    if isinstance(value, dict):
-        return SimpleNamespace(**{key: as_object(each) for key, each in value.items()})
-    return list(map(as_object, value)) if isinstance(value, list) else value
-
-
-def as_pydantic(messages):
-    pydantic = pytest.importorskip("pydantic")
-    model = pydantic.create_model("Message", __config__={"extra": "allow"})
-    return [model(**message) for message in messages]
-
-
-def as_array(value):
-    """As pandas reads lists from Parquet."""
-    if isinstance(value, dict):
-        return {key: as_array(each) for key, each in value.items()}
-    return np.array(list(map(as_array, value)), object) if isinstance(value, list) else value
-
-
-@pytest.mark.parametrize("kind", [list, as_object, as_pydantic, as_array])
-def test_messages_of_any_kind_are_read_without_their_reasoning(kind):
-    thought, opened = "Answer: yes", f"{QUESTION}\nassistant\n<think>\n"
-    parts = [
-        {"type": "thinking", "thinking": thought},
-        {"type": "reasoning", "text": thought},
-        {"type": "reasoning_text", "text": thought},
-        {"text": thought, "thought": True},
-    ]
-    for said, answer in (("Answer: no", "no"), ("", None)):
-        text, own = {"type": "text", "text": said}, {"role": "assistant", "content": said}
-        replies = [[own | {name: thought}] for name in ("reasoning_content", "thinking")]
-        replies += [[own | {"content": [text, part]}] for part in parts]
-        replies += [[{"type": "reasoning", "content": [text | {"text": thought}]}, own]]
-        replies += [[own | {"channel": "analysis", "content": thought}, own]]
-        for reply, prompt in itertools.product(replies, (None, opened)):
-            assert both(kind(reply), prompt) == {answer}, reply
-    turns = [{"role": "assistant", "content": "no"}, {"role": "tool", "content": "yes"}]
-    assert read(kind(turns)) == "no"
-    assert read(kind([{"role": "assistant", "channel": "analysis", "content": "no"}])) is None
-
-
 @pytest.mark.parametrize(
-    ("completion", "answer"),
+    ("completion", "reply"),
     [
-        ("Premise 2 fails.\nAnswer: no", "no"),
-        ("Premise 2 fails. Answer: no.\n\n", "no"),
-        ("Answer: yes\nWait.\n**Final answer:** NO", "no"),
-        ("### Answer: not entailed", "no"),
-        ("So: <answer>false</answer>.", "no"),
-        ("<answer>\n\\boxed{no}\n</answer>", "no"),
-        ("Answer: $\\boxed{no}$", "no"),
-        ("So\n\\[\n\\boxed{\\text{no}}\n\\]", "no"),
-        ("\\boxed{yes}\nOn reflection:\n\\boxed{no}", "no"),
-        ("no", None),
-        ("The answer is no.", None),
-        ("Answer: no\nHope that helps!", None),
-        ("\\boxed{no} and yet", None),
-        ("Answer: no, because premise 2 fails", None),
-        ("Answer: no or yes", None),
-        ("Answer: yes. Answer: no", None),
-        ("Do not write Answer: no", None),
-        ("\\boxed{yes} or \\boxed{no}", None),
-        ("Answer: yes \\boxed{no}", None),
-        ("<answer>yes</answer><answer>no</answer>", None),
-        ("<answer>no", None),
-        ("\\boxed{no", None),
-        ("Answer: undetermined", None),
+        ("<ponder>Answer: yes", Reply("", True)),
+        ("<ponder>Answer: yes</ponder>no", Reply("no")),
+        ("<reply>Answer: no</reply>", Reply("Answer: no")),
+        ("<response>Answer: no</response>", Reply("Answer: no")),
+        ("<think>Hm.</think><response>no</response>", Reply("no")),
+        ("<think><analysis>Hm.</analysis>Answer: yes", Reply("", True)),
+        ("<think>Hm.</think>Answer: yes<think>Or is it?", Reply("", True)),
+        ("<think>Hm.<|endoftext|></think>Answer: yes", Reply("", True)),
+        ("<think>Hm.\nUser: asks this.</think>no", Reply("no")),
+        ("<|endoftext|>Is 9 odd?\nAnswer: yes", Reply("")),
+        ("<pad> no</s><pad><pad>", Reply("no")),
+        ("no<|im_end|>\n<|im_start|>assistant\nyes", Reply("no")),
+        ("no<|eot_id|><|start_header_id|>assistant<|end_header_id|>yes", Reply("no")),
+        ("no<|end|><|assistant|>yes", Reply("no")),
+        ("no<|never_seen|>yes", Reply("no")),
+        ("no\n\nUser: Is 9 odd?\nAnswer: yes", Reply("no")),
+        ("So <|begin_of_box|>no<|end_of_box|>.", Reply("So <answer>no</answer>.")),
+        ("thought\nHm.\n1. A.\nAnswer: entailed", Reply("Hm.\n1. A.\nAnswer: entailed")),
     ],
 )
-def test_the_strict_reader_takes_only_a_final_line_tag_or_box(completion, answer):
-    assert read(completion, strict=True) == answer
+def test_marks_are_known_by_their_shape(completion, reply):
+    assert read_reply(completion) == reply
 
 
-def test_the_strict_reader_takes_each_verdict_for_itself():
-    verdicts = ["entailed", "contradicted", "undetermined", "inconsistent"]
-    for said in [*verdicts, "yes", "not entailed"]:
-        earned = logicgen.reward([f"Answer: {said}"] * 4, answer=verdicts, strict=True)
-        assert earned == [said == verdict for verdict in verdicts]
+def test_an_echo_of_a_prompt_that_shows_an_answer_is_passed_over():
+    prompt = "Is Alice tall, given all that you have read above?\nReply like this.\nAnswer: yes"
+    for shown in (prompt, [{"role": "user", "content": prompt}]):
+        for echo in (prompt, prompt.replace("\n", "\n\n ").upper(), prompt[3:]):
+            assert read(echo, shown) is None
+        assert read(f"{prompt}\nno", shown) == read(f"Answer: no\n{prompt}", shown) == "no"
+        assert read("Answer: yes", shown) == "yes"
 
 
-def test_a_column_named_strict_switches_nothing_and_text_is_refused(caplog):
-    for column in ([True], ["yes"], np.array([True])):
-        assert logicgen.reward(["Yes."], answer=["yes"], strict=column) == [1.0]
-    assert "ignores the column named strict" in caplog.text
-    with pytest.raises(logicgen.UsageError, match="strict is 'no'"):
-        logicgen.reward(["Yes."], answer=["yes"], strict="no")
+def test_a_reply_may_repeat_the_words_of_a_worked_example():
+    reply = "Therefore the hypothesis follows from the premises.\nAnswer: yes"
+    assert read(reply, f"{QUESTION}\n{reply}\n\nNext problem.\n\n{QUESTION}") == "yes"

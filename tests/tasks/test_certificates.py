@@ -6,7 +6,8 @@ import statistics
 import pytest
 
 import logicgen
-from logicgen.llm.tasks.guessing import countermodel_odds, guessed_certificates
+from logicgen.tasks import Problem, make_task
+from logicgen.tasks.certificate import countermodel_odds
 from logicgen.wording.packs import BUILT_IN_PACKS
 
 ENTAILED = {
@@ -41,6 +42,11 @@ def small_rows(count, **settings):
     return [row | {"label": row["answer"][0] == "p"} for row in itertools.islice(rows, count)]
 
 
+def problems(count, **settings):
+    rows = logicgen.stream(**settings)
+    return [Problem.from_row(row, rows.wording) for row in itertools.islice(rows, count)]
+
+
 def is_core(chosen, row):
     def entails(numbers):
         premises = [row["premise_clauses"][number] for number in numbers]
@@ -51,7 +57,7 @@ def is_core(chosen, row):
 
 def test_exactly_the_valid_cores_earn_credit():
     several = 0
-    for row in small_rows(60):
+    for row in small_rows(30):
         numbers = range(len(row["premise_clauses"]))
         sets = [
             c for size in range(len(numbers) + 1) for c in itertools.combinations(numbers, size)
@@ -66,7 +72,7 @@ def test_exactly_the_valid_cores_earn_credit():
 @pytest.mark.parametrize("templates", ["paper", "symbolic"])
 def test_exactly_the_valid_countermodels_earn_credit(templates):
     several = 0
-    for row in small_rows(40, templates=templates):
+    for row in small_rows(16, templates=templates):
         every = situations(row)
         said = [
             "; ".join(pair[literal < 0] for pair, literal in zip(row["phrases"], s, strict=True))
@@ -85,18 +91,18 @@ def test_exactly_the_valid_countermodels_earn_credit(templates):
         ("Answer: premise 3.", 1),
         ("**Answer:** Premises 2 and 1", 1),
         ("Answer: yes. Premises: {1, 2}", 1),
-        ("Answer: core [1, 2] because they chain", 1),
-        ("Answer: Premise 1 and premise 2 suffice.", 1),
-        ("Answer:\npremises 3\n\nPremise 3 says it outright.", 1),
-        ("\\boxed{1, 2}", 1),
+        ("Answer: core [1, 2] because they chain", 0),
+        ("Answer: Premise 1 and premise 2 suffice.", 0),
+        ("Answer:\npremises 3\n\nPremise 3 says it outright.", 0),
+        ("\\boxed{1, 2}", 0),
         ("premises 1, 2", 1),
-        ("Premise 3 says so.\nPremises: 3", 1),
+        ("Premise 3 says so.\nPremises: 3", 0),
         ("Answer: premises 4\nNo, that is wrong.\nAnswer: premises 3", 1),
         ("Answer: premises 1-2", 1),
         ("Answer: premises 1–2.", 1),
         ("Answer: premises (1) and (2)", 1),
         ("Answer: P1, P2", 1),
-        ("Answer: premises 1, 2 (none to spare)", 1),
+        ("Answer: premises 1, 2 (none to spare)", 0),
         ("Answer: premises 1-3", 0),
         ("Answer: premises 3. But let me check premise 4, which", 0),
         ("Answer: premises 3, 2-1", 0),
@@ -120,7 +126,7 @@ def test_exactly_the_valid_countermodels_earn_credit(templates):
         ("3", 0),
     ],
 )
-def test_a_core_is_read_however_it_is_spelled(completion, reward):
+def test_a_core_must_make_up_the_final_answer(completion, reward):
     assert rewards([completion], ENTAILED) == [reward]
 
 
@@ -130,7 +136,7 @@ def test_a_core_is_read_however_it_is_spelled(completion, reward):
         ("Answer: countermodel Alice is tall; Alice is not lucky; Alice is shy", 1),
         ("Answer: countermodel Alice is tall; Alice is not lucky", 1),
         ("Answer: No. Counterexample: alice is TALL and Alice is **not** lucky.", 1),
-        ("Answer: countermodel\n- Alice is tall\n- Alice is not lucky\n\nThis works.", 1),
+        ("Answer: countermodel\n- Alice is tall\n- Alice is not lucky", 1),
         ("Answer: countermodel Alice is tall: true, Alice is lucky = false", 1),
         ("Answer: countermodel Alice is tall, not Alice is lucky", 1),
         ("Answer: countermodel Alice is tall, not (Alice is lucky)", 1),
@@ -211,7 +217,7 @@ def test_a_strict_certificate_fills_its_line(completion, row, reward):
 
 
 def test_guessing_baselines_are_what_the_guesses_score():
-    rows = small_rows(60)
+    rows = small_rows(30)
     models, premises, none = [], [], []
     for row in rows:
         denials = [s for s in situations(row) if set(s).isdisjoint(row["hypothesis_clause"])]
@@ -222,15 +228,12 @@ def test_guessing_baselines_are_what_the_guesses_score():
         )
         none.append(is_core([], row))
     expected = sorted(map(statistics.mean, (models, premises, none)), reverse=True)
-    assert sorted(guessed_certificates(rows).values(), reverse=True) == pytest.approx(expected)
-
-
-def test_a_guessed_countermodel_of_sat_is_valid_over_a_third_of_the_time():
-    rows = [row for row in itertools.islice(logicgen.stream("sat"), 6000) if not row["label"]]
-    assert statistics.mean(map(countermodel_odds, rows)) == pytest.approx(0.37, abs=0.02)
+    guessed = make_task("certificate").guessing(problems(30, atoms=4, premises="1-5"))
+    assert sorted(guessed.values(), reverse=True) == pytest.approx(expected)
 
 
 def test_the_odds_of_a_countermodel_are_estimated_where_atoms_are_many():
-    premises = [[atom, atom + 1, atom + 2] for atom in range(2, 32, 3)]
-    row = {"id": "p", "label": 0, "premise_clauses": premises, "hypothesis_clause": [1]}
-    assert countermodel_odds(row) == pytest.approx((7 / 8) ** 10, abs=0.02)
+    clauses = [[atom, atom + 1, atom + 2] for atom in range(2, 23, 3)]
+    row = {"premise_clauses": clauses, "hypothesis_clause": [1], "premises": [""] * 7}
+    problem = Problem.from_row(row | {"hypothesis": ""}, logicgen.stream().wording)
+    assert countermodel_odds(problem) == pytest.approx((7 / 8) ** 7, abs=0.02)

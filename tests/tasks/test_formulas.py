@@ -62,12 +62,14 @@ def scored(dataset, tmp_path, predict, **settings):
     rows = dataset.read("test").to_pylist()
     records = [{"id": row["id"], "prediction": predict(row)} for row in rows]
     (tmp_path / "said.json").write_text(json.dumps(records))
-    return logicgen.score(dataset, tmp_path / "said.json", **settings)
+    return logicgen.score(dataset, tmp_path / "said.json", **{"task": "entailment"} | settings)
 
 
 @pytest.mark.parametrize("task", TASKS)
 def test_prompts_give_the_semantics_and_their_answers_earn_credit(dataset, task, tmp_path):
-    out = logicgen.export(dataset, format="prompts", task=task, limit=48, out=tmp_path)
+    out = logicgen.export(
+        dataset, format="prompts", split="test", task=task, limit=12, out=tmp_path
+    )
     for record in lines_of(out):
         assert "first-order" in record["prompt"] and "need not be all" in record["prompt"]
         assert all(line in record["prompt"] for line in dataset.manifest.wording.connectives)
@@ -81,39 +83,41 @@ def test_a_prompt_shows_a_trios_members_the_same_symbols(small_trios, tmp_path):
     prompt.write_text(
         "{{ [premises, hypothesis] | length }} {{ statements }} {{ individuals }} {# connectives #}"
     )
-    out = logicgen.export(small_trios, format="prompts", prompt=prompt, out=tmp_path)
-    trios = small_trios.read("test")["trio"].to_pylist()
+    out = logicgen.export(
+        small_trios, format="prompts", split="test", limit=30, prompt=prompt, out=tmp_path
+    )
+    trio_of = {row["id"]: row["trio"] for row in small_trios.read("test").to_pylist()}
+    trios = [trio_of[record["id"]] for record in lines_of(out)]
     prompts = [record["prompt"] for record in lines_of(out)]
     assert len(set(zip(trios, prompts, strict=True))) == len(set(trios)) == len(set(prompts))
     assert "exclusive" in prompts[0]
 
 
 @pytest.mark.parametrize(
-    ("answer", "tolerant", "strict"),
+    ("answer", "credit"),
     [
-        (f"countermodel {WORLD}; exists(w1)", 1, 1),
-        (f"countermodel {WORLD}; looks_up_to(x, y)", 1, 1),
-        (f"countermodel {WORLD}; ¬tall(w_1); it_rains: false; all others false", 1, 1),
-        ("countermodel\n1. " + WORLD.title().replace(";", "\n-") + "\n- exists(Cy)", 1, 0),
-        (f"countermodel {WORLD}; exists(w1). That is all.", 1, 0),
-        (f"countermodel {WORLD}", 0, 0),
-        (f"countermodel {WORLD}; tall(w1)", 0, 0),
-        (f"countermodel {WORLD}; exists(w1); it_rains", 0, 0),
-        (f"countermodel {WORLD}; exists(w1); not tall(bob)", 0, 0),
-        (f"countermodel {WORLD}; not exists(w1)", 0, 0),
-        (f"countermodel {WORLD}; exists(w1); looks_up_to(bob, ann_lee)", 0, 0),
-        (f"countermodel {WORLD}; exists(w1); tall(w1, bob)", 0, 0),
-        (f"countermodel {WORLD}; exists(w1); brave(bob)", 0, 0),
-        (f"countermodel {WORLD}; exists(w1) or countermodel all false", 0, 0),
-        (f"countermodel {WORLD}" + "".join(f"; exists(w{n})" for n in range(48)), 1, 1),
-        (f"countermodel {WORLD}" + "".join(f"; exists(w{n})" for n in range(49)), 0, 0),
-        ("countermodel all false", 0, 0),
-        ("premises 1-4", 0, 0),
+        (f"countermodel {WORLD}; exists(w1)", 1),
+        (f"countermodel {WORLD}; looks_up_to(x, y)", 1),
+        (f"countermodel {WORLD}; ¬tall(w_1); it_rains: false; all others false", 1),
+        ("countermodel\n1. " + WORLD.title().replace(";", "\n-") + "\n- exists(Cy)", 1),
+        (f"countermodel {WORLD}; exists(w1). That is all.", 0),
+        (f"countermodel {WORLD}", 0),
+        (f"countermodel {WORLD}; tall(w1)", 0),
+        (f"countermodel {WORLD}; exists(w1); it_rains", 0),
+        (f"countermodel {WORLD}; exists(w1); not tall(bob)", 0),
+        (f"countermodel {WORLD}; not exists(w1)", 0),
+        (f"countermodel {WORLD}; exists(w1); looks_up_to(bob, ann_lee)", 0),
+        (f"countermodel {WORLD}; exists(w1); tall(w1, bob)", 0),
+        (f"countermodel {WORLD}; exists(w1); brave(bob)", 0),
+        (f"countermodel {WORLD}; exists(w1) or countermodel all false", 0),
+        (f"countermodel {WORLD}" + "".join(f"; exists(w{n})" for n in range(48)), 1),
+        (f"countermodel {WORLD}" + "".join(f"; exists(w{n})" for n in range(49)), 0),
+        ("countermodel all false", 0),
+        ("premises 1-4", 0),
     ],
 )
-def test_any_valid_countermodel_earns_credit_and_no_other(answer, tolerant, strict):
-    assert earned(f"Answer: {answer}") == tolerant
-    assert earned(f"Answer: {answer}", strict=True) == strict
+def test_any_valid_countermodel_earns_credit_and_no_other(answer, credit):
+    assert earned(f"Answer: {answer}") == earned(f"Answer: {answer}", strict=True) == credit
 
 
 @pytest.mark.parametrize(
@@ -151,7 +155,7 @@ def test_credit_for_a_countermodel_agrees_with_z3(formulas, true):
 
 
 def test_no_reply_is_evaluated_over_more_individuals_than_the_prompt_allows(monkeypatch):
-    monkeypatch.delattr("logicgen.llm.certificates.formulas.countermodel_fault")
+    monkeypatch.delattr("logicgen.logic.formulas.instances.Situation.holds")
     crowd = "; ".join(f"looks_up_to(a{n}, b{n})" for n in range(500))
     for text in (crowd, "tall(" * 500, "(,)" * 500, "tall(bob" + ", bob" * 500 + ")"):
         assert earned(f"Answer: countermodel {text}") == 0
@@ -183,7 +187,7 @@ def test_csv_and_parquet_hold_the_rows_and_dimacs_points_to_tptp(dataset, tmp_pa
     out = logicgen.export(dataset, format="csv", task="verdict", out=tmp_path)
     verdicts = [row["label"] for row in csv.DictReader(out.path.read_text("utf-8").splitlines())]
     assert verdicts == dataset.read("test")["verdict"].to_pylist()
-    settings = {"format": "prompts", "task": "certificate", "limit": 6}
+    settings = {"format": "prompts", "split": "test", "task": "certificate", "limit": 6}
     table = pq.read_table(logicgen.export(dataset, out=tmp_path / "a.parquet", **settings).path)
     assert table.to_pylist() == lines_of(logicgen.export(dataset, out=tmp_path, **settings))
     with pytest.raises(UsageError, match=r"these are formulas\. Pass --format tptp"):
@@ -192,9 +196,7 @@ def test_csv_and_parquet_hold_the_rows_and_dimacs_points_to_tptp(dataset, tmp_pa
 
 
 @pytest.mark.parametrize("strategy", ["rules", formula_plugin.STRATEGY], ids=["rules", "plugin"])
-def test_a_stream_has_every_format(strategy, monkeypatch):
-    monkeypatch.setattr("logicgen.pipeline.endless._MOST_WINDOWS", 1)
-
+def test_a_stream_has_every_format(strategy):
     def first(**settings):
         own = {"depth": 2} if strategy == "rules" else {}
         return itertools.islice(logicgen.stream(strategy, **own, **settings), 6)
@@ -208,7 +210,14 @@ def test_a_stream_has_every_format(strategy, monkeypatch):
 
 
 def test_lm_evals_metrics_give_always_no_the_score_of_chance(small_trios, tmp_path):
-    out = logicgen.export(small_trios, format="lm-eval", limit=18, out=tmp_path / "tasks").path
+    out = logicgen.export(
+        small_trios,
+        format="lm-eval",
+        task="entailment",
+        split="train",
+        limit=18,
+        out=tmp_path / "tasks",
+    ).path
     hooks, docs = runpy.run_path(str(out / "logicgen_hooks.py")), lines_of(out / "problems.jsonl")
 
     def metrics(reply):

@@ -29,13 +29,11 @@ def read(completion, answers, **options):
     [
         ("entailment", "ja,nein"),
         ("entailment", "no,yes"),
-        ("entailment", "True,False"),
         ("entailment", "1,0"),
         ("entailment", "是,不是"),
         ("entailment", "हाँ,नहीं"),
         ("entailment", "es gilt,es gilt nicht"),
         ("three-way", "Да,Нет,Не знаю"),
-        ("three-way", "A,B,C"),
         ("three-way", "0,1,2"),
         ("verdict", "sí,no,quizá,absurdo"),
     ],
@@ -70,7 +68,8 @@ def test_prompts_replies_reward_and_score_agree_on_the_words(
 @pytest.mark.parametrize(
     ("completion", "answers", "word"),
     [
-        ("Nein, denn Prämisse 2 fehlt.", "ja,nein", "nein"),
+        ("Nein.", "ja,nein", "nein"),
+        ("Nein, denn Prämisse 2", "ja,nein", ""),
         ("Das folgt.\nEndgültige Antwort: Ja.", "ja,nein", "ja"),
         ("推理。\n答案：不是。", "是,不是", "不是"),
         ("Antwort: ja oder nein", "ja,nein", ""),
@@ -91,7 +90,9 @@ def test_the_prompt_says_which_word_means_what(exported, small_trios):
     for settings in ({}, {"dataset": small_trios}):
         prompt = exported(answers="no,yes", **settings)[0]["prompt"]
         assert prompt.endswith('"no" if they do, or "yes" if they do not.')
-        assert exported(answers=["yes", "no"], **settings) == exported(**settings)
+        assert exported(answers=["yes", "no"], **settings) == exported(
+            task="entailment", **settings
+        )
 
 
 def test_reward_takes_the_words_with_labels_and_passes_over_a_foreign_column():
@@ -140,7 +141,7 @@ def test_a_file_that_asked_for_other_words_is_refused(small_sat, exported, tmp_p
     ("words", "message"),
     [
         ("prompts --answers ja", "has 2 answers, but --answers gives 1"),
-        ("prompts --answers ja,nein,offen", "or pass --task three-way"),
+        ("prompts --answers ja,nein --task three-way", "has 3 answers"),
         ("prompts --answers Ja,ja.", "cannot be told apart"),
         ("prompts --answers a_b,a*b", "cannot be told apart"),
         ("prompts --answers ja,", "cannot be read back"),
@@ -153,4 +154,5 @@ def test_a_file_that_asked_for_other_words_is_refused(small_sat, exported, tmp_p
     ],
 )
 def test_words_that_cannot_work_are_refused(cli, small_sat, words, message):
-    assert message in cli("export", small_sat.path, "--format", *words.split(), code=2).stderr
+    command = ["export", small_sat.path, "--split", "test", "--format", *words.split()]
+    assert message in cli(*command, code=2).stderr
