@@ -8,9 +8,7 @@ from ..wording.plain_text import plain
 _BOX = re.compile(r"\\(?:boxed|fbox) ?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}")
 _TAG = re.compile(r"(?is)<((?:final[ _]?)?answer)>((?:(?!<\1>).)*?)</\1>")
 # In plain text: "answer:", or the looser "the answer is", "answer =" and a heading "Answer".
-_MARKER = re.compile(
-    r"answer ?(?:(?P<strict>:)|is\b ?:?|=|(?<!\w answer)(?=\n)|(?<=final answer)(?=\n))"
-)
+_MARKER = re.compile(r"answer ?(?:(?P<strict>:)|is\b ?:?|=|(?=\n))")
 _BETWEEN_MARKERS = re.compile(r"[\s:>-]*(?:(?:the|my|final|correct) )*")
 _NEW_CLAIM = re.compile(r"[.!?\n]|\b(?:so|therefore|thus|hence)\b")
 # Words just before any marker that take it back: "do not write Answer:", "or \boxed{no}".
@@ -66,5 +64,6 @@ def _is_rival(earlier: str, answer: str) -> bool:
 
 
 def _trimmed(text: str) -> str:
-    """Without the closing full stop. Three dots stay, because the reply trails off there."""
-    return text.strip() if "..." in text[-6:] else text.lstrip().rstrip(" .!\n")
+    """Without a closing full stop, fence, rule or edge of a table. Three dots mean a cut."""
+    text = text.lstrip("| ").rstrip("| \n").removesuffix("~~~").removesuffix("---")
+    return "" if text.endswith("...") else text.lstrip().rstrip(" .!\n")

@@ -36,7 +36,7 @@ from .replies import Reply
 # "premises 1, 3", "Yes. Premise 1 and premise 3", "core [1-3]", "premises none".
 _CORE = re.compile(
     r"(?:(?:yes|entailed)\W{1,4})?(?:premises?|core)\b"
-    r"(?:\W{1,3}none|(?P<numbers>(?:[\s,;:&()\[\]]|and|premise|p|\d{1,9}+(?:[-–]\d{1,9}+)?)++))"
+    r"(?:\W{1,3}none|(?P<numbers>(?:[\s,;:&()\[\]]|and|premise|\d{1,9}(?:[-–]\d{1,9})?\b)++))"
 )
 # One integer holds an atom's value in each of 4,096 guesses, which are all up to 12 free atoms.
 _EXACT_ATOMS = 12

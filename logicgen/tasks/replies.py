@@ -47,10 +47,10 @@ _MARK = re.compile(
 )
 _ENDS_TEXT = re.compile(r"(?i)end|eo[stmd]|/s|return|stop|user|human|turn\||e~")
 _BOX_TOKENS = re.compile(r"<\|(?:(begin)|end)_of_box\|>")
-# A reply that opens with a tag of any other name, such as <ponder>, and never closes it.
-_FIRST_TAG = re.compile(
-    rf"(?i)<(?!(?:{_REPLYING}|answer|output|result|proof|code|strong)\w*>)([a-z][\w:]{{2,40}})>"
-)
+# Tags that only wrap the reply or a part of it: <response>, </final_output>, <proof>.
+_WRAPPER = re.compile(rf"(?i)</?(?:final_)?(?:{_REPLYING}|reply|output|result|proof|code|strong)>")
+# A tag of any other name that opens a reply, such as <ponder>, is taken for reasoning.
+_FIRST_TAG = re.compile(r"(?i)<(?!\w*answer>)([a-z][\w:]{2,40})>")
 # What stands before a tag that a chat template opened: "assistant\n", "<｜Assistant｜>".
 _HEADER = re.compile(rf"(?i)(?:assistant|model|\]ai)(?:[\s:|｜>\]\"]|{_TOKEN}){{0,8}}\Z")
 # Gemma's channel, with its tokens dropped, leaves only its name.
@@ -101,12 +101,10 @@ def _reply(sample: Sample, question: str, opened: str | None) -> Reply:
         return _CUT_OFF
     text = _without_echo(sample.text, question).lstrip()
     text = _BOX_TOKENS.sub(lambda token: "<answer>" if token[1] else "</answer>", text)
-    said = _after_reasoning(text, None if sample.reasoned_apart else opened)
+    said = _after_reasoning(_WRAPPER.sub("", text), None if sample.reasoned_apart else opened)
     if said is None or ((tag := _FIRST_TAG.match(said)) and f"</{tag[1]}>" not in said):
         return _CUT_OFF
-    if tag:  # The block is reasoning if anything follows it, and otherwise it wraps the reply.
-        inside, _, after = said[tag.end() :].rpartition(f"</{tag[1]}>")
-        said = after.strip() or inside.strip()
+    said = said.rpartition(f"</{tag[1]}>")[2].strip() if tag else said
     if (channel := _BARE_CHANNEL.search(said)) is None:
         return Reply(said)
     said = said[channel.end() :]
@@ -142,7 +140,7 @@ def _after_reasoning(text: str, block: str | None) -> str | None:
 
 def _open_block(prompt: str) -> str | None:
     """The mark of a block that a templated prompt leaves open. To name a tag does not open it."""
-    tail = prompt[-_LONGEST_PREFILL:]
+    tail = prompt[-_LONGEST_PREFILL:].lstrip()
     marks = [mark for mark in _MARK.finditer(tail) if mark.lastgroup in ("opens", "closes")]
     if not marks or (mark := marks[-1]).lastgroup == "closes":
         return None

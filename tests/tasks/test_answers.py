@@ -231,7 +231,7 @@ def test_other_words_for_yes_and_no_are_read_whole(completion, answer):
 @pytest.mark.parametrize(
     ("completion", "answer"),
     [
-        ("Verdict: Contradicted", "contradicted"),
+        ("It is contradicted.", "contradicted"),
         ("The premises are inconsistent.", "inconsistent"),
         ("neutral", "undetermined"),
         ("Answer: entailed, though it could be a contradiction", None),

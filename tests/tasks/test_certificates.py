@@ -101,7 +101,6 @@ def test_exactly_the_valid_countermodels_earn_credit(templates):
         ("Answer: premises 1-2", 1),
         ("Answer: premises 1–2.", 1),
         ("Answer: premises (1) and (2)", 1),
-        ("Answer: P1, P2", 1),
         ("Answer: premises 1, 2 (none to spare)", 0),
         ("Answer: premises 1-3", 0),
         ("Answer: premises 3. But let me check premise 4, which", 0),

@@ -143,7 +143,7 @@ def test_bare_channel_names_are_told_from_prose(completion, answer):
     [
         ("<ponder>Answer: yes", Reply("", True)),
         ("<ponder>Answer: yes</ponder>no", Reply("no")),
-        ("<reply>Answer: no</reply>", Reply("Answer: no")),
+        ("<ponder>Answer: yes</ponder>", Reply("")),
         ("<response>Answer: no</response>", Reply("Answer: no")),
         ("<think>Hm.</think><response>no</response>", Reply("no")),
         ("<think><analysis>Hm.</analysis>Answer: yes", Reply("", True)),
