@@ -5,17 +5,17 @@ from typing import Any, get_args
 
 import click
 
-from ..llm.scores.score import Score, headline, score
-from ..llm.tasks import TaskName
+from ..llm.scores.asked import Missing
+from ..llm.scores.score import Score, score
 from ..metrics import format_score, score_rows
 from .common import emit, format_table, json_option
 
 _NAMED = 5
-_OPTIONAL = ("balanced", "trios", "left_out", "samples", "credit")
 _FAULTS = {
     "missing": "counted as wrong",
+    "skipped": "absent from the file, and not scored",
+    "cut_off": "no credit",
     "unreadable": "no credit",
-    "repeated": "right only if every prediction is",
     "unknown": "not among the rows scored",
 }
 
@@ -23,14 +23,15 @@ _FAULTS = {
 @click.command("score")
 @click.argument("dataset", metavar="DIR")
 @click.argument("predictions")
-@click.option(
-    "--task",
-    type=click.Choice(get_args(TaskName)),
-    help="[default: what the file shows, or else entailment]",
-)
+@click.option("--task", metavar="NAME", help="That of the export.  [default: worked out]")
 @click.option("--answers", metavar="WORDS", help="Those of the export, unless the file shows them.")
-@click.option("--split", metavar="NAME", default="test", show_default=True)
-@click.option("--limit", metavar="N", help="The subset that export --limit N wrote.")
+@click.option("--split", metavar="NAME", help="[default: the one that holds the ids]")
+@click.option("--limit", metavar="N", help="That of the export.  [default: worked out]")
+@click.option(
+    "--missing",
+    type=click.Choice(get_args(Missing)),
+    help="If rows of the export are absent: count them as wrong, or score only the others.",
+)
 @click.option("--column", metavar="NAME", help="The column of predictions, if several could be.")
 @click.option("--filter", metavar="NAME", help="Score only what this filter of lm-eval kept.")
 @click.option(
@@ -42,19 +43,34 @@ _FAULTS = {
 def command(dataset: str, predictions: str, as_json: bool, **settings: Any) -> None:
     """Score a model's predictions, beside what guessing and shortcuts get.
 
-    PREDICTIONS is CSV or JSON Lines with `id` and `prediction`, or the samples file that lm-eval
-    logged. A prediction is a label or a whole completion. Repeated ids, a list of replies and
-    lm-eval's repeats are samples, scored by their mean, pass@k and the majority.
+    PREDICTIONS is a .csv, .jsonl, .json or .parquet table with `id` and `prediction`, OpenAI's or
+    Anthropic's batch results, or the samples file that lm-eval logged. A prediction is a label, a
+    completion or a response object. Several for one id are scored by their mean and by pass@k.
     """
     result = score(dataset, predictions, **settings)
-    shown = headline(result)
-    samples = result.samples if shown["is_sampled"] else None
-    lines = [format_table(score_rows(shown)), "", *(_samples(samples) if samples else ())]
-    if result.credit:
-        lines.append(f"With partial credit for progress: {format_score(result.credit)}.")
-    lines += [*_baselines(result), *_faults(result, bool(samples))]
-    data = {k: v for k, v in vars(result).items() if v or k not in _OPTIONAL}
-    emit(as_json, data, "\n".join(lines))
+    rows = result.split + (f" --limit {result.limit}" if result.limit else "")
+    whole = f"{'only ' * bool(result.skipped)}{result.rows:,} rows of {rows}"
+    lines = [f"Scored {whole}, as the task {result.task}.", *_faults(result), "", *_groups(result)]
+    if result.samples:
+        lines += _samples(result.samples)
+    emit(as_json, vars(result), "\n".join([*lines, *_comparisons(result)]))
+
+
+def _groups(result: Score) -> Iterator[str]:
+    """A strategy's own columns go with depth, so they get a table that allows for it."""
+    plain, gaps = {}, []
+    for column, groups in result.by.items():
+        if not any("adjusted" in group for group in groups.values()):
+            plain[column] = groups
+        for value, group in groups.items():
+            if (own := group.get("adjusted")) and group["rows"] < result.rows:
+                gap, low, high = (100 * each for each in (own["gap"], *own["interval"]))
+                shown = f"{gap:+z.1f} ({low:+z.1f} to {high:+z.1f})"
+                gaps.append([f"{column} {value}", f"{group['rows']:,}", shown])
+    yield format_table(score_rows(vars(result) | {"metric": "accuracy", "by": plain})) + "\n"
+    if gaps:
+        header = ["group", "rows", "points above rows of the same tier and answer (95% interval)"]
+        yield format_table([header, *gaps]) + "\n"
 
 
 def _samples(samples: dict[str, Any]) -> Iterator[str]:
@@ -72,14 +88,16 @@ def _samples(samples: dict[str, Any]) -> Iterator[str]:
     if fewest < median:
         yield "Where a row has fewer than k samples, pass@k counts the rest as wrong."
     if samples["unreadable"]:
-        yield f"{samples['unreadable']:,} samples are unreadable: they are wrong, and cast no vote."
+        yield f"{samples['unreadable']:,} samples are cut off or unreadable, and cast no vote."
 
 
-def _baselines(result: Score) -> Iterator[str]:
-    ways = "; ".join(f"{way}, {share:.1%}" for way, share in result.guessing.items())
-    yield f"Guessing on the task {result.task}: {ways}."
-    if result.balanced:
-        yield "A constant answer gets no trio right, and has the balanced accuracy of chance."
+def _comparisons(result: Score) -> Iterator[str]:
+    if answered := result.answered:
+        yield f"On the {answered['rows']:,} rows with an answer: {format_score(answered)}."
+    if result.credit:
+        yield f"With partial credit for progress: {format_score(result.credit)}."
+    if ways := "; ".join(f"{way}, {share:.1%}" for way, share in result.guessing.items()):
+        yield f"Guessing: {ways}."
     if best := result.shortcut:
         where = result.split + ", by balanced accuracy" * bool(result.balanced)
         yield f"The audit's best shortcut on {where}: {best['probe']}, {format_score(best)}."
@@ -87,16 +105,11 @@ def _baselines(result: Score) -> Iterator[str]:
         yield "No audit covers this split. Run logicgen audit to see what shortcuts score."
 
 
-def _faults(result: Score, is_sampled: bool) -> Iterator[str]:
+def _faults(result: Score) -> Iterator[str]:
+    if result.left_out:
+        yield f"This task does not ask {result.left_out:,} rows of {result.split}."
     for fault, effect in _FAULTS.items():
-        names = getattr(result, fault)
-        if is_sampled and fault in ("repeated", "unreadable"):  # Only damaged lines are left.
-            names = [name for name in names if name.startswith("line ")]
-        if names:
+        if names := getattr(result, fault):
             shown = ", ".join(name if name.isprintable() else repr(name) for name in names[:_NAMED])
             more = ", … (--json lists all)" * (len(names) > _NAMED)
-            yield f"{len(names):,} {fault} ({effect}): {shown}{more}"
-    if result.left_out:
-        yield f"Left out the {result.left_out:,} rows of {result.split} with inconsistent premises."
-    if (answered := result.answered) and not is_sampled:
-        yield f"On the {answered['rows']:,} rows with an answer: {format_score(answered)}."
+            yield f"{len(names):,} {fault.replace('_', ' ')} ({effect}): {shown}{more}"

@@ -18,7 +18,6 @@ from .vocabulary import Vocabulary, built_in_vocabulary
 from .vocabulary_file import read_vocabulary
 
 BUILT_IN_PACKS = ("paper", "varied-2", "symbolic")
-FIRST_PACKS = ("paper", "symbolic")
 _FILES = ("forms.jinja", "literal.jinja", "explanation.toml")
 # A misspelt file of a pack, such as form.j2 or explanations.toml.
 _LIKE_A_PACKS_FILE = re.compile(r".*\.(jinja2?|jinja\.txt|j2)|expla.*\.toml(\.txt)?")

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import logicgen
-from logicgen.llm.scores.samples import majority, pass_at
-from logicgen.llm.tasks import Mark
+from logicgen.llm.scores.statistics import majority, pass_at
 from logicgen.metrics import wilson
+from logicgen.tasks.base import Mark
 
 OTHER = {"yes": "no", "no": "yes"}
 
@@ -30,12 +30,13 @@ def drawn(small_sat):
 @pytest.fixture
 def scored(small_sat, tmp_path):
     def run(rows, as_csv=False, dataset=small_sat, **options):
-        with (tmp_path / "p").open("w", newline="", encoding="utf-8") as file:
+        path = tmp_path / ("p.csv" if as_csv else "p.jsonl")
+        with path.open("w", newline="", encoding="utf-8") as file:
             if as_csv:
                 csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
             else:
                 file.writelines(json.dumps(row) + "\n" for row in rows)
-        return logicgen.score(dataset, tmp_path / "p", **options)
+        return logicgen.score(dataset, path, **options)
 
     return run
 
@@ -73,13 +74,22 @@ def test_samples_score_the_same_however_they_are_laid_out(scored, drawn):
     messages = [{"id": id_, "responses": chats(replies)} for id_, replies in drawn.items()]
     samples = scored(repeated).samples
     assert samples["per_row"] == {"fewest": 4, "median": 4, "most": 4}
-    assert samples["mean"]["accuracy"] == samples["majority"]["accuracy"] == 0.5
+    assert (
+        scored(repeated).accuracy
+        == samples["mean"]["accuracy"]
+        == samples["majority"]["accuracy"]
+        == 0.5
+    )
     assert samples["mean"]["interval"] == pytest.approx(wilson(100, 200))
     assert {k: score["accuracy"] for k, score in samples["pass_at"].items()} == pytest.approx(
         {"1": 0.5, "2": 2 / 3, "4": 0.8}
     )
-    assert samples["all_right"]["accuracy"] == scored(repeated).accuracy == 0.2
-    for rows, as_csv in itertools.product([lists, messages], [False, True]):
+    assert samples["all_right"]["accuracy"] == 0.2
+    objects = [
+        {"id": id_, "output": [{"text": reply, "finish_reason": "stop"} for reply in replies]}
+        for id_, replies in drawn.items()
+    ]
+    for rows, as_csv in itertools.product([lists, messages, objects], [False, True]):
         assert scored(rows, as_csv).samples == samples
     assert scored(logged(drawn)).samples == samples
     labels = {id_: [int("yes" in reply) for reply in replies] for id_, replies in drawn.items()}
@@ -96,16 +106,17 @@ def test_samples_score_the_same_however_they_are_laid_out(scored, drawn):
 def test_the_command_leads_with_the_mean(cli, small_sat, scored, drawn):
     rows = [{"id": id_, "prediction": [*replies, "Hm."]} for id_, replies in drawn.items()]
     scored([rows[0] | {"prediction": ["Hm."]}, *rows[1:]])
-    shown = cli("score", small_sat.path, "p").stdout
-    assert "40.0%" in shown.splitlines()[1]
-    assert all(words in shown for words in ("1 to 5 samples", "pass@5", "200 samples are unread"))
+    shown = cli("score", small_sat.path, "p.jsonl").stdout
+    assert "40.0%" in shown.partition("\nall ")[2].splitlines()[0]
+    assert all(
+        words in shown for words in ("1 to 5 samples", "pass@5", "200 samples are cut off or")
+    )
     assert "fewer than k" in shown and "repeated" not in shown
 
 
-def test_one_of_lm_evals_filters_can_be_chosen(scored, drawn, caplog):
+def test_one_of_lm_evals_filters_can_be_chosen(scored, drawn):
     log = logged(drawn, "first") + logged(drawn, "two", lambda replies: replies[:2])
     assert scored(log).samples == scored(logged(drawn)).samples
-    assert "filters first, two. The samples are what the model wrote" in caplog.text
     first = scored(log, filter="first")
     assert (first.accuracy, first.samples, first.repeated) == (0.8, None, [])
     assert scored(log, filter="two").samples["mean"]["accuracy"] == pytest.approx(0.7)

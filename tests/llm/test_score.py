@@ -1,14 +1,14 @@
 """Scoring files of predictions."""
 
-import contextlib
 import csv
 import io
 import json
+import random
 from collections import Counter
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import logicgen
 from logicgen.dataset.card import save_report
@@ -25,9 +25,10 @@ def truth(small_sat):
 
 @pytest.fixture
 def scored(small_sat, tmp_path):
-    def run(text, dataset=small_sat, encoding="utf-8", **options):
-        (tmp_path / "predictions").write_bytes(text.encode(encoding))
-        return logicgen.score(dataset, tmp_path / "predictions", **options)
+    def run(text, dataset=small_sat, **options):
+        path = tmp_path / ("p.jsonl" if text.startswith(("{", "[")) else "p.csv")
+        path.write_text(text, "utf-8", newline="")
+        return logicgen.score(dataset, path, **options)
 
     return run
 
@@ -47,18 +48,36 @@ def objects(rows):
 
 
 def faults(result):
-    return result.missing, result.repeated, result.unknown, result.unreadable
+    return result.missing, result.cut_off, result.unknown, result.unreadable
+
+
+def chat(text, reason="stop"):
+    message = {"role": "assistant", "content": text}
+    return {"choices": [{"index": 0, "message": message, "finish_reason": reason}]}
+
+
+def openai_line(id_, text, reason="stop"):
+    response = {"status_code": 200, "body": chat(text, reason)}
+    return {"id": "batch_req_1", "custom_id": id_, "response": response, "error": None}
+
+
+def anthropic_line(id_, text, reason="end_turn"):
+    content = [{"type": "thinking", "thinking": "No."}, {"type": "text", "text": text}]
+    message = {"role": "assistant", "content": content, "stop_reason": reason}
+    return {"custom_id": id_, "result": {"type": "succeeded", "message": message}}
+
+
+def exported(dataset, tmp_path, format="prompts", **options):
+    out = tmp_path / "asked.jsonl"
+    logicgen.export(dataset, format=format, split="test", out=out, overwrite=True, **options)
+    return [json.loads(line) for line in out.read_text("utf-8").splitlines()]
 
 
 LAYOUTS = {
     "commas": as_csv,
     "semicolons": lambda rows: as_csv(rows, (" ID", "Prediction "), delimiter=";"),
-    "a title": lambda rows: "Results\n\n" + as_csv(rows, delimiter="\t"),
-    "no header": lambda rows: as_csv(rows[1:], rows[0]),
-    "two files joined": lambda rows: as_csv(rows[:50]) + as_csv(rows[50:]),
     "an index": lambda rows: as_csv([(7, b, a) for a, b in rows], ("", "completion", "id")),
     "completions": lambda rows: as_csv((a, f'Well, "hm";\n\nAnswer: {b}') for a, b in rows),
-    "JSON in cells": lambda rows: as_csv((a, f'So:\n{{"answer": "{b}"}}') for a, b in rows),
     "numbers": lambda rows: as_csv((a, float(b == "yes")) for a, b in rows),
     "classes": lambda rows: as_csv((a, f"LABEL_{b == 'yes':d}") for a, b in rows),
     "a pipeline": lambda rows: as_lines(
@@ -72,94 +91,70 @@ LAYOUTS = {
     ),
     "lines": lambda rows: as_lines(objects(rows)),
     "booleans": lambda rows: as_lines(objects((a, b == "yes") for a, b in rows)),
-    "separators": lambda rows: as_lines(objects((a, f"Hm\u2028{b}") for a, b in rows)),
     "messages": lambda rows: as_lines(
         objects((a, [{"role": "assistant", "content": b}]) for a, b in rows)
     ),
     "the truth beside": lambda rows: as_lines(o | {"answer": "entailed"} for o in objects(rows)),
-    "a list": lambda rows: json.dumps(objects(rows)),
-    "an indented list": lambda rows: json.dumps(objects(rows), indent=2),
-    "indented objects": lambda rows: "\n".join(json.dumps(o, indent=2) for o in objects(rows)),
+    "responses": lambda rows: as_lines({"id": a, "response": chat(b)} for a, b in rows),
+    "responses in cells": lambda rows: as_csv((a, json.dumps(chat(b))) for a, b in rows),
+    "OpenAI's batch": lambda rows: as_lines(openai_line(*row) for row in rows),
+    "Anthropic's batch": lambda rows: as_lines(anthropic_line(*row) for row in rows),
 }
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_predictions_are_read_as_people_save_them(scored, truth, layout, encoding):
+def test_predictions_are_read_as_people_save_them(scored, truth, layout):
     flipped = [(id_, "no" if answer == "yes" else "yes") for id_, answer in truth[:30]]
-    result = scored(LAYOUTS[layout]([*truth[30:], *flipped]), encoding=encoding)
-    assert (result.rows, result.accuracy) == (200, 0.85)
+    result = scored(LAYOUTS[layout]([*truth[30:], *flipped]))
+    assert (result.task, result.rows, result.accuracy) == ("entailment", 200, 0.85)
     assert result.interval == pytest.approx(wilson(170, 200))
     assert not any(faults(result))
 
 
-@pytest.mark.parametrize(
-    ("gold", "own"),
-    [
-        ("output", "model_output"),
-        ("completion", "response"),
-        ("Output", "Llama 3 response"),
-        ("output", "prediction"),
-    ],
-)
-def test_two_columns_that_could_be_the_models_are_refused_until_one_is_named(
-    cli, small_sat, scored, truth, gold, own
-):
-    header, rows = ("id", gold, own), [(id_, answer, "yes") for id_, answer in truth]
-    lines = as_lines(dict(zip(header, row, strict=True)) for row in rows)
-    for text in (as_csv(rows, header), lines):
-        with pytest.raises(logicgen.UsageError, match=f"'{gold}' and '{own}'.*--column"):
-            scored(text)
-        assert scored(text, column=gold).accuracy == 1
-        assert "50.0%" in cli("score", small_sat.path, "predictions", "--column", own).stdout
-        with pytest.raises(logicgen.UsageError, match="absent"):
-            scored(text, column="absent")
+def test_predictions_in_parquet_are_read(small_sat, truth, tmp_path):
+    rows = [{"id": id_, "response": chat(answer)} for id_, answer in truth]
+    pq.write_table(pa.Table.from_pylist(rows), tmp_path / "p.parquet")
+    assert logicgen.score(small_sat, tmp_path / "p.parquet").accuracy == 1
 
 
-def test_a_perfect_score_from_a_column_that_often_holds_the_truth_is_doubted(scored, truth, caplog):
-    assert scored(as_csv(truth)).accuracy == 1
-    assert not caplog.text
-    scored(as_csv([(*row, "yes") for row in truth], ("id", "output", "llama")))
-    assert "Every answer in the column output is right" in caplog.text
+@pytest.mark.parametrize("own", ["model_output", "Llama 3 response", "gpt_answer"])
+def test_a_column_that_may_hold_the_truth_is_not_read_beside_a_rival(scored, truth, own):
+    text = as_csv([(*row, "yes") for row in truth], ("id", "output", own))
+    with pytest.raises(logicgen.UsageError, match="with --column"):
+        scored(text)
+    assert scored(text, column=own).accuracy == 0.5
 
 
-def test_strict_scores_only_final_answers(cli, small_sat, scored, truth):
+def test_strict_scores_only_final_answers(scored, truth):
     text = as_csv([*truth[:50], *((id_, f"Hm.\nAnswer: {answer}") for id_, answer in truth[50:])])
-    assert scored(text).accuracy == 1
-    result = json.loads(cli("score", small_sat.path, "predictions", "--strict", "--json").stdout)
-    assert (result["accuracy"], result["unreadable"]) == (0.75, [id_ for id_, _ in truth[:50]])
+    result = scored(text, strict=True)
+    assert (result.accuracy, result.unreadable) == (0.75, [id_ for id_, _ in truth[:50]])
 
 
-def test_faulty_rows_are_counted_and_named(cli, small_sat, scored, truth):
-    (missing, _), (unreadable, _), agreed, (hedged, _), (cut, _) = truth[:5]
-    rows = [(unreadable, "perhaps"), agreed, agreed, (hedged, "yes"), (hedged, "no"), ("p0", "no")]
-    text = as_lines(objects(rows)) + f'{{"id": "{cut}", "predi\n' + as_lines(objects(truth[5:]))
-    result = scored(text)
-    assert faults(result) == ([missing, cut], [agreed[0], hedged], ["p0"], [unreadable, "line 7"])
-    assert result.accuracy == 196 / 200
-    assert (result.answered["rows"], result.answered["accuracy"]) == (197, 196 / 197)
-    shown = cli("score", small_sat.path, "predictions").stdout
-    assert f"2 missing (counted as wrong): {missing}, {cut}" in shown
-    assert all(words in shown for words in ("2 unreadable", "2 repeated", "1 unknown", "98.0%"))
-    printed = json.loads(cli("score", small_sat.path, "predictions", "--json").stdout)
-    assert (
-        dict.fromkeys(["balanced", "trios", "left_out", "credit"]) | printed
-        == vars(result)
-        != printed
-    )
-
-
-def test_a_cell_that_a_bare_comma_cut_in_two_is_not_half_read(scored, truth):
-    text = as_csv(truth[1:]) + f"{truth[0][0]},{truth[0][1]}, or perhaps not\n"
-    assert scored(text).unreadable == [truth[0][0]]
+def test_faulty_rows_count_as_wrong_and_are_named(cli, small_sat, scored, truth):
+    missing, vague, failed, errored, long, longer = (id_ for id_, _ in truth[:6])
+    lines = [
+        openai_line(vague, "perhaps"),
+        {"id": "batch_req_2", "custom_id": failed, "response": None, "error": {"code": "expired"}},
+        {"custom_id": errored, "result": {"type": "errored", "error": {"type": "overloaded"}}},
+        openai_line(*truth[4], "length"),
+        anthropic_line(*truth[5], "max_tokens"),
+        *(openai_line(*row) for row in [*truth[6:], ("p0", "no")]),
+    ]
+    result = scored(as_lines(lines), missing="wrong")
+    assert faults(result) == ([missing], [long, longer], ["p0"], [vague, failed, errored])
+    assert (result.accuracy, result.answered["accuracy"]) == (194 / 200, 1)
+    command = ("score", small_sat.path, "p.jsonl", "--missing", "wrong")
+    shown = cli(*command).stdout
+    assert shown.startswith("Scored 200 rows of test, as the task entailment.\n1 missing")
+    assert all(words in shown for words in ("3 unreadable", "2 cut off", "1 unknown", "97.0%"))
+    assert json.loads(cli(*command, "--json").stdout) == vars(result)
 
 
 def test_groups_of_one_label_have_a_recall(scored, truth):
     result = scored(as_csv((id_, "yes") for id_, _ in truth))
     assert result.accuracy == max(result.guessing.values()) == 0.5
-    assert {
-        score["recall"] for name in ("kind", "depth") for score in result.by[name].values()
-    } == {1}
+    assert {score["recall"] for score in result.by["kind"].values()} == {1}
     assert result.by["verdict"]["undetermined"]["recall"] == 0
 
 
@@ -170,64 +165,124 @@ def test_the_verdicts_baseline_is_the_commonest_verdict(small_sat, scored, truth
     assert result.accuracy == count / 200
 
 
-@pytest.mark.parametrize("task", ["entailment", "verdict", "certificate"])
-def test_an_export_with_predictions_added_is_scored_on_its_own_task(
-    small_sat, scored, tmp_path, task
+@pytest.mark.parametrize("task", ["entailment", "three-way", "verdict", "certificate", "proof"])
+@pytest.mark.parametrize("dataset", ["small_sat", "small_trios"])
+def test_the_task_and_the_limit_are_worked_out_from_bare_replies(
+    request, scored, tmp_path, dataset, task
 ):
-    path = logicgen.export(
-        small_sat, format="prompts", task=task, limit=40, out=tmp_path / "p"
-    ).path
-    rows = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-    with pytest.raises(logicgen.UsageError, match="an id and a prediction"):
+    dataset = request.getfixturevalue(dataset)
+    chats = exported(dataset, tmp_path, "chat", task=task, limit=18, reasoning="certificate")
+    result = scored(as_csv((c["id"], c["messages"][-1]["content"]) for c in chats), dataset)
+    assert (result.task, result.limit, result.rows, result.accuracy) == (task, 18, 18, 1)
+
+
+def test_the_split_is_the_one_that_holds_the_ids(small_sat, scored):
+    rows = small_sat.read("validation").to_pylist()
+    result = scored(as_csv((row["id"], row["label"]) for row in rows))
+    assert (result.split, result.limit, result.accuracy) == ("validation", None, 1)
+
+
+def test_an_export_with_predictions_added_names_its_own_task(small_sat, scored, tmp_path):
+    rows = exported(small_sat, tmp_path, task="entailment", answers="ja,nein", limit=40)
+    with pytest.raises(logicgen.UsageError, match="no column prediction"):
         scored(as_lines(rows))
-    text = as_lines(row | {"prediction": f"Answer: {row['answer']}"} for row in rows)
-    result = scored(text, limit=40)
-    assert (result.task, result.rows, result.accuracy) == (task, 40, 1)
-    assert not any(faults(result))
-    assert len(scored(text).missing) == 160
-    with pytest.raises(logicgen.UsageError, match=f"--task {task}"):
-        scored(text, task="verdict" if task == "entailment" else "entailment")
+    text = as_lines(row | {"prediction": row["answer"]} for row in rows)
+    assert scored(text).accuracy == scored(text, task="entailment").accuracy == 1
+    with pytest.raises(logicgen.UsageError, match="task entailment with ja,nein"):
+        scored(text, task="verdict")
+    bare = as_csv((row["id"], row["answer"]) for row in rows)
+    with pytest.raises(logicgen.UsageError, match="--answers of the export"):
+        scored(bare)
+    assert scored(bare, answers="ja,nein").accuracy == 1
+
+
+def test_replies_that_two_tasks_would_score_differently_need_the_task(small_trios, scored):
+    rows = small_trios.read("test").to_pylist()
+    text = as_csv((row["id"], bool(row["label"])) for row in rows)
+    with pytest.raises(logicgen.UsageError, match="three-way or entailment"):
+        scored(text, small_trios)
+    assert scored(text, small_trios, task="entailment").accuracy == 1
+    strays = [(row["id"], row["label"] if n else "Unknown") for n, row in enumerate(rows)]
+    assert scored(as_csv(strays), small_trios).task == "entailment"
+
+
+def test_absent_rows_are_neither_blamed_on_the_model_nor_passed_over(small_sat, scored, tmp_path):
+    rows = [(row["id"], row["answer"]) for row in exported(small_sat, tmp_path, limit=40)]
+    gaps = as_csv(rows[:10] + rows[14:])
+    with pytest.raises(logicgen.UsageError, match="36 of the 40 problems of --limit 40"):
+        scored(gaps)
+    assert scored(gaps, limit=40).accuracy == scored(gaps, missing="wrong").accuracy == 0.9
+    only = scored(gaps, missing="skip")
+    assert (only.rows, only.accuracy, only.skipped) == (36, 1, [id_ for id_, _ in rows[10:14]])
+    start = scored(as_csv(rows[:10]))
+    assert (start.rows, start.accuracy, start.missing) == (10, 1, []) and start.skipped
+    for text, limit in ((as_csv(rows), 100), (as_csv(rows[:10]), 40)):
+        with pytest.raises(logicgen.UsageError, match="whether the others were asked"):
+            scored(text, limit=limit)
 
 
 def test_lm_evals_logs_are_read(scored, truth):
-    def logged(responses):
-        docs = ({"id": id_, "answer": answer, "choices": ["no", "yes"]} for id_, answer in truth)
-        return as_lines({"doc": doc, "filtered_resps": responses(doc["answer"])} for doc in docs)
+    def logged(responses, prompt="Does it follow?", **noted):
+        docs = (
+            {"id": id_, "answer": answer, "choices": ["no", "yes"], **noted}
+            for id_, answer in truth
+        )
+        asked = {"arguments": {"gen_args_0": {"arg_0": prompt}}}
+        return as_lines({"doc": d, "filtered_resps": responses(d["answer"]), **asked} for d in docs)
 
     def likelihoods(answer):
         return [["-9.5" if word == answer else "-10.25", "False"] for word in ("no", "yes")]
 
-    assert scored(logged(likelihoods)).accuracy == 1
     assert scored(logged(likelihoods), strict=True).accuracy == 1
-    assert scored(logged(lambda answer: [f"So the answer is {answer}."])).accuracy == 1
-    assert len(scored(logged(lambda _: [["nan", "False"], ["-1", "False"]])).unreadable) == 200
+    nans = scored(logged(lambda _: [["nan", "False"], ["-1", "False"]]), task="entailment")
+    assert len(nans.unreadable) == 200
+    assert scored(logged(lambda answer: [f"So the answer is {answer}"])).accuracy == 1
+    opened = "<|im_start|>user\nDoes it follow?<|im_end|>\n<|im_start|>assistant\n<think>\n"
+    cut = scored(logged(lambda answer: [f"So the answer is {answer}"], opened))
+    assert (cut.accuracy, len(cut.cut_off), cut.unreadable) == (0, 200, [])
+    assert scored(logged(lambda answer: [f"Hm.</think>Answer: {answer}"], opened)).accuracy == 1
+    assert scored(logged(lambda answer: [answer], opened, thought_removed=True)).accuracy == 1
 
 
-def test_a_problem_that_the_split_repeats_needs_one_prediction_or_one_a_row(scored, tmp_path):
+def test_a_problem_that_the_split_repeats_needs_one_prediction_or_one_a_row(scored, built):
     few = {"atoms": 3, "vocab_size": 3, "premises": 1, "literals": "1-2", "repeats": True}
-    dataset = logicgen.build(out=tmp_path / "few", train=0, validation=0, test=100, **few)
+    dataset = built("sat", train=0, validation=0, test=100, **few)
     rows = [(row["id"], row["label"]) for row in dataset.read("test").to_pylist()]
     assert len(set(rows)) < 100
     for given_rows in (rows, sorted(set(rows))):
         result = scored(as_csv(given_rows), dataset)
-        assert (result.rows, result.accuracy) == (100, 1)
-        assert not any(faults(result))
+        assert (result.rows, result.accuracy, result.samples) == (100, 1, None)
 
 
-def test_twins_are_scored_by_tier_and_pair_and_drawn(scored, tmp_path):
-    twins = logicgen.build("twins", depth="2-3", train=0, validation=0, test=40, out=tmp_path / "t")
-    rows = twins.read("test").to_pylist()
-    text = as_csv((row["id"], row["label"] if row["tier"] == 2 else 1) for row in rows)
-    result = scored(text, twins, plot=tmp_path / "tiers.png")
-    assert {tier: score["accuracy"] for tier, score in result.by["tier"].items()} == {
-        "2": 1,
-        "3": 0.5,
-    }
-    assert (result.pairs["pairs"], result.pairs["accuracy"]) == (20, 0.5)
+def test_pairs_are_scored_by_tier_and_as_wholes_and_drawn(small_pairs, scored, tmp_path):
+    rows = small_pairs.read("test").to_pylist()
+    text = as_csv((row["id"], row["label"] if row["tier"] == 8 else 1) for row in rows)
+    result = scored(text, small_pairs, plot=tmp_path / "tiers.png")
+    assert [score["accuracy"] for score in result.by["tier"].values()] == [1, 0.5, 0.5]
+    assert (result.pairs["pairs"], result.pairs["accuracy"]) == (60, 1 / 3)
     assert (tmp_path / "tiers.png").read_bytes().startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize("name", ["a.png", "a.svg", "a.pdf"])
+def test_a_kind_of_step_stands_out_only_if_it_is_to_blame(cli, small_trios, scored):
+    rows, words = small_trios.read("test").to_pylist(), ["True", "False", "Unknown"]
+    draw = random.Random(0).choice
+
+    def steps(is_known):
+        right = dict(zip(["entailed", "contradicted", "undetermined"], words, strict=True))
+        said = ((r["id"], right[r["verdict"]] if is_known(r) else draw(words)) for r in rows)
+        return scored(as_csv(said), small_trios).by["steps"]
+
+    for group in steps(lambda row: row["tier"] < 4).values():
+        low, high = group["adjusted"]["interval"]
+        assert low < 0 < high
+    counts = Counter(step for row in rows for step in set(row["steps"]))
+    blamed = min(counts, key=lambda step: abs(counts[step] - len(rows) / 3))
+    assert steps(lambda row: blamed not in row["steps"])[blamed]["adjusted"]["interval"][1] < 0
+    plain, adjusted = cli("score", small_trios.path, "p.csv").stdout.split("same tier")
+    assert "steps" not in plain and f"steps {blamed}" in adjusted
+
+
+@pytest.mark.parametrize("name", ["a.svg", "a.pdf"])
 def test_a_plot_replaces_only_an_earlier_one(scored, truth, tmp_path, name):
     (plot := tmp_path / name).write_bytes(b"a holiday")
     with pytest.raises(logicgen.UsageError, match="would replace"):
@@ -238,19 +293,12 @@ def test_a_plot_replaces_only_an_earlier_one(scored, truth, tmp_path, name):
     assert check_plot(plot) == plot
 
 
-def test_unknown_among_the_answers_casts_doubt_on_the_default_task(scored, truth, caplog):
-    scored(as_csv([(truth[0][0], "Hm.\nAnswer: Unknown")]), task="entailment")
-    assert not caplog.text
-    scored(as_csv([(truth[0][0], "Hm.\nAnswer: Unknown")]))
-    assert "--task three-way" in caplog.text
-
-
 def test_the_best_shortcut_is_that_of_this_datas_audit(cli, sat_copy, scored, truth):
     assert scored(as_csv(truth), sat_copy).shortcut is None
     best = logicgen.audit(sat_copy, workers=1).report["splits"]["test"]["best_shortcut"]
     shortcut = scored(as_csv(truth), sat_copy).shortcut
     assert (shortcut["probe"], shortcut["accuracy"]) == (best["probe"], best["accuracy"])
-    assert best["probe"] in cli("score", sat_copy, "predictions", "--plot", "a.svg").stdout
+    assert best["probe"] in cli("score", sat_copy, "p.csv", "--plot", "a.svg").stdout
     body = {"splits": {"test": {"best_shortcut": best}}}
     stale = make_report("audit", "0" * 64, body, summary="", table=[])
     save_report(stale, logicgen.open_dataset(sat_copy))
@@ -260,36 +308,18 @@ def test_the_best_shortcut_is_that_of_this_datas_audit(cli, sat_copy, scored, tr
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("", {}, "is empty"),
-        ("id,prediction\n", {}, "no row with an id"),
-        ("id,label\nID,1\n", {}, "one column prediction"),
-        ("id,prediction,prediction\nID,1,0\n", {}, "one column prediction"),
+        ("id,prediction\n", {}, "has no rows"),
+        ("id,label\nID,1\n", {}, "no column prediction"),
+        ("id,prediction\n,yes\n", {}, "line 2 has no id"),
         ("id,prediction\nID,LABEL_2\n", {}, "line 2: LABEL_2.*more than two classes"),
         ("id,prediction\nID,yes\n", {"strict": "no"}, "true or false"),
         ("id,prediction\n0,yes\n", {}, "Pass the dataset"),
-        ("id,prediction\nID,yes\n", {"split": "train"}, "Pass --split test"),
+        ("id,prediction\nID,yes\n", {"split": "train"}, "Leave out --split"),
         ("id,prediction\nID,yes\n", {"plot": "a.docx"}, "cannot draw"),
         ("id,prediction\nID,yes\n", {"task": "verdicts"}, "Did you mean"),
+        ("id,prediction\nID,yes\n", {"partial": True}, "no partial credit"),
     ],
 )
 def test_files_that_cannot_be_scored_get_a_message(scored, truth, text, options, message):
     with pytest.raises(logicgen.UsageError, match=message):
         scored(text.replace("ID", truth[0][0]), **options)
-
-
-@settings(max_examples=150)
-@given(
-    st.sampled_from(list(LAYOUTS)),
-    st.integers(0, 400),
-    st.integers(0, 20),
-    st.text('{}[]",:;\n a1'),
-)
-def test_a_damaged_file_gets_a_message_or_accounts_for_every_row(
-    scored, truth, layout, at, lost, added
-):
-    text = LAYOUTS[layout](truth[:8])
-    with contextlib.suppress(logicgen.UsageError):
-        result = scored(text[:at] + added + text[at + lost :])
-        named = {*result.missing, *result.unreadable} & dict(truth).keys()
-        assert len(named) + (result.answered or {"rows": 0})["rows"] == 200
-        assert len(result.missing) >= 192

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ...errors import UsageError, require_extra
 from ...files import replacing
 from ...targets import refuse_unrelated
@@ -13,6 +15,7 @@ _CREATOR = "logicgen score"
 
 
 def check_plot(path: Path) -> Path:
+    """Refuse a plot that cannot be drawn, or that would replace a file of the user's."""
     if path.suffix.lower() not in _SUFFIXES:
         raise UsageError(f"--plot cannot draw {path}. End its name in {', '.join(_SUFFIXES)}.")
     require_extra("audit", "--plot", "matplotlib")
@@ -31,18 +34,12 @@ def plot_by_tier(path: Path, result: Mapping[str, Any], name: str) -> None:
     if balanced:
         scores = {tier: score["balanced"] for tier, score in scores.items()}
     places = range(len(scores))
-    means = [100 * score[score["metric"]] for score in scores.values()]
-    errors = [
-        [
-            abs(100 * score["interval"][end] - mean)
-            for score, mean in zip(scores.values(), means, strict=True)
-        ]
-        for end in (0, 1)
-    ]
+    means = 100 * np.array([score[score["metric"]] for score in scores.values()])
+    errors = abs(100 * np.transpose([score["interval"] for score in scores.values()]) - means)
     figure = Figure(figsize=(max(6.4, 0.3 * len(scores)), 4.2), layout="constrained")
     axes = figure.subplots()
     style = "o-" if column == "tier" else "o"
-    drawn = "mean of samples" if result["is_sampled"] else "predictions"
+    drawn = "mean of samples" if result["samples"] else "predictions"
     axes.errorbar(places, means, errors, fmt=style, capsize=3, label=f"{drawn}, 95% interval")
     if balanced == bool(result["balanced"]) and (shortcut := result["shortcut"]):
         if column == "tier" and scores.keys() <= shortcut["by_tier"].keys():
@@ -52,7 +49,7 @@ def plot_by_tier(path: Path, result: Mapping[str, Any], name: str) -> None:
             axes.axhline(
                 100 * shortcut["accuracy"], ls="--", color="C1", label="best shortcut, all rows"
             )
-    chance = 100 * max(result["guessing"].values())
+    chance = 100 * max(result["guessing"].values(), default=0)
     if balanced and result["task"] == "entailment":
         chance = 50
     axes.axhline(chance, ls=":", color="grey", label="best guess, all rows")

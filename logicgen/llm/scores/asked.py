@@ -1,0 +1,151 @@
+"""Working out what a file of predictions answers: the split, the task and the rows.
+
+Where the file leaves that open, these functions stop and name the flag that settles it.
+"""
+
+import bisect
+import contextlib
+import functools
+from collections.abc import Collection
+from typing import Literal
+
+import pyarrow as pa
+
+from ...dataset.reader import Dataset
+from ...errors import LogicgenError, UsageError
+from ...problem import Problem
+from ...tasks.answers import final_answer
+from ...tasks.base import Mark, Rules, Task, pose_rows, record_of
+from ...tasks.registry import default_task, load_task, make_task, task_names
+from ..subsets import Subset, choose_subset
+from .predictions import Predictions
+
+Missing = Literal["wrong", "skip"]
+_ROWS_TRIED = 200
+
+
+def split_asked(dataset: Dataset, split: str | None, ids: Collection[str]) -> tuple[str, set[str]]:
+    """The split that holds most of the ids, and those that it holds. `test` is tried first."""
+    held: dict[str, set[str]] = {}
+    for name in [split] if split else sorted(dataset.manifest.splits, key=lambda n: n != "test"):
+        batches = dataset.batches(name, ["id"])
+        held[name] = {id_ for batch in batches for id_ in batch["id"].to_pylist() if id_ in ids}
+        if len(held[name]) == len(ids):
+            break
+    best = max(held, key=lambda name: len(held[name]))
+    if not held[best]:
+        raise UsageError(
+            f"No id of the predictions, such as {min(ids)[:80]!r}, is in {' or '.join(held)}. "
+            f"{'Leave out --split, or pass' if split else 'Pass'} the dataset from which the "
+            "prompts were exported, and keep their ids."
+        )
+    return best, held[best]
+
+
+def task_asked(name: object, answers: object, given: Predictions, answered: Subset) -> Task:
+    """The task that the flags or the file's rows name, or else the one that the replies answer."""
+    if name is None and answers is None and not given.tasks:
+        return _task_of_replies(given, answered)
+    shown = min(given.tasks, key=lambda task: (task.name, task.words), default=None)
+    name = name or (shown.name if shown else default_task((), answers))
+    task = shown if shown and shown.name == name and not answers else make_task(name, answers)
+    for other in given.tasks:
+        if (other.name, other.words) != (task.name, task.words):
+            raise UsageError(
+                f"The file holds answers to {_in_words(other)}, so it cannot be scored as "
+                f"{_in_words(task)}. Score each export alone, without --task and --answers."
+            )
+    return task
+
+
+def _in_words(task: Task) -> str:
+    return f"the task {task.name}" + f" with {','.join(task.words)}" * task.has_own_words
+
+
+def _task_of_replies(given: Predictions, answered: Subset) -> Task:
+    """The task that reads the most replies. How many it finds right plays no part in the choice."""
+    manifest = answered.dataset.manifest
+    rows = pa.concat_tables(answered.tables(Problem.columns(manifest.wording)))
+    rows = rows.take(list(range(0, len(rows), -(-len(rows) // _ROWS_TRIED))))
+    default = default_task(manifest.schema.names)
+    marks: dict[Task, list[Mark | None]] = {}
+    for name in sorted(task_names(), key=lambda name: name != default):
+        # A task that cannot be loaded, or cannot pose these rows, was not the one exported.
+        with contextlib.suppress(LogicgenError):
+            task = load_task(name)
+            marks[task] = [
+                question and task.grade(reply, record_of(task, problem, question), Rules())
+                for problem, question in pose_rows(task, rows, manifest.wording)
+                for reply in given.replies[problem.id][:1]
+            ]
+    # Of tasks that read as many, the one whose own words are used comes first.
+    said = {final_answer(given.replies[id_][0].text) for id_ in rows["id"].to_pylist()}
+    best = max(
+        marks, key=lambda t: (sum(map(bool, marks[t])), sum(w.lower() in said for w in t.words))
+    )
+    if not any(marks[best]) and not all(r.cut_off for rs in given.replies.values() for r in rs):
+        raise UsageError(
+            "The replies do not read as answers to any task. Pass the --task and the --answers of "
+            "the export, and check that --column is the one with the replies."
+        )
+    if rivals := [task.name for task in marks if _is_rival(marks[task], marks[best])]:
+        raise UsageError(
+            f"The replies could answer the task {best.name} or {' or '.join(rivals)}, which would "
+            f"score them differently. Pass the task of the export, as in --task {best.name}."
+        )
+    return best
+
+
+def _is_rival(other: list[Mark | None], best: list[Mark | None]) -> bool:
+    """Whether another task grades the replies differently, and they do not rule it out.
+
+    They do if over 2% of those read are read by the best task alone, and ten times as many as by
+    the other alone. So "Unknown" rules out entailment, but "True" and "False" rule out nothing.
+    """
+    pairs = list(zip(other, best, strict=True))
+    if not any(other) or all((a and a.credit) == (b and b.credit) for a, b in pairs):
+        return False
+    only_best = sum(a is None and b is not None for a, b in pairs)
+    only_other = sum(b is None and a is not None for a, b in pairs)
+    return only_best <= max(10 * only_other, 0.02 * sum(map(bool, best)))
+
+
+def rows_asked(
+    whole: Subset, task: Task, ids: set[str], limit: int | str | None, missing: Missing | None
+) -> tuple[Subset, Missing]:
+    """The export that the `ids` answer, and what to do with those of its rows that they lack."""
+    subset_of = functools.partial(choose_subset, whole.dataset, whole.split, task=task, quiet=True)
+    asked = whole if limit is None else subset_of(limit)
+    order = _ids_of(asked)
+    if not (ids := ids.intersection(order)):
+        raise UsageError("No prediction is for a row of this --task and --limit. Check them.")
+
+    def holds_all(rows: int) -> bool:
+        with contextlib.suppress(UsageError):  # The limit is too small for a pair or a trio.
+            return rows == len(order) or ids <= (subset_of(rows).ids or set())
+        return False
+
+    # A larger limit keeps the rows of a smaller one, so bisection finds the least that holds all.
+    least = len(ids)
+    if not holds_all(least):
+        least = bisect.bisect_left(range(len(order)), True, least, key=holds_all)
+    if limit is None and least < len(order):
+        order = _ids_of(asked := subset_of(least))
+    if missing or len(ids) == len(order):
+        return asked, missing or "wrong"
+    # Rows are shuffled, so the first ones are a fair sample: a run that was stopped early.
+    is_start = ids == set(order[: len(ids)])
+    if limit is None and is_start:
+        return asked, "skip"
+    if limit is not None and not is_start and least > len(ids):
+        return asked, "wrong"
+    rows = f"--limit {len(asked)}" if asked.ids else f"the split {whole.split}"
+    raise UsageError(
+        f"The file answers {len(ids):,} of the {len(order):,} problems of {rows}, and does not "
+        "show whether the others were asked. If they were, and failed, pass --missing wrong. "
+        "If they were not, pass --missing skip to score only those in the file."
+    )
+
+
+def _ids_of(subset: Subset) -> list[str]:
+    return list(dict.fromkeys(id_ for t in subset.tables(["id"]) for id_ in t["id"].to_pylist()))
