@@ -22,6 +22,7 @@ _IN_WORDS = {
     "`array`": "a list, in square brackets",
     "`object`": "a table",
     "`null`": "left out",
+    "matching regex": "text that matches",
     ">=": "at least",
     "<=": "at most",
 }

@@ -19,14 +19,15 @@ from .recipe_flags import RecipeCommand
 @click.option("--from-manifest", metavar="FILE", help="Rebuild a dataset, and compare digests.")
 @click.option("--out", metavar="DIR", help="[default: data/<strategy or recipe>]")
 @click.option("--overwrite", is_flag=True, help="Replace the dataset there. Other files stay.")
-@click.option("--resume", is_flag=True, help="Go on from the finished shards of a killed build.")
+@click.option("--resume", is_flag=True, help="Succeed if this build has finished already.")
 @workers_option
 @scheduler_option
 @json_option
 def command(as_json: bool, **settings: Any) -> None:
     """Build a dataset that `datasets.load_dataset` opens.
 
-    The same settings and seed always give the same rows. Ranges are written 5-9, or 7.
+    The same settings and seed always give the same rows. Ranges are written 5-9, or 7. After a
+    kill, the same command goes on from the shards that were finished.
     """
     dataset = build(progress=True, **settings)
     splits = {

@@ -3,13 +3,11 @@
 import contextlib
 import dataclasses
 import itertools
-from collections.abc import Collection
 from typing import Any
 
 import click
 
 from ..errors import LogicgenError
-from ..recipe.from_toml import strategies_in
 from ..settings import Range, flag, is_repeatable, option_types, options_to_json
 from ..strategies.registry import DEFAULT_STRATEGY, load_strategy, strategy_names
 
@@ -21,67 +19,55 @@ _COMMON = (
     ("test", "ROWS", "[default: 10k]"),
     ("seed", "N", "[default: 0]"),
     ("vocab_size", "N", "Atoms in the vocabulary.  [default: by strategy]"),
+    ("vocabulary", "FILE", "Your own properties or phrases.  [default: the built-in neutral]"),
     (
-        "vocabulary",
-        "neutral|FILE",
-        "Words of no sensitive kind, or your own properties or phrases.",
+        "vocabulary_columns",
+        "NAMES",
+        "What the file's columns hold: in order, as in person,property, or by their headers, as in "
+        "person=Name,property=Trait.",
+    ),
+    (
+        "domain",
+        "NAME|FILE",
+        "The words for formulas: people, access, machines, animals, invented or a TOML file. "
+        "Repeat the flag for more.  [default: the first four]",
     ),
     (
         "templates",
         "NAME|DIR",
-        "paper, varied-2, varied, symbolic or your own. For formulas, english or symbolic.  "
+        "paper, varied-2, symbolic or your own. For formulas, english or symbolic.  "
         "[default: paper, or english]",
     ),
     ("license", "NAME", "For the card.  [default: CC-BY-4.0]"),
 )
-# A plugin's option of one of these names may be older than our flag, so in use it takes its place.
-_NEWER = (
-    click.Option(
-        ["--vocabulary-columns"],
-        metavar="NAMES",
-        help="What the file's columns hold: in order, as in person,property, or by their headers, "
-        "as in person=Name,property=Trait.",
-    ),
-    click.Option(
-        ["--domain"],
-        metavar="NAME|FILE",
-        multiple=True,
-        help="The words for formulas: people, access, machines, animals, invented or a TOML file. "
-        "Repeat the flag for more.  [default: the first four]",
-    ),
-)
 
 
-def _switch(name: str, help: str) -> click.Option:
-    return click.Option([f"{flag(name)}/{flag('no_' + name)}", name], default=None, help=help)
+def _option(name: str, kind: Any, metavar: str, help: str) -> click.Option:
+    if kind is bool:
+        return click.Option([f"{flag(name)}/{flag('no_' + name)}", name], default=None, help=help)
+    repeats = is_repeatable(kind)
+    return click.Option([flag(name), name], multiple=repeats, metavar=metavar, help=help)
 
 
-def _strategy_flags(chosen: str | None, in_use: Collection[str]) -> list[click.Option]:
-    """One flag for each option name. Where strategies disagree on its type, one in use decides."""
-    kinds: dict[str, Any] = {}
-    helps: dict[str, list[str]] = {}
-    newer = {option.name for option in _NEWER}
-    for name in sorted(strategy_names(), key=lambda name: name not in in_use):
+def _strategy_flags(chosen: str) -> list[click.Option]:
+    """Make one flag for each option name, whose help lists the strategies that have it."""
+    declared: dict[str, list[tuple[str, Any, str, Any]]] = {}
+    for strategy in strategy_names():
         # A broken plugin fails when it is chosen or listed. It need not stop the others.
-        with contextlib.suppress(*[LogicgenError] * (name != chosen)):
-            options = load_strategy(name).options
-            defaults = options_to_json(options())
+        with contextlib.suppress(*[LogicgenError] * (strategy != chosen)):
+            options = load_strategy(strategy).options
+            defaults, kinds = options_to_json(options()), option_types(options)
             for field in dataclasses.fields(options):
-                if field.name in newer and name not in in_use:
-                    continue
-                kinds.setdefault(field.name, option_types(options)[field.name])
-                if field.name not in helps:
-                    helps[field.name] = [field.metadata.get("help", "")]
-                shown = defaults.get(field.name)
-                helps[field.name].append(name if shown in (None, []) else f"{name}: {shown}")
+                own = kinds[field.name], field.metadata.get("help", ""), defaults.get(field.name)
+                declared.setdefault(field.name, []).append((strategy, *own))
     flags = []
-    for name, kind in kinds.items():
-        text = f"{helps[name][0]}  [{'; '.join(helps[name][1:])}]"
+    for name, users in declared.items():
+        # Where types disagree, the chosen strategy's wins, or else the one that takes the most.
+        ranks = [(s == chosen, is_repeatable(kind), kind is not bool) for s, kind, *_ in users]
+        _, kind, help, _ = users[ranks.index(max(ranks))]
+        shown = "; ".join(s if value in (None, []) else f"{s}: {value}" for s, *_, value in users)
         metavar = "RANGE" if kind is Range else "VALUE"
-        valued = click.Option(
-            [flag(name), name], multiple=is_repeatable(kind), metavar=metavar, help=text
-        )
-        flags.append(_switch(name, text) if kind is bool else valued)
+        flags.append(_option(name, kind, metavar, f"{help}  [{shown}]"))
     return flags
 
 
@@ -90,23 +76,17 @@ class RecipeCommand(click.Command):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._own = self.params
+        self._fixed = [
+            *(_option(n, tuple[str, ...] if n == "domain" else str, *rest) for n, *rest in _COMMON),
+            _option("repeats", bool, "", "Let a problem recur in a split.  [default: by strategy]"),
+            *self.params,
+        ]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         words = itertools.chain.from_iterable(word.split("=", 1) for word in args)
-        given = dict(itertools.pairwise(words))
-        chosen, recipe = given.get("--strategy"), given.get("--recipe")
-        in_use = strategies_in(recipe) if recipe and not chosen else [chosen or DEFAULT_STRATEGY]
-        self.params = [
-            *(click.Option([flag(n), n], metavar=value, help=text) for n, value, text in _COMMON),
-            _switch("repeats", "Let a problem occur twice in a split.  [default: by strategy]"),
-            *self._own,
-        ]
-        taken = {parameter.name for parameter in self.params}
-        theirs = [option for option in _strategy_flags(chosen, in_use) if option.name not in taken]
-        ours = [option for option in _NEWER if option.name not in {each.name for each in theirs}]
-        after = [name for name, *_ in _COMMON].index("vocabulary") + 1
-        self.params[after:] = [*ours, *self.params[after:], *theirs]
+        chosen = dict(itertools.pairwise(words)).get("--strategy", DEFAULT_STRATEGY)
+        taken = {option.name for option in self._fixed}
+        self.params = self._fixed + [f for f in _strategy_flags(chosen) if f.name not in taken]
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:

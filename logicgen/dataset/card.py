@@ -29,7 +29,8 @@ _HUB_LICENSE = re.compile(
     r"mit|apache-2\.0|bsd-[23]-clause|cc0-1\.0|cc-by(-nc)?(-sa|-nd)?-4\.0|odc-by|odbl|pddl|"
     r"[al]?gpl-3\.0|mpl-2\.0|unlicense|cdla-permissive-2\.0"
 )
-# An underscore within a word is plain text already.
+# Characters that Markdown would act on, as in *a*, `a`, "- a", "1. a" or http://a. An underscore
+# within a word is plain text already.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#{}]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)]|:(?=//)")
 
 
@@ -68,24 +69,17 @@ def loading_metadata(manifest: Manifest) -> dict[str, Any]:
     }
 
 
-def _is_tagged_english(manifest: Manifest) -> bool:
-    """The original vocabulary goes untagged, or cards of 0.1.0 would seem to have been edited."""
-    if manifest.row_type != "entailment":
-        return False
-    wording = manifest.wording
-    is_new = not isinstance(wording, Wording) or wording.word_list is not None
-    return is_new and wording.is_built_in and wording.pack != "symbolic"
-
-
 def _metadata(manifest: Manifest) -> dict[str, Any]:
     licence = {"license": manifest.about.license.lower()}
     if not _HUB_LICENSE.fullmatch(licence["license"]):
         name = re.sub(r"[^a-z0-9.]+", "-", licence["license"]).strip("-")
         licence = {"license": "other", "license_name": name or "other"}
+    wording = manifest.wording if manifest.row_type == "entailment" else None
+    is_english = wording is not None and wording.is_built_in and wording.pack != "symbolic"
     return {
         "pretty_name": f"logicgen {manifest.about.name}",
         **licence,
-        **({"language": ["en"]} if _is_tagged_english(manifest) else {}),
+        **({"language": ["en"]} if is_english else {}),
         "task_categories": ["text-classification"],
         "task_ids": ["natural-language-inference"],
         "tags": ["logic", "reasoning", "synthetic", "logicgen"],
@@ -94,7 +88,7 @@ def _metadata(manifest: Manifest) -> dict[str, Any]:
 
 
 def _count_table(manifest: Manifest, column: str) -> list[list[str]]:
-    """Rows by value and split. Empty if no row has a value in the column."""
+    """Count the rows by value and split. The table is empty if the column is all null."""
     counts = [split.counts.get(column, {}) for split in manifest.splits.values()]
     values = sorted({value for split in counts for value in split}, key=lambda v: (len(v), v))
     if column == "label":
@@ -117,7 +111,7 @@ def _readings(wording: Wording) -> list[tuple[str, str]]:
 
 
 def _group(examples: Sequence[Mapping[str, Any]]) -> dict[str, Any] | None:
-    """If the examples are a pair or a trio: the premises that all have, and each row's others."""
+    """For examples that are a pair or a trio, separate the premises that all of them have."""
     name = next((name for name in ("pair", "trio") if examples and name in examples[0]), None)
     if name is None or not all(isinstance(row.get("premises"), list) for row in examples):
         return None
@@ -129,7 +123,7 @@ def _group(examples: Sequence[Mapping[str, Any]]) -> dict[str, Any] | None:
 
 
 def _is_uneven(split: SplitInfo) -> bool:
-    """Whether the declared shares, not the odd row, keep a split from being half and half."""
+    """Whether a split's labels are, by design, not half and half."""
     return any(
         sum(share.share * (2 * label - 1) for share in part.shares for label in share.labels)
         for part in split.parts
@@ -147,7 +141,7 @@ def _known_shortcuts(manifest: Manifest) -> dict[str, str]:
 
 @functools.cache
 def environment_for(folder: str, *, autoescape: bool = False) -> jinja2.Environment:
-    """For our own templates in that folder."""
+    """The Jinja environment for logicgen's own templates in this folder."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES / folder),
         autoescape=autoescape,
@@ -156,9 +150,8 @@ def environment_for(folder: str, *, autoescape: bool = False) -> jinja2.Environm
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"text": as_text, "code": as_code, "table": as_table}
-    environment.filters |= {"type": in_words, "count": "{:,}".format, "readings": _readings}
-    environment.filters["group"] = _group
+    environment.filters.update(text=as_text, code=as_code, table=as_table, type=in_words)
+    environment.filters.update(count="{:,}".format, readings=_readings, group=_group)
     return environment
 
 

@@ -1,14 +1,15 @@
 """manifest.json: all that is needed to read, verify and rebuild a dataset."""
 
-import dataclasses
 import functools
 import json
-import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import pyarrow as pa
+from msgspec import Meta
 
 from ..decoding import decode
 from ..errors import UsageError
@@ -17,21 +18,28 @@ from ..strategies.plugin_checks import MOST_SHARES
 from ..wording.formulas.wording import AnyWording, FormulaWording
 from ..wording.frames import Wording
 from .column_types import to_arrow
+from .digest import hash_json, hash_split
+from .shards import Written
 from .versioned_json import damaged, read_versioned
 
 FORMAT_VERSIONS = {"clauses": 1, "formulas": 2}
-"""By language. Relation rows have version 1."""
+"""The version of each language's manifests. Those of relation rows have version 1."""
 MANIFEST = "manifest.json"
 CARD = "README.md"
-ROW_TYPES = ("entailment", "relation")
 
-SHARD_PATH = re.compile(r"data/\w[\w-]{0,200}\.parquet", re.ASCII)
+# As in data/train-00000-of-00001-64082929c3c6fd3f.parquet. No such path leaves the folder.
+ShardPath = Annotated[str, Meta(pattern=r"(?a)^data/\w[\w-]{0,200}\.parquet\Z")]
+_SplitName = Annotated[str, Meta(pattern=r"(?a)^\w{1,64}\Z")]
+_Rows = Annotated[int, Meta(ge=1, le=MOST_ROWS)]
+_NOT_EMPTY = Meta(min_length=1)
+# So many shards all carry their split's hash, so that one pattern on the card names them.
+_SHARING_A_HASH = range(11, 100_000)
 
 
 @dataclass(frozen=True)
 class Shard:
-    path: str
-    rows: int
+    path: ShardPath
+    rows: _Rows
 
 
 @dataclass(frozen=True)
@@ -40,25 +48,25 @@ class Share:
 
     strategy: str
     tier: int | None
-    labels: list[int]
-    share: int
+    labels: Annotated[list[int], _NOT_EMPTY]
+    share: Annotated[int, Meta(ge=1)]
 
 
 @dataclass(frozen=True)
 class PartInfo:
     strategy: str
-    rows: int
+    rows: _Rows
     repeats: bool
-    shares: list[Share]
+    shares: Annotated[list[Share], _NOT_EMPTY]
 
 
 @dataclass(frozen=True)
 class SplitInfo:
-    rows: int
+    rows: _Rows
     distinct: int
     bytes: int
     """The size of the rows in memory."""
-    shards: list[Shard]
+    shards: Annotated[list[Shard], _NOT_EMPTY]
     hashes: dict[str, str]
     counts: dict[str, dict[str, int]]
     """For each counted column, the rows with each value. Nulls are left out."""
@@ -67,21 +75,19 @@ class SplitInfo:
     def patterns(self, name: str) -> list[str]:
         """How a card names the shards: by one pattern where their names allow, or one by one."""
         paths = [shard.path for shard in self.shards]
-        mark = paths[0].removesuffix(".parquet").rpartition("-")[2]
-        if shares_a_mark(len(paths)) and paths == shard_paths(name, [mark] * len(paths)):
-            return [paths[0].replace("-00000-", "-*-", 1)]
-        return paths
+        pattern = paths[0].replace("-00000-", "-*-", 1)
+        numbered = [pattern.replace("*", f"{number:05}") for number in range(len(paths))]
+        return [pattern] if len(paths) in _SHARING_A_HASH and paths == numbered else paths
 
 
-def shares_a_mark(shards: int) -> bool:
-    """Whether so many shards are named by their split's hash. Six digits would sort wrongly."""
-    return 10 < shards < 100_000
-
-
-def shard_paths(split: str, marks: list[str]) -> list[str]:
-    """`datasets` caches a folder by its card's YAML, so each name ends in a hash of rows."""
-    count = len(marks)
-    return [f"data/{split}-{n:05}-of-{count:05}-{mark}.parquet" for n, mark in enumerate(marks)]
+def name_shards(split: str, written: Sequence[Written]) -> list[Shard]:
+    """End each shard's name in a hash of rows, since `datasets` caches a folder by its card."""
+    count, whole = len(written), hash_split([shard.hashes for shard in written])
+    shards = []
+    for number, shard in enumerate(written):
+        mark = hash_json(whole if count in _SHARING_A_HASH else shard.hashes)[:16]
+        shards.append(Shard(f"data/{split}-{number:05}-of-{count:05}-{mark}.parquet", shard.rows))
+    return shards
 
 
 @dataclass(frozen=True)
@@ -111,20 +117,20 @@ class About:
 class Manifest:
     format_version: int
     logicgen_version: str
-    digest: str
-    row_type: str
+    digest: Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+    row_type: Annotated[str, Meta(pattern=r"^(entailment|relation)\Z")]
     recipe: dict[str, Any]
-    labels: list[str]
+    labels: Annotated[list[str], _NOT_EMPTY]
     columns: list[ColumnInfo]
-    splits: dict[str, SplitInfo]
+    splits: Annotated[dict[_SplitName, SplitInfo], _NOT_EMPTY]
     about: About
     wording_data: Any
-    """Stored as `wording`. Null for relation rows."""
+    """The file calls this `wording`. It is null for relation rows."""
     vocabulary: list[str]
 
     @property
     def language(self) -> str:
-        """Of entailment rows: "clauses" or "formulas"."""
+        """Whether entailment rows hold "clauses" or "formulas"."""
         return "formulas" if self.format_version == FORMAT_VERSIONS["formulas"] else "clauses"
 
     @functools.cached_property
@@ -154,10 +160,8 @@ class Manifest:
         return [CARD, MANIFEST, *shards]
 
     def to_json(self) -> str:
-        # Copying a large vocabulary item by item, as `asdict` would, takes longer than writing it.
-        data = dataclasses.asdict(dataclasses.replace(self, vocabulary=[], wording_data=None))
-        del data["wording_data"], data["vocabulary"]
-        data |= {"wording": self.wording_data, "vocabulary": self.vocabulary}
+        data = msgspec.to_builtins(self)
+        data |= {"wording": data.pop("wording_data"), "vocabulary": data.pop("vocabulary")}
         return json.dumps(data, ensure_ascii=False, indent=1) + "\n"
 
 
@@ -165,7 +169,7 @@ def read_manifest(path: Path) -> Manifest:
     """The manifest in this file. It may be a stranger's, so nothing in it is taken on trust."""
     data = read_versioned(path, "manifest", max(FORMAT_VERSIONS.values()))
     try:
-        manifest: Manifest = decode(Manifest, {**data, "wording_data": data.get("wording")})
+        manifest = decode(Manifest, {**data, "wording_data": data.get("wording")})
         _check(manifest)
     except (ValueError, RecursionError) as error:
         raise damaged(path, str(error)) from None
@@ -173,26 +177,14 @@ def read_manifest(path: Path) -> Manifest:
 
 
 def _check(manifest: Manifest) -> None:
-    if manifest.row_type not in ROW_TYPES[: 1 if manifest.language == "formulas" else None]:
-        raise ValueError(f"row_type is {manifest.row_type!r}")
-    if not re.fullmatch("[0-9a-f]{64}", manifest.digest):
-        raise ValueError("digest is not a SHA-256 hash")
-    if not {"id", "label"} <= set(manifest.schema.names) or not manifest.labels:
-        raise ValueError("the columns id and label, and the labels' names, must be there")
-    if len(set(manifest.schema.names)) < len(manifest.columns):
-        raise ValueError("a column is listed twice")
-    if not manifest.splits or len(set(manifest.files)) < len(manifest.files):
-        raise ValueError("it lists no split, or a shard twice")
+    """Check what the types of single fields cannot say."""
+    names, files = manifest.schema.names, manifest.files
+    if (manifest.language, manifest.row_type) == ("formulas", "relation"):
+        raise ValueError("relation rows have format_version 1")
+    if not {"id", "label"} <= set(names):
+        raise ValueError("the column id or label is missing")
+    if len(set(names)) < len(names) or len(set(files)) < len(files):
+        raise ValueError("a column or a shard is listed twice")
     for name, split in manifest.splits.items():
-        if not re.fullmatch(r"\w{1,64}", name, re.ASCII):
-            raise ValueError(f"a split cannot be named {name!r}")
-        sizes = [split.rows, *(s.rows for s in split.shards), *(p.rows for p in split.parts)]
-        if not split.shards or not all(0 < size <= MOST_ROWS for size in sizes):
-            raise ValueError(f"{name} has no shard, or a size that cannot be")
-        for part in split.parts:
-            weights = [share.share if share.labels else 0 for share in part.shares]
-            if min(weights, default=0) < 1 or sum(weights) > MOST_SHARES:
-                raise ValueError(f"a part of {name} has shares that cannot be")
-        for shard in split.shards:
-            if not SHARD_PATH.fullmatch(shard.path):
-                raise ValueError(f"{shard.path!r} is not a Parquet file in the folder data")
+        if any(sum(each.share for each in part.shares) > MOST_SHARES for part in split.parts):
+            raise ValueError(f"the shares of a part of {name} add up to over {MOST_SHARES:,}")

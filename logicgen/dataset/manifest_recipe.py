@@ -10,6 +10,7 @@ from ..recipe.from_settings import row_type_of
 from ..settings import flag
 from ..strategies.interface import Strategy, Stratum, TableStrategy
 from ..strategies.quotas import quotas
+from ..strategies.stored import upgraded
 from .manifest import Manifest, PartInfo, Share
 
 _AGAIN = "Download or build the dataset again."
@@ -23,12 +24,13 @@ def stored_recipe(manifest: Manifest, /, **settings: Any) -> Recipe:
 
     The user's `settings` may add where a file lies and a strategy object, and nothing else.
     """
+    stored = upgraded(manifest.recipe)
     is_object = isinstance(settings.get("strategy"), Strategy | TableStrategy)
     own = {"strategy": settings.pop("strategy")} if is_object else {}
-    if row_type_of(manifest.recipe | own) != manifest.row_type:
+    if row_type_of(stored | own) != manifest.row_type:
         raise UsageError(f"The manifest's recipe is not one for {manifest.row_type} rows. {_AGAIN}")
     wording = manifest.wording if manifest.row_type == "entailment" else None
-    recipe = parse_recipe(manifest.recipe, own, wording)
+    recipe = parse_recipe(stored, own, wording)
     if any(
         getattr(part.options, name, None) != getattr(type(part.options), name, None)
         for part in recipe.parts
@@ -38,11 +40,11 @@ def stored_recipe(manifest: Manifest, /, **settings: Any) -> Recipe:
     flags = {name: value for name, value in settings.items() if value is not None}
     if fixed := flags.keys() - recipe.path_options:
         raise UsageError(f"--from-manifest fixes every setting. Leave out {flag(min(fixed))}.")
-    return parse_recipe(manifest.recipe, own | flags, wording) if flags else recipe
+    return parse_recipe(stored, own | flags, wording) if flags else recipe
 
 
 def declare_parts(recipe: Recipe, split: str) -> list[PartInfo]:
-    """The split's parts that have rows, with their strata."""
+    """Describe each of the split's parts that has rows, with its strata, as a manifest does."""
     declared = []
     for part in recipe.splits.get(split, ()):
         if part.size:

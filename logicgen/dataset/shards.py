@@ -28,10 +28,9 @@ class Written:
     hashes: dict[str, str]
     counts: dict[str, dict[str, int]]
     examples: list[dict[str, Any]]
-    file_size: int
     file_hash: str
     key_sum: int
-    """Of the problems, by which the builder tells that they are the ones it chose."""
+    """The sum of the problems' keys, by which the builder checks that it chose these problems."""
 
 
 def count_values(table: pa.Table, labels: Sequence[str]) -> dict[str, dict[str, int]]:
@@ -80,15 +79,13 @@ def write_parquet(table: pa.Table, path: Path, labels: Sequence[str]) -> None:
 def write_shard(table: pa.Table, path: Path, labels: Sequence[str], key_sum: int = 0) -> Written:
     with replacing(path) as temporary:
         write_parquet(table, temporary, labels)
-        file_size, file_hash = temporary.stat().st_size, hash_file(temporary)
     return Written(
         rows=len(table),
         bytes=table.nbytes,
         hashes=hash_columns(table),
         counts=count_values(table, labels),
         examples=_examples(table),
-        file_size=file_size,
-        file_hash=file_hash,
+        file_hash=hash_file(path),
         key_sum=key_sum,
     )
 

@@ -5,26 +5,27 @@
         shards-KEY/   finished shards and their markers; KEY stands for the settings
         new/          the dataset, put together at the end
 
-Finished shards outlive a failed build, for `--resume`. They are not named .parquet until the card
-is beside them, so no part of a build ever loads as a dataset.
+Finished shards outlive a failed build, and the same settings go on from them. A build with other
+settings leaves them alone. They are not named .parquet until the card is beside them, so no part
+of a build ever loads as a dataset.
 """
 
 import contextlib
-import dataclasses
 import itertools
-import json
 import logging
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 from filelock import FileLock, Timeout
 
-from ..decoding import decode
-from ..errors import LogicgenError, UsageError
+from ..errors import UsageError
 from ..files import hash_file, swap_in, write_atomically
+from ..progress import warn
 from ..targets import require_utf8
 from .card import is_edited, render_card
 from .manifest import CARD, MANIFEST, Manifest, read_manifest
@@ -35,15 +36,15 @@ _log = logging.getLogger("logicgen")
 
 
 def mark_finished(shard: Path, written: Written) -> None:
-    write_atomically(shard.with_suffix(".done"), json.dumps(dataclasses.asdict(written)))
+    write_atomically(shard.with_suffix(".done"), msgspec.json.encode(written))
 
 
 def finished(shard: Path) -> Written | None:
     """What an earlier run recorded of this shard, if the file is still exactly as it wrote it."""
     try:
-        written = decode(Written, json.loads(shard.with_suffix(".done").read_bytes()))
+        written = msgspec.json.decode(shard.with_suffix(".done").read_bytes(), type=Written)
         return written if written.file_hash == hash_file(shard) else None
-    except (OSError, ValueError):
+    except (OSError, msgspec.DecodeError):
         return None
 
 
@@ -60,8 +61,11 @@ class Staging:
     def shards(self) -> Path:
         return self.root / f"shards-{self.key}"
 
+    def shard(self, split: str, number: int) -> Path:
+        return self.shards / f"{split}-{number:05}.part"
+
     def earlier(self) -> Manifest | None:
-        """The manifest of the dataset at `out`. None if the place is free; else it is refused."""
+        """The manifest of the dataset at `out`, or None if it is free. All else is refused."""
         if _is_free(self.out):
             return None
         if (self.out / "data").is_symlink():
@@ -79,29 +83,42 @@ class Staging:
             ) from None
 
     def prepare(self, *, resume: bool) -> None:
-        """Keep this build's finished shards if it resumes, and clear all else."""
-        others = {marker.parent for marker in self.root.glob("shards-*/*.done")} - {self.shards}
-        if resume and others:
+        """Clear what an earlier run left, except for finished shards, and say which there are."""
+        others = self._clear()
+        if count := others.pop(self.shards, 0):
+            _log.info("Resuming from %d finished shards. Each is checked first.", count)
+        elif resume and others:
             raise UsageError(
                 f"The unfinished build of {self.out} has other settings. Pass the same ones to "
-                "resume it, or leave out --resume to start again."
+                "resume it, or leave out --resume to start another. Its shards will be kept."
             )
-        for folder in self.root.iterdir():
-            if folder.is_dir() and not (resume and folder == self.shards):
-                shutil.rmtree(folder)
+        for folder, count in others.items():
+            warn(
+                f"An unfinished build with other settings, or by another version, left {count} "
+                f"finished shards in {folder}. Run its command to finish it, or delete that folder."
+            )
         self.shards.mkdir(exist_ok=True)
 
-    def commit(self, manifest: Manifest, shards: Mapping[str, tuple[Path, Written]]) -> None:
-        """Put the dataset in place. `shards` has the staged file for each of its paths."""
+    def _clear(self) -> Counter[Path]:
+        """Remove each folder that has no finished shard, and count the shards in the others."""
+        counts = Counter(marker.parent for marker in self.root.glob("shards-*/*.done"))
+        for folder in set(self.root.glob("*/")) - counts.keys():
+            shutil.rmtree(folder, ignore_errors=True)
+        return counts
+
+    def discard(self) -> None:
+        shutil.rmtree(self.shards, ignore_errors=True)
+
+    def commit(self, manifest: Manifest) -> None:
+        """Put the staged shards in place as a dataset, with their manifest and card."""
         new, earlier = self.root / "new", self.earlier()
         (new / "data").mkdir(parents=True)
         reports = current_reports(self.out, manifest.digest)
         write_atomically(new / CARD, render_card(manifest, reports))
         write_atomically(new / MANIFEST, manifest.to_json())
-        for path, (staged, written) in shards.items():
-            if staged.stat().st_size != written.file_size:
-                raise LogicgenError(f"{staged} was damaged. Run the command again with --resume.")
-            _link(staged, new / path)
+        for name, split in manifest.splits.items():
+            for number, shard in enumerate(split.shards):
+                _link(self.shard(name, number), new / shard.path)
         if earlier is None:
             _move_to_free(new, self.out)
             return
@@ -125,7 +142,9 @@ class Staging:
             )
             name = next(name for name in names if not os.path.lexists(new / name))
             shutil.copy2(self.out / CARD, new / name)
-            _log.info("The card had been edited, so it is kept as %s.", name)
+            _log.info(
+                "The old card is not the one that logicgen writes, so it is kept as %s.", name
+            )
 
     def restore(self) -> bool:
         """Undo a replacement that stopped between its two renames. False if that is impossible."""
@@ -134,17 +153,17 @@ class Staging:
             _move_to_free(old, self.out)
         return not (old.exists() and unplaced)
 
-    def tidy(self, *, succeeded: bool) -> None:
-        if succeeded or not any(self.root.glob("shards-*/*.done")):
+    def tidy(self) -> None:
+        counts = self._clear()
+        if self.shards in counts:
+            _log.info("The finished shards are kept in %s, for the same command.", self.shards)
+        elif not counts:
             shutil.rmtree(self.root, ignore_errors=True)
-        else:
-            shutil.rmtree(self.root / "new", ignore_errors=True)
-            _log.info("The finished shards are kept in %s, for --resume.", self.root)
 
 
 @contextlib.contextmanager
 def staged(out: Path, key: str) -> Iterator[Staging]:
-    """Hold the right to build `out` with the settings that `key` stands for."""
+    """Lock `out` for a build with the settings that `key` stands for, and tidy up after it."""
     require_utf8(out)
     out = Path(os.path.realpath(out))
     if out.is_symlink():
@@ -169,7 +188,6 @@ def staged(out: Path, key: str) -> Iterator[Staging]:
         raise UsageError(
             f"Another build is writing {out}. Wait for it to end, or pass another --out."
         ) from None
-    succeeded = False
     try:
         if not staging.restore():
             raise UsageError(
@@ -177,10 +195,10 @@ def staged(out: Path, key: str) -> Iterator[Staging]:
                 f"{staging.root / 'old'}. Move it elsewhere, or empty {out} to get it back."
             )
         yield staging
-        succeeded = True
+        staging.discard()
     finally:
         if staging.restore():
-            staging.tidy(succeeded=succeeded)
+            staging.tidy()
         lock.release()
         for folder in (staging.root, *made):
             with contextlib.suppress(OSError):

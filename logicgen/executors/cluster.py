@@ -139,7 +139,7 @@ class _Cluster:
 
         # As bytes, the task passes the scheduler unread, and is opened only by a fit worker.
         packed = cloudpickle.dumps((function, task))
-        key = f"logicgen{function.__name__}-{secrets.token_hex(16)}"
+        key = f"logicgen-{secrets.token_hex(16)}"
         return self._client.submit(_run, list(self._needs), packed, key=key)
 
     def wait(self, future: Any) -> Any:

@@ -1,23 +1,24 @@
 """Versions, names such as logicgen/sat@v1.0.0, and release.json, which says what a commit holds."""
 
-import dataclasses
 import json
 import re
 import secrets
-from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from ..dataset.manifest import SHARD_PATH
-from ..dataset.versioned_json import damaged, read_versioned
-from ..decoding import decode
+import msgspec
+
+from ..dataset.manifest import ShardPath
+from ..dataset.versioned_json import read_stored
 from ..errors import UsageError
 
 FORMAT_VERSION = 1
 RELEASE = "release.json"
 UNFINISHED = ".logicgen-unfinished.json"
 
+# 1.10.0 or v1.10.0
 _VERSION = re.compile(r"v?" + r"\.".join([r"(0|[1-9][0-9]{0,8})"] * 3))
+# my-lab/sat_v2, but not my--lab/sat or lab/sat.git
 _WORD = r"\w(?:[\w.-]{0,94}\w)?"
 _REPO = re.compile(rf"(?!.*(?:--|\.\.|\.git$)){_WORD}/{_WORD}", re.ASCII)
 
@@ -61,36 +62,36 @@ def parse_repo(text: str) -> str:
     )
 
 
-@dataclass(frozen=True)
-class Release:
-    """A commit is made before its tag, so the commit itself must say which version it is."""
+class Release(msgspec.Struct, frozen=True):
+    """release.json. A commit is made before its tag, so it must itself say which version it is."""
 
-    version: Version
+    number: Annotated[str, msgspec.Meta(pattern=rf"^{_VERSION.pattern}\Z")] = msgspec.field(
+        name="version"
+    )
     digest: str
     validated: bool
 
-    def to_json(self) -> str:
-        data = {"format_version": FORMAT_VERSION, **dataclasses.asdict(self)}
-        return json.dumps(data | {"version": str(self.version)}, indent=1) + "\n"
+    @property
+    def version(self) -> Version:
+        return parse_version(self.number)
+
+
+class Unfinished(msgspec.Struct):
+    """The shards that logicgen put on main, though main's manifest may not list them."""
+
+    shards: list[ShardPath]
+    nonce: str = msgspec.field(default_factory=lambda: secrets.token_hex(8))
+    """The client skips a commit that changes nothing, and then does not check its parent."""
+
+
+def as_file(record: Release | Unfinished) -> bytes:
+    data = {"format_version": FORMAT_VERSION, **msgspec.to_builtins(record)}
+    return json.dumps(data, indent=1).encode() + b"\n"
 
 
 def read_release(path: Path) -> Release:
-    data = read_versioned(path, "release record", FORMAT_VERSION)
-    try:
-        return decode(Release, data | {"version": parse_version(data.get("version"), "version")})
-    except UsageError as error:
-        raise damaged(path, str(error)) from None
-
-
-def unfinished_record(shards: list[str]) -> str:
-    """The shards that logicgen put on main, though main's manifest may not list them."""
-    # The client skips a commit that changes nothing, and then does not check its parent.
-    data = {"format_version": FORMAT_VERSION, "nonce": secrets.token_hex(8), "shards": shards}
-    return json.dumps(data, indent=1) + "\n"
+    return read_stored(path, Release, "release record", FORMAT_VERSION)
 
 
 def read_unfinished(path: Path) -> list[str]:
-    shards = read_versioned(path, "record of a push", FORMAT_VERSION).get("shards")
-    if not isinstance(shards, list) or not all(SHARD_PATH.fullmatch(str(s)) for s in shards):
-        raise damaged(path, "it lists something other than shards")
-    return shards
+    return read_stored(path, Unfinished, "record of a push", FORMAT_VERSION).shards

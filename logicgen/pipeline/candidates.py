@@ -12,7 +12,6 @@ from ..recipe import Part
 from ..rng import Seeds, seeds_at, stream_key
 from ..settings import MOST_PREMISES, options_to_json
 from ..strategies.interface import NO_TIER, Candidates, Strategy, Stratum
-from .languages import Language
 
 IMPURE = (
     "drew other problems the second time, so it has randomness that is not from the generator or "
@@ -21,7 +20,7 @@ IMPURE = (
 
 _TIERS, _LABELLINGS = 2**31 + 1, 3
 
-# Rough costs, in the time that one literal takes.
+# The rough costs of a draw in Python and of a call of python-sat. Drawing one literal costs 1.
 _PYTHON_DRAW, _SOLVER_CALL = 1_000, 30_000
 
 
@@ -30,10 +29,11 @@ class CandidateSource:
     """An endless sequence of candidates."""
 
     part: Part
-    language: Language
+    language: Any
+    """One of the two classes in `languages`."""
     seed: int
     salt: object = 0
-    """Sets apart two sequences that would otherwise be the same."""
+    """Any JSON value. It sets apart two sequences that would otherwise be the same."""
 
     @property
     def strategy(self) -> Strategy:
@@ -95,6 +95,8 @@ def _cell(variant: Any, tier: Any, pool: Any) -> Any:
 
 
 class Block(NamedTuple):
+    """Consecutive candidates, which one task scans."""
+
     source: CandidateSource
     start: int
     count: int  # type: ignore[assignment]
@@ -167,7 +169,7 @@ def _scan(block: Block, indices: NDArray[np.int64]) -> Scan:
 
 
 def places(cells: NDArray[np.int64], known: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Where each cell stands in `known`, or −1."""
+    """The index of each cell in `known`, or −1 if it is not there."""
     order = np.argsort(known)
     nearest = order[np.searchsorted(known[order], cells).clip(max=len(known) - 1)]
     return np.where(known[nearest] == cells, nearest, -1)

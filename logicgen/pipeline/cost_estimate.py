@@ -1,7 +1,6 @@
-"""What a source's first candidates cost, which tells how to size and where to run its work."""
+"""What a source's first candidates cost, which decides how its work is cut up and where it runs."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,52 +13,32 @@ _LITERALS_IN_A_BLOCK = 2_000_000
 _ROWS_WORTH_PROCESSES = 5_000
 
 
-@dataclass(frozen=True)
-class CostEstimate:
+class CostEstimate(NamedTuple):
     literals: int
-    """In an average problem. Shards are sized by it, so it is part of the data's definition."""
+    """The size of an average problem. Shards are sized by it, so digests depend on it."""
     needs_solver: bool
-    compiled: bool
-    members: int
+    largest_block: int
 
-    @property
-    def holds_gil(self) -> bool:
-        return self.needs_solver or not self.compiled
-
-    def is_worth_processes(self, rows: int) -> bool:
-        """Threads cannot share work that holds the GIL, but a process is slow to start."""
-        return self.holds_gil and (self.needs_solver or rows >= _ROWS_WORTH_PROCESSES)
-
-    def block_size(self, start: int) -> int:
-        """Blocks grow with the scan: a short one wastes few draws, a long one has few tasks."""
-        most = max(1, _LITERALS_IN_A_BLOCK // (self.literals * self.members))
-        if self.holds_gil:
-            most = min(most, 256 if self.needs_solver else 8192)
-        return min(most, 512 + start // 8)
-
-
-def _arrays(drawn: Candidates) -> list[Any]:
-    columns = [repr(column.to_pylist()) for column in drawn.columns.values()]
-    return [
-        *(batch if isinstance(batch := drawn.batch, Batch) else [batch.text.to_pylist()]),
-        drawn.tiers,
-        drawn.variants,
-        drawn.kept,
-        drawn.cuts,
-        drawn.styles,
-        columns,
-    ]
+    def wants_processes(self, source: CandidateSource) -> bool:
+        """Threads cannot share python-sat or a Python sampler, but a process is slow to start."""
+        is_large = source.part.size >= _ROWS_WORTH_PROCESSES
+        return self.needs_solver or (is_large and not source.strategy.compiled)
 
 
 def estimate_cost(source: CandidateSource) -> CostEstimate:
-    """Look at the first candidates. As a side effect the caller's thread does the compiling."""
+    """Draw the first candidates twice, which also shows whether the sampler is deterministic."""
     drawn, again = (source.draw(np.arange(_CANDIDATES)) for _ in range(2))
-    if not all(map(np.array_equal, _arrays(drawn), _arrays(again))):
+    if not all(map(np.array_equal, _contents(drawn), _contents(again))):
         raise source.blame(IMPURE)
-    batch = drawn.batch
-    return CostEstimate(
-        literals=1 + source.language.size(batch) // (_CANDIDATES * source.members),
-        needs_solver=source.language.needs_solver(batch),
-        compiled=source.strategy.compiled,
-        members=source.members,
-    )
+    literals = 1 + source.language.size(drawn.batch) // (_CANDIDATES * source.members)
+    needs_solver = source.language.needs_solver(drawn.batch)
+    largest = max(1, _LITERALS_IN_A_BLOCK // (literals * source.members))
+    if needs_solver or not source.strategy.compiled:
+        largest = min(largest, 256 if needs_solver else 8192)
+    return CostEstimate(literals, needs_solver, largest)
+
+
+def _contents(drawn: Candidates) -> list[Any]:
+    problems = drawn.batch if isinstance(drawn.batch, Batch) else [drawn.batch.text.to_pylist()]
+    columns = [repr(column.to_pylist()) for column in drawn.columns.values()]
+    return [*problems, drawn.tiers, drawn.variants, drawn.kept, drawn.cuts, drawn.styles, columns]

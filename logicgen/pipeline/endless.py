@@ -26,13 +26,13 @@ from .languages import language_for
 from .materialize import columns_of, make_rows
 from .stall_detector import StallDetector
 
-# These three are part of the stream's definition. Rows are dealt to strata in turn, as in a build,
-# and shuffled within windows, so that each window is balanced and its order gives no label away.
-# A block has as many windows as hold about this many literals.
+# A stream's rows depend on these three. Rows are dealt to strata in turn, as in a build, and
+# shuffled within windows, so that each window is balanced and its order gives no label away.
+# A block has as many windows as hold about _LITERALS_IN_A_BLOCK literals.
 _WINDOW, _MOST_WINDOWS, _LITERALS_IN_A_BLOCK = 100, 50, 100_000
-_TRIAL = 10
-# A stratum that passed the trial needs, on average, at most a hundredth of this.
-_MOST_DRAWS_A_ROW = 10**8
+# On opening, a stream finds _TRIAL candidates of each stratum. A stratum that passes that trial
+# needs, on average, at most a hundredth of _MOST_DRAWS_A_ROW.
+_TRIAL, _MOST_DRAWS_A_ROW = 10, 10**8
 _ONLY_FOR_BUILDS = (*POOLS, "repeats", "license")
 
 
@@ -61,14 +61,14 @@ class _StreamPart:
         """For each of `strata`, the first candidate of `source` in it that is not yet taken."""
         lacking = needed = np.bincount(strata, minlength=len(self.cells))
         found: list[list[int]] = [[] for _ in self.cells]
-        start, largest = 0, self.cost.block_size(_MOST_DRAWS_A_ROW)
+        start, largest = 0, self.cost.largest_block
         while lacking.any():
             if start > _MOST_DRAWS_A_ROW * len(strata):
                 raise LogicgenError(
                     f"{source.part.strategy} gave too few rows in {start:,} draws. "
                     "Choose settings under which each tier and label is less rare."
                 )
-            # The size of a scan changes no row. This one would just do, at the rates seen so far.
+            # The size of a scan changes no row. This one should suffice at the rates seen so far.
             expected = lacking * (start + 1) / (needed - lacking + 1)
             count = min(largest, 64 + int(min(1.1 * expected.max(), len(strata) + 4 * start)))
             scanned = scan(Block(source, start, count, self.cells[lacking > 0]))
@@ -165,7 +165,7 @@ class Endless:
             candidates, members = np.divmod(wanted[ours] - first, source.members)
             if len(candidates):
                 needed, place = candidates, np.arange(len(candidates))
-                if source.members > 1:
+                if source.members > 1:  # Several wanted rows may be members of one candidate.
                     needed, place = np.unique(candidates, return_inverse=True)
                 tables.append(make_rows(source, chosen[needed], self.wording, columns)[0])
                 places_made[ours] = made + place * source.members + members
@@ -177,7 +177,7 @@ class Endless:
 def open_endless(
     split: str, rank: int, recipe: StrPath | None, settings: dict[str, Any]
 ) -> Endless:
-    """The stream for `build`'s settings. Those that cannot be met are refused here and now."""
+    """Open the stream for `build`'s settings, or refuse them at once if they cannot be met."""
     for name in _ONLY_FOR_BUILDS:
         if settings.get(name) is not None:
             raise UsageError(
@@ -185,12 +185,11 @@ def open_endless(
             )
     pool = pool_of(split)
     plan = make_recipe(recipe, **settings)
-    if plan.row_type == "relation":
+    if plan.wording is None:
         raise UsageError(
             f"{plan.parts[0].strategy} is a finite table, so it has no stream. "
             "Make it with logicgen.build."
         )
-    assert plan.wording
     if recipe is None:
         parts = [replace(plan.splits[pool][0], size=1)]
     elif not (parts := [part for part in plan.splits.get(split, ()) if part.size]):

@@ -1,22 +1,13 @@
 """The manifest of a finished build."""
 
 import shlex
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..dataset.column_types import from_arrow
-from ..dataset.digest import digest_of, hash_json, hash_split
-from ..dataset.manifest import (
-    FORMAT_VERSIONS,
-    About,
-    ColumnInfo,
-    Manifest,
-    Shard,
-    SplitInfo,
-    shard_paths,
-    shares_a_mark,
-)
+from ..dataset.digest import digest_of, hash_split
+from ..dataset.manifest import FORMAT_VERSIONS, About, ColumnInfo, Manifest, SplitInfo, name_shards
 from ..dataset.manifest_recipe import declare_parts
 from ..dataset.shards import Written, add_counts
 from ..logic.keys import POOLS
@@ -24,36 +15,31 @@ from ..recipe import Recipe
 from ..rows.row_type import Column
 from ..settings import as_flags, options_to_json
 from ..version import VERSION
-from ..wording.formulas.wording import AnyWording, FormulaWording
+from ..wording.formulas.wording import FormulaWording
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """What a build wrote, of either row type."""
-
-    shards: Mapping[str, Sequence[Written]]
-    distinct: Mapping[str, int]
-    labels: Sequence[str]
-    columns: Sequence[Column]
-    left_out: Sequence[str]
-    notes: Sequence[str] = ()
-    notice: str = ""
-
-
-def make_manifest(recipe: Recipe, outcome: Outcome) -> Manifest:
-    splits = {name: _describe_split(recipe, name, outcome) for name in outcome.shards}
+def make_manifest(
+    recipe: Recipe,
+    split_names: Iterable[str],
+    splits: dict[str, SplitInfo],
+    labels: Sequence[str],
+    columns: Sequence[Column],
+    examples: list[dict[str, Any]],
+    notes: Sequence[str],
+    notice: str = "",
+) -> Manifest:
+    """`splits` describes those of `split_names` that have rows."""
     strategies = [part.declaration for part in recipe.parts]
-    citations = (citation for strategy in strategies for citation in strategy.citations)
     about = About(
         name=recipe.name,
         license=recipe.license,
         summaries={strategy.name: strategy.summary for strategy in strategies},
         command=_command(recipe),
-        left_out=list(outcome.left_out),
-        notes=list(outcome.notes),
-        notice=outcome.notice,
-        citations=list(dict.fromkeys(citations)),
-        examples=next(iter(outcome.shards.values()))[0].examples,
+        left_out=[name for name in split_names if name not in splits],
+        notes=list(notes),
+        notice=notice,
+        citations=list(dict.fromkeys(text for each in strategies for text in each.citations)),
+        examples=examples,
     )
     return Manifest(
         format_version=FORMAT_VERSIONS[recipe.language],
@@ -61,8 +47,8 @@ def make_manifest(recipe: Recipe, outcome: Outcome) -> Manifest:
         digest=digest_of({name: split.hashes for name, split in splits.items()}),
         row_type=recipe.row_type,
         recipe=recipe.to_json(),
-        labels=list(outcome.labels),
-        columns=[ColumnInfo(name, from_arrow(kind), text) for name, kind, text in outcome.columns],
+        labels=list(labels),
+        columns=[ColumnInfo(name, from_arrow(kind), text) for name, kind, text in columns],
         splits=splits,
         about=about,
         wording_data=recipe.wording and recipe.wording.to_json(),
@@ -70,50 +56,34 @@ def make_manifest(recipe: Recipe, outcome: Outcome) -> Manifest:
     )
 
 
-def _describe_split(recipe: Recipe, name: str, outcome: Outcome) -> SplitInfo:
-    written = outcome.shards[name]
-    hashes = hash_split([shard.hashes for shard in written])
-    marked = [hashes if shares_a_mark(len(written)) else shard.hashes for shard in written]
-    paths = shard_paths(name, [hash_json(each)[:16] for each in marked])
+def describe_split(recipe: Recipe, name: str, written: list[Written], distinct: int) -> SplitInfo:
     return SplitInfo(
         rows=sum(shard.rows for shard in written),
-        distinct=outcome.distinct[name],
+        distinct=distinct,
         bytes=sum(shard.bytes for shard in written),
-        shards=[Shard(path, shard.rows) for path, shard in zip(paths, written, strict=True)],
-        hashes=hashes,
+        shards=name_shards(name, written),
+        hashes=hash_split([shard.hashes for shard in written]),
         counts=add_counts([shard.counts for shard in written]),
         parts=declare_parts(recipe, name),
     )
 
 
 def _command(recipe: Recipe) -> str | None:
-    """The flags that give this recipe, if flags alone can."""
-    first = recipe.parts[0]
-    if first.uninstalled:
-        return None
-    flags: dict[str, Any] = {"strategy": first.strategy, **options_to_json(first.options)}
-    if recipe.row_type == "entailment":
-        assert recipe.wording
-        if (
-            tuple(recipe.splits) != POOLS
-            or len(recipe.parts) != len(POOLS)
-            or any(
-                (part.strategy, part.options, part.repeats)
-                != (first.strategy, first.options, first.repeats)
-                for part in recipe.parts
-            )
-            or not recipe.wording.is_built_in
-        ):
+    """The command line that gives this recipe, if it needs no file and no Python object."""
+    first, wording = recipe.parts[0], recipe.wording
+    flags = {"strategy": first.strategy, **options_to_json(first.options)}
+    if wording:
+        is_plain = tuple(recipe.splits) == POOLS and len(recipe.parts) == len(POOLS)
+        alike = all(replace(part, size=first.size) == first for part in recipe.parts)
+        if not (is_plain and alike and wording.is_built_in):
             return None
-        flags |= {split: parts[0].size for split, parts in recipe.splits.items()}
-        flags |= _wording_flags(recipe.wording)
-        flags["repeats"] = first.repeats
+        flags |= {name: parts[0].size for name, parts in recipe.splits.items()}
+        if isinstance(wording, FormulaWording):
+            flags["domain"] = [domain.name for domain in wording.domains]
+        elif wording.is_withdrawn:
+            return None
+        else:
+            flags["vocab_size"] = len(wording.vocabulary)
+        flags |= {"templates": wording.pack, "repeats": first.repeats}
     flags |= {"seed": recipe.seed, "license": recipe.license}
-    return shlex.join(["logicgen", "build", *as_flags(flags)])
-
-
-def _wording_flags(wording: AnyWording) -> dict[str, Any]:
-    if isinstance(wording, FormulaWording):
-        return {"domain": [domain.name for domain in wording.domains], "templates": wording.pack}
-    flags = {"vocab_size": len(wording.vocabulary), "templates": wording.pack}
-    return flags | ({"vocabulary": wording.word_list} if wording.word_list else {})
+    return None if first.uninstalled else shlex.join(["logicgen", "build", *as_flags(flags)])

@@ -10,31 +10,28 @@ from numpy.typing import NDArray
 
 from ..errors import LogicgenError
 from ..jit import jit
-from ..logic.batch import Ints
-from ..logic.glucose import Deadline
+from ..logic.batch import Ints, to_columns
 from ..logic.keys import ids
-from ..recipe import Part
+from ..recipe import SHARD_ROWS, Part
 from ..rng import Seeds, generator, mix, next_word, shuffle, stream_key
 from ..rows import entailment
-from ..rows.entailment_checks import check_logic
-from ..rows.formula_checks import check_formulas
 from ..rows.row_type import Column
 from ..strategies.interface import NO_TIER
-from ..wording.formulas.wording import AnyWording, FormulaWording
+from ..wording.formulas.wording import AnyWording
 from .candidates import CandidateSource
 from .select import INDEX_BITS, Selection
 
 _WORDING = np.uint64(0xA4093822299F31D0)
 _CHECK_ONE_IN = 1000
 
-# Shards are hashed one by one, so these three are part of the data's definition. Small shards
-# keep the cores of one machine busy; large ones keep 10⁹ rows within the Hub's 10,000 files.
-_SMALL_SHARD, _LARGE_SHARD, _LARGE_SPLIT = 50_000, 125_000, 20_000_000
+# Shards are hashed one by one, so digests depend on these and on `Recipe.shard_rows`. A very large
+# split gets larger shards, to keep 10⁹ rows within the 10,000 files of a folder on the Hub.
+_LARGE_SHARD, _LARGE_SPLIT = 125_000, 20_000_000
 _LITERALS_IN_A_ROW = 40
 
 
 def columns_of(parts: Iterable[Part]) -> list[Column]:
-    """The union of the parts' columns."""
+    """All columns that any of the parts has."""
     columns: dict[str, Column] = {}
     for part in parts:
         plugin = part.plugin
@@ -68,21 +65,25 @@ def make_rows(
     """The rows of these candidates, in order, and the sum of their keys."""
     drawn, members = source.draw(indices), source.members
     language, batch, styles = source.language, drawn.batch, drawn.styles
+    starts = batch.problem_starts
     if styles is None:
-        starts = batch.problem_starts
         styles = _styles(source.seeds(indices), starts[::members].copy())
         if members == 3:
-            # The members of a trio word a premise alike, so only the joints tell them apart.
+            # The members of a trio word a premise alike, so the wording gives no verdict away.
             firsts = starts[:-1:members].repeat(members).repeat(np.diff(starts))
             styles = styles[np.arange(len(styles)) - starts[:-1].repeat(np.diff(starts)) + firsts]
-    keys, certificates = language.keys(batch), language.certify(batch, Deadline())
+    keys, certificates = language.keys(batch), language.certify(batch)
     tiers = np.full(len(indices), NO_TIER) if drawn.tiers is None else drawn.tiers
     tiers = np.repeat(tiers, members).astype(np.int32)
     variants = np.zeros(len(indices), np.int8) if drawn.variants is None else drawn.variants
     names = pa.array(source.strategy.variants or [source.part.strategy])
+    sentences, logic, more = language.state(drawn, styles, wording)
+    stating = ("premises", "hypothesis", f"premise_{language.noun}s", f"hypothesis_{language.noun}")
+    statements = (*to_columns(starts, sentences), *to_columns(starts, logic))
     values = {
         **drawn.columns,
-        **language.statements(drawn, styles, wording),
+        **more,
+        **dict(zip(stating, statements, strict=True)),
         **dict(zip(certificates.column_names, certificates.columns, strict=True)),
         "id": ids(keys.key, keys.check),
         "strategy": names.take(np.repeat(variants, members)),
@@ -93,16 +94,15 @@ def make_rows(
         values[entailment.GROUPS[members].name] = ids(key, check, "t")
     arrays = [values.get(name, pa.nulls(len(tiers), kind)) for name, kind, _ in columns]
     table = pa.Table.from_arrays(arrays, schema=pa.schema([column[:2] for column in columns]))
-    _spot_check(table, wording)
+    _spot_check(table, source)
     return table, int(keys.key.sum())
 
 
-def _spot_check(table: pa.Table, wording: AnyWording) -> None:
+def _spot_check(table: pa.Table, source: CandidateSource) -> None:
     """Have python-sat and the independent checker judge the first rows, which are a random few."""
     sample = table.slice(0, 10 + len(table) // _CHECK_ONE_IN)
-    check = check_formulas if isinstance(wording, FormulaWording) else check_logic
     for row in sample.drop_columns(["premises", "hypothesis"]).to_pylist():
-        for column, fault in check(row):
+        for column, fault in source.language.check_row(row):
             raise LogicgenError(
                 f"The builder's check of its own work failed, in the {column} of {row['id']}: "
                 f"{fault}. Please report this as a bug, with your settings."
@@ -139,15 +139,15 @@ class ShardPlan:
 
 
 def plan_shards(
-    selection: Selection, wording: AnyWording, columns: Sequence[Column]
+    selection: Selection, wording: AnyWording, columns: Sequence[Column], rows: int = SHARD_ROWS
 ) -> Iterator[ShardPlan]:
-    """A split in shards of equal size, fewer rows each where problems are large."""
+    """Cut a split into equal shards of at most `rows` rows, or fewer if problems are large."""
     plan, chosen = selection.plan, selection.chosen
     load = sum(
         source.part.size * max(cost.literals, _LITERALS_IN_A_ROW)
         for source, cost in zip(plan.sources, plan.costs, strict=True)
     )
-    capacity = _LITERALS_IN_A_ROW * (_LARGE_SHARD if plan.rows > _LARGE_SPLIT else _SMALL_SHARD)
+    capacity = _LITERALS_IN_A_ROW * (_LARGE_SHARD if plan.rows > _LARGE_SPLIT else rows)
     count = -(-load // capacity)
     edges = (len(chosen) * i // count for i in range(count + 1))
     for number, (start, end) in enumerate(itertools.pairwise(edges)):

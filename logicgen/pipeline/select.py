@@ -20,7 +20,7 @@ from ..rng import generator, shuffle, stream_key
 from ..strategies.quotas import quotas
 from .candidates import Block, CandidateSource, Scan, places, scan
 from .cost_estimate import CostEstimate, estimate_cost
-from .forecast import SelectionForecast
+from .forecast import Forecast
 from .languages import language_for
 from .stall_detector import StallDetector
 
@@ -47,11 +47,11 @@ class Selection:
     chosen: NDArray[np.int64]
     distinct: int = 0
     key_sum: int = 0
-    """Of the chosen problems, modulo 2⁶⁴. Pass two must arrive at the same."""
+    """The sum of the chosen problems' keys, modulo 2⁶⁴. Pass two must arrive at the same."""
 
 
 def plan_splits(recipe: Recipe) -> list[SplitPlan]:
-    """The splits that have rows."""
+    """Plan each split that has rows."""
     assert recipe.wording
     plans, costs = [], {}
     uses: Counter[tuple[str, int]] = Counter()
@@ -143,7 +143,7 @@ class _Filling:
 def select(
     plans: Sequence[SplitPlan], workers: Workers, advance: Callable[[int], object] = int
 ) -> list[Selection]:
-    """Choose and shuffle each split's candidates. `advance` hears of each block's rows."""
+    """Choose and shuffle each split's candidates. `advance` is told of the rows found."""
     selections = [
         Selection(plan, np.empty(sum(s.part.size // s.members for s in plan.sources), np.int64))
         for plan in plans
@@ -174,13 +174,15 @@ def _fill(fillings: Sequence[_Filling], workers: Workers, advance: Callable[[int
     def blocks() -> Iterator[Block]:
         start = 0
         while True:
-            yield Block(source, start, cost.block_size(start), open_cells())
-            start += cost.block_size(start)
+            # Blocks grow, so that a short scan wastes few draws and a long one has few tasks.
+            count = min(cost.largest_block, 512 + start // 8)
+            yield Block(source, start, count, open_cells())
+            start += count
 
-    forecast = SelectionForecast(source.part)
+    forecast = Forecast("Finding", source)
     with contextlib.closing(workers.map(scan, blocks())) as scans:
         for found in scans:
             advance(sum(filling.take(found) for filling in fillings if len(filling.open_cells())))
             if not len(open_cells()):
                 return
-            forecast.observe(found.draws, np.concatenate([each.lacking for each in fillings]))
+            forecast.observe(np.concatenate([each.lacking for each in fillings]))

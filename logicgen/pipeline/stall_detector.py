@@ -9,15 +9,16 @@ from ..errors import UsageError
 from ..logic.keys import POOLS
 from ..recipe import Part, pool_of
 from ..rows.entailment import GROUPS, LABELS
-from ..settings import flag, option_types
 from ..strategies.interface import Stratum
 from .candidates import Scan
+
+Counts = NDArray[np.int64]
 
 _RAREST = 1 / 100_000
 _MANY_DRAWS = 3_000
 _ENOUGH_DRAWS = 300_000
 _ENOUGH_WORK = 300_000_000
-"""A few seconds. It stands in for `_ENOUGH_DRAWS` where problems are large or hard."""
+"""This takes a few seconds. It replaces `_ENOUGH_DRAWS` where problems are large or hard."""
 _ENOUGH_ROWS = 50
 _RUNNING_OUT = 1 / 500
 _TOO_MANY_REPEATS = 1_000_000
@@ -36,22 +37,12 @@ class StallDetector:
         self._recent = np.zeros((5, len(strata)), np.int64)
         self._found = np.zeros(len(strata), np.int64)
 
-    def observe(
-        self,
-        scan: Scan,
-        hits: NDArray[np.int64],
-        new: NDArray[np.int64],
-        lacking: NDArray[np.int64],
-    ) -> None:
-        """Take in a block, with each stratum's candidates in it, rows gained and rows lacking."""
+    def observe(self, scan: Scan, hits: Counts, new: Counts, lacking: Counts) -> None:
+        """Note a block, with each stratum's candidates in it, rows gained and rows lacking."""
         self._found += new
-        draws, in_pool, work, recent_hits, recent_new = self._recent
-        draws += scan.draws
-        in_pool += scan.pool_draws[POOLS.index(self._pool)]
-        work += scan.work
-        recent_hits += hits
-        recent_new += new
-        hits, new = recent_hits, recent_new
+        pool_draws = scan.pool_draws[POOLS.index(self._pool)]
+        self._recent += np.broadcast_arrays(scan.draws, pool_draws, scan.work, hits, new)
+        draws, in_pool, work, hits, new = self._recent
         # The test is made after every block, so a stratum that has come up gets a wide margin.
         at_most = np.where(self._found > 0, new + 3 * np.sqrt(new) + 6, 0)
         rare = (in_pool >= _ENOUGH_DRAWS) & (at_most < _RAREST * in_pool)
@@ -68,10 +59,9 @@ class StallDetector:
             raise self._refusal(int(worst), lacking)
         self._recent[:, (new >= _ENOUGH_ROWS) | (new > 0) & (hits >= 20_000)] = 0
 
-    def _refusal(self, index: int, lacking: NDArray[np.int64]) -> UsageError:
+    def _refusal(self, index: int, lacking: Counts) -> UsageError:
         draws, in_pool, _, hits, new = self._recent[:, index].tolist()
-        part, found = self._part, int(self._found[index])
-        flags = ", ".join(map(flag, option_types(type(part.options)))) or "--strategy"
+        part, flags, found = self._part, self._part.flags, int(self._found[index])
         wanted = f"{part.strategy} {_describe(self._strata[index])}"
         if not in_pool:
             return UsageError(

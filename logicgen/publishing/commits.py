@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..dataset.card import agrees_with
 from ..dataset.manifest import CARD, MANIFEST, read_manifest
-from ..hub.versions import RELEASE, UNFINISHED, read_unfinished, unfinished_record
+from ..hub.versions import RELEASE, UNFINISHED, Unfinished, as_file, read_unfinished
 from ..text_files import read_text
 from .plan import Changes
 from .release_files import MOST_SHARDS, Contents, File
@@ -45,14 +45,14 @@ def plan_commits(remote: Remote, head: str, contents: Contents, changes: Changes
     spare = [*_shards(list(contents.files)), *old]
 
     def record() -> dict[str, File]:
-        return {UNFINISHED: File(unfinished_record(spare).encode())}
+        return {UNFINISHED: as_file(Unfinished(spare))}
 
     ahead = _shards(changes.added) if _has_room(remote, head, list(stored), changes) else []
     commits = []
     for batch in _batches(ahead):
         shards = {name: files.pop(name) for name in batch}
         if MANIFEST not in stored:
-            shards[CARD], files[CARD] = File(_CARD_MEANWHILE), contents.files[CARD]
+            shards[CARD], files[CARD] = _CARD_MEANWHILE, contents.files[CARD]
         commits.append(Commit(f"Add shards for {tag}", shards | record(), []))
     removed = [name for name in changes.removed if name != UNFINISHED]
     if not old or len(files) + len(removed) < MOST_FILES:
@@ -80,5 +80,5 @@ def _shards(names: Sequence[str]) -> list[str]:
 
 
 def _batches(names: Sequence[str]) -> list[Sequence[str]]:
-    size = MOST_FILES - 2  # Beside the record and a card.
+    size = MOST_FILES - 2  # This leaves room for the record and a card.
     return [names[start : start + size] for start in range(0, len(names), size)]

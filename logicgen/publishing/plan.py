@@ -9,7 +9,7 @@ from ..dataset.manifest import CARD, MANIFEST, read_manifest
 from ..dataset.reports import REPORTS, read_report
 from ..errors import LogicgenError, UsageError
 from ..hub.versions import RELEASE, UNFINISHED, Release, Version, read_release, read_unfinished
-from .release_files import Contents
+from .release_files import Contents, has_id
 from .repository import ForeignFileError, Remote, State
 
 _REPORT_FILES = {f"{name}.json" for name in REPORTS}
@@ -44,7 +44,7 @@ def check_version(remote: Remote, state: State, version: Version, digest: str) -
         commit = remote.commit_of(version)
         _check_tag(remote, commit, version, digest)
         return Standing(commit, None)
-    on_main = _release_at(remote, state.head)
+    on_main = remote.read(state.head, RELEASE, read_release)
     newest = max([*state.tags, on_main.version if on_main else version])
     if newest > version:
         raise LogicgenError(
@@ -56,18 +56,11 @@ def check_version(remote: Remote, state: State, version: Version, digest: str) -
     return Standing(None, on_main if on_main and on_main.version not in state.tags else None)
 
 
-def _release_at(remote: Remote, commit: str) -> Release | None:
-    try:
-        return remote.read(commit, RELEASE, read_release)
-    except ForeignFileError as error:
-        raise _in_the_way(remote, RELEASE, error) from None
-
-
 def _check_tag(remote: Remote, commit: str, version: Version, digest: str) -> None:
     manifest = None
     with contextlib.suppress(ForeignFileError):
         manifest = remote.read(commit, MANIFEST, read_manifest)
-    release = manifest and _release_at(remote, commit)
+    release = manifest and remote.read(commit, RELEASE, read_release)
     if manifest is None or (release and release.version != version):
         held = f"version {release.version}" if release else "no dataset that this logicgen reads"
         raise LogicgenError(
@@ -85,23 +78,14 @@ def _taken(remote: Remote, version: Version, theirs: str, ours: str) -> Logicgen
     )
 
 
-def _in_the_way(remote: Remote, file: str, reason: object = "") -> LogicgenError:
-    return LogicgenError(
-        f"{remote.repo} has a {file} that this logicgen cannot have written, and a push leaves "
-        f"other people's files alone. Rename it on the Hub, or choose another repository."
-        + (f" ({reason})" if reason else "")
-    )
-
-
 def plan_changes(remote: Remote, commit: str, contents: Contents) -> Changes:
-    """How to make a commit into the release, touching only the card and what logicgen wrote."""
+    """Work out what turns a commit into the release, touching only files that logicgen wrote."""
     stored = remote.files(commit)
     ours = _our_files(remote, commit, stored)
-    for file in contents.files:
-        if file in _REPORT_FILES and file in stored and file not in ours:
-            raise _in_the_way(remote, file)
-    for file in intruders(contents.manifest, stored.keys() - ours):
-        raise _in_the_way(remote, file)
+    theirs = stored.keys() - ours
+    reports = theirs & _REPORT_FILES & contents.files.keys()
+    for file in [*reports, *intruders(contents.manifest, theirs)]:
+        raise ForeignFileError(remote.repo, file)
     return Changes(
         added=[file for file in contents.files if file not in stored],
         replaced=differing(stored, contents),
@@ -110,24 +94,18 @@ def plan_changes(remote: Remote, commit: str, contents: Contents) -> Changes:
 
 
 def differing(stored: Mapping[str, str], contents: Contents) -> list[str]:
-    """A shard's name fixes its values, but not its proofs or its bytes, so compare those."""
+    """The files whose bytes differ on the Hub. A shard's name does not fix its proofs or bytes."""
     files = contents.files.items()
-    return [name for name, file in files if name in stored and not file.has_id(stored[name])]
+    return [name for name, file in files if name in stored and not has_id(file, stored[name])]
 
 
 def _our_files(remote: Remote, commit: str, stored: Mapping[str, str]) -> set[str]:
-    """A release.json of somebody else's has been refused by `check_version`."""
+    """The files that a push may replace. `check_version` has refused a stranger's release.json."""
     ours = {CARD, RELEASE}
-    try:
-        manifest = remote.read(commit, MANIFEST, read_manifest) if MANIFEST in stored else None
-    except ForeignFileError as error:
-        raise _in_the_way(remote, MANIFEST, error) from None
-    ours.update(manifest.files if manifest else ())
+    if MANIFEST in stored and (manifest := remote.read(commit, MANIFEST, read_manifest)):
+        ours.update(manifest.files)
     if UNFINISHED in stored:
-        try:
-            ours.update([UNFINISHED], remote.read(commit, UNFINISHED, read_unfinished) or ())
-        except ForeignFileError as error:
-            raise _in_the_way(remote, UNFINISHED, error) from None
+        ours.update([UNFINISHED], remote.read(commit, UNFINISHED, read_unfinished) or ())
     for file in stored.keys() & _REPORT_FILES:
         with contextlib.suppress(ForeignFileError):
             remote.read(commit, file, read_report)

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ..arguments import checks_arguments
-from ..dataset.manifest import CARD
 from ..dataset.reader import Dataset
 from ..errors import LogicgenError
 from ..hub.client import ConflictError, HubError, require_token, without_client_bars
@@ -161,7 +160,7 @@ class _Push:
 
     def _check_card(self) -> None:
         if not self.card_checked:
-            self.remote.check_card(self.contents.files[CARD])
+            self.remote.check_card(self.contents.card)
         self.card_checked = True
 
     def _commit(self, parent: str) -> str:
@@ -172,7 +171,7 @@ class _Push:
             for title, files, removed in planned:
                 additions = self.remote.upload(files, bar.update)
                 self.asked = True
-                commit = self.remote.commit(title, release, commit, additions, removed)
+                commit = self.remote.commit(title, release.digest, commit, additions, removed)
         # If a rival has sent the same files, the client skips the commit and returns main's.
         if self.remote.read(commit, RELEASE, read_release) != release:
             raise ConflictError

@@ -13,7 +13,7 @@ from ..hub.client import HubError
 from ..hub.download import transfer
 from ..hub.versions import Version
 from ..text_files import read_text
-from .release_files import File
+from .release_files import File, has_id
 from .repository import Remote
 
 
@@ -62,7 +62,7 @@ def _hash_rows(
         with remote.fetched(commit, file) as path:
             if path is None:
                 raise LogicgenError(f"{file} is missing")
-            if file in sent and hash_file(path) != sent[file].sha256():
+            if file in sent and not has_id(sent[file], hash_file(path)):
                 raise LogicgenError(f"{file} came back with other bytes")
             try:
                 table = Dataset(path.parents[1], manifest).read_shard(shards[file])

@@ -8,43 +8,33 @@ from pathlib import Path
 from ..dataset.card import refreshed, render_card
 from ..dataset.manifest import CARD, MANIFEST, Manifest
 from ..dataset.reader import Dataset
-from ..dataset.reports import Envelope, current_reports, read_report
+from ..dataset.reports import Envelope, current_reports, read_envelope
 from ..errors import LogicgenError, UsageError
-from ..files import hash_file
-from ..hub.versions import RELEASE, Release, Version
+from ..hub.versions import RELEASE, Release, Version, as_file
 from ..text_files import read_text
 
 MOST_SHARDS = 10_000
 
 
-@dataclass(frozen=True)
-class File:
-    """Small files are held in memory. Shards stay on disk."""
+File = bytes | Path
+"""Small files are held in memory. Shards stay on disk."""
 
-    content: bytes | Path
 
-    def sha256(self) -> str:
-        if isinstance(self.content, Path):
-            return hash_file(self.content)
-        return hashlib.sha256(self.content).hexdigest()
-
-    def has_id(self, stored: str) -> bool:
-        """Whether the Hub lists this content as `stored`.
-
-        That is a large file's SHA-256, or else git's id of the blob, by SHA-1 or by SHA-256.
-        """
-        if len(stored) == 64 and stored == self.sha256():
-            return True
-        data = self.content.read_bytes() if isinstance(self.content, Path) else self.content
-        blob = b"blob %d\0%b" % (len(data), data)
-        algorithm = "sha256" if len(stored) == 64 else "sha1"
-        return stored == hashlib.new(algorithm, blob, usedforsecurity=False).hexdigest()
+def has_id(file: File, stored: str) -> bool:
+    """Whether `stored`, the Hub's id of a file, is this file's SHA-256 or its id as a git blob."""
+    data = file.read_bytes() if isinstance(file, Path) else file
+    if stored == hashlib.sha256(data).hexdigest():
+        return True
+    blob = b"blob %d\0%b" % (len(data), data)
+    algorithm = "sha256" if len(stored) == 64 else "sha1"
+    return stored == hashlib.new(algorithm, blob, usedforsecurity=False).hexdigest()
 
 
 @dataclass(frozen=True)
 class Contents:
     release: Release
     manifest: Manifest
+    card: str
     files: Mapping[str, File]
 
 
@@ -69,12 +59,10 @@ def _why_not_validated(dataset: Dataset, reports: Mapping[str, Envelope]) -> str
     if not path.exists():
         return f"{dataset.path} has no {path.name}."
     try:
-        report = read_report(path)
+        read_envelope(path)
     except UsageError as error:
         return str(error)
-    if report["digest"] != dataset.digest:
-        return f"{path} is about other rows, with the digest {report['digest'][:12]}."
-    return f"{path} is another kind of report."
+    return f"{path} is about other rows, or is another kind of report."
 
 
 def gather(
@@ -88,15 +76,11 @@ def gather(
             f"{MOST_SHARDS:,} files. Publish a smaller build."
         )
     validated = "validation" in reports and bool(reports["validation"].passed)
-    release = Release(version, manifest.digest, validated)
+    release = Release(str(version), manifest.digest, validated)
     fresh = render_card(manifest, reports, repo=repo, tag=version.tag, validated=validated)
-    texts = {
-        CARD: refreshed(read_text(dataset.path / CARD), fresh),
-        MANIFEST: manifest.to_json(),
-        RELEASE: release.to_json(),
-        **{f"{name}.json": read_text(dataset.path / f"{name}.json") for name in reports},
-    }
-    files = {name: File(text.encode()) for name, text in texts.items()}
-    return Contents(
-        release, manifest, files | {name: File(dataset.path.absolute() / name) for name in shards}
-    )
+    card = refreshed(read_text(dataset.path / CARD), fresh)
+    files: dict[str, File] = {CARD: card.encode(), RELEASE: as_file(release)}
+    for name in (MANIFEST, *(f"{report}.json" for report in reports)):
+        files[name] = read_text(dataset.path / name).encode()
+    files |= {name: dataset.path.absolute() / name for name in shards}
+    return Contents(release, manifest, card, files)

@@ -2,9 +2,10 @@
 
 from .from_settings import parse_recipe
 from .from_toml import make_recipe, recipe_names
-from .model import Part, Recipe, pool_of, resized, step_of
+from .model import SHARD_ROWS, Part, Recipe, pool_of, resized, step_of
 
 __all__ = [
+    "SHARD_ROWS",
     "Part",
     "Recipe",
     "make_recipe",

@@ -18,6 +18,8 @@ from ..strategies.plugin_checks import strata_fault
 from ..strategies.registry import load_strategy
 from ..wording.formulas.wording import AnyWording, FormulaWording
 
+SHARD_ROWS = 50_000
+
 
 @dataclass(frozen=True)
 class Part:
@@ -39,6 +41,11 @@ class Part:
         assert isinstance(self.declaration, Strategy)
         return self.declaration
 
+    @property
+    def flags(self) -> str:
+        """The flags of its options, for a message that asks the user to change them."""
+        return ", ".join(map(settings.flag, option_types(type(self.options)))) or "--strategy"
+
     def strata(self, pool: str) -> Sequence[Stratum]:
         strata = self.plugin.strata(self.options, pool)
         if fault := strata_fault(self.plugin, strata):
@@ -56,6 +63,8 @@ class Recipe:
     splits: Mapping[str, list[Part]]
     wording: AnyWording | None = None
     tables: Part | None = None
+    shard_rows: int = SHARD_ROWS
+    """The digest depends on this, and no manifest stores it, so only tests change it."""
 
     @property
     def row_type(self) -> str:

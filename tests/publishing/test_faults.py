@@ -153,11 +153,11 @@ def test_a_rate_limit_that_xet_met_is_sat_out(hub, published):
 
 
 def test_slow_attempts_are_repeated_less_often(hub, second, monkeypatch):
-    monkeypatch.setattr(client, "_PATIENCE", -1)
+    monkeypatch.setattr(client.time, "monotonic", lambda: 30 * hub.fired)
     hub.inject("refs", 502, math.inf)
     with pytest.raises(LogicgenError, match="502"):
         second()
-    assert hub.fired == 1
+    assert hub.fired == 2
 
 
 def test_no_hub_at_all_gets_a_message(second, monkeypatch):

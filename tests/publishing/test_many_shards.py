@@ -5,19 +5,17 @@ import shutil
 import pytest
 from hub_fixtures import REPO, loaded_from, release_at, start_python
 from hub_stand_in import PAGE
+from small_shards import build_in_shards
 
 import logicgen
 from logicgen import LogicgenError
-from logicgen.dataset import manifest
+from logicgen.dataset.card import write_card
 from logicgen.hub.versions import UNFINISHED
-from logicgen.pipeline import make_manifest, materialize
 from logicgen.publishing import commits
 
 
 def build(rows, seed, out):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(materialize, "_SMALL_SHARD", 1)
-        return logicgen.build("sat", train=rows, validation=0, test=0, seed=seed, out=out)
+    return build_in_shards(1, out, train=rows, validation=0, test=0, seed=seed)
 
 
 def push(dataset, version):
@@ -88,12 +86,18 @@ def test_shards_never_go_ahead_into_somebody_elses_dataset(hub, many, small_comm
 
 
 def test_a_release_whose_card_lists_every_shard_verifies_and_is_replaced(
-    hub, many, small_commits, tmp_path, monkeypatch
+    hub, many, small_commits, tmp_path
 ):
-    with monkeypatch.context() as first_version:
-        for module in (manifest, make_manifest):
-            first_version.setattr(module, "shares_a_mark", lambda shards: False)
-        old = build(12, 0, tmp_path / "old")
+    # In 0.1.0, each shard's name had a hash of its own.
+    folder = shutil.copytree(many[0].path, tmp_path / "old", ignore=lambda *_: ["README.md"])
+    text = (folder / "manifest.json").read_text("utf-8")
+    for number, shard in enumerate(many[0].shards("train")):
+        own = f"{shard.path.rpartition('-')[0]}-{number:016x}.parquet"
+        (folder / shard.path).rename(folder / own)
+        text = text.replace(shard.path, own)
+    (folder / "manifest.json").write_text(text, "utf-8")
+    old = logicgen.open_dataset(folder)
+    write_card(folder, old.manifest)
     card = (old.path / "README.md").read_text("utf-8")
     assert old.digest == many[0].digest and all(shard.path in card for shard in old.shards("train"))
     push(old, "1.0.0")

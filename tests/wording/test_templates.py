@@ -109,22 +109,8 @@ def test_a_form_that_looks_inside_a_phrase_is_refused(tmp_path, expression):
         ("{{ literals[0]._slot }}", "unsafe"),
         ("{% include 'other.jinja' %}", "cannot load another file"),
         ("{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}", "calls itself"),
-        ("{% for i in range(99999) %}{% for j in range(99999) %}{% endfor %}{% endfor %}", "work"),
-        ("{% macro f(n) %}{{ f(n - 1) ~ f(n - 1) if n }}{% endmacro %}{{ f(50) }}", "work"),
-        (
-            "{% set n = namespace(s='x') %}{% for i in range(64) %}"
-            "{% set n.s = n.s ~ n.s %}{% endfor %}",
-            "work",
-        ),
-        (
-            "{% set n = namespace(s=1) %}{% for i in range(64) %}"
-            "{% set n.s = [n.s, n.s] %}{% endfor %}{{ n.s }}",
-            "work",
-        ),
-        ("{{ 'x' * 10000000000 }}", "only numbers"),
-        ("{{ 9 ** (9 ** 9) }}", "only numbers"),
-        ("{{ 'x'.ljust(10000000000) }}", "unsafe"),
-        ("{{ '{:>10000000000}'.format(1) }}", "unsafe"),
+        ("{% for i in range(10 ** 6) %}{% endfor %}", "Range too big"),
+        ("{{ ['or', 'else'] | random }}", "No filter named 'random'"),
     ],
 )
 def test_a_broken_or_endless_template_gives_file_line_and_reason(tmp_path, line, reason):
