@@ -26,7 +26,7 @@ import logicgen
 
 Rows = list[dict[str, Any]]
 GROUP_SIZES = {"trio": 3, "pair": 2, "id": 1}
-FIRST_WORDS = (1, 3, 8)
+FIRST_WORDS = (1, 8, 16)
 MOST_WORDS = 40
 
 

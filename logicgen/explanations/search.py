@@ -55,10 +55,19 @@ class Search:
         """The lines that bear on the hypothesis. Steps and cases are looked for here first."""
         self._start, self._cases = self.board, 0
 
-    def moves(self, truths: Sequence[bool], *, is_consistent: bool = False) -> Iterator[Move]:
-        """Decide these truth values. If the premises are consistent, one refutation is enough."""
-        self.board.add(self.lines.premises)
-        yield from self._forward(truths)
+    def moves(
+        self, truths: Sequence[bool], *, is_consistent: bool = False, is_direct: bool = True
+    ) -> Iterator[Move]:
+        """Decide these truth values. If the premises are consistent, one refutation is enough.
+
+        A direct search reasons from the premises alone before it supposes anything.
+        """
+        board, sides = self.board, self.lines.sides
+        board.add(self.lines.premises)
+        if not self.lines.works_back:
+            self._followed = board.linked(n for i in sides[truths[0]].own for n in board.lines[i])
+        if is_direct:
+            yield from self._forward(truths)
         for truth in truths:
             if not (is_consistent and None in self.models.values()):
                 yield from self.suppose(truth)
@@ -117,7 +126,6 @@ class Search:
         """What follows from the premises that are linked to the hypothesis by shared atoms."""
         board = self.board
         ends = {-literal for line in goals for literal in board.lines[line]}
-        self._followed = board.linked(ends)
         while True:
             line = next((n for n, literal in board.units.items() if literal in ends), None)
             if line is None and (line := self._best_unit()) is None:
@@ -202,7 +210,10 @@ class Search:
             line = next((n for n, literal in units.items() if literal in self._wanted), None)
         if line is not None:
             return line
-        return max(self._near(units), key=lambda n: board.weight(-units[n]), default=None)
+        near = self._near(units)
+        if board.facts and not self.lines.works_back:  # Go forward from the facts while that works.
+            near = [line for line in near if not board.grounds(line) & 1] or near
+        return max(near, key=lambda n: board.weight(-units[n]), default=None)
 
     def _near(self, lines: Iterable[int]) -> list[int]:
         """Those of the lines that were followed, or all if working back had nowhere to start."""

@@ -87,7 +87,10 @@ class _Trace:
         search = Search(Lines(problem, self._names, self._truths))
         # Up to its first answer, the text is the same whether or not it goes on.
         asked = (False,) if self._goes_on else self._truths
-        moves = search.moves(asked, is_consistent=task == "three-way")
+        # Without individuals, the facts often settle the hypothesis at once. The first word would
+        # then give the answer away, unless every text opens with the supposition.
+        is_direct = search.lines.works_back
+        moves = search.moves(asked, is_consistent=task == "three-way", is_direct=is_direct)
         more = search.suppose(True) if self._goes_on else ()
         yield from self._told(search, itertools.chain(moves, more))
         if task == "certificate" and self.situations[False] is None:
@@ -135,7 +138,7 @@ class _Trace:
         spare = (name for name in problem.words.spare_names() if name not in taken)
         unnamed = [name for name in stored.individuals if name not in named]
         names = dict(zip(unnamed, spare, strict=False))
-        individuals = tuple([*named, *names.values()])
+        individuals = (*named, *names.values())
         world = Situation(individuals, frozenset(put(atom, names) for atom in stored.atoms))
         fits = all(a.name in taken and {*a.terms} <= {*individuals} for a in world.atoms)
         claim = problem.hypothesis if truth else negated(problem.hypothesis)

@@ -33,8 +33,8 @@ def test_a_pack_words_the_search_and_is_told_which_sentences_it_lacks(tmp_path, 
     sentence = "Da {known.verb_last}, folgt aus {number}: {conclusion.verb_first.capitalized}?"
     wording = german_with(tmp_path, f'by_premise = "{sentence}"')
     caplog.clear()
-    lines = explain(row_of(wording, [[1], [-1, -2]], [-2]), wording).split("\n")
-    assert lines[0] == "Da Alice müde ist (premise 1), folgt aus 2: Ist Alice nicht klug?"
+    lines = explain(row_of(wording, [[1], [-1, -2], [2, 3]], [3]), wording).split("\n")
+    assert lines[1] == "  Da Alice müde ist (premise 1), folgt aus 2: Ist Alice nicht klug?"
     assert lines[-1] == "Also folgt die Hypothese aus den Prämissen."
     named = set(re.findall(r"\w+", caplog.records[0].message.rpartition(":")[2]))
     assert set(explanation_sentences.ENGLISH) - named == {"and", "or", "by_premise", "entailed"}

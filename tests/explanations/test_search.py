@@ -58,9 +58,9 @@ def kinds_in(rows, wording, reasoning):
 def test_every_step_follows_for_clauses_of_any_verdict(pack):
     rng, wording = random.Random(pack), load_wording(pack, None, 6)
     rows = [random_row(rng, wording, 6, rng.randint(0, 14), (1, 2, 2, 3)) for _ in range(150)]
-    proofs = {"settled", "refuted", "inconsistent"}
+    proofs = {"refuted", "inconsistent"}
     assert {*proofs, "assumed", "changed"} <= kinds_in(rows, wording, "search")
-    assert {*proofs, "stored"} <= kinds_in(rows, wording, "certificate")
+    assert {*proofs, "settled", "stored"} <= kinds_in(rows, wording, "certificate")
 
 
 def test_a_contradiction_backs_out_past_the_cases_that_it_did_not_use():
@@ -132,7 +132,15 @@ def test_two_problems_are_told_alike_until_the_search_meets_their_difference():
         search(row_of(PAPER, [*start, [-3, sign * 4]], [4]), PAPER, "three-way").split("\n")
         for sign in (1, -1)
     )
-    assert yes[:2] == no[:2] and yes[2] != no[2] and len(yes) == len(no)
+    assert yes[:2] == no[:2] and yes != no
+
+
+def test_the_first_line_for_clauses_depends_on_the_hypothesis_alone(small_sat):
+    rows, wording = small_sat.read("test").to_pylist(), small_sat.manifest.wording
+    assert len({row["verdict"] for row in rows}) == 4
+    for row in rows:
+        alone = Problem.from_row(row, wording).keeping([])
+        assert logicgen.explain(row, wording).split("\n")[0] == worked(alone).text.split("\n")[0]
 
 
 def test_a_disproof_comes_after_all_that_the_yes_or_no_question_needs():
