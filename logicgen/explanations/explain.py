@@ -15,7 +15,7 @@ from ..text_files import read_text
 from ..wording.formulas.wording import FORMAT_VERSION, AnyWording, FormulaWording
 from ..wording.frames import Wording
 from .tables import explain_with_certificate  # noqa: F401
-from .trace import ExplanationTooLongError, ReasoningName, TaskName, worked  # noqa: F401
+from .trace import ReasoningName, TaskName, worked
 
 # Holding the two parts of a manifest keeps their identities from being reused.
 _recent: list[tuple[object, object, AnyWording]] = []
@@ -95,6 +95,3 @@ def _read(path: Path, version: tuple[int, ...]) -> AnyWording:
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not valid JSON: {error}. Pass a manifest.json.") from None
     return wording_of(content if isinstance(content, dict) else None)
-
-
-_wording_of = wording_of

@@ -1,1 +1,0 @@
-"""Explanations of rows of formulas."""
