@@ -29,6 +29,7 @@ from .countermodels import (
     countermodel_answer,
     has_phrases,
     most_individuals,
+    reads_back,
     symbols_of,
 )
 from .replies import Reply
@@ -49,9 +50,7 @@ class CertificateTask(Task):
 
     def pose(self, problem: Problem, rng: Random) -> Question:
         answer = _answer(problem)
-        # A user's phrases may differ only in what a reader of answers must overlook.
-        said = final_answer(f"Answer: {answer}", strict=True)
-        if not (problem.is_entailed or check_countermodel(problem, said)):
+        if not (problem.is_entailed or reads_back(problem, answer)):
             raise UsageError(
                 f"The answer to {problem.id}, {answer!r}, cannot be read back, so no model could "
                 "earn credit for it. For the certificate task, use phrases that differ in more "

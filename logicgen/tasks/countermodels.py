@@ -18,6 +18,7 @@ from ..rows.formula_judge import witnesses_for
 from ..rows.formula_trees import deny, read
 from ..wording.plain_text import plain
 from ..words import PackWords
+from .answers import final_answer
 
 NOTHING_TRUE = "all false"
 _EXISTS = "exists"  # No predicate can have this name.
@@ -105,10 +106,20 @@ def check_countermodel(problem: Problem, answer: str, *, lettered: bool = False)
     )
 
 
+def reads_back(problem: Problem, answer: str) -> bool:
+    """A user's words may differ only in what a reader of answers must overlook, such as case."""
+    literals = [*(atoms := atoms_of(problem)), *map(negated, atoms)]
+    texts = [*map(problem.words.written, literals), *problem.individuals]
+    is_simple = not re.search(r"(?i)[^\w ¬(),]|answer", " ".join(texts))
+    if is_simple and len(set(map(_spaced_name, texts))) == len(texts):
+        return True  # Reading takes far longer than posing, and our own words never need it.
+    return bool(check_countermodel(problem, final_answer(f"Answer: {answer}", strict=True)))
+
+
 def _literals_in(text: str, problem: Problem, lettered: bool) -> set[Formula] | None:
     """The literals that make up the whole of a spaced text. None if anything else is in it."""
     spellings = _spellings(problem, lettered)
-    individuals = _unambiguous((_spaced(name), name) for name in problem.individuals)
+    individuals = _unambiguous((_spaced_name(name), name) for name in problem.individuals)
     item = _item_pattern(tuple(spellings), has_phrases(problem))
     literals, position, is_closed = set(), 0, False
     while position < len(text):
@@ -133,9 +144,9 @@ def _spellings(problem: Problem, lettered: bool) -> dict[str, Formula]:
     atoms = atoms_of(problem)
     if not has_phrases(problem):
         atoms.append(Formula(ATOM, _EXISTS, ("x",)))
-        return _unambiguous((_spaced(atom.name), atom) for atom in atoms)
+        return _unambiguous((_spaced_name(atom.name), atom) for atom in atoms)
     literals = [*atoms, *map(negated, atoms)]
-    phrases = _unambiguous((_spaced(problem.words.written(each)), each) for each in literals)
+    phrases = _unambiguous((_spaced_name(problem.words.written(each)), each) for each in literals)
     others = {text.replace(" not ", "n ' t "): each for text, each in phrases.items()}
     for number, atom in enumerate(atoms if lettered else (), 1):
         others |= {f"a{number} ": atom, f"a {number} ": atom}  # The second is LaTeX's A_1.
@@ -155,6 +166,9 @@ def _spaced(text: str) -> str:
     """The plain text, with one space after each word and each sign. A line break is a sign."""
     tokens = re.findall(r"\w+|[^\w ]", plain(f".{text}"))[1:]
     return "".join(f"{token} " for token in tokens)
+
+
+_spaced_name = functools.lru_cache(maxsize=1 << 14)(_spaced)
 
 
 def _unambiguous(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:

@@ -26,7 +26,7 @@ _TAG = (
 )
 _CLOSES = (
     # A tag with a slash or a word for ending: </think>, <|end_of_thought|>, <|inner_suffix|>.
-    rf"(?=[^>▷\]\n]{{0,60}}?(?:/|(?<![a-z])(?:end|close|suffix))){_TAG}",
+    rf"(?=.[|｜]?(?:/|(?:{_NAME}[_: ])?(?:end|close|suffix))){_TAG}",
     # A token that ends a channel: <channel|>, <|close|>think, <unused95>.
     r"<channel\|>|<\|close\|> ?think|<unused\d{1,4}>(?!thought)",
     # The header of the message for the user: <|channel|>final, <|START_RESPONSE|>.
@@ -40,10 +40,12 @@ _OPENS = (
     r"(?:assistant ?|\A)to=self|assistant(?:analysis|commentary)|\A(?-i:analysis)(?![\s:,.])",
 )
 _MARK = re.compile(
+    # Most places in a long reply are ruled out by this first look.
+    r"(?i)(?=[<\[◁]|\A|\n[uh]|assistant|thinkresponse|responsemessage)"
     # In a model with channels, <|end|> ends only one message if the assistant starts another.
-    rf"(?i)(?P<goes_on><\|(?:end|eom)\|>{_TOKEN}(?=assistant)(?:assistant(?={_TOKEN}))?)"
+    rf"(?:(?P<goes_on><\|(?:end|eom)\|>{_TOKEN}(?=assistant)(?:assistant(?={_TOKEN}))?)"
     rf"|(?P<closes>{'|'.join(_CLOSES)})|(?P<opens>{'|'.join(_OPENS)})"
-    rf"|(?P<token>{_TOKEN}|responsemessage\Z)|(?P<new_turn>\n(?-i:user\n|User:|Human:))"
+    rf"|(?P<token>{_TOKEN}|responsemessage\Z)|(?P<new_turn>\n(?-i:user\n|User:|Human:)))"
 )
 _ENDS_TEXT = re.compile(r"(?i)end|eo[stmd]|/s|return|stop|user|human|turn\||e~")
 _BOX_TOKENS = re.compile(r"<\|(?:(begin)|end)_of_box\|>")

@@ -46,7 +46,6 @@ The final answer is \\[ \\boxed{\\textbf{X}} \\]
 Answer: X \\boxed{X}
 <answer>X</answer>
 So: <answer>\\n\\boxed{X}\\n</answer>.
-<answer>The answer is X</answer>
 {"answer": "X"}
 ```json\\n{"reasoning": "Y at first", "answer": "X"}\\n```
 Answer: Y. Wait, premise 3 changes that. Answer: X
@@ -70,6 +69,7 @@ Answer = X
 **Final Answer**\\nX
 The answer is X.
 The answer is: X
+<answer>The answer is X</answer>
 I think the answer is **X**
 Alice is not tall, so the answer is X.
 Since Alice is not tall, the answer is X.

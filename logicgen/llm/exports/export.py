@@ -154,7 +154,7 @@ def _check_settings(kind: str, row_type: str, given: dict[str, Any]) -> None:
 def _default_split(kind: str, out: StrPath | None, dataset: Dataset) -> str:
     """No default may put test rows where a user expects training rows, or the other way round."""
     usual = "train" if kind in ("chat", "verl") else "test"
-    words = re.findall(r"[a-z]+", Path(out or "").name.lower())
+    words = re.findall(r"[a-z]+", Path(out).name.lower()) if out and Path(out).suffix else []
     others = {"train", "training", "val", "valid", "validation", "dev", "test"}.intersection(words)
     if kind == "prompts":
         reason = "Prompts serve both training and evaluation, so they have no default split"

@@ -38,6 +38,8 @@ def checked_place(
     path = Path(default if out is None else out)
     if out and kind not in FOLDERS and (path.is_dir() or os.fspath(out).endswith(("/", os.sep))):
         path /= default
+    if path.resolve() in {(dataset.path / file).resolve() for file in dataset.manifest.files}:
+        raise UsageError(f"{path} is a file of the dataset itself. Pass another --out.")
     if kind == "verl" and path.suffix != ".parquet":
         raise UsageError("verl knows a Parquet file only by its name. End --out in .parquet.")
     if _TELLING.fullmatch(suffix := path.suffix.lower()) and suffix not in suffixes:
@@ -46,8 +48,6 @@ def checked_place(
             f"--format {kind} does not write a {suffix} file, as the name {path} would say. "
             f"{'It writes a folder: leave that ending out of --out' if kind in FOLDERS else fix}."
         )
-    if path.resolve() in {(dataset.path / file).resolve() for file in dataset.manifest.files}:
-        raise UsageError(f"{path} is a file of the dataset itself. Pass another --out.")
     is_taken = _holds_export(path, kind) if kind in FOLDERS and path.exists() else path.is_file()
     if is_taken and not overwrite:
         raise UsageError(f"{path} exists. Pass --overwrite to replace it, or another --out.")
