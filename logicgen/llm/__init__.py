@@ -1,1 +1,1 @@
-"""Prompts, answers, exports and scores for language models."""
+"""What talks to other tools: exports, streams, rewards, curricula and scores."""

@@ -20,7 +20,7 @@ SMALL = {"atoms": 3, "premises": "1-2", "literals": "1-2"}
 @pytest.fixture(scope="module")
 def dataset(tmp_path_factory):
     out = tmp_path_factory.mktemp("tools") / "rp"
-    sizes = {"train": 40, "validation": 0, "test": 8}
+    sizes = {"train": 40, "validation": 0, "test": 8, "workers": 1}
     return logicgen.build("rp", atoms=5, premises="1-3", depth="0-1", out=out, **sizes)
 
 
@@ -151,7 +151,7 @@ def test_inspect_scores_exported_prompts_with_the_reward(dataset, tmp_path, task
     def sample(row):
         return Sample(row["prompt"], target=row["answer"], id=row["id"], metadata=row)
 
-    path = logicgen.export(dataset, format="prompts", task=task, out=tmp_path / "p.jsonl").path
+    path = logicgen.export(dataset, format="prompts", split="test", task=task, out=tmp_path / "p.jsonl").path
     rows = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
     replies = [f"**Answer:** {row['answer']}." for row in rows[:6]] + ["Answer: yes or no"] * 2
     outputs = [ModelOutput.from_content("mockllm", reply) for reply in replies]
@@ -166,3 +166,41 @@ def test_inspect_scores_exported_prompts_with_the_reward(dataset, tmp_path, task
     )
     assert log.status == "success"
     assert log.results.scores[0].metrics["accuracy"].value == 6 / 8
+
+
+@pytest.mark.parametrize(
+    ("reply", "model_args", "accuracy"),
+    [
+        ("Hm.</think>So the answer is {}.", {"pretrained": "m"}, 1),
+        ("So the answer is {}", {}, 0),
+        ("Answer: {}", {"pretrained": "m"}, 0),
+        ("Answer: {}", {"pretrained": "m", "think_end_token": "</think>"}, 1),
+    ],
+)
+def test_lm_eval_pays_no_thought_that_was_cut_off(dataset, tmp_path, reply, model_args, accuracy):
+    lm_eval = pytest.importorskip("lm_eval")
+    from lm_eval.models.dummy import DummyLM
+    from lm_eval.tasks import TaskManager
+
+    class Thinker(DummyLM):
+        tokenizer_name = "thinker"
+
+        def chat_template(self, *_):
+            return ""
+
+        def apply_chat_template(self, messages, **_):
+            return f"{messages[-1]['content']}<|im_end|>\n<|im_start|>assistant\n<think>\n"
+
+        def generate_until(self, requests):
+            return [reply.format(request.doc["answer"]) for request in requests]
+
+    name = logicgen.export(dataset, format="lm-eval", out=tmp_path / "tasks").tasks[-1]
+    # lm-eval's command line passes --model_args to the tasks in this way.
+    manager = TaskManager(include_path=str(tmp_path), include_defaults=False, metadata=model_args)
+    results = lm_eval.simple_evaluate(
+        Thinker(), tasks=[name], task_manager=manager, apply_chat_template=True
+    )
+    assert results["results"][name]["acc,none"] == accuracy
+    assert results["results"][name]["acc_tier_1,none"] == accuracy
+    (log := tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, results["samples"][name])))
+    assert logicgen.score(dataset, log).accuracy == accuracy

@@ -1,1 +1,0 @@
-"""Reading the answer in a model's reply."""

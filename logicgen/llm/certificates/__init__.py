@@ -1,1 +1,0 @@
-"""The certificate task: how a core or a countermodel is written, and which ones are valid."""
