@@ -24,7 +24,6 @@ MAX_FRAME = 4_000
 Source = Literal["built-in", "properties", "phrases"]
 WORD_LIST = "neutral"
 """The name of the built-in vocabulary."""
-WORD_LISTS = (WORD_LIST,)
 
 # Control characters, line breaks of every kind, and the surrogates that UTF-8 cannot hold.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")

@@ -51,8 +51,3 @@ def built_in_vocabulary(size: int) -> Vocabulary:
         [properties[atom % count] for atom in range(size)],
     )
     return Vocabulary("built-in", columns)
-
-
-def sensitive_words(wording: object) -> list[str]:
-    """The built-in list has none. This goes once the build no longer asks."""
-    return []

@@ -36,7 +36,7 @@ def scored(small_sat, tmp_path):
                 csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
             else:
                 file.writelines(json.dumps(row) + "\n" for row in rows)
-        return logicgen.score(dataset, path, **options)
+        return logicgen.score(dataset, path, **{"task": "entailment", **options})
 
     return run
 

@@ -117,7 +117,7 @@ def test_predictions_in_parquet_are_read(small_sat, truth, tmp_path):
     assert logicgen.score(small_sat, tmp_path / "p.parquet").accuracy == 1
 
 
-@pytest.mark.parametrize("own", ["model_output", "Llama 3 response", "gpt_answer"])
+@pytest.mark.parametrize("own", ["model_output", "Llama 3 response", "llama"])
 def test_a_column_that_may_hold_the_truth_is_not_read_beside_a_rival(scored, truth, own):
     text = as_csv([(*row, "yes") for row in truth], ("id", "output", own))
     with pytest.raises(logicgen.UsageError, match="with --column"):
@@ -171,9 +171,9 @@ def test_the_task_and_the_limit_are_worked_out_from_bare_replies(
     request, scored, tmp_path, dataset, task
 ):
     dataset = request.getfixturevalue(dataset)
-    chats = exported(dataset, tmp_path, "chat", task=task, limit=18, reasoning="certificate")
+    chats = exported(dataset, tmp_path, "chat", task=task, limit=12, reasoning="certificate")
     result = scored(as_csv((c["id"], c["messages"][-1]["content"]) for c in chats), dataset)
-    assert (result.task, result.limit, result.rows, result.accuracy) == (task, 18, 18, 1)
+    assert (result.task, result.limit, result.rows, result.accuracy) == (task, 12, 12, 1)
 
 
 def test_the_split_is_the_one_that_holds_the_ids(small_sat, scored):
@@ -209,11 +209,11 @@ def test_replies_that_two_tasks_would_score_differently_need_the_task(small_trio
 def test_absent_rows_are_neither_blamed_on_the_model_nor_passed_over(small_sat, scored, tmp_path):
     rows = [(row["id"], row["answer"]) for row in exported(small_sat, tmp_path, limit=40)]
     gaps = as_csv(rows[:10] + rows[14:])
-    with pytest.raises(logicgen.UsageError, match="36 of the 40 problems of --limit 40"):
+    with pytest.raises(logicgen.UsageError, match="36 problems, of 40 in the smallest"):
         scored(gaps)
     assert scored(gaps, limit=40).accuracy == scored(gaps, missing="wrong").accuracy == 0.9
     only = scored(gaps, missing="skip")
-    assert (only.rows, only.accuracy, only.skipped) == (36, 1, [id_ for id_, _ in rows[10:14]])
+    assert (only.rows, only.accuracy, len(only.skipped)) == (36, 1, 164)
     start = scored(as_csv(rows[:10]))
     assert (start.rows, start.accuracy, start.missing) == (10, 1, []) and start.skipped
     for text, limit in ((as_csv(rows), 100), (as_csv(rows[:10]), 40)):

@@ -6,7 +6,9 @@ Where the file leaves that open, these functions stop and name the flag that set
 import bisect
 import contextlib
 import functools
+import itertools
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Literal
 
 import pyarrow as pa
@@ -21,7 +23,7 @@ from ..subsets import Subset, choose_subset
 from .predictions import Predictions
 
 Missing = Literal["wrong", "skip"]
-_ROWS_TRIED = 200
+_ROWS_FIRST, _ROWS_TRIED = 15, 150
 
 
 def split_asked(dataset: Dataset, split: str | None, ids: Collection[str]) -> tuple[str, set[str]]:
@@ -65,29 +67,36 @@ def _in_words(task: Task) -> str:
 def _task_of_replies(given: Predictions, answered: Subset) -> Task:
     """The task that reads the most replies. How many it finds right plays no part in the choice."""
     manifest = answered.dataset.manifest
-    rows = pa.concat_tables(answered.tables(Problem.columns(manifest.wording)))
-    rows = rows.take(list(range(0, len(rows), -(-len(rows) // _ROWS_TRIED))))
     default = default_task(manifest.schema.names)
+    ids = sorted(answered.ids or ())
+    replies = {id_: reply for id_ in ids for reply in given.replies[id_] if not reply.cut_off}
+    if not (tried := frozenset(itertools.islice(replies, _ROWS_TRIED))):
+        return load_task(default)
+    tables = replace(answered, ids=tried).tables(Problem.columns(manifest.wording))
+    rows = pa.concat_tables(tables)
     marks: dict[Task, list[Mark | None]] = {}
     for name in sorted(task_names(), key=lambda name: name != default):
         # A task that cannot be loaded, or cannot pose these rows, was not the one exported.
         with contextlib.suppress(LogicgenError):
             task = load_task(name)
-            marks[task] = [
-                question and task.grade(reply, record_of(task, problem, question), Rules())
-                for problem, question in pose_rows(task, rows, manifest.wording)
-                for reply in given.replies[problem.id][:1]
-            ]
-    # Of tasks that read as many, the one whose own words are used comes first.
-    said = {final_answer(given.replies[id_][0].text) for id_ in rows["id"].to_pylist()}
-    best = max(
-        marks, key=lambda t: (sum(map(bool, marks[t])), sum(w.lower() in said for w in t.words))
-    )
-    if not any(marks[best]) and not all(r.cut_off for rs in given.replies.values() for r in rs):
+            graded = (
+                question and task.grade(replies[p.id], record_of(task, p, question), Rules())
+                for p, question in pose_rows(task, rows, manifest.wording)
+            )
+            # Posing a proof is slow, so a task that reads none of the first replies is dropped.
+            first = list(itertools.islice(graded, None if task.words else _ROWS_FIRST))
+            if any(first):
+                marks[task] = [*first, *graded]
+    if not marks:
         raise UsageError(
             "The replies do not read as answers to any task. Pass the --task and the --answers of "
             "the export, and check that --column is the one with the replies."
         )
+    # Of tasks that read as many, the one whose own words are used comes first.
+    said = {final_answer(replies[id_].text) for id_ in tried}
+    best = max(
+        marks, key=lambda t: (sum(map(bool, marks[t])), sum(w.lower() in said for w in t.words))
+    )
     if rivals := [task.name for task in marks if _is_rival(marks[task], marks[best])]:
         raise UsageError(
             f"The replies could answer the task {best.name} or {' or '.join(rivals)}, which would "
@@ -103,7 +112,7 @@ def _is_rival(other: list[Mark | None], best: list[Mark | None]) -> bool:
     the other alone. So "Unknown" rules out entailment, but "True" and "False" rule out nothing.
     """
     pairs = list(zip(other, best, strict=True))
-    if not any(other) or all((a and a.credit) == (b and b.credit) for a, b in pairs):
+    if all((a and a.credit) == (b and b.credit) for a, b in pairs):
         return False
     only_best = sum(a is None and b is not None for a, b in pairs)
     only_other = sum(b is None and a is not None for a, b in pairs)
@@ -119,6 +128,9 @@ def rows_asked(
     order = _ids_of(asked)
     if not (ids := ids.intersection(order)):
         raise UsageError("No prediction is for a row of this --task and --limit. Check them.")
+
+    if missing == "skip":
+        return asked, missing
 
     def holds_all(rows: int) -> bool:
         with contextlib.suppress(UsageError):  # The limit is too small for a pair or a trio.
@@ -136,14 +148,14 @@ def rows_asked(
     # Rows are shuffled, so the first ones are a fair sample: a run that was stopped early.
     is_start = ids == set(order[: len(ids)])
     if limit is None and is_start:
-        return asked, "skip"
+        return whole, "skip"
     if limit is not None and not is_start and least > len(ids):
         return asked, "wrong"
-    rows = f"--limit {len(asked)}" if asked.ids else f"the split {whole.split}"
+    rows = "the smallest export that holds them" if limit is None else f"--limit {limit}"
     raise UsageError(
-        f"The file answers {len(ids):,} of the {len(order):,} problems of {rows}, and does not "
-        "show whether the others were asked. If they were, and failed, pass --missing wrong. "
-        "If they were not, pass --missing skip to score only those in the file."
+        f"The file answers {len(ids):,} problems, of {len(order):,} in {rows}. It does not show "
+        "whether the others were asked. If they were, and failed, pass --missing wrong. If they "
+        "were not, pass --missing skip to score only those in the file."
     )
 
 

@@ -11,7 +11,8 @@ from typing import Any
 from ...errors import UsageError, unknown
 from ...files import StrPath
 from ...tables import Record, column_name, read_table
-from ...tasks.base import Task
+from ...tasks.answers import final_answer
+from ...tasks.base import VERDICTS, Task
 from ...tasks.registry import task_names, task_of
 from ...tasks.replies import Reply, read_replies
 
@@ -21,11 +22,10 @@ _IDS = ("custom_id", "id")
 _KNOWN = re.compile(
     r"(model_)?(prediction|pred|completion|response|output|result)s?|generated_text"
 )
-# "llama_response" may be the model's column, and "output" beside it the truth.
-_RIVAL = re.compile(
-    r"(?!gold|true|correct|expected|reference|target)"
-    r"\w*(pred|prediction|completion|response|output|generation|reply|_answer)s?(_\w?\d*)?"
-)
+_TRUTH = re.compile(r"gold|true|correct|expected|reference|target|(prompt|answer|label|verdict)$")
+# Beside a column named like "llama_response", or one that holds answers, `output` may be the truth.
+_RIVAL = re.compile(r"\w*(pred|prediction|completion|response|output|generation|reply|_answer)s?")
+_ANSWERS = {"yes", "no", "true", "false", "unknown", *VERDICTS}
 # In CSV, several replies or a response stand as JSON or as Python prints them: ['yes', 'no'].
 _NESTED = re.compile(
     r"""\[\s*+(["'\[{]|(\d|(?i:true|false))[,\s\]])"""
@@ -95,13 +95,20 @@ def _column_of(record: Record, column: str | None) -> str:
     names = list(record.fields)
     if (wanted := column_name(column or "prediction")) in names:
         return wanted
-    rivals = [name for name in names if _KNOWN.fullmatch(name) or _RIVAL.fullmatch(name)]
+    rivals = [name for name in names if _may_hold_replies(name, record.fields[name])]
     if column is None and len(rivals) == 1 and _KNOWN.fullmatch(rivals[0]):
         return rivals[0]
     raise UsageError(
         f"{record.place} has the columns {', '.join(names)[:200]}, but no column {wanted}. Name "
         "the one that holds the model's replies with --column."
     )
+
+
+def _may_hold_replies(name: str, value: object) -> bool:
+    if _TRUTH.match(name):
+        return False
+    is_named_so = _KNOWN.fullmatch(name) or _RIVAL.fullmatch(name)
+    return bool(is_named_so) or (isinstance(value, str) and final_answer(value) in _ANSWERS)
 
 
 def _parsed(value: Any) -> Any:
