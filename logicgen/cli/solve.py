@@ -31,7 +31,7 @@ _CERTIFICATE = ("verdict", "core", "proof", "individuals", "countermodel_atoms")
     type=click.Choice(["search", "certificate"]),
     default="search",
     show_default=True,
-    help="Explain by a search that finds the verdict, or by the core or countermodel alone.",
+    help="Explain by a search that finds the verdict, or by the certificate alone.",
 )
 @json_option
 def command(
@@ -61,10 +61,9 @@ def command(
     solution = solve_formulas(formulas, timeout)
     words = domain_words(vocabulary) if vocabulary else Words()
     problem = Problem(tuple(formulas[:-1]), formulas[-1], tuple(texts[:-1]), texts[-1], words)
+    problem = problem.answered(solution)
     try:
-        explanation = worked(
-            problem.answered(solution), "three-way", reasoning, timeout=timeout
-        ).text
+        explanation = worked(problem, "three-way", reasoning, timeout=timeout).text
     except (UsageError, TimeoutError) as error:
         logging.getLogger("logicgen").warning("The verdict comes with no explanation. %s", error)
         explanation = None

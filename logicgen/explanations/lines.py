@@ -16,6 +16,7 @@ class Side(NamedTuple):
     """What is added to the premises' lines if the hypothesis has one truth value."""
 
     own: Sequence[int]
+    """The lines of the hypothesis, or of its denial."""
     instances: Sequence[int]
     """The lines that say what the premises say of this side's individuals."""
     individuals: Sequence[str]
@@ -42,12 +43,13 @@ class Lines:
             named = dict(symbols_in([*premises.values(), problem.hypothesis]))
             grounder.individuals = [name for name in grounder.individuals if name in named]
         self.clauses: list[Clause] = []
-        """None has an atom twice."""
+        """No line holds an atom twice."""
         self.owners: list[int] = []
+        """For each line, the place of its premise, or HYPOTHESIS."""
         self.formulas = grounder.numbers.formulas
         """What each literal stands for."""
         self.works_back = grounder.has_terms
-        """A rule has an instance for everybody, so deriving all that follows would be wasteful."""
+        """With individuals, deriving all that follows for each of them would be wasteful."""
         self.witnesses = [
             (place, witness)
             for place, premise in (premises.items() if grounder.has_terms else ())

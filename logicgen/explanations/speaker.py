@@ -49,6 +49,8 @@ def _script(
 
 
 class Speaker:
+    """Says the sentences of one problem's explanation, in its pack's words where it has any."""
+
     def __init__(self, words: Words) -> None:
         self._words, self._script = words, _script(words.pack, words.explanation)
 
@@ -98,6 +100,7 @@ class Speaker:
         return f"If {claim}, let {name} be such that {example}. If not, let {name} be any {kind}."
 
     def taking(self, individual: str) -> str:
+        """The sentence that brings in an arbitrary individual."""
         kind = self._words.kind
         return f"Take any {kind}, and call that {kind} {self._words.name(individual)}."
 

@@ -37,7 +37,7 @@ class Explanation(NamedTuple):
 
     text: str
     core: tuple[int, ...] | None
-    """Given if the hypothesis follows and the task is "certificate". No premise in it is spare."""
+    """A minimal core, if the hypothesis follows. A search finds one only for "certificate"."""
     countermodel: Situation | None
 
 
