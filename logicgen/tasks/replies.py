@@ -30,7 +30,8 @@ _CLOSES = (
     # A token that ends a channel: <channel|>, <|close|>think, <unused95>.
     r"<channel\|>|<\|close\|> ?think|<unused\d{1,4}>(?!thought)",
     # The header of the message for the user: <|channel|>final, <|START_RESPONSE|>.
-    rf"<\|(?:channel|open)\|> ?{_REPLYING}|<\|(?:(?:start|begin)_(?:of_)?)?{_REPLYING}\|>",
+    rf"<\|(?:channel|open|im_start)\|> ?(?:{_REPLYING}|answer(?=\n))",
+    rf"<\|(?:(?:start|begin)_(?:of_)?)?{_REPLYING}\|>",
     # The same headers where decoding dropped their tokens.
     r"(?:assistant ?|\A)to=user|assistantfinal|thinkresponse|\A(?-i:final)(?!ly|i[sz]|[\s_:-])",
 )
@@ -51,8 +52,11 @@ _ENDS_TEXT = re.compile(r"(?i)end|eo[stmd]|/s|return|stop|user|human|turn\||e~")
 _BOX_TOKENS = re.compile(r"<\|(?:(begin)|end)_of_box\|>")
 # Tags that only wrap the reply or a part of it: <response>, </final_output>, <proof>.
 _WRAPPER = re.compile(rf"(?i)</?(?:final_)?(?:{_REPLYING}|reply|output|result|proof|code|strong)>")
-# A tag of any other name that opens a reply, such as <ponder>, is taken for reasoning.
-_FIRST_TAG = re.compile(r"(?i)<(?!\w*answer>)([a-z][\w:]{2,40})>")
+# A tag of any other name that opens a reply is taken for reasoning: <ponder>, <|START_PLAN|>.
+_FIRST_TAG = re.compile(
+    rf"(?i)(?:(?!{_TOKEN})<|<\|(?:start|begin)_(?:of_)?)"
+    rf"(?!\w*(?:{_REPLYING}|answer|turn|text|header|role))([a-z][\w:]{{2,40}})\|?>"
+)
 # What stands before a tag that a chat template opened: "assistant\n", "<｜Assistant｜>".
 _HEADER = re.compile(rf"(?i)(?:assistant|model|\]ai)(?:[\s:|｜>\]\"]|{_TOKEN}){{0,8}}\Z")
 # Gemma's channel, with its tokens dropped, leaves only its name.
@@ -101,12 +105,14 @@ def read_reply(completion: object, prompt: object = None) -> Reply:
 def _reply(sample: Sample, question: str, opened: str | None) -> Reply:
     if sample.cut_off:
         return _CUT_OFF
-    text = _without_echo(sample.text, question).lstrip()
+    text = _WRAPPER.sub("", _without_echo(sample.text, question)).lstrip()
     text = _BOX_TOKENS.sub(lambda token: "<answer>" if token[1] else "</answer>", text)
-    said = _after_reasoning(_WRAPPER.sub("", text), None if sample.reasoned_apart else opened)
-    if said is None or ((tag := _FIRST_TAG.match(said)) and f"</{tag[1]}>" not in said):
+    block = None if sample.reasoned_apart else opened
+    if not block and (tag := _FIRST_TAG.match(text)):
+        closing = rf"(?i)</{tag[1]}>|<\|end_(?:of_)?{tag[1]}\|>"
+        text, block = re.sub(closing, "</think>", text[tag.end() :]), "<think>"
+    if (said := _after_reasoning(text, block)) is None:
         return _CUT_OFF
-    said = said.rpartition(f"</{tag[1]}>")[2].strip() if tag else said
     if (channel := _BARE_CHANNEL.search(said)) is None:
         return Reply(said)
     said = said[channel.end() :]

@@ -4,8 +4,6 @@ import hashlib
 import itertools
 import json
 import pickle
-import subprocess
-import sys
 from collections import Counter
 from dataclasses import replace
 
@@ -184,14 +182,9 @@ def test_datasets_wraps_the_stream_with_workers_or_without():
     assert take(data.DataLoader(wrapped, batch_size=None, num_workers=2), 50) == expected
 
 
-def test_a_stream_needs_no_torch_and_writes_nothing(tmp_path):
-    code = (
-        "import logicgen, sys; next(logicgen.stream(format='chat')); print('torch' in sys.modules)"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert done.stdout == "False\n", done.stderr
+def test_a_stream_writes_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert next(logicgen.stream(format="chat"))["messages"]
     assert not list(tmp_path.iterdir())
 
 

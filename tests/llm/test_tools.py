@@ -151,7 +151,9 @@ def test_inspect_scores_exported_prompts_with_the_reward(dataset, tmp_path, task
     def sample(row):
         return Sample(row["prompt"], target=row["answer"], id=row["id"], metadata=row)
 
-    path = logicgen.export(dataset, format="prompts", split="test", task=task, out=tmp_path / "p.jsonl").path
+    path = logicgen.export(
+        dataset, format="prompts", split="test", task=task, out=tmp_path / "p.jsonl"
+    ).path
     rows = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
     replies = [f"**Answer:** {row['answer']}." for row in rows[:6]] + ["Answer: yes or no"] * 2
     outputs = [ModelOutput.from_content("mockllm", reply) for reply in replies]
@@ -202,5 +204,8 @@ def test_lm_eval_pays_no_thought_that_was_cut_off(dataset, tmp_path, reply, mode
     )
     assert results["results"][name]["acc,none"] == accuracy
     assert results["results"][name]["acc_tier_1,none"] == accuracy
-    (log := tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, results["samples"][name])))
+    samples = results["samples"][name]
+    for sample in samples:  # As lm-eval writes them to its log.
+        sample["arguments"] = {"gen_args_0": {"arg_0": sample["arguments"][0][0]}}
+    (log := tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, samples)))
     assert logicgen.score(dataset, log).accuracy == accuracy

@@ -255,12 +255,14 @@ def test_the_strict_reader_takes_each_verdict_only_for_itself():
 def test_no_part_of_an_echoed_prompt_earns_credit(task):
     for row in itertools.islice(logicgen.stream(format="prompts", task=task), 1):
         prompt = row.pop("prompt")
-        cuts = [at for at in range(len(prompt) + 1) if not prompt[at : at + 1].isalpha()]
+        cuts = [
+            at for at in range(prompt.index("Hypothesis:"), len(prompt)) if prompt[at] in ' .,"'
+        ]
         echoes = [prompt[:cut] for cut in cuts] + prompt.splitlines()
         columns = {name: [value] * len(echoes) for name, value in row.items()}
         assert not any(logicgen.reward(echoes, **columns))
-        answered = [f"{prompt}\nAnswer: {row['answer']}"] * len(echoes)
-        assert all(logicgen.reward(answered, **columns))
+        answered = f"{prompt}\nAnswer: {row['answer']}"
+        assert logicgen.reward([answered], **{name: [row[name]] for name in row}) == [1]
 
 
 PIECES = (

@@ -142,6 +142,9 @@ def test_bare_channel_names_are_told_from_prose(completion, answer):
     ("completion", "reply"),
     [
         ("<ponder>Answer: yes", Reply("", True)),
+        ("<|START_PLAN|>Answer: yes", Reply("", True)),
+        ("<|START_PLAN|>Answer: yes<|END_PLAN|>no", Reply("no")),
+        ("<|im_start|>think\nAnswer: yes\n<|im_start|>answer\nno", Reply("no")),
         ("<ponder>Answer: yes</ponder>no", Reply("no")),
         ("<ponder>Answer: yes</ponder>", Reply("")),
         ("<response>Answer: no</response>", Reply("Answer: no")),
