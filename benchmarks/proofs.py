@@ -13,27 +13,29 @@ import time
 from collections.abc import Callable
 
 import logicgen
-from logicgen.logic.formulas.syntax import _parse
+from logicgen.logic.formulas.syntax import _parse, parse_formula
+from logicgen.problem import Problem
 from logicgen.proofs.check import MOST_CHARACTERS
-from logicgen.proofs.problem import fields_of
 from logicgen.wording.formulas.sentence_parser import _readings
-from logicgen.wording.formulas.wording import load_formula_wording
+from logicgen.wording.formulas.wording import load_domain
 from logicgen.wording.packs import load_wording
+from logicgen.words import PackWords, Words, domain_words
 
 MOST_GROWTH = 2.5
 _SHORTEST_TIME = 0.05
-_CLAUSES = fields_of(
-    {"premise_clauses": [[1], [-1, 2]], "hypothesis_clause": [2], "core": [0, 1]},
-    load_wording("varied-2", None, 25, 3),
-)
-_FORMULAS = fields_of(
-    {
-        "premise_formulas": ["busy(castor)", "∀x ∀y (busy(x) → monitors(x, y))"],
-        "hypothesis_formula": "monitors(castor, rigel)",
-        "core": [0, 1],
-        "domain": "machines",
-    },
-    load_formula_wording("english", ["machines"]),
+
+
+def record_of(words: Words, *formulas: str) -> dict[str, str]:
+    """The record of a problem with two premises and a hypothesis."""
+    first, second, hypothesis = map(parse_formula, formulas)
+    problem = Problem((first, second), hypothesis, formulas[:2], formulas[2], words, core=(0, 1))
+    return {"problem": problem.to_json()}
+
+
+_CLAUSES = record_of(PackWords.of(load_wording("varied-2", None, 25, 3)), "p1", "¬p1 ∨ p2", "p2")
+_FORMULAS = record_of(
+    domain_words(load_domain("machines")),
+    *("busy(castor)", "∀x ∀y (busy(x) → monitors(x, y))", "monitors(castor, rigel)"),
 )
 
 
@@ -76,7 +78,13 @@ REPLIES = {
         ),
     ),
     "one endless sentence": (_FORMULAS, line("Castor is busy or it is busy, by ", "(step 1)")),
-    "one endless clause": (_CLAUSES, line("Alice is tall or honest, by ", "(step 1)")),
+    "one endless clause": (_CLAUSES, line("Alice is honest or curious, by ", "(step 1)")),
+    "quantified phrases": (
+        _FORMULAS,
+        steps("Let c be any server", lambda n: f"Let w{n % 99} be a server that monitors a server"),
+    ),
+    "endless phrases": (_FORMULAS, line("some server monitors a server that ", "(step 1)")),
+    "endless introduction": (_FORMULAS, line("let c be an arbitrary server such that ")),
     "brackets": (_FORMULAS, line("( (premise ")),
     "citations": (_CLAUSES, line("A1 by step 1, ")),
     "answers": (_CLAUSES, lambda length: "Answer: countermodel A1; " * (length // 25)),
@@ -107,8 +115,8 @@ def own_replies() -> None:
 def main() -> None:
     lengths, worst = [MOST_CHARACTERS // 8, MOST_CHARACTERS], 0.0
     print(f"{'reply':22}{lengths[0]:>9,}{lengths[1]:>9,}  growth  verdict")
-    for name, (record, reply) in REPLIES.items():
-        checks = [functools.partial(logicgen.check_proof, reply(n), record) for n in lengths]
+    for name, (problem, reply) in REPLIES.items():
+        checks = [functools.partial(logicgen.check_proof, reply(n), problem) for n in lengths]
         reason = checks[0]().reason
         short, long = map(seconds, checks)
         worst = max(worst, growth := long / short / 8)

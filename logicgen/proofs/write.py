@@ -1,7 +1,7 @@
 """Our own proofs: the moves of a trace's search, less its dead ends, as numbered steps."""
 
 import itertools
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..errors import UsageError
@@ -19,7 +19,7 @@ from .prover import FALSE, Prover, names_in
 from .sentences import letters
 
 _MOST_MOVES = 50_000
-_creation = itertools.count()
+_SUPPOSE = "Suppose that "
 
 
 @dataclass(eq=False)
@@ -29,21 +29,20 @@ class _Step:
     claim: Formula
     cited: Collection["_Step"] = field(default=(), repr=False)
     premise: int | None = None
-    kind: str = ""
-    """It is "suppose", "close" (it cites a supposition and a contradiction) or empty."""
-    witness: str = ""
-    """The individual that it names, if any."""
-    order: int = field(default_factory=lambda: next(_creation))
+    opening: str = ""
+    closes: bool = False
+    """Whether it cites the range from a supposition to a contradiction."""
+    order: int = field(default_factory=itertools.count().__next__)
 
 
-def write_proof(problem: Problem, places: Sequence[int] | None = None, opening: str = "") -> str:
-    """The `opening`, and then a checked proof from the premises at `places`, by default all."""
+def write_proof(problem: Problem, places: Sequence[int] | None = None, trace: str = "") -> str:
+    """The `trace`, and then a checked proof from the premises at `places`, by default all."""
     steps, words = _Proof(problem, Lines(problem, places=places)).steps(), problem.words
     symbols = PackWords("", {"": letters(problem)}, ()) if words.pack else Words()
     for each in (words, symbols):  # A user's own words may not read back, and symbols do.
-        text = f"{opening}{_written(steps, each, problem)}\nAnswer: entailed"
+        text = "\n".join([*trace.splitlines(), *_lines(steps, each, problem), "Answer: entailed"])
         if len(text) > MOST_CHARACTERS:
-            raise too_long(problem)
+            raise _too_long(problem)
         if checked := check_steps(text, problem):
             return text
     raise UsageError(
@@ -52,10 +51,10 @@ def write_proof(problem: Problem, places: Sequence[int] | None = None, opening: 
     )
 
 
-def too_long(problem: Problem) -> ExplanationTooLongError:
+def _too_long(problem: Problem) -> ExplanationTooLongError:
     return ExplanationTooLongError(
-        f"Our reply to {problem.id} goes beyond the limit of {MOST_CHARACTERS:,} characters. "
-        "Use smaller problems, or do without worked replies, as the format prompts does."
+        f"Our reply to {problem.id} is longer than the limit of {MOST_CHARACTERS:,} characters. "
+        "Use smaller problems, or leave out the trace with --reasoning certificate."
     )
 
 
@@ -68,18 +67,19 @@ class _Proof:
         # A line of one literal is known without a move. The first line that states it counts.
         numbered = reversed(list(enumerate(lines.clauses)))
         self._stating = {clause[0]: line for line, clause in numbered if len(clause) == 1}
-        self._namings: dict[int, list[_Step]] = {}
-        """By owner, the steps that name its witnesses."""
-        self._denial = _Step(negated(problem.hypothesis), kind="suppose")
+        self._namings: list[tuple[int, str, _Step]] = []
+        """For each witness, its owner, its name and the step that brings it in."""
+        self._denial = _Step(FALSE)  # Nothing cites it until the search supposes the denial.
         for owner, witness in lines.witnesses:
             self._name(owner, witness)
 
     def steps(self) -> list[_Step]:
         """The steps that the hypothesis needs, in order."""
-        end, denial, hypothesis = self._contradiction(), self._denial, self._problem.hypothesis
+        end = self._contradiction()
+        denial, hypothesis = self._denial, self._problem.hypothesis
         grounds = [step for step in end.cited if step is not denial]
         if denial in _needed(grounds):
-            last = _Step(hypothesis, [denial, end], kind="close")
+            last = _Step(hypothesis, [denial, end], closes=True)
         elif denial not in end.cited:  # The premises contradict each other.
             last = _Step(hypothesis, [end])
         elif [step.claim for step in grounds] == [hypothesis]:
@@ -93,9 +93,9 @@ class _Proof:
         lines, cases = self._lines, dict[int, _Step]()
         for count, move in enumerate(Search(lines).moves((False,))):
             if count > _MOST_MOVES:
-                raise too_long(self._problem)
+                raise _too_long(self._problem)
             if move.kind in ("suppose", "settled"):
-                self._denial.order = next(_creation)
+                self._denial = _Step(negated(self._problem.hypothesis), opening=_SUPPOSE)
                 for witness in lines.sides[False].witnesses:
                     self._name(HYPOTHESIS, witness)
             if move.kind == "step":
@@ -107,11 +107,11 @@ class _Proof:
                 denied = tuple(-each for each in move.known)
                 return self._apply(lines.clauses.index(denied, lines.sides[False].own[0]))
             elif move.kind == "try":
-                cases[move.case] = _Step(lines.formulas[move.conclusion[0]], kind="suppose")
+                cases[move.case] = _Step(lines.formulas[move.conclusion[0]], opening=_SUPPOSE)
                 self._known[move.conclusion[0]] = cases[move.case]
             elif move.kind in ("back_out", "jump_back"):
                 claim, cited = lines.formulas[move.conclusion[0]], [cases[move.case], end]
-                self._known[move.conclusion[0]] = _Step(claim, cited, kind="close")
+                self._known[move.conclusion[0]] = _Step(claim, cited, closes=True)
             elif move.kind in ("refuted", "inconsistent"):
                 return end
         raise UsageError(f"The row {self._problem.id} is not entailed. Run logicgen verify.")
@@ -139,21 +139,23 @@ class _Proof:
             cited, premise = {step}, None
 
     def _step_for(self, literal: int) -> _Step:
-        return self._known.get(literal) or self._apply(self._stating[literal], literal)
+        if literal not in self._known:
+            self._known[literal] = self._apply(self._stating[literal], literal)
+        return self._known[literal]
 
     def _name(self, owner: int, witness: Witness) -> None:
         name, claim, example, is_asserted = witness
         if is_asserted:
-            step = _Step(example, *self._source(owner, claim), witness=name)
+            step = _Step(example, *self._source(owner, claim), f"Let {name} be such that ")
         else:  # Some individual always makes this true, so it needs no citation.
-            step = _Step(Formula(IF, parts=(claim, example)), witness=name)
-        self._namings.setdefault(owner, []).append(step)
+            step = _Step(Formula(IF, parts=(claim, example)))
+        self._namings.append((owner, name, step))
 
     def _source(self, owner: int, formula: Formula) -> tuple[set[_Step], int | None]:
         """What to cite for a part of the owner: a witness's naming, or else the owner itself."""
-        for naming in self._namings.get(owner, ()):
-            prover = Prover(MOST_WORK, MOST_WORK)
-            if naming.witness in names_in(formula) and prover.follows(formula, [naming.claim]):
+        for each, name, naming in self._namings:
+            is_about_it = each == owner and name in names_in(formula)
+            if is_about_it and Prover(MOST_WORK, MOST_WORK).follows(formula, [naming.claim]):
                 return {naming}, None
         return ({self._denial}, None) if owner == HYPOTHESIS else (set(), owner)
 
@@ -170,26 +172,18 @@ def _needed(steps: Iterable[_Step]) -> set[_Step]:
     return needed
 
 
-def _written(steps: Sequence[_Step], words: Words, problem: Problem) -> str:
-    numbers, lines = {step: number for number, step in enumerate(steps, 1)}, []
+def _lines(steps: Sequence[_Step], words: Words, problem: Problem) -> Iterator[str]:
+    numbers = {step: number for number, step in enumerate(steps, 1)}
     for step, number in numbers.items():
         if step.claim == negated(problem.hypothesis) and not is_literal(step.claim):
-            said = "the hypothesis is false"
+            said = f"{step.opening}the hypothesis is false"
         else:
-            said = "Contradiction" if step.claim == FALSE else words.say(step.claim)
-        reasons = [] if step.premise is None else [f"premise {step.premise + 1}"]
-        if cited := list(map(str, sorted(numbers[each] for each in step.cited))):
-            joint = "-" if step.kind == "close" else ", "
-            reasons.append(f"step{'s' * (len(cited) > 1)} {joint.join(cited)}")
-        if step.kind == "suppose":
-            said = f"Suppose that {said}"
-        elif step.witness and reasons:
-            said = f"Let {step.witness} be such that {said}"
-        elif not reasons:
-            reasons = [f"by the choice of {step.witness}" if step.witness else "a tautology"]
+            said = "Contradiction" if step.claim == FALSE else step.opening + words.say(step.claim)
         if problem.hypothesis_sentence[:1].isupper() and said.partition(" ")[0].isalpha():
             said = capitalize(said)
-        lines.append(
-            f"{number}. {said} ({', '.join(reasons)})." if reasons else f"{number}. {said}."
-        )
-    return "\n".join(lines)
+        reasons = [] if step.premise is None else [f"premise {step.premise + 1}"]
+        if cited := list(map(str, sorted(numbers[each] for each in step.cited))):
+            joint = "-" if step.closes else ", "
+            reasons.append(f"step{'s' * (len(cited) > 1)} {joint.join(cited)}")
+        why = "" if step.opening == _SUPPOSE else f" ({', '.join(reasons) or 'by logic alone'})"
+        yield f"{number}. {said}{why}."

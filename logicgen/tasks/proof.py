@@ -52,13 +52,12 @@ class ProofTask(Task):
 
     def reply(self, problem: Problem, question: Question, reasoning: ReasoningName) -> str:
         """The trace comes first, since otherwise the reply's first word would give its answer."""
-        opening, world, places = "", problem.countermodel, problem.core
+        trace, world, places = "", problem.countermodel, problem.core
         if reasoning == "search":
-            told = worked(problem, "entailment", most_characters=MOST_CHARACTERS)
-            opening, world, places = f"{told.text}\n", told.countermodel, None
+            (trace, _, world), places = worked(problem, "entailment"), None
         if problem.is_entailed:
-            return write_proof(problem, places, opening)
-        text = f"{opening}Answer: {countermodel_answer(problem, world)}"
+            return write_proof(problem, places, trace)
+        text = f"{trace}\nAnswer: {countermodel_answer(problem, world)}".lstrip()
         if not (checked := _check(Reply(text), problem, Rules(strict=True))):
             raise UsageError(
                 f"Our countermodel for {problem.id} earns no credit. {checked.reason} Use smaller "
@@ -69,12 +68,11 @@ class ProofTask(Task):
     def guessing(self, problems: Sequence[Problem]) -> dict[str, float]:
         """One step is a proof if the premise that it cites is a core, or if none is needed."""
         (countermodel, odds), *cores = CertificateTask().guessing(problems).items()
+        one_step = "the hypothesis as the only step, citing a premise at random"
         copying = f"copies of the {MOST_CITED} shortest premises, all cited for the hypothesis"
         return {
             countermodel: odds,
-            "the hypothesis as the only step, citing a premise at random": sum(
-                dict(cores).values()
-            ),
+            one_step: sum(dict(cores).values()),
             copying: sum(map(_follows_from_shortest, problems)) / len(problems),
         }
 
@@ -153,18 +151,19 @@ def _problem_of(record: Any, manifest: Any) -> Problem:
         with contextlib.suppress(UsageError):
             problem.check_sentences()
             return problem
+    whose = "logicgen's own" if manifest is None else "the manifest's"
     raise UsageError(
-        f"The row is not in {'the built-in' if manifest is None else 'that manifest’s'} words. "
-        "Pass the folder of its own dataset, as in check_proof(reply, row, folder)."
+        f"The row is not in {whose} words. Pass the folder of its own dataset, as in "
+        "check_proof(reply, row, folder)."
     )
 
 
 def _built_in_wordings(row: Row) -> Iterator[AnyWording]:
     """The wordings that a row may be in, if it is in logicgen's own words."""
     if row.get("hypothesis_formula") is not None:
-        domains = [row["domain"] if row.get("domain") in BUILT_IN_DOMAINS else BUILT_IN_DOMAINS[0]]
-        yield load_formula_wording("symbolic", domains)
-        yield from [load_formula_wording("english", domains)] * (row.get("domain") in domains)
+        yield load_formula_wording("symbolic", BUILT_IN_DOMAINS[:1])
+        if row.get("domain") in BUILT_IN_DOMAINS:
+            yield load_formula_wording("english", [row["domain"]])
     elif row.get("premise_clauses") is not None and row.get("hypothesis_clause") is not None:
         clauses = [*row["premise_clauses"], row["hypothesis_clause"]]
         highest = max(abs(int(literal)) for clause in clauses for literal in clause)

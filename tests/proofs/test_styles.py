@@ -8,7 +8,7 @@ from proof_cases import numbered, of_clauses, of_formulas
 
 import logicgen
 
-# Alice is honest. If honest, she is curious or polite. If curious, punctual. If polite, punctual too.
+# Alice is honest. If so, she is curious or polite. Each of those two makes her punctual.
 ALICE = of_clauses([1], [-1, 2, 3], [-2, 4], [-3, 4], [4])
 INVENTORS = of_formulas(
     "∀x (inventor(x) → audits(x, kofi))",
