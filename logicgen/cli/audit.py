@@ -20,8 +20,8 @@ def command(
 ) -> None:
     """Measure what cheap solvers score on a dataset, and what leaks from its training split.
 
-    DIR may also be other people's data: a JSON Lines or Parquet file, or a folder with one for
-    each split. Its rows need label and either premise_clauses and hypothesis_clause, or
+    DIR may also be other people's data: a .jsonl, .json, .parquet or .csv file, or a folder with
+    one for each split. Its rows need label and either premise_clauses and hypothesis_clause, or
     premise_formulas and hypothesis_formula. The files of SimpleLogic, FOLIO and DeepMind's logical
     entailment are read as they are. Labels that the solver disputes are named.
     """
@@ -30,14 +30,12 @@ def command(
         click.echo(f"Wrote {written}.", err=True)
     if result.path is None:
         click.echo("To keep the report, pass --out.", err=True)
-    splits, headline = result.report["splits"], result.report["headline_split"]
-    shown = [tables.overlap_table(splits), tables.mix_table(splits), *tables.probe_tables(splits)]
-    by_tier = tables.tier_tables(splits[headline], 8, headline)
+    report, splits = result.report, result.report["splits"]
+    shown = [tables.mix_table(splits), tables.overlap_table(splits), report["table"]]
     blocks = [
-        *map(format_table, [*shown, *by_tier]),
-        "\n".join(tables.skipped_lines(splits)),
-        "\n".join(tables.dispute_lines(splits)),
-        "\n".join(["In brackets are 95% intervals.", *result.report["notes"]]),
+        *map(format_table, [*shown, *tables.tier_tables(report)]),
+        *("\n".join(tables.named_rows(splits, field, 10)) for field in ("skipped", "disputed")),
+        "\n".join(["In brackets are 95% intervals.", *report["notes"]]),
         result.summary,
     ]
-    emit(as_json, result.report, "\n\n".join(filter(None, blocks)))
+    emit(as_json, report, "\n\n".join(filter(None, blocks)))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ..arguments import checks_arguments
 from ..dataset.card import save_report
@@ -14,14 +13,15 @@ from ..sources import DatasetSource
 from ..targets import refuse_unrelated, require_writable
 from .inputs.splits import AuditInput, open_input
 from .report import tables
-from .report.summary import conclude, headline_split
+from .report.summary import conclude, headline_split, notes
+from .scores import Json
 
 
 @dataclass(frozen=True)
 class Audit:
     summary: str
-    """One sentence on what a score on this data shows."""
-    report: dict[str, Any] = field(repr=False)
+    """What a score on this data shows, in words."""
+    report: Json = field(repr=False)
     """The content of audit.json."""
     path: Path | None
     """Where the report was written, if anywhere."""
@@ -45,30 +45,37 @@ def audit(
     require_extra("audit", "An audit", "sklearn", *(["matplotlib"] if html is not None else []))
     count, source = worker_count(workers), open_input(dataset)
     _check_targets(source, out, html)
-    from . import entailment, relation  # Only now, as they need the extra.
-
-    examiners = {"entailment": entailment.examine, "relation": relation.examine}
-    findings = examiners[source.row_type](source, count, progress)
-    headline = headline_split(findings)
-    body = {
-        "name": source.name,
-        "row_type": source.row_type,
-        "headline_split": headline,
-        "learning": findings.learning,
-        "notes": tables.notes(findings.splits, findings.learning),
-        "splits": findings.splits,
-    }
-    summary, (table, *more) = (
-        conclude(findings, headline),
-        tables.card_tables(findings.splits, headline),
-    )
-    report = make_report("audit", source.digest, body, summary=summary, table=table, more=more)
+    report, examples = examine(source, count, progress)
     path = save_report(report, source.dataset, out)
     if html is not None:
         from .report.page import render_page
 
-        write_atomically(html, render_page(report, findings.examples[headline]))
-    return Audit(summary, report, path)
+        write_atomically(html, render_page(report, examples))
+    return Audit(report["summary"], report, path)
+
+
+def examine(
+    source: AuditInput, workers: int, progress: bool, most_rows: int = 100_000
+) -> tuple[Json, list[Json]]:
+    """The report on at most `most_rows` of each split, and example rows of its headline split."""
+    from . import entailment, relation  # These need the audit's extra.
+
+    row_type = source.dataset.manifest.row_type if source.dataset else "entailment"
+    examiner = relation if row_type == "relation" else entailment
+    findings = examiner.examine(source, workers, progress, most_rows)
+    headline = headline_split(findings)
+    body: Json = {
+        "name": source.name,
+        "row_type": row_type,
+        "headline_split": headline,
+        "learning": findings.learning,
+        "notes": notes(findings, source),
+        "splits": findings.splits,
+    }
+    summary, table = conclude(findings, headline, source), tables.probe_table(body)
+    more = [*tables.tier_tables(body), tables.overlap_table(findings.splits)]
+    report = make_report("audit", source.digest, body, summary=summary, table=table, more=more)
+    return report, findings.examples[headline]
 
 
 def _check_targets(source: AuditInput, out: StrPath | None, html: StrPath | None) -> None:

@@ -1,23 +1,34 @@
-"""A graph's clauses for each choice of individuals, as the probes that follow premises need them.
-
-Unlike the solver's grounding, this keeps each atom's predicate and each clause's origin, and can
-be blind to who is who. It leaves out the instances that rest on a relation which nothing states.
-"""
+"""Ground clauses, for the probes that follow premises from one to the next."""
 
 import itertools
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
 
-from ..jit import jit, jit_inner
-from ..logic.batch import Ints
-from ..settings import MOST_GROUND_LITERALS
-from .graph import DENIAL, HYPOTHESIS, Graph, some_of
+from ..jit import jit_inner
+from ..logic.batch import Ints, starts_of
+from ..logic.formulas.batch import Formulas
+from ..logic.formulas.grounding import Ground, ground
+from ..logic.formulas.tree import ATOM
+from ..rng import seeds_at
+from .graph import DENIAL, HYPOTHESIS, NO_INTS, PREMISE, Graph, owners_of, sums_of
 
 AS_WRITTEN, EITHER_DIRECTION, ANYONE = range(3)
-_LITERALS_AT_A_TIME = 2_000_000
+"""Which atoms count as one: none, r(a, b) and r(b, a), or all that share a predicate."""
+FAR = 2**20
+_ROWS_AT_A_TIME = 1000
+
+Atoms = NDArray[Any]
+"""A record for each atom. It has the number of its `predicate`, and of that the `arity`, the
+`uses` in premises, whether a fact has `stated` it, and its `distance` in rules from the hypothesis.
+"""
+_ATOM = np.dtype(
+    [(name, np.int32) for name in ("predicate", "arity", "uses", "stated", "distance")]
+)
 
 
 class Instances(NamedTuple):
@@ -27,174 +38,146 @@ class Instances(NamedTuple):
     clause_starts: Ints
     problem_starts: Ints
     roles: Ints
-    origins: Ints
-    """Each clause's place in the graph. The instances of one clause lie together."""
-    predicates: Ints
-    """Of atom a of problem p, at `atom_starts[p] + a`. A predicate's atoms lie together."""
     atom_starts: Ints
+    atoms: Atoms = np.zeros(0, _ATOM)
+    """Only formulas have these. Atom a of problem p is at `atom_starts[p] + a`, and the atoms of
+    one predicate lie together."""
+    rules: Ints = NO_INTS
+    """For formulas, a number that the instances of one clause share. They lie together."""
 
 
 class Index(NamedTuple):
-    """Where each literal of one problem occurs: from `firsts[literal]` along `nexts`, until −1."""
+    """Where each literal of one problem occurs: at `firsts[literal]`, then along `nexts` to −1."""
 
     firsts: Ints
     nexts: Ints
     clauses: Ints
 
 
-def instances_of(graph: Graph, view: int = AS_WRITTEN) -> Iterator[tuple[Graph, Instances]]:
-    """A few problems at a time. One that is too large to ground gets no clauses."""
-    sizes = _sizes(graph, view)
-    fits = sizes.max(axis=1) <= 4 * MOST_GROUND_LITERALS
-    sizes = (sizes * fits[:, None]).astype(np.int64) + 1
-    pieces = np.cumsum(sizes.max(axis=1)) // _LITERALS_AT_A_TIME
-    edges = [*np.unique(pieces, return_index=True)[1], len(sizes)]
-    for start, end in itertools.pairwise(edges):
-        (literals, atoms), count = sizes[start:end].sum(axis=0), end - start + 1
-        lengths = literals, literals + 1, count, literals, literals, atoms, count
-        out = Instances(*(np.zeros(length, np.int32) for length in lengths))
-        some = some_of(graph, slice(start, end))
-        _instantiate(some, view, fits[start:end], out)
-        yield some, out
-
-
-def index_for(ground: Instances) -> Index:
-    slots = 2 * int(np.diff(ground.atom_starts).max())
-    literals = ground.clause_starts[ground.problem_starts[-1]]
+def index_for(some: Instances) -> Index:
+    slots, literals = 2 * int(np.diff(some.atom_starts).max()) + 1, len(some.literals)
     return Index(*(np.empty(length, np.int32) for length in (slots, literals, literals)))
 
 
 @jit_inner
-def fill_index(ground: Instances, problem: int, index: Index) -> int:
-    """Return the number of atoms."""
-    atoms = ground.atom_starts[problem + 1] - ground.atom_starts[problem] - 1
+def fill_index(some: Instances, problem: int, index: Index) -> int:
+    """Index one problem, and return the number of its atoms."""
+    atoms = some.atom_starts[problem + 1] - some.atom_starts[problem]
     for literal in range(-atoms, atoms + 1):
         index.firsts[literal] = -1
-    for clause in range(ground.problem_starts[problem], ground.problem_starts[problem + 1]):
-        for i in range(ground.clause_starts[clause], ground.clause_starts[clause + 1]):
-            index.nexts[i], index.clauses[i] = index.firsts[ground.literals[i]], clause
-            index.firsts[ground.literals[i]] = i
+    for clause in range(some.problem_starts[problem], some.problem_starts[problem + 1]):
+        for i in range(some.clause_starts[clause], some.clause_starts[clause + 1]):
+            index.nexts[i], index.clauses[i] = index.firsts[some.literals[i]], clause
+            index.firsts[some.literals[i]] = i
     return atoms  # type: ignore[no-any-return]
 
 
 @jit_inner
-def _survey(graph: Graph, problem: int, view: int, arities: Ints, ranks: Ints) -> int:
-    """Note each predicate's arity, −1 for an individual, and number those. Return how many."""
-    for symbol in range(graph.symbols[problem] + 1):
-        arities[symbol], ranks[symbol] = 0, 0
-    start = graph.clause_starts[graph.problem_starts[problem]]
-    end, count = graph.clause_starts[graph.problem_starts[problem + 1]], 0
-    for i in range(start, end if len(graph.terms) else start):
-        symbol = abs(graph.literals[i])
-        arities[symbol] = max(arities[symbol], graph.term_starts[i + 1] - graph.term_starts[i])
-        for at in range(graph.term_starts[i], graph.term_starts[i + 1]):
-            term = graph.terms[at]
-            if term > 0 and arities[term] >= 0:
-                arities[term], ranks[term] = -1, count
-                count += view != ANYONE
-    return max(count, 1)
+def level_of(some: Instances, clause: int, own: Atoms) -> int:
+    """How near to the hypothesis a clause can lead. `own` has the atoms of its problem."""
+    level = FAR
+    for i in range(some.clause_starts[clause], some.clause_starts[clause + 1]):
+        atom = own[abs(some.literals[i])]
+        level = min(level, FAR if atom.stated else atom.distance)
+    return level
 
 
-@jit_inner
-def _variables(graph: Graph, clause: int) -> int:
-    count = 0
-    if len(graph.terms):
-        start, end = graph.clause_starts[clause], graph.clause_starts[clause + 1]
-        for at in range(graph.term_starts[start], graph.term_starts[end]):
-            count = max(count, -graph.terms[at])
-    return count
+def instances_of_clauses(graph: Graph, count: int) -> Iterator[Instances]:
+    """The first `count` problems, a few at a time, with the hypothesis's literals denied."""
+    for start in range(0, count, _ROWS_AT_A_TIME):
+        edges = graph.problem_starts[start : min(start + _ROWS_AT_A_TIME, count) + 1]
+        starts = graph.clause_starts[edges[0] : edges[-1] + 1]
+        literals, roles = graph.literals[starts[0] : starts[-1]], graph.roles[edges[0] : edges[-1]]
+        lengths, edges = np.diff(starts), edges - edges[0]
+        places = np.repeat(edges[1:], asked := lengths[edges[1:] - 1])
+        denials = -literals[np.repeat(roles == HYPOTHESIS, lengths)]
+        yield Instances(
+            literals=np.insert(literals, starts[places] - starts[0], denials),
+            clause_starts=starts_of(np.insert(lengths, places, 1)),
+            problem_starts=edges + starts_of(asked),
+            roles=np.insert(roles, places, DENIAL),
+            atom_starts=starts_of(graph.symbols[start:][: len(asked)]),
+        )
 
 
-@jit
-def _sizes(graph: Graph, view: int) -> NDArray[np.float64]:
-    """Bounds on each problem's literals or clauses, and on its atoms. They may be astronomical."""
-    sizes = np.zeros((len(graph.symbols), 2))
-    for problem in range(len(sizes)):
-        arities = np.empty(graph.symbols[problem] + 1, np.int32)
-        individuals = float(_survey(graph, problem, view, arities, np.empty_like(arities)))
-        for symbol in range(1, len(arities)):
-            sizes[problem, 1] += individuals ** arities[symbol] if arities[symbol] >= 0 else 0
-        for clause in range(graph.problem_starts[problem], graph.problem_starts[problem + 1]):
-            length = graph.clause_starts[clause + 1] - graph.clause_starts[clause]
-            copies = individuals ** _variables(graph, clause) + (graph.roles[clause] == HYPOTHESIS)
-            sizes[problem, 0] += copies * max(length, 1)
-    return sizes
+def instances_of_formulas(formulas: Formulas, count: int, view: int) -> Iterator[Instances]:
+    """The solver's grounding of the first `count` problems, a few at a time.
+
+    An instance is left out if it rests on a relation that no clause can make true.
+    """
+    for some in ground(formulas, np.arange(count)):
+        literals, starts, problem_starts = some.batch
+        problems = owners_of(problem_starts)
+        beyond = some.owners - some.premises[problems]
+        roles = np.select([beyond < 0, beyond == 0], [PREMISE, DENIAL], HYPOTHESIS).astype(np.int32)
+        merged, predicates, arities, atom_starts = _atoms_of(some, view)
+        lengths, is_true = np.diff(starts), literals > 0
+        offsets = np.repeat(some.atoms.layout.problem_starts[problems] - 1, lengths)
+        atoms = merged[offsets + np.abs(literals)]
+        # Neighbouring clauses are instances of one rule if their premise and predicates agree.
+        hashes = seeds_at(0, predicates).view(np.int64)[atoms]
+        marks = sums_of(np.where(is_true, hashes, -hashes), starts) + some.owners
+        is_first = np.append(True, marks[1:] != marks[:-1])
+        rules = csr_matrix((np.ones(len(atoms), np.bool_), predicates[atoms], starts))[is_first]
+        records = np.zeros(len(predicates) + 1, _ATOM)  # Atoms count from 1.
+        records[1:] = _describe_predicates(rules, roles[is_first])[predicates]
+        records["arity"][1:] = arities
+        records["predicate"][1:] = predicates - predicates[atom_starts[owners_of(atom_starts)]] + 1
+        is_impossible = arities > 1
+        is_impossible[atoms[is_true]] = False
+        kept = (sums_of(is_impossible[atoms], starts) == 0) & (is_first | (view != ANYONE))
+        kept[problem_starts[1:] - 1] = False  # The solver ends each problem with an empty clause.
+        chosen = np.repeat(kept, lengths)
+        numbers = atoms[chosen] - np.repeat(atom_starts[problems[kept]] - 1, lengths[kept])
+        yield Instances(
+            literals=np.where(is_true[chosen], numbers, -numbers).astype(np.int32),
+            clause_starts=starts_of(lengths[kept]),
+            problem_starts=starts_of(sums_of(kept, problem_starts)),
+            roles=roles[kept],
+            atom_starts=atom_starts,
+            atoms=records,
+            rules=np.cumsum(is_first, dtype=np.int32)[kept],
+        )
 
 
-@jit_inner
-def _atom_of(graph: Graph, i: int, view: int, individuals: int, values: Ints) -> int:
-    """Its place among its predicate's atoms. `values` has each term's rank."""
-    place, first, end = 0, graph.term_starts[i], graph.term_starts[i + 1]
-    if view == EITHER_DIRECTION and end == first + 2:
-        one, other = values[graph.terms[first]], values[graph.terms[first + 1]]
-        return min(one, other) * individuals + max(one, other)  # type: ignore[no-any-return]
-    for at in range(first, end):
-        place = place * individuals + values[graph.terms[at]]
-    return place
+def _atoms_of(some: Ground, view: int) -> tuple[Ints, Ints, Ints, Ints]:
+    """Merge the atoms that the view cannot tell apart, and sort them by predicate.
+
+    Return each old atom's new place, the new atoms' predicates and arities, and where each
+    problem's atoms start. A part of a formula that serves as an atom has no arity.
+    """
+    shapes, symbols, starts, problem_starts = some.atoms.layout
+    problems = owners_of(problem_starts)
+    shapes, starts = shapes[: len(problems)], starts[: len(problems) + 1]
+    symbols = symbols[: starts[-1]].astype(np.int64)
+    is_term = np.array(["/" not in name for name in some.atoms.names])[symbols]
+    is_atomic = np.array([shape.operator == ATOM for shape in some.atoms.shapes.formulas])
+    arities = sums_of(is_term, starts) * is_atomic[shapes]
+    places = np.arange(len(symbols)) - starts[owners_of(starts)]
+    keys = sums_of(seeds_at(0, symbols << 32 | places) * ~is_term, starts)
+    predicates = _numbered(keys + seeds_at(1, problems.astype(np.int64) << 32 | shapes))
+    who = np.arange(len(shapes), dtype=np.uint64) * (view != ANYONE)
+    if view == EITHER_DIRECTION:
+        who = np.where(arities == 2, sums_of(seeds_at(0, symbols), starts), who)
+    keys = predicates.astype(np.int64) << 32 | _numbered(who)
+    _, firsts, merged = np.unique(keys, return_index=True, return_inverse=True)
+    return merged, predicates[firsts], arities[firsts], starts_of(np.bincount(problems[firsts]))
 
 
-@jit_inner
-def _next_values(values: Ints, variables: int, individuals: int) -> bool:
-    for variable in range(-variables, 0):
-        values[variable] += 1
-        if values[variable] < individuals:
-            return True
-        values[variable] = 0
-    return False
+def _numbered(values: NDArray[Any]) -> Ints:
+    """Number the distinct values from 0, in the order in which they first occur."""
+    return pa.array(values).dictionary_encode().indices.to_numpy()  # type: ignore[no-any-return]
 
 
-@jit_inner
-def _states_a_relation(graph: Graph, clause: int, arities: Ints) -> bool:
-    found = False
-    for i in range(graph.clause_starts[clause], graph.clause_starts[clause + 1]):
-        found |= graph.literals[i] > 0 and arities[graph.literals[i]] > 1
+def _describe_predicates(rules: csr_matrix, roles: Ints) -> Atoms:
+    """`rules` has a row for each rule and a column for each predicate. A path ends at a fact."""
+    found, is_premise = np.zeros(rules.shape[1], _ATOM), roles == PREMISE
+    found["uses"] = rules.T @ is_premise.astype(np.int32)
+    found["stated"] = is_stated = rules.T @ (is_premise & (np.diff(rules.indptr) == 1))
+    found["distance"], reached = FAR, rules.T @ (roles == HYPOTHESIS)
+    for distance in itertools.count():
+        if not reached.any():
+            break
+        found["distance"][reached] = distance
+        reached = rules.T @ (rules @ (reached & ~is_stated)) & (found["distance"] == FAR)
     return found
-
-
-@jit
-def _instantiate(graph: Graph, view: int, fits: NDArray[np.bool_], out: Instances) -> None:
-    clauses = 0
-    for problem in range(len(fits)):
-        first, end = graph.problem_starts[problem], graph.problem_starts[problem + 1]
-        end, symbols = (end, graph.symbols[problem]) if fits[problem] else (first, np.int32(0))
-        most = 0
-        for clause in range(first, end):
-            most = max(most, _variables(graph, clause))
-        arities = np.empty(graph.symbols[problem] + 1, np.int32)
-        offsets, values = np.empty_like(arities), np.zeros(len(arities) + most, np.int32)
-        individuals, atoms = _survey(graph, problem, view, arities, values), 1
-        for symbol in range(1, symbols + 1):
-            offsets[symbol] = atoms
-            for _ in range(individuals ** arities[symbol] if arities[symbol] >= 0 else 0):
-                out.predicates[out.atom_starts[problem] + atoms] = symbol
-                atoms += 1
-        stated = np.zeros(atoms, np.bool_)
-        for writing in range(2):  # The first pass only notes which relations may be stated.
-            for clause in range(first, end):
-                more = writing > 0 or _states_a_relation(graph, clause, arities)
-                variables = _variables(graph, clause)
-                while more:
-                    at, is_open = out.clause_starts[clauses], writing > 0
-                    for i in range(graph.clause_starts[clause], graph.clause_starts[clause + 1]):
-                        literal = graph.literals[i]
-                        atom = np.int64(offsets[abs(literal)])
-                        if len(graph.terms):
-                            atom += _atom_of(graph, i, view, individuals, values)
-                        stated[atom] |= literal > 0 and not writing
-                        if writing and literal < 0 and arities[-literal] > 1 and not stated[atom]:
-                            is_open = False
-                            break
-                        out.literals[at], at = atom if literal > 0 else -atom, at + 1
-                    if is_open:
-                        out.roles[clauses], out.origins[clauses] = graph.roles[clause], clause
-                        clauses += 1
-                        out.clause_starts[clauses] = at
-                    more = _next_values(values, variables, individuals)
-        if end > first and graph.roles[end - 1] == HYPOTHESIS:  # One clause, with no denial yet.
-            for i in range(out.clause_starts[clauses - 1], out.clause_starts[clauses]):
-                out.literals[out.clause_starts[clauses]] = -out.literals[i]
-                out.roles[clauses], out.origins[clauses] = DENIAL, end - 1
-                clauses += 1
-                out.clause_starts[clauses] = out.clause_starts[clauses - 1] + 1
-        out.problem_starts[problem + 1] = clauses
-        out.atom_starts[problem + 1] = out.atom_starts[problem] + atoms

@@ -1,43 +1,44 @@
 """Running the probes: fitted on training and asked about the other splits, or cross-validated."""
 
+import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
+from scipy.sparse import issparse, vstack
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
 
 from ..executors.local import local_workers
 from ..progress import progress_bar
-from .graph import Graph
-from .leaks import Leaks, LookUp
-from .probes.entailment import Probe
-from .probes.guesses import Guesses, cross_validate, fold_count, from_counts, learn
-from .probes.learners import learning
+from .graph import Words
+from .inputs.rows import CONTRADICTED, ENTAILED, UNDETERMINED, Truths
+from .probes.learners import Learner, Model
 from .probes.problems import Problems
-from .reach import in_reach
+from .probes.table import Probe
+from .scores import Guesses
 
-BySplit = dict[str, Guesses]
+_SURE = 20.0
 
 
-@dataclass(frozen=True)
 class Trial:
-    training: Problems
-    held_out: Mapping[str, Problems]
-    folds: int | None
-    """If there is no training split. `training` is then the held-out splits, one after another."""
+    """If there are no `training` splits, all the splits are cross-validated together."""
 
-    @classmethod
-    def of(cls, problems: Mapping[str, Problems], training: list[str]) -> "Trial":
-        parts = [problems[name] for name in training or problems]
-        pooled = parts[0] if len(parts) == 1 else Problems(pa.concat_tables(p.table for p in parts))
-        held_out = {name: rows for name, rows in problems.items() if name not in training}
-        return cls(pooled, held_out, None if training else fold_count(len(pooled.labels)))
+    def __init__(self, splits: Mapping[str, Problems], training: list[str]) -> None:
+        self._splits, self._training = splits, training
+        self._sources = [splits[name] for name in training or splits]
+        self.truths: Truths = np.concatenate([problems.truths for problems in self._sources])
+        self.folds = None if training else 2 if len(self.truths) >= 20_000 else 5
 
-    def run(self, probes: Mapping[str, Probe], workers: int, progress: bool) -> dict[str, BySplit]:
+    def run(
+        self, probes: Mapping[str, Probe], workers: int, progress: bool
+    ) -> dict[str, dict[str, Guesses]]:
+        """The guesses, by probe and then by split."""
         found = {}
         with (
-            learning(),
+            # The linear model stops after a fixed number of steps, by design.
+            warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+            threadpool_limits(1, "blas"),
             local_workers(min(workers, len(probes)), processes=False) as pool,
             progress_bar("Probing", len(probes), shown=progress, unit=" probes") as bar,
         ):
@@ -46,53 +47,32 @@ class Trial:
                 bar.update()
         return found
 
-    def _guess(self, probe: Probe) -> BySplit:
-        model: Any = np.asarray
-        if probe.learns:
-            rows, part = self.training.part(probe.limit)
-            inputs: Any = probe.look(part)
-            if self.folds:
-
-                def predict(fold: Any) -> Guesses:
-                    fitted = learn(probe.fit, inputs[~fold], part.truths[~fold], part.units[~fold])
-                    return fitted(inputs[fold])
-
-                return self._divided(_spread(cross_validate(part.units, self.folds, predict), rows))
-            model = learn(probe.fit, inputs, part.truths, part.units)
-            del inputs
-        parts = {name: rows.part(probe.limit) for name, rows in self.held_out.items()}
-        return {
-            name: _spread(model(probe.look(part)), rows) for name, (rows, part) in parts.items()
-        }
-
-    def look_up(self, leaks: Leaks | None) -> dict[str, BySplit]:
-        """`leaks` has seen all of training, if there is any."""
-        names, graph = ("look-up", "look-up in reach"), self.training.graph
-        if leaks:
-            found = map(self._recall, (leaks.shapes, leaks.shapes_in_reach))
-        else:
-            found = map(self._recall_by_folds, (graph, in_reach(graph)))
-        return dict(zip(names, found, strict=True))
-
-    def _recall(self, table: LookUp) -> BySplit:
-        return {n: from_counts(table.find(n).counts, self.training.truths) for n in self.held_out}
-
-    def _recall_by_folds(self, graph: Graph) -> BySplit:
-        truths = self.training.truths
-
-        def predict(fold: Any) -> Guesses:
-            table = LookUp({"": graph}, signed=False)
-            table.see_training(graph, np.where(fold, -1, truths))
-            return from_counts(table.find("").counts[fold], truths[~fold])
-
-        return self._divided(cross_validate(self.training.units, self.folds or 0, predict))
-
-    def _divided(self, guesses: Guesses) -> BySplit:
-        ends = np.cumsum([len(rows.labels) for rows in self.held_out.values()])
-        return dict(zip(self.held_out, np.split(guesses, ends[:-1]), strict=True))
+    def _guess(self, probe: Probe) -> dict[str, Guesses]:
+        asked = {n: p for n, p in self._splits.items() if probe.is_rule or n not in self._training}
+        if probe.learner is None:
+            return {name: np.where(probe.look(p), _SURE, -_SURE) for name, p in asked.items()}
+        parts = list(map(probe.look, self._sources))
+        lengths = [part.shape[0] for part in parts]
+        truths = np.concatenate([p.truths[:n] for p, n in zip(self._sources, lengths, strict=True)])
+        units = np.concatenate([p.units[:n] for p, n in zip(self._sources, lengths, strict=True)])
+        inputs = vstack(parts) if issparse(parts[0]) else np.concatenate(parts)
+        del parts  # Bags of colours can take a gigabyte.
+        with threadpool_limits(1, "openmp"):  # This limit holds for the calling thread alone.
+            if not self.folds:
+                model = _learn(probe.learner, inputs, truths, units)
+                return {name: model(probe.look(p)) for name, p in asked.items()}
+            numbers, guesses = units % np.uint64(self.folds), np.empty((len(units), 2))
+            for fold in (numbers == number for number in np.unique(numbers)):
+                model = _learn(probe.learner, inputs[~fold], truths[~fold], units[~fold])
+                guesses[fold] = model(inputs[fold])
+        return dict(zip(asked, np.split(guesses, np.cumsum(lengths)[:-1]), strict=True))
 
 
-def _spread(guesses: Guesses, rows: Any) -> Guesses:
-    whole = np.full((len(rows), 2), np.nan)
-    whole[rows] = guesses
-    return whole
+def _learn(fit: Learner, inputs: Any, truths: Truths, units: Words) -> Model:
+    """Fit one model for "entailed or not", and a second for "contradicted or undetermined"."""
+    first, rest = fit(inputs, (truths == ENTAILED).astype(np.int64), units), truths != ENTAILED
+    if not {CONTRADICTED, UNDETERMINED} <= set(np.unique(truths)):
+        constant = _SURE if CONTRADICTED in truths else -_SURE
+        return lambda rows: np.column_stack(np.broadcast_arrays(first(rows), constant))
+    second = fit(inputs[rest], truths[rest].astype(np.int64), units[rest])
+    return lambda rows: np.column_stack([first(rows), second(rows)])

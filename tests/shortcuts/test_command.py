@@ -60,8 +60,8 @@ def test_json_is_the_report_whatever_the_workers(small_sat, tmp_path, cli):
     assert json.loads(printed) == alone.report == read_report(tmp_path / "two.json")
 
 
-def test_a_dataset_without_train_is_cross_validated(tmp_path):
-    result = logicgen.audit(logicgen.build(train=0, validation=0, test=400, out=tmp_path / "sat"))
+def test_a_dataset_without_train_is_cross_validated(built, tmp_path):
+    result = logicgen.audit(built("sat", train=0, validation=0, test=200), out=tmp_path)
     split = result.report["splits"]["test"]
     assert split["probes"]["boosted trees"]["accuracy"] > 0.8
     assert "leaks" not in split["overlap"]
@@ -114,7 +114,7 @@ def test_the_page_loads_nothing_and_keeps_users_text_as_text(tmp_path, cli):
     cli("audit", "&lt;", "--html", "page.html")
     page = Page(tmp_path / "page.html")
     assert "script" not in page.tags
-    assert page.tags.count("img") == 3
+    assert page.tags.count("img") == 1
     assert all(address.startswith("data:") for address in page.addresses)
     for text in (f"Hypothesis: {hostile}", "Audit of &lt;", "Cheap solvers on test&amp;"):
         assert text in page.text

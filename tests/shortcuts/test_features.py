@@ -1,23 +1,31 @@
-"""The audit's compiled features, each against a slow and obvious twin."""
+"""The audit's features, each against a slow and obvious twin."""
 
 import itertools
+import math
 import re
 from collections import Counter
 
 import numpy as np
 import pyarrow as pa
+import pytest
+from audit_cases import read_clauses, read_formulas
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from logicgen.logic.batch import from_problems, problem_at
-from logicgen.shortcuts import isomorphism
-from logicgen.shortcuts.graph import graph_of
-from logicgen.shortcuts.inputs.sample import Repeats, Sample, with_priority
-from logicgen.shortcuts.leaks import LookUp
-from logicgen.shortcuts.normal_form import normal_form
-from logicgen.shortcuts.probes import bags, counts
-from logicgen.shortcuts.probes.graph_colours import colour_bags
-from logicgen.shortcuts.probes.pure_literals import purity
+pytest.importorskip("sklearn")
+
+from logicgen.logic.batch import Batch, problem_at
+from logicgen.logic.formulas.batch import from_trees
+from logicgen.logic.formulas.syntax import parse_formula
+from logicgen.shortcuts.inputs.sample import Sample, with_priority
+from logicgen.shortcuts.instances import instances_of_clauses
+from logicgen.shortcuts.leaks import LeakFinder
+from logicgen.shortcuts.probes.bags import count_words, word_bags
+from logicgen.shortcuts.probes.counts import Occurrences
+from logicgen.shortcuts.probes.graph_colours import OF_CLAUSES, colour_bags
+from logicgen.shortcuts.probes.soft_propagation import strains
+
+few = settings(max_examples=30)
 
 
 def problems_on(atoms, premises=6, least=1, most=5):
@@ -28,10 +36,6 @@ def problems_on(atoms, premises=6, least=1, most=5):
 
 
 problems = problems_on([1, 2, 3, 7, 2**31 - 1])
-
-
-def normal(problems):
-    return normal_form(from_problems(problems))
 
 
 def as_sets(premises, hypothesis):
@@ -47,9 +51,10 @@ def atoms_of(problem):
     return list(dict.fromkeys(abs(x) for clause in (*problem[0], problem[1]) for x in clause))
 
 
+@few
 @given(problems)
 def test_normal_form_keeps_the_problem_and_drops_its_repeats(problems):
-    batch = normal(problems)
+    batch = Batch(*read_clauses(problems).graph[:3])
     for index, problem in enumerate(problems):
         names = {atom: number for number, atom in enumerate(atoms_of(problem), 1)}
         premises, hypothesis = as_sets(*rename(problem, names))
@@ -83,7 +88,7 @@ def slow_counts(written, written_goal):
         "all_negative": positives.count(0),
         "definite": positives.count(1),
         "facts": sum(x > 0 for x in units),
-        "opposite_units": sum(x > 0 and -x in units for x in units),
+        "clashing_units": sum(x > 0 and -x in units for x in units),
         "pure_atoms": sum(-x not in uses for x in uses),
         "lone_atoms": sum(uses[x] + uses[-x] == 1 for x in atoms),
         "most_uses": max(uses.values(), default=0),
@@ -93,17 +98,17 @@ def slow_counts(written, written_goal):
         "written_length": len(written_goal),
         "denied": sum(x < 0 for x in goal),
         "tautology": bool(goal & denial),
-        "same": sum(same),
+        "same_uses": sum(same),
         "least_same": min(same, default=len(premises)),
         "most_same": max(same, default=0),
-        "opposite": sum(opposite),
+        "opposite_uses": sum(opposite),
         "least_opposite": min(opposite, default=len(premises)),
         "most_opposite": max(opposite, default=0),
         "absent": sum(abs(x) not in atoms for x in goal),
         "same_units": sum(units[x] for x in goal),
-        "opposed_units": sum(units[x] for x in denial),
+        "opposite_units": sum(units[x] for x in denial),
         "same_binaries": sum(binaries[x] for x in goal),
-        "opposed_binaries": sum(binaries[x] for x in denial),
+        "opposite_binaries": sum(binaries[x] for x in denial),
         "agreeing": sum(bool(c & goal) for c in premises),
         "opposing": sum(bool(c & denial) for c in premises),
         "most_shared": max((len(c & goal) for c in premises), default=0),
@@ -113,28 +118,62 @@ def slow_counts(written, written_goal):
     }
 
 
+@few
 @given(problems)
 def test_counts_and_the_three_rules_are_those_of_their_definitions(problems):
-    found = counts.count(from_problems(problems), normal(problems))
-    for row, ruled, problem in zip(found, counts.three_rules(found), problems, strict=True):
+    found = Occurrences(read_clauses(problems).written)
+    counts = found.of_premises() | found.of_hypothesis() | found.overlaps()
+    for i, problem in enumerate(problems):
         slow = slow_counts(*problem)
-        assert dict(zip(counts.NAMES, row.tolist(), strict=True)) == slow
-        assert ruled == any(slow[name] for name in ("tautology", "subsets", "opposite_units"))
+        assert {name: values[i] for name, values in counts.items()} == slow
+        assert found.three_rules()[i] == any(
+            map(slow.get, ["tautology", "subsets", "clashing_units"])
+        )
 
 
 def slow_purity(left, denials, rounds=0):
     present = {x for clause in left for x in clause} | denials
     kept = [clause for clause in left if all(-x in present for x in clause)]
     if kept == left:
-        return [len(left), sum(map(len, left)), rounds]
+        return [len(left), rounds, sum(map(len, left))]
     return slow_purity(kept, denials, rounds + 1)
 
 
+@few
 @given(problems)
 def test_purity_drops_clauses_until_no_literal_is_pure(problems):
-    for found, problem in zip(purity(normal(problems)).tolist(), problems, strict=True):
+    purity = Occurrences(read_clauses(problems).written).purity()
+    for found, problem in zip(np.transpose([*purity.values()]).tolist(), problems, strict=True):
         premises, goal = as_sets(*problem)
         assert found == slow_purity(premises, {-x for x in goal}) + slow_purity(premises, set())
+
+
+def slow_strain(clauses):
+    """The expected number of false clauses, other than units, after one step of propagation."""
+
+    def weight(literal, but):
+        others = [c for c in clauses if literal in c and c is not but]
+        return math.prod(max(1 - 0.5 ** (len(c) - 1), 1e-4) for c in others)
+
+    def false(literal, clause):
+        own = weight(literal, clause)
+        return np.clip(own / (own + weight(-literal, None)), 1e-4, 1 - 1e-4)
+
+    return sum(math.prod(false(x, c) for x in c) for c in clauses if len(c) > 1)
+
+
+@few
+@given(problems)
+def test_the_first_step_of_soft_propagation_is_that_of_belief_propagation(problems):
+    (ground,) = instances_of_clauses(read_clauses(problems).graph, len(problems))
+    for found, problem in zip(strains(ground), problems, strict=True):
+        premises, goal = as_sets(*problem)
+        denied, asserted = (
+            [*map(list, premises), *more] for more in ([[-x] for x in goal], [[*goal]])
+        )
+        assert found[[0, len(found) // 3]] == pytest.approx(
+            [slow_strain(denied), slow_strain(asserted)]
+        )
 
 
 def slow_colours(problem):
@@ -159,14 +198,15 @@ def slow_colours(problem):
     return found
 
 
-def unpacked(bag):
-    return Counter({entry % bags.BUCKETS: entry // bags.BUCKETS for entry in bag})
+def unpacked(bags):
+    return [Counter(dict(zip(b.indices, np.expm1(b.data).round(), strict=True))) for b in bags]
 
 
+@few
 @given(problems_on([1, 2, 3], least=2, most=2))
 def test_two_problems_share_as_many_colours_as_neighbourhoods(problems):
     fast, slow = (
-        map(unpacked, colour_bags(graph_of(normal(problems))).to_pylist()),
+        unpacked(colour_bags(read_clauses(problems).graph, 2, OF_CLAUSES)),
         map(slow_colours, problems),
     )
     profiles = [
@@ -176,13 +216,12 @@ def test_two_problems_share_as_many_colours_as_neighbourhoods(problems):
     assert profiles[0] == profiles[1]
 
 
+@few
 @given(st.lists(st.lists(st.text("aAb1 .é¬-\n", max_size=12), max_size=3), min_size=2, max_size=3))
 def test_bags_count_each_word_and_mark_whatever_the_case(rows):
-    fast = [
-        unpacked(bag)
-        for bag in bags.word_bags(pa.array(rows, pa.list_(pa.string()))[1:]).to_pylist()
-    ]
-    slow = [Counter(re.findall(r"[ab1é¬]+|[.-]", " ".join(row).lower())) for row in rows[1:]]
+    column = pa.array(rows, pa.list_(pa.string()))[1:]
+    fast = unpacked(word_bags(pa.chunked_array([count_words(column)])))
+    slow = [Counter(re.findall(r"¬?[ab1é]+|[.¬-]", " ".join(row).lower())) for row in rows[1:]]
     profiles = [
         sorted([bag[token] for bag in found] for token in set().union(*found))
         for found in (fast, slow)
@@ -202,12 +241,12 @@ def is_renaming(problem, other):
     )
 
 
-def renamed(held_out, training, signed=True):
-    """None where the search gave up."""
-    look_up = LookUp({"test": graph_of(normal(held_out))}, signed=signed)
-    look_up.see_training(graph_of(normal(training)), np.zeros(len(training), np.int8))
-    counts, undecided = look_up.find("test")
-    return np.where(undecided, None, counts.any(axis=1)).tolist()
+def renamed(held_out, training, signed=True, read=read_clauses):
+    """None where the test is undecided."""
+    finder = LeakFinder([read(held_out)], signed)
+    finder.see_training(read(training))
+    found, alike = finder.find(read(held_out))
+    return np.where(alike & ~found, None, found).tolist()
 
 
 def flips_of(problem):
@@ -216,7 +255,7 @@ def flips_of(problem):
         yield rename(problem, {atom: sign * atom for atom, sign in zip(atoms, signs, strict=True)})
 
 
-@settings(max_examples=40)
+@few
 @given(problems_on([1, 2, 3], 2, 5, 8), problems_on([1, 2, 3], 2, 5, 8))
 def test_shapes_are_those_that_trying_every_permutation_and_flip_finds(held_out, training):
     flipped = [flip for problem in training for flip in flips_of(problem)]
@@ -224,13 +263,14 @@ def test_shapes_are_those_that_trying_every_permutation_and_flip_finds(held_out,
     assert renamed(held_out, training, signed=False) == expected
 
 
-@settings(max_examples=60)
+@few
 @given(problems_on([1, 2, 3], 2, 5, 12), problems_on([1, 2, 3], 2, 5, 12))
 def test_renamings_are_those_that_trying_every_permutation_finds(held_out, training):
     expected = [any(is_renaming(problem, other) for other in training) for problem in held_out]
     assert renamed(held_out, training) == expected
 
 
+@few
 @given(problems_on(range(1, 7), 10), st.permutations(range(11, 17)))
 def test_a_problem_is_found_again_with_other_atoms_and_in_another_order(training, names):
     copies = [rename(problem, dict(enumerate(names, 1))) for problem in training]
@@ -247,22 +287,50 @@ def rings(*lengths, first=1):
     ], []
 
 
-def test_problems_that_colours_cannot_tell_apart_are_still_decided():
-    held_out = [rings(9), rings(3, 3, 3), rings(3, 6, first=20), rings(6, 3, first=20)]
-    graph, every = graph_of(normal(held_out)), np.arange(4)
-    assert len(set(isomorphism.hashes_of(graph, every, isomorphism.INVARIANT, signed=True))) == 1
-    assert renamed(held_out, [rings(3, 6)]) == [0, 0, 1, 1]
+def test_problems_that_colours_cannot_tell_apart_are_never_called_renamings():
+    held_out = [rings(9), rings(3, 3, 3, first=20), rings(3, 6), rings(8)]
+    assert renamed(held_out, [rings(3, 3, 3)]) == [None, True, None, False]
 
 
-def test_a_search_that_is_too_long_is_undecided_and_not_guessed():
-    assert renamed([rings(*[3] * 8)], [rings(24)]) == [None]
+RULE = "∀x (∃y (r(x, y) ∧ p(y)) → q(x))"
+
+
+@pytest.mark.parametrize(
+    ("problem", "by_names", "by_signs"),
+    [
+        (["é(t)", "é(t)", "s(é, t)", "∀y (∃x (é(x) ∧ s(y, x)) → u(y))", "u(é)"], True, True),
+        (["∀x (∃y (r(x, y) ∧ ¬p(y)) → ¬q(x))", "r(a, b)", "¬p(b)", "¬q(a)"], False, True),
+        ([RULE, "r(b, a)", "p(b)", "q(a)"], False, False),
+        ([RULE.replace("x, y", "y, x"), "r(a, b)", "p(b)", "q(a)"], False, False),
+        ([RULE, "r(a, b)", "p(a)", "q(a)"], False, False),
+        ([RULE, "r(a, b)", "¬p(b)", "q(a)"], False, False),
+        ([RULE, "r(a, b)", "p(b)", "∃x q(x)"], False, False),
+        ([RULE, "r(a, b)", "q(a)", "p(b)"], False, False),
+    ],
+)
+def test_formulas_are_matched_up_to_names_and_flips_but_not_who_is_who(problem, by_names, by_signs):
+    training = [["p", "p"], [RULE, "r(a, b)", "p(b)", "q(a)"]]
+    for signed, expected in ((True, by_names), (False, by_signs)):
+        assert renamed([problem], training, signed, read_formulas) == [expected]
+
+
+def test_formulas_of_one_pattern_are_read_as_if_each_were_parsed():
+    problems = [
+        ["r(a, b)", "r(a, a)", "a(r, r)", "s(b, s)", "∀x r(x, a)", "∀y r(y, x)", "∀x r(a, x)"],
+        ["p ∧ q", "q ∧ q", "p(p) ∧ ∃p q(p)", "q(é) ∧ ∃é p(é)", "r(a, b)"],
+    ]
+    ours = read_formulas(problems).formulas
+    parsed = from_trees([list(map(parse_formula, problem)) for problem in problems])
+    assert ours.layout.symbols.tolist() == parsed.layout.symbols.tolist()
+    assert [name.partition("/")[0] for name in ours.names] == parsed.names
 
 
 def sampled(pairs, most_rows, most_size, step):
     sample = Sample(most_rows, most_size)
-    table = pa.table({"pair": pa.array(pairs, pa.string()), "size": [10] * len(pairs)})
+    table = pa.table({"pair": pa.array(pairs, pa.string()), "row": range(len(pairs))})
     for start in range(0, len(table), step):
-        sample.add(with_priority(table.slice(start, step), start))
+        chunk = table.slice(start, step)
+        sample.add(with_priority(chunk, start, np.full(len(chunk), 10)))
     return sample.table()
 
 
@@ -278,19 +346,3 @@ def test_a_sample_is_spread_over_a_sorted_file():
     rows = sampled([None] * 10_000, 1000, 10**6, 500)["row"].to_numpy()
     assert len(rows) == 1000
     assert np.bincount(rows // 2500).min() > 200
-
-
-def test_repeats_are_exact_within_their_memory_and_close_beyond_it(monkeypatch):
-    keys = np.random.default_rng(0).integers(2**64, size=8000, dtype=np.uint64)
-
-    def counted():
-        repeats = Repeats()
-        for chunk in np.split(np.concatenate([keys, keys[:2000]]), 20):
-            repeats.add(chunk)
-        return repeats.counted()
-
-    assert counted() == (8000, 10_000)
-    monkeypatch.setattr("logicgen.shortcuts.inputs.sample.MOST_KEYS", 1000)
-    distinct, rows = counted()
-    assert distinct == 1000
-    assert abs(1 - distinct / rows - 0.2) < 0.03

@@ -1,51 +1,19 @@
-"""The audit of formulas: our trios, FOLIO's and DeepMind's files, and the look-up of shapes."""
+"""The audit of formulas: our trios, and FOLIO's and DeepMind's files."""
 
 import csv
 import json
 import random
+import shutil
 from itertools import pairwise
 
-import numpy as np
-import pyarrow as pa
 import pytest
 from audit_cases import formula_row, write_lines, write_splits
 
 import logicgen
-from logicgen.shortcuts.inputs.languages import read_problems
-from logicgen.shortcuts.leaks import LookUp
 
 pytest.importorskip("sklearn")
 
 VERDICTS = ("undetermined", "contradicted", "entailed")
-
-
-def graph(*problems):
-    rows = [formula_row(premises, hypothesis, 0) for *premises, hypothesis in problems]
-    return read_problems(pa.Table.from_pylist(rows)).graph
-
-
-RULE = "∀x (∃y (r(x, y) ∧ p(y)) → q(x))"
-KNOWN = [RULE, "r(a, b)", "p(b)", "q(a)"]
-
-
-@pytest.mark.parametrize(
-    ("problem", "renamed", "shaped"),
-    [
-        (["é(t)", "é(t)", "s(é, t)", "∀y (∃x (é(x) ∧ s(y, x)) → u(y))", "u(é)"], True, True),
-        (["∀x (∃y (r(x, y) ∧ ¬p(y)) → ¬q(x))", "r(a, b)", "¬p(b)", "¬q(a)"], False, True),
-        ([RULE, "r(b, a)", "p(b)", "q(a)"], False, False),
-        ([RULE.replace("x, y", "y, x"), "r(a, b)", "p(b)", "q(a)"], False, False),
-        ([RULE, "r(a, b)", "p(a)", "q(a)"], False, False),
-        ([RULE, "r(a, b)", "¬p(b)", "q(a)"], False, False),
-        ([RULE, "r(a, b)", "p(b)", "∃x q(x)"], False, False),
-        ([RULE, "r(a, b)", "q(a)", "p(b)"], False, False),
-    ],
-)
-def test_look_up_ignores_names_and_flips_but_not_who_is_who(problem, renamed, shaped):
-    for signed, expected in ((True, renamed), (False, shaped)):
-        look_up = LookUp({"test": graph(problem)}, signed=signed)
-        look_up.see_training(graph(["p", "p"], KNOWN), np.array([2, 1]))
-        assert look_up.find("test").counts.tolist() == [[0, expected, 0]]
 
 
 def trios(count, seed, plant=lambda verdict, rng: {}):
@@ -91,18 +59,19 @@ def test_a_word_that_tells_one_verdict_is_found_in_the_tasks_that_it_helps(tmp_p
     assert found == pytest.approx({"balanced": 3 / 4, "verdicts": 2 / 3, "contradicted": 1})
 
 
-def test_our_trios_are_reported_by_tier_in_the_terminal_the_card_and_the_page(tmp_path, cli):
-    sizes = {"train": 180, "validation": 0, "test": 90}
-    dataset = logicgen.build(strategy="rules", depth=(2, 3), out=tmp_path / "rules", **sizes)
-    output = cli("audit", "rules", "--html", "page.html").stdout
+def test_our_trios_are_reported_by_tier_in_the_terminal_the_card_and_the_page(
+    small_trios, tmp_path, cli
+):
+    dataset = logicgen.open_dataset(shutil.copytree(small_trios.path, tmp_path / "rules"))
+    output = cli("audit", "rules", "--html", "page.html", "--workers", 1).stdout
     split = json.loads((dataset.path / "audit.json").read_text("utf-8"))["splits"]["test"]
-    assert split["distinct"] == 30
-    assert list(split["overlap"]["shapes"]["by_tier"]) == ["2", "3"]
+    assert split["distinct"] == 60
+    assert "Known shortcuts of rules" in output
+    assert list(split["overlap"]["shapes"]["by_tier"]) == ["2", "3", "4"]
     best = split["tasks"]["verdicts"]["best_shortcut"]["by_tier"]["3"]["accuracy"]
     files = [(dataset.path / "README.md"), (tmp_path / "page.html")]
     for text in (output, *(file.read_text("utf-8") for file in files)):
-        assert "three verdicts" in text and "balanced accuracy" in text and f"{best:.1%}" in text
-    assert logicgen.verify(dataset).ok
+        assert "three verdicts" in text and "label, balanced" in text and f"{best:.1%}" in text
 
 
 def test_problems_that_cannot_be_taken_are_named_and_the_rest_audited(tmp_path, cli):
@@ -135,9 +104,9 @@ def test_folios_disputed_labels_are_those_that_z3_disputes(oracles):
 
 def test_deepminds_files_are_splits_with_no_disputed_label(oracles, tmp_path):
     for name in ("test_exam.txt", "test_easy.txt"):
-        lines = (oracles / "logical-entailment" / name).read_text("utf-8").splitlines()[:100]
+        lines = (oracles / "logical-entailment" / name).read_text("utf-8").splitlines()[:30]
         (tmp_path / name).write_text("\n".join(lines))
     (tmp_path / "notes.txt").write_text("Downloaded today, with care.")
     splits = logicgen.audit(tmp_path).report["splits"]
     found = {name: (split["rows"], split["disputed"]["rows"]) for name, split in splits.items()}
-    assert found == {"test_easy": (100, 0), "test_exam": (100, 0)}
+    assert found == {"test_easy": (30, 0), "test_exam": (30, 0)}

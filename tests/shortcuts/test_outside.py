@@ -1,5 +1,6 @@
 """The audit of other people's files."""
 
+import csv
 import json
 
 import pyarrow as pa
@@ -8,8 +9,10 @@ import pytest
 from audit_cases import row, switches, write_lines, write_splits
 
 import logicgen
-from logicgen.shortcuts.inputs import external_files, sample
+from logicgen.shortcuts.audit import examine
+from logicgen.shortcuts.inputs.rows import CONTRADICTED
 from logicgen.shortcuts.inputs.splits import open_input
+from logicgen.shortcuts.report.tables import named_rows
 
 pytest.importorskip("sklearn")
 
@@ -31,27 +34,25 @@ def test_our_rows_give_the_same_figures_as_plain_parquet(sat_copy):
         assert split["mix"]["kind"] == ours["splits"][name]["mix"]["kind"]
 
 
-def test_every_wrong_label_is_named_even_outside_the_sample(tmp_path, cli, monkeypatch):
-    monkeypatch.setattr(sample, "MOST_SAMPLED_ROWS", 10)
-    rows = switches(300)
+def test_every_wrong_label_is_named_even_outside_the_sample(tmp_path):
+    rows = switches(30)
     rows[6] |= {"label": 1, "id": "seventh"}
-    rows[299]["label"] = 0
-    write_lines(tmp_path / "theirs.jsonl", rows)
-    output = cli("audit", "theirs.jsonl", "--out", "report.json").stdout
-    assert "line 7 (id 'seventh'): labelled 1, but the hypothesis does not follow." in output
-    assert "line 300: labelled 0, but the hypothesis follows." in output
-    assert output.splitlines()[-1].startswith("The solver disputes 2 labels")
-    disputed = json.loads((tmp_path / "report.json").read_text("utf-8"))["splits"]["theirs"][
-        "disputed"
-    ]
+    rows[29]["label"] = 0
+    source = open_input(write_lines(tmp_path / "theirs.jsonl", rows))
+    report, _ = examine(source, 1, False, most_rows=2)
+    first, second = named_rows(report["splits"], "disputed", 10)
+    assert first.endswith("line 7 (id 'seventh'): labelled 1, but the hypothesis does not follow.")
+    assert second.endswith("line 30: labelled 0, but the hypothesis follows.")
+    assert report["summary"].startswith("The solver disputes 2 labels")
+    disputed = report["splits"]["theirs"]["disputed"]
     assert [(named["label"], named["solver"]) for named in disputed["named"]] == [(1, 0), (0, 1)]
 
 
 def test_simplelogic_is_read_with_its_depths_as_tiers(tmp_path):
     problem = {"rules": [[["a", "b"], "c"]], "facts": ["a", "b"], "query": "c", "depth": 1}
     rows = [{**problem, "label": 1}, {**problem, "facts": ["a"], "label": 1, "depth": 4}]
-    (tmp_path / "examples.txt").write_text(json.dumps(rows, indent=1))
-    split = logicgen.audit(tmp_path / "examples.txt").report["splits"]["examples"]
+    (tmp_path / "examples.json_test").write_text(json.dumps(rows, indent=1))
+    split = logicgen.audit(tmp_path / "examples.json_test").report["splits"]["test"]
     assert [named["place"][-6:] for named in split["disputed"]["named"]] == ["item 2"]
     assert list(split["best_shortcut"]["by_tier"]) == ["1", "4"]
 
@@ -84,12 +85,21 @@ def test_values_may_be_spelled_as_other_tools_write_them(tmp_path, change):
     assert rows_of(write_lines(tmp_path / "a.jsonl", [GOOD | change])) == [GOOD]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("at_once", [0, 2**20])
-def test_windows_files_are_read_whole_or_streamed(tmp_path, monkeypatch, encoding, at_once):
-    monkeypatch.setattr(external_files, "_MOST_BYTES_AT_ONCE", at_once)
-    (tmp_path / "a.jsonl").write_bytes((f"{json.dumps(GOOD)}\r\n\r\n" * 2).encode(encoding))
-    assert rows_of(tmp_path / "a.jsonl") == [GOOD, GOOD]
+@pytest.mark.parametrize("name", ["a.csv", "a.txt"])
+def test_a_table_may_hold_its_lists_as_python_writes_them(tmp_path, name):
+    with (tmp_path / name).open("w", newline="", encoding="utf-16") as file:
+        header = ["Premises-FOL", "Conclusion-FOL", "label", "tier"]
+        csv.writer(file).writerows([["My rows"], header, [["p -> q", "p"], "~q", "False", ""]])
+    (chunks,) = open_input(tmp_path / name).splits.values()
+    (found,) = next(chunks()).select(["premise_formulas", "label", "given"]).to_pylist()
+    assert found == {"premise_formulas": ["p → q", "p"], "label": 0, "given": CONTRADICTED}
+
+
+def test_the_greater_than_sign_of_deepminds_files_is_implication(tmp_path):
+    (tmp_path / "a.txt").write_text("(p>(q>r)),(~(r)->s),0,1,1,0\r\n")
+    (chunks,) = open_input(tmp_path / "a.txt").splits.values()
+    (found,) = next(chunks()).to_pylist()
+    assert (found["premise_formulas"], found["hypothesis_formula"]) == (["p → (q → r)"], "¬r → s")
 
 
 @pytest.mark.parametrize(
@@ -97,7 +107,7 @@ def test_windows_files_are_read_whole_or_streamed(tmp_path, monkeypatch, encodin
     [
         ('{"label": 1', "not JSON"),
         ("[" * 100_000, "not JSON"),
-        ("3", "not an object"),
+        ("3", "not a JSON object"),
         (json.dumps({"premises": ["a"], "label": 1}), "no premise_clauses"),
         (json.dumps({"premise_formulas": [], "hypothesis_formula": "p", "label": 0}), "mixes"),
         (json.dumps(GOOD | {"label": None}), "no label"),
@@ -115,7 +125,7 @@ def test_windows_files_are_read_whole_or_streamed(tmp_path, monkeypatch, encodin
 def test_a_bad_line_is_named_with_its_fault(tmp_path, cli, line, words):
     (tmp_path / "a.jsonl").write_text(f"{json.dumps(GOOD)}\n{line}\n", "utf-8")
     message = cli("audit", "a.jsonl", code=2).stderr
-    assert "a.jsonl, line 2: " in message
+    assert "a.jsonl, line 2" in message
     assert words in message
 
 
@@ -124,7 +134,9 @@ def test_a_bad_line_is_named_with_its_fault(tmp_path, cli, line, words):
     [
         ("a.jsonl", b"\n", "holds no problem"),
         ("a.parquet", b"PAR1 cut off", "cannot be read as Parquet"),
-        ("a.jsonl.gz", b"\x1f\x8b\x08", "compressed"),
+        ("a.jsonl.gz", b"\x1f\x8b\x08", "unpack it"),
+        ("a.txt", b'[{"label": 1}]', "Name it .json"),
+        ("a.txt", b"(p&q),p,1\n(p&q),p\n", "line 2 needs a premise, a hypothesis and a label"),
     ],
 )
 def test_an_unusable_file_is_refused(tmp_path, cli, name, content, words):
@@ -177,30 +189,11 @@ def test_the_labels_of_other_sets_are_read_by_their_meaning(tmp_path, label, wor
     assert {row["label"] for row in rows_of(write_lines(tmp_path / "a.jsonl", rows))} == {label}
 
 
-@pytest.mark.parametrize("at_once", [0, 2**20])
-@pytest.mark.parametrize(
-    "text",
-    [
-        json.dumps({"version": 1, "tags": ["a"], "examples": [GOOD, GOOD]}),
-        json.dumps({"data": [GOOD, GOOD]}, indent=1),
-        f'{{"data": [{json.dumps(GOOD)},\r\n{json.dumps(GOOD)}]}}',
-        json.dumps(GOOD, indent=2) + "\n" + json.dumps(GOOD, indent=2),
-    ],
-    ids=["one line", "indented", "a row a line", "as jq writes"],
-)
-def test_problems_may_be_wrapped_in_an_object_or_indented(tmp_path, monkeypatch, text, at_once):
-    monkeypatch.setattr(external_files, "_MOST_BYTES_AT_ONCE", at_once)
-    (tmp_path / "a.json").write_bytes(text.encode())
-    assert rows_of(tmp_path / "a.json") == [GOOD, GOOD]
-
-
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        ({"train": [GOOD], "test": [GOOD]}, "under 'train' and 'test'"),
-        ({"data": [GOOD, {"label": 1}]}, "item 2 of 'data': there is no premise_clauses"),
-        ({"first": GOOD, "second": GOOD}, "in an array"),
-        ({name: [value] for name, value in GOOD.items()}, "a whole column"),
+        ({"train": [GOOD], "test": [GOOD]}, "an object of its own"),
+        ({name: [value] for name, value in GOOD.items()}, "the label is [1]"),
         (GOOD | {"label": 2}, "three classes by name"),
     ],
 )
@@ -215,6 +208,8 @@ def test_an_object_with_no_one_reading_is_refused(tmp_path, cli, content, words)
         ("p.6.json p.6.json_test p.6.json_train p.6.json_val", ["train", "val", "test"]),
         ("rp.json_train lp.json_train lp.json_test", ["train_lp", "train_rp", "test_lp"]),
         ("RP/p.json_train RP/p.json_test", ["RP_train", "RP_test"]),
+        ("train.txt validate.txt notes.txt", ["train", "validate"]),
+        ("train.jsonl test.csv verdicts.tsv", ["train", "test"]),
         ("train.jsonl train.json test.json train_config.json", ["train", "test"]),
     ],
 )
@@ -228,9 +223,9 @@ def test_every_split_of_a_folder_is_found_once(tmp_path, files, splits):
 
 def test_a_split_that_cannot_be_read_is_not_left_out_in_silence(tmp_path, caplog):
     write_splits(tmp_path, train=[GOOD])
-    (tmp_path / "test.csv").write_text("label\n1\n")
+    (tmp_path / "test.xlsx").write_text("label\n1\n")
     assert list(open_input(tmp_path).splits) == ["train"]
-    assert "Left out" in caplog.text and "test.csv" in caplog.text
+    assert "Left out" in caplog.text and "test.xlsx" in caplog.text
 
 
 @pytest.mark.parametrize(

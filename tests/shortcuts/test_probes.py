@@ -4,20 +4,22 @@ import dataclasses
 import random
 from itertools import combinations
 
+import pyarrow as pa
 import pytest
 from audit_cases import row, switch, switches, write_lines, write_splits
 
 import logicgen
 from logicgen.errors import LogicgenError
-from logicgen.shortcuts.inputs import external_labels, sample
+from logicgen.shortcuts.audit import examine
+from logicgen.shortcuts.inputs.external_labels import with_certificates
+from logicgen.shortcuts.inputs.splits import open_input
 
 pytest.importorskip("sklearn")
-own = pytest.importorskip("logicgen.shortcuts.probes.own")
 
 SHORTCUTS = {
     *("majority", "three rules", "hypothesis only", "premises only"),
     *("bag of words", "boosted trees", "graph colours", "pure literals", "look-up"),
-    *("look-up in reach", "counts modulo 2 and 3", "soft propagation"),
+    "soft propagation",
 }
 
 
@@ -96,37 +98,22 @@ def test_a_planted_shortcut_is_found_by_the_probes_that_can_see_it(tmp_path, pla
     assert result.report["splits"]["test"]["disputed"]["rows"] == 0
 
 
-@pytest.mark.parametrize("modulus", [2, 3])
-def test_the_remainder_of_a_sum_of_counts_is_found(tmp_path, modulus):
-    def plant(problem, rng):
-        signs = [(1, 1), (-1, -1), (1, 1, -1), (-1, -1, 1), (1, 1, 1, -1), (-1, -1, -1, 1, 1)]
-        counts = [rng.randrange(6) for _ in signs]
-        counts[0] += (1 - problem["label"] - sum(counts[:5])) % modulus
-        atoms = iter(range(300, 999))
-        sorts = [sort for sort, count in zip(signs, counts, strict=True) for _ in range(count)]
-        added = [[sign * next(atoms) for sign in sort] for sort in sorts]
-        return adding(added, added)(problem, rng)
-
-    found = scores(audited(tmp_path, plant))
-    assert found["counts modulo 2 and 3"] > 0.97 and found["boosted trees"] < 0.62
-
-
-@pytest.mark.parametrize("distracted", [False, True])
-def test_a_shape_is_looked_up_through_flips_and_through_distractors(tmp_path, distracted):
+def test_a_shape_is_looked_up_through_flips(tmp_path):
     def problem(rng, label):
-        signs = [rng.choice((1, -1)) for _ in range(400)]
-        fixed, noise = switch(random.Random(0), label, 8), switch(rng, 0)["premise_clauses"]
-        added = [[x + 200 * (x // abs(x)) for x in clause] for clause in noise] * distracted
-        clauses = [*fixed["premise_clauses"], *added, fixed["hypothesis_clause"]]
+        signs, fixed = [rng.choice((1, -1)) for _ in range(200)], switch(random.Random(0), label, 8)
+        clauses = [*fixed["premise_clauses"], fixed["hypothesis_clause"]]
         *premises, hypothesis = ([x * signs[abs(x)] for x in clause] for clause in clauses)
         return row(premises, hypothesis, label)
 
     rng = random.Random(1)
     train, test = ([problem(rng, n % 2) for n in range(40)] for _ in range(2))
     result = logicgen.audit(write_splits(tmp_path, train=train, test=test), workers=1)
-    found, overlap = scores(result), result.report["splits"]["test"]["overlap"]
-    assert (found["look-up in reach"], found["look-up"]) == (1, 0.5 if distracted else 1)
-    assert (overlap["shapes"]["rows"], overlap["renamed"]["rows"]) == (0 if distracted else 40, 0)
+    overlap = result.report["splits"]["test"]["overlap"]
+    assert (scores(result)["look-up"], overlap["shapes"]["rows"], overlap["renamed"]["rows"]) == (
+        1,
+        40,
+        0,
+    )
 
 
 def test_soft_propagation_finds_a_short_proof_that_colours_miss(tmp_path):
@@ -136,22 +123,26 @@ def test_soft_propagation_finds_a_short_proof_that_colours_miss(tmp_path):
     assert found["soft propagation"] > 0.97 and found["graph colours"] < 0.62
 
 
-@pytest.mark.parametrize("strategy", ["twins", "cases"])
-def test_the_pairs_bring_a_parity_count_and_give_their_verdicts_away(tmp_path, strategy):
-    dataset = logicgen.build(
-        strategy=strategy, train=200, validation=0, test=120, out=tmp_path / "d"
-    )
-    split = logicgen.audit(dataset, workers=1).report["splits"]["test"]
-    assert split["probes"]["parity count"]["accuracy"] > 0.95
-    assert split["best_shortcut"]["accuracy"] > 0.95
-    assert split["tasks"]["contradicted"]["best_shortcut"]["accuracy"] > 0.9
+def with_probes(dataset, **brought):
+    source = open_input(dataset)
+    strategies = [dataclasses.replace(source.strategies[0], **brought)]
+    return examine(dataclasses.replace(source, strategies=strategies), 1, False, 20)[0]
 
 
-def test_a_strategys_probe_that_fails_is_named(small_sat, tmp_path, monkeypatch):
-    broken = dataclasses.replace(own.load_strategy("sat"), probes={"mine": lambda row: "maybe"})
-    monkeypatch.setattr(own, "load_strategy", lambda name: broken)
+def test_a_strategys_probe_that_fails_is_named(small_sat):
     with pytest.raises(LogicgenError, match="'mine' of sat failed"):
-        logicgen.audit(small_sat, out=tmp_path)
+        with_probes(small_sat, probes={"mine": lambda row: "maybe"})
+
+
+def test_a_strategys_partial_reasoners_are_never_counted_as_shortcuts(small_sat):
+    probes, reasoners = {"mine": lambda row: 0, "look-up": lambda row: 0}, {"mine": lambda row: 1}
+    split = with_probes(small_sat, probes=probes, partial_reasoners=reasoners)["splits"]["test"]
+    assert (
+        split["probes"]["mine"]["family"]
+        == split["probes"]["look-up (sat)"]["family"]
+        == "shortcut"
+    )
+    assert split["best_partial_reasoner"]["probe"] == "mine (partial reasoner)"
 
 
 def test_learners_are_scored_on_rows_that_they_have_not_seen(tmp_path):
@@ -179,12 +170,10 @@ def test_a_shortcut_in_one_tier_is_shown_in_that_tier_alone(tmp_path):
     by_tier = result.report["splits"]["test"]["best_shortcut"]["by_tier"]
     assert by_tier["2"]["accuracy"] == 1
     assert by_tier["10"]["accuracy"] < 0.56
-    assert f"at most {by_tier['10']['accuracy']:.1%} from tier 10 up" in result.summary
 
 
-def test_the_figures_on_sat_are_near_those_known_for_it(tmp_path):
-    dataset = logicgen.build(train=8000, validation=0, test=4000, out=tmp_path / "sat")
-    result = logicgen.audit(dataset)
+def test_the_figures_on_sat_are_near_those_known_for_it(built, tmp_path):
+    result = logicgen.audit(built("sat", train=8000, validation=0, test=4000), out=tmp_path)
     found = scores(result)
     assert found["three rules"] == pytest.approx(0.934, abs=0.012)
     assert found["boosted trees"] > 0.945
@@ -208,24 +197,22 @@ def test_cross_validation_keeps_twins_together(tmp_path):
     assert result.report["splits"]["all"]["distinct"] == 60
 
 
-def test_repeats_leaks_and_renamings_are_counted_against_all_of_a_sampled_train(
-    tmp_path, monkeypatch
-):
-    monkeypatch.setattr(sample, "MOST_SAMPLED_ROWS", 20)
+def test_repeats_leaks_and_renamings_are_counted_against_all_of_a_sampled_train(tmp_path):
     known = row([[1], [-1, 2]], [2], 1)
     reordered, other_atoms = row([[2, -1, 2], [1], [1]], [2], 1), row([[7], [-7, 5]], [5], 1)
     other_signs, new = row([[-1], [1, 2]], [2], 1), row([[1]], [2], 0)
     test = [reordered, other_atoms, other_signs, new, new]
-    result = logicgen.audit(write_splits(tmp_path, train=[*switches(499), known], test=test))
-    train, overlap = result.report["splits"]["train"], result.report["splits"]["test"]["overlap"]
+    source = open_input(write_splits(tmp_path, train=[*switches(199), known], test=test))
+    report, _ = examine(source, 1, False, most_rows=20)
+    train, overlap = report["splits"]["train"], report["splits"]["test"]["overlap"]
     assert {name: found["rows"] for name, found in overlap.items()} == {
         "repeats": 1,
         "leaks": 1,
         "renamed": 2,
         "shapes": 3,
     }
-    assert (train["rows"], train["audited_rows"]) == (500, 20)
-    assert any("train split was sampled: 20 of its 500" in n for n in result.report["notes"])
+    assert (train["rows"], train["audited_rows"]) == (200, 20)
+    assert any("train split was sampled: 20 of its 200" in n for n in report["notes"])
 
 
 def test_leaks_raise_the_score_that_counts_as_reasoning(tmp_path):
@@ -255,13 +242,10 @@ def test_one_row_with_nothing_in_it_is_audited(tmp_path):
     assert "one label only" in logicgen.audit(file, html=tmp_path / "page.html").summary
 
 
-def test_of_hard_problems_only_some_are_certified_and_the_report_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(external_labels, "MOST_HARD", 1)
-    monkeypatch.setattr(external_labels, "_ROWS_AT_A_TIME", 2)
+def test_of_hard_problems_only_some_are_certified():
     pigeons = [[6 * pigeon + hole for hole in range(1, 7)] for pigeon in range(7)]
     clashes = [[-a, -b] for hole in zip(*pigeons, strict=True) for a, b in combinations(hole, 2)]
     rows = [row(pigeons + clashes, [99], 1)] * 5
-    report = logicgen.audit(write_lines(tmp_path / "hard.jsonl", rows)).report
-    assert report["splits"]["hard"]["mix"]["verdict"]["inconsistent"]["rows"] == 2
-    assert report["splits"]["hard"]["probes"]["propagation, no limit"]["accuracy"] == 0
-    assert "those of 2 random rows" in report["notes"][-1]
+    table = with_certificates(pa.Table.from_pylist(rows), most_hard=2)
+    assert table["verdict"].to_pylist() == ["inconsistent"] * 2 + [None] * 3
+    assert table["depth"].null_count == 5

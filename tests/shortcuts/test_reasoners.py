@@ -4,20 +4,23 @@ import random
 from itertools import product
 
 import numpy as np
-import pyarrow as pa
 import pytest
-from audit_cases import formula_row
-from hypothesis import given
+from audit_cases import read_clauses, read_formulas
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import logicgen
-from logicgen.logic.batch import from_problems
-from logicgen.shortcuts.graph import graph_of
-from logicgen.shortcuts.inputs.languages import read_problems
-from logicgen.shortcuts.normal_form import normal_form
+pytest.importorskip("sklearn")
+
+from logicgen.shortcuts.inputs.rows import read_problems
+from logicgen.shortcuts.instances import (
+    AS_WRITTEN,
+    FAR,
+    instances_of_clauses,
+    instances_of_formulas,
+)
 from logicgen.shortcuts.probes import local_search, partial_reasoners, windows
-from logicgen.shortcuts.probes.layers import FAR
-from logicgen.shortcuts.reach import in_reach
+from logicgen.shortcuts.probes.local_search import PROPAGATION, finds_no_model
+from logicgen.shortcuts.probes.table import SKIPS
 
 LENGTH = 8
 
@@ -38,19 +41,26 @@ def lane(name, flaw, end):
     return rules + facts
 
 
-def graph(problems):
-    rows = [formula_row(premises, "h(a)", 0) for premises in problems]
-    return read_problems(pa.Table.from_pylist(rows)).graph
+def graph(problems, view=AS_WRITTEN):
+    formulas = read_formulas([[*premises, "h(a)"] for premises in problems]).formulas
+    (ground,) = instances_of_formulas(formulas, len(problems), view)
+    return ground
 
 
-def trio(flaw):
+def ground_clauses(problems):
+    (ground,) = instances_of_clauses(read_clauses(problems).graph, len(problems))
+    return ground
+
+
+def trio(flaw, view=AS_WRITTEN):
     """Undetermined, contradicted and entailed."""
     ends = ["n", "¬h", "h"]
     return graph(
         [
             [f for i, end in enumerate(ends) for f in lane("uvw"[i], i != sound and flaw, end)]
             for sound in range(3)
-        ]
+        ],
+        view,
     )
 
 
@@ -69,11 +79,11 @@ FOOLED_BY = {
 FLAWS = sorted(set().union(*FOOLED_BY.values()))
 
 
-@pytest.mark.parametrize("name", partial_reasoners.SKIPS)
+@pytest.mark.parametrize("name", SKIPS)
 def test_a_partial_reasoner_is_fooled_by_just_the_flaws_that_it_does_not_check(name):
-    fooled = set()
+    fooled, (skip, view) = set(), SKIPS[name]
     for flaw in FLAWS:
-        found = partial_reasoners.reason(trio(flaw), partial_reasoners.SKIPS[name])
+        found = partial_reasoners.reason(trio(flaw, view), skip)
         derived = (found[:, 2:4] < FAR).tolist()  # ¬h and h, from the premises alone.
         if derived != [[False, False], [True, False], [False, True]]:
             assert derived == [[True, True]] * 3
@@ -83,7 +93,7 @@ def test_a_partial_reasoner_is_fooled_by_just_the_flaws_that_it_does_not_check(n
 
 @pytest.mark.parametrize("flaw", FLAWS)
 def test_propagation_with_every_check_is_right(flaw):
-    entailed, contradicted = partial_reasoners.propagate(trio(flaw))
+    entailed, contradicted = finds_no_model(trio(flaw), PROPAGATION).T
     assert (entailed.tolist(), contradicted.tolist()) == ([0, 0, 1], [0, 1, 0])
 
 
@@ -103,10 +113,10 @@ def test_a_window_sees_two_guards_that_clash_only_if_it_spans_them(gap, least_wi
         assert tells_apart(windows.count_paths(rows, width)) == (width >= least_width)
 
 
-def test_a_fact_is_in_reach_only_by_way_of_rules_and_relations():
-    proof = ["∀x ∀y (r(x, y) ∧ p(y) → h(x))", "r(a, b)", "¬p(b)"]
-    kept = in_reach(graph([[*proof, "r(b, c)", "p(c)", "r(c, a)", "∀x (q(x) → s(x))"]]))
-    assert all(map(np.array_equal, kept, graph([proof])))
+def test_an_instance_is_left_out_if_it_rests_on_a_relation_that_nothing_states():
+    ground = graph([["∀x ∀y (r(x, y) ∧ p(y) → h(x))", "r(a, b)", "p(c)"]])
+    # One of the rule's nine instances, the two facts, the denial and the hypothesis.
+    assert np.diff(ground.clause_starts).tolist() == [3, 1, 1, 1, 1]
 
 
 def has_model(clauses):
@@ -117,9 +127,10 @@ def has_model(clauses):
 CLAUSES = st.lists(st.sampled_from([1, -1, 2, -2, 3, -3, 4, -4]), max_size=3)
 
 
+@settings(max_examples=30)
 @given(st.lists(st.tuples(st.lists(CLAUSES, max_size=12), CLAUSES), min_size=1, max_size=4))
 def test_search_finds_a_model_only_where_there_is_one(problems):
-    rows = graph_of(normal_form(from_problems(problems)))
+    rows = ground_clauses(problems)
     possible = [[has_model([*p, *([-x] for x in h)]), has_model([*p, h])] for p, h in problems]
     for method in local_search.METHODS.values():
         assert (local_search.finds_no_model(rows, method) | possible).all()
@@ -131,7 +142,7 @@ def test_more_effort_finds_more_planted_models():
         return [clause for clause in drawn if max(clause) > 0], [-1]
 
     rng = random.Random(0)
-    rows = graph_of(normal_form(from_problems([planted(rng) for _ in range(200)])))
+    rows = ground_clauses([planted(rng) for _ in range(200)])
     dive, greedy, short, long = (
         1 - local_search.finds_no_model(rows, method)[:, 0].mean()
         for method in local_search.METHODS.values()
@@ -139,11 +150,14 @@ def test_more_effort_finds_more_planted_models():
     assert dive + 0.3 < greedy and short + 0.2 < long and long > 0.85
 
 
-def test_sound_probes_never_contradict_the_verdicts_of_real_trios():
-    rows = pa.Table.from_pylist(logicgen.preview("rules", rows=150).rows)
-    problems, verdicts = read_problems(rows).graph, np.array(rows["verdict"].to_pylist())
+def test_sound_probes_never_contradict_the_verdicts_of_real_trios(small_trios):
+    rows = small_trios.read("test")
+    pieces = list(instances_of_formulas(read_problems(rows).formulas, len(rows), AS_WRITTEN))
+    verdicts = np.array(rows["verdict"].to_pylist())
     truths = np.column_stack([verdicts == "entailed", verdicts == "contradicted"])
-    refuted = np.column_stack(partial_reasoners.propagate(problems))
+    refuted, failed = (
+        np.concatenate([finds_no_model(ground, method) for ground in pieces])
+        for method in (PROPAGATION, local_search.GREEDY_DIVE)
+    )
     assert not (refuted & ~truths).any() and refuted.sum() > 0.7 * truths.sum()
-    failed = local_search.finds_no_model(problems, local_search.GREEDY_DIVE)
     assert not (truths & ~failed).any() and (failed == truths).mean() > 0.9

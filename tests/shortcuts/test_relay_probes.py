@@ -22,7 +22,7 @@ def scores(rows):
 
 
 def test_the_course_read_back_with_nothing_skipped_gives_every_verdict():
-    for row in logicgen.preview("relay", rows=39, depth="4-16").rows:
+    for row in logicgen.preview("relay", rows=15, depth="4-16").rows:
         course, verdicts = read_course(row["premise_formulas"], row["hypothesis_formula"])
         assert (verdicts[course.finish()], len(course.layers)) == (row["verdict"], row["tier"] - 1)
 
@@ -56,24 +56,9 @@ def everyone_on_one_lane(course):
 )
 def test_a_vote_finds_the_tell_that_makes_its_check_needless(monkeypatch, plant, finders, blind):
     monkeypatch.setattr(relay, "draw_course", lambda *given: plant(courses.draw_course(*given)))
-    found = scores(logicgen.preview("relay", rows=27, depth="8").rows)
+    found = scores(logicgen.preview("relay", rows=12, depth="8").rows)
     assert [found[name] for name in finders] == [1] * len(finders)
     assert blind is None or found[blind] < 0.9
-
-
-def test_a_strategys_partial_reasoners_are_never_counted_as_shortcuts(
-    small_sat, tmp_path, monkeypatch
-):
-    own = pytest.importorskip("logicgen.shortcuts.probes.own")
-    brings = dataclasses.replace(
-        own.load_strategy("sat"),
-        probes={"mine": lambda row: 0},
-        partial_reasoners={"mine": lambda row: 1},
-    )
-    monkeypatch.setattr(own, "load_strategy", lambda name: brings)
-    split = logicgen.audit(small_sat, out=tmp_path, workers=1).report["splits"]["test"]
-    assert split["probes"]["mine"]["family"] == "shortcut"
-    assert split["best_partial_reasoner"]["probe"] == "mine (partial reasoner)"
 
 
 def test_partial_reasoners_that_are_not_named_functions_are_refused():

@@ -3,6 +3,10 @@
 import json
 import random
 
+import pyarrow as pa
+
+from logicgen.shortcuts.inputs.rows import read_problems
+
 
 def write_lines(path, rows):
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -16,6 +20,19 @@ def row(premises, hypothesis, label, **more):
 
 def formula_row(premises, hypothesis, label, /, **more):
     return {"premise_formulas": premises, "hypothesis_formula": hypothesis, "label": label, **more}
+
+
+def read_clauses(problems):
+    """What the audit makes of these (premises, hypothesis) pairs."""
+    clause = pa.list_(pa.int32())
+    schema = pa.schema({"premise_clauses": pa.list_(clause), "hypothesis_clause": clause})
+    return read_problems(pa.Table.from_pylist([row(*each, 0) for each in problems], schema))
+
+
+def read_formulas(problems):
+    """The same, for lists of formulas that end with the hypothesis."""
+    rows = [formula_row(premises, hypothesis, 0) for *premises, hypothesis in problems]
+    return read_problems(pa.Table.from_pylist(rows))
 
 
 def switch(rng, label, length=5):

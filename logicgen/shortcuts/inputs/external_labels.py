@@ -1,125 +1,95 @@
 """What the solver says of other people's rows, which come with no certificate."""
 
-import itertools
-from typing import Any
-
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from ...errors import UsageError
 from ...logic.batch import Batch, from_columns, starts_of
 from ...logic.certify import certify, decide
 from ...logic.difficulty import depths
 from ...logic.formulas import certify as formula_logic
-from ...logic.formulas.batch import Formulas, from_trees
-from ...logic.formulas.syntax import parse_formula
 from ...logic.kernel.workspace import NONE
-from ..normal_form import normal_form
-from .languages import CLAUSES, CONTRADICTED, ENTAILED, FORMULAS, TRUTHS, Truths, has_formulas
-from .stored_formulas import formulas_of
+from ..graph import graph_of_clauses, normalised
+from ..scores import Json
+from .rows import CONTRADICTED, ENTAILED, TRUTHS, Truths, has_formulas, read_formulas
 
 MOST_NAMED = 100
-MOST_HARD = 200
-_ROWS_AT_A_TIME = 200
 
 
-class Objections:
-    """A split's wrong labels and unreadable problems: how many `rows`, and the first `named`."""
+def checked(chunk: pa.Table, objections: Json) -> pa.Table:
+    """The rows that can be decided, each with a `truth` that agrees with its given label.
 
-    def __init__(self) -> None:
-        self.disputed: dict[str, Any] = {"rows": 0, "named": []}
-        self.skipped: dict[str, Any] = {"rows": 0, "named": []}
-
-    def check(self, chunk: pa.Table) -> pa.Table:
-        """The rows that can be decided, with each one's `truth`: as given, or else as solved."""
-        reasons = chunk["reason"].to_pylist()
-        readable = np.flatnonzero([reason is None for reason in reasons])
-        solved = np.zeros(len(chunk), np.int8)
-        try:
-            solved[readable] = _solve(chunk.take(readable))
-        except UsageError:  # Some problem is too large to ground.
-            for row in readable.tolist():
-                try:
-                    solved[row] = _solve(chunk.slice(row, 1))[0]
-                except UsageError as error:
-                    reasons[row] = str(error)
-        skipped = zip(chunk.select(["place", "id"]).to_pylist(), reasons, strict=True)
-        _note(self.skipped, [{**row, "reason": reason} for row, reason in skipped if reason])
-        kept = np.array([reason is None for reason in reasons])
-        return self._dispute(chunk.filter(kept), solved[kept])
-
-    def _dispute(self, chunk: pa.Table, solved: Truths) -> pa.Table:
-        labels, given = chunk["label"].to_numpy(), chunk["given"].fill_null(-1).to_numpy()
-        implied = np.where(labels, ENTAILED, solved == CONTRADICTED)
-        truths = np.where(given < 0, implied, given).astype(np.int8)
-        wrong = np.flatnonzero(truths != solved)
-        named = chunk.select(["place", "id", "label"]).take(wrong).to_pylist()
-        for found, row in zip(named, wrong, strict=True):
-            found["solver"] = int(solved[row] == ENTAILED)
-            if given[row] >= 0:
-                found |= {"verdict": TRUTHS[given[row]], "solver_verdict": TRUTHS[solved[row]]}
-        _note(self.disputed, named)
-        return chunk.append_column("truth", [truths])
+    The others are noted in `objections` as "skipped", and wrong labels as "disputed".
+    """
+    reasons, solved = chunk["reason"].to_pylist(), np.zeros(len(chunk), np.int8)
+    readable = np.flatnonzero(chunk["reason"].is_null().to_numpy())
+    try:
+        solved[readable] = _solve(chunk.take(readable)) if len(readable) else []
+    except UsageError:  # Some problem is too large to ground, so find out which.
+        for row in readable.tolist():
+            try:
+                solved[row] = _solve(chunk.take([row]))[0]
+            except UsageError as error:
+                reasons[row] = str(error)
+    places = zip(chunk.select(["place", "id"]).to_pylist(), reasons, strict=True)
+    skipped = [{**row, "reason": reason} for row, reason in places if reason]
+    kept = np.array([reason is None for reason in reasons])
+    chunk, solved = chunk.filter(kept), solved[kept]
+    labels, given = chunk["label"].to_numpy(), chunk["given"].fill_null(-1).to_numpy()
+    truths = np.where(given < 0, np.where(labels, ENTAILED, solved == CONTRADICTED), given)
+    wrong = np.flatnonzero(truths != solved)
+    disputed = chunk.select(["place", "id", "label"]).take(wrong).to_pylist()
+    for found, row in zip(disputed, wrong, strict=True):
+        found["solver"] = int(solved[row] == ENTAILED)
+        if given[row] >= 0:
+            found |= {"verdict": TRUTHS[given[row]], "solver_verdict": TRUTHS[solved[row]]}
+    for noted, rows in ((objections["skipped"], skipped), (objections["disputed"], disputed)):
+        noted["rows"] += len(rows)
+        noted["named"] += rows[: MOST_NAMED - len(noted["named"])]
+    return chunk.append_column("truth", [truths.astype(np.int8)])
 
 
-def _note(found: dict[str, Any], rows: list[dict[str, Any]]) -> None:
-    found["rows"] += len(rows)
-    found["named"] += rows[: MOST_NAMED - len(found["named"])]
+def _clauses_of(rows: pa.Table) -> Batch:
+    """The solver needs small atom numbers, which other people's clauses may not have."""
+    return Batch(*normalised(graph_of_clauses(from_columns(rows)))[:3])
 
 
-def _solve(rows: pa.Table) -> NDArray[np.int8]:
-    if not len(rows):
-        return np.zeros(0, np.int8)
+def _solve(rows: pa.Table) -> Truths:
     if has_formulas(rows):
-        verdicts = formula_logic.decide(_parsed(rows), np.arange(len(rows))).verdicts
+        verdicts = formula_logic.decide(read_formulas(rows), np.arange(len(rows))).verdicts
         return np.minimum(verdicts, ENTAILED)  # type: ignore[arg-type]
-    literals, starts, problem_starts = batch = normal_form(from_columns(rows))
+    literals, starts, problem_starts = batch = _clauses_of(rows)
     truths = ENTAILED * decide(batch, np.arange(len(rows))).labels
-    # With the hypothesis among the premises, an empty clause follows just if it is contradicted.
+    # A hypothesis is contradicted if an empty clause follows once it is among the premises.
     starts = np.insert(starts, problem_starts[1:], starts[problem_starts[1:]])
     asserted = Batch(literals, starts, starts_of(np.diff(problem_starts) + 1))
     truths[truths == 0] = decide(asserted, np.flatnonzero(truths == 0)).labels
     return truths
 
 
-def _parsed(rows: pa.Table) -> Formulas:
-    texts, starts = formulas_of(rows)
-    trees = list(map(parse_formula, texts.to_pylist()))
-    return from_trees(trees[start:end] for start, end in itertools.pairwise(starts))
-
-
-def with_certificates(sample: pa.Table) -> pa.Table:
+def with_certificates(sample: pa.Table, most_hard: int = 200) -> pa.Table:
     """Add `verdict` and `core`, and for clauses `kind` and `depth`.
 
-    The core of a hard problem costs a hundred times its label. So rows are certified in random
-    order until MOST_HARD have needed python-sat, and the rest get their depth alone.
+    The core of a hard problem costs a hundred times as much as its label. So once `most_hard` rows
+    have needed python-sat, the remaining rows get only their depth.
     """
-    problems = sample.select(FORMULAS if has_formulas(sample) else CLAUSES).combine_chunks()
-    order = np.argsort(sample["priority"].to_numpy(), kind="stable")
     parts, hard = [], 0
-    for start in range(0, len(order), _ROWS_AT_A_TIME):
-        part, calls = _certify(problems.take(order[start : start + _ROWS_AT_A_TIME]))
-        parts.append(part)
-        if (hard := hard + calls) >= MOST_HARD:
+    for start in range(0, len(sample), most_hard):
+        rows = sample[start : start + most_hard]
+        if has_formulas(rows):
+            parts.append(formula_logic.certify(formulas := read_formulas(rows)))
+            hard += formula_logic.decide(formulas, np.arange(len(rows))).solver_calls
+        else:
+            parts.append(certify(batch := _clauses_of(rows)))
+            hard += decide(batch, np.arange(len(rows))).solver_calls
+        parts[-1] = parts[-1].select(["verdict", "core", *["kind"] * (not has_formulas(rows))])
+        if hard >= most_hard:
             break
-    certified, places = pa.concat_tables(parts), np.argsort(order)
+    certified, places = pa.concat_tables(parts), np.arange(len(sample))
     certified = certified.take(pa.array(places, mask=places >= len(certified)))
     for name in certified.column_names:
         sample = sample.append_column(name, certified[name])
     if has_formulas(sample):
         return sample
-    rounds = depths(normal_form(from_columns(problems)), np.arange(len(sample)))
+    rounds = depths(_clauses_of(sample), places)
     return sample.append_column("depth", pa.array(rounds, mask=rounds == NONE))
-
-
-def _certify(rows: pa.Table) -> tuple[pa.Table, int]:
-    """The certificates, and how many of the problems needed python-sat."""
-    everything = np.arange(len(rows))
-    if has_formulas(rows):
-        formulas = _parsed(rows)
-        found = formula_logic.certify(formulas).select(["verdict", "core"])
-        return found, formula_logic.decide(formulas, everything).solver_calls
-    batch = normal_form(from_columns(rows))
-    found = certify(batch).select(["verdict", "kind", "core"])
-    return found, decide(batch, everything).solver_calls

@@ -1,10 +1,11 @@
-"""Other people's problems, as rows like ours: clauses, formulas, SimpleLogic's or FOLIO's."""
+"""Other people's problems as rows like ours. `_LAYOUTS` lists the sets of columns that are read."""
 
+import ast
+import contextlib
 import itertools
-import json
 import re
 import reprlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,36 +14,31 @@ import pyarrow as pa
 from ...errors import UsageError
 from ...logic.formulas.syntax import parse_problem
 from ...rows.entailment import COLUMNS, FORMULA_COLUMNS, PAIR, TRIO
-from .external_files import Records, read_records
-from .languages import CLAUSES, CONTRADICTED, ENTAILED, FORMULAS, UNDETERMINED
+from ...tables import Record, csv_rows, header_line, read_table, under_header
+from ...text_files import read_text
+from .rows import CLAUSES, CONTRADICTED, ENTAILED, FORMULAS, UNDETERMINED
 
-Record = dict[str, Any]
+Fields = dict[str, Any]
 
-_CLAUSAL, _FORMULAIC = (*CLAUSES, "label"), (*FORMULAS, "label")
-_SIMPLELOGIC = ("rules", "facts", "query", "label")
-_FOLIO = ("premises-fol", "conclusion-fol", "label")
-_FORMATS = (_CLAUSAL, _FORMULAIC, _FOLIO, _SIMPLELOGIC)
+SPLIT_SUFFIX = re.compile(r"\.(?:jsonl?|txt)_(train|test|val|valid|validation|dev|eval)$", re.I)
+"""SimpleLogic keeps the JSON of a split in a file such as rows.json_train."""
 _NAMES = ("id", "pair", "trio", "strategy")
-_OPTIONAL = (*_NAMES, "tier", "premises", "hypothesis")
-_READ = (*itertools.chain(*_FORMATS), *_OPTIONAL, "depth", "conclusion")
+_KEPT = (*_NAMES, *CLAUSES, *FORMULAS, "label", "tier", "premises", "hypothesis")
 # `given` is the verdict that a label names, and `reason` says why a problem cannot be read.
 _OURS = [("place", pa.string()), ("given", pa.int8()), ("reason", pa.string())]
-_SCHEMAS = {
-    needed[0]: pa.schema(
-        [*((c.name, c.type) for c in columns if c.name in (*needed, *_OPTIONAL)), *_OURS]
-    )
-    for needed, columns in ((_CLAUSAL, (*COLUMNS, PAIR)), (_FORMULAIC, (*FORMULA_COLUMNS, TRIO)))
-}
-_ENTAILED = "entailed|entailment|entails?|proved|provable|valid|follows"
-# Three-way sets part the rest into the refuted and the open. Neither is entailed.
+_CLAUSE_SCHEMA, _FORMULA_SCHEMA = (
+    pa.schema([*((column.name, column.type) for column in columns if column.name in _KEPT), *_OURS])
+    for columns in ((*COLUMNS, PAIR), (*FORMULA_COLUMNS, TRIO))
+)
+_FOLLOWS = "entailed|entailment|entails?|proved|provable|valid|follows"
+# The first pattern takes "1.0" and "proved". The last takes "0" and "not_entailed", which do not
+# say whether the hypothesis is contradicted.
 _LABELS = {
-    re.compile(rf"(label_)?1(\.0)?|true|yes|{_ENTAILED}"): ENTAILED,
+    re.compile(rf"(label_)?1(\.0)?|true|yes|{_FOLLOWS}"): ENTAILED,
     re.compile(r"disproved|refuted|contradict(ion|ed|ory|s)"): CONTRADICTED,
     re.compile(r"neutral|unknown|uncertain|undetermined"): UNDETERMINED,
-    re.compile(rf"(label_)?0(\.0)?|false|no|(not|non|no|un|in)_?({_ENTAILED})"): None,
+    re.compile(rf"(label_)?0(\.0)?|false|no|(not|non|no|un|in)_?({_FOLLOWS})"): None,
 }
-_LAYOUT = "Give one object for each problem, on lines or in an array"
-_LARGEST = 2**31 - 1
 
 
 class RowReader:
@@ -50,158 +46,131 @@ class RowReader:
 
     def __init__(self) -> None:
         self._atoms: dict[str, int] = {}
-        self._language: str | None = None
+        self._schema: pa.Schema | None = None
 
     def read(self, files: Sequence[Path]) -> Iterator[pa.Table]:
-        """Chunks of rows, each with its `place`."""
         for path in files:
-            records = itertools.starmap(_unwrapped, read_records(path, _READ))
-            rows = itertools.starmap(self._row, itertools.chain.from_iterable(records))
-            empty = True
+            rows, is_empty = map(self._row, _records(path)), True
             while chunk := list(itertools.islice(rows, 2000)):
-                empty = False
-                yield pa.Table.from_pylist(chunk, _SCHEMAS[str(self._language)])
-            if empty:
+                is_empty = False
+                yield pa.Table.from_pylist(chunk, self._schema)
+            if is_empty:
                 raise UsageError(f"{path} holds no problem. Name another file, or remove this one.")
 
-    def _row(self, place: str, record: Any) -> Record:
+    def _row(self, record: Record) -> Fields:
+        fields = {name: value for name, value in record.fields.items() if value not in (None, "")}
         try:
-            row = _row(record, self._atoms)
+            needed = next((names for names in _LAYOUTS if names[0] in record.fields), CLAUSES)
+            if missing := [name for name in (*needed, "label") if name not in fields]:
+                raise ValueError(
+                    f"there is no {missing[0]}. Each problem needs a row or an object of its own, "
+                    f"with a label and one of these: {'; '.join(map(', '.join, _LAYOUTS))}"
+                )
+            verdict = _verdict(fields["label"])
+            row = {name: _text(fields.get(name)) for name in _NAMES}
+            row |= {"label": int(verdict == ENTAILED), "tier": _tier(fields, "tier")}
+            # A label of 1 may belong to a two-way task, so it names no verdict.
+            row |= {"given": None if verdict == ENTAILED else verdict, "place": _text(record.place)}
+            row |= _LAYOUTS[needed](fields, self._atoms)
         except ValueError as error:
-            raise UsageError(f"{place}: {error}.") from None
-        language = CLAUSES[0] if CLAUSES[0] in row else FORMULAS[0]
-        self._language = self._language or language
-        if language != self._language:
-            raise UsageError(f"{place}: the data mixes clauses and formulas. Audit them apart.")
-        return {**row, "place": _text(place)}
+            raise UsageError(f"{record.place}: {error}.") from None
+        schema = _CLAUSE_SCHEMA if CLAUSES[0] in row else _FORMULA_SCHEMA
+        self._schema = self._schema or schema
+        if schema is not self._schema:
+            raise UsageError(
+                f"{record.place}: the data mixes clauses and formulas. Audit them apart."
+            )
+        return row
 
 
-def _unwrapped(place: str, record: Any) -> Records:
-    """The record itself, or the problems that it holds, as in {"samples": [...]}."""
-    if not isinstance(record, dict) or _is_problem(record):
-        yield place, record
-        return
-    lists = [
-        name
-        for name, value in record.items()
-        if isinstance(value, list) and any(map(_is_problem, value))
-    ]
-    if len(lists) > 1:
-        raise UsageError(
-            f"{place} holds problems under {' and '.join(map(repr, lists[:5]))}. Save each array "
-            "as a file of its own, such as train.json, and name their folder."
-        )
-    if not lists:
-        yield place, record
-    for name in lists:
-        for number, item in enumerate(record[name], 1):
-            yield f"{place}, item {number} of {name!r}", item
-
-
-def _is_problem(value: Any) -> bool:
-    names = (name.strip().lower() for name in value) if isinstance(value, dict) else ()
-    return any(name == needed[0] for name in names for needed in _FORMATS)
-
-
-def _row(record: Any, atoms: dict[str, int]) -> Record:
-    if not isinstance(record, dict):
-        raise ValueError(f"{reprlib.repr(record)} is not an object. Give one for each problem")
-    record = {name.strip().lower(): value for name, value in record.items()}
-    needed = next((names for names in _FORMATS if names[0] in record), _CLAUSAL)
-    if missing := [name for name in needed if record.get(name) is None]:
-        formats = (", ".join(names[:-1]).replace("-fol", "-FOL") for names in _FORMATS)
-        raise ValueError(
-            f"there is no {missing[0].replace('-fol', '-FOL')}. A problem needs a label and one "
-            f"of these sets of columns: {'; '.join(formats)}. {_LAYOUT}"
-        )
-    if isinstance(record["label"], list | dict):
-        raise ValueError(f"the label is a whole column. {_LAYOUT}")
-    given = _verdict(record["label"])
-    if needed == _FOLIO and given is None and "false" in str(record["label"]).lower():
-        given = CONTRADICTED
-    if needed in (_FORMULAIC, _FOLIO):
-        row = _formulaic(record, *needed[:2])
+def _records(path: Path) -> Iterator[Record]:
+    """A .txt file with no header is as Evans et al. (2018) write theirs: `(p>q),(~(p)|q),1,…`."""
+    known = [names[0] for names in _LAYOUTS]
+    if path.suffix.lower() != ".txt":
+        yield from read_table(path, known, ".json" if SPLIT_SUFFIX.match(path.suffix) else None)
+    elif (text := read_text(path)).lstrip().startswith(("{", "[")):
+        raise UsageError(f"{path} holds JSON, but a .txt file is read as a table. Name it .json.")
+    elif header_line(rows := csv_rows(text, path), known):
+        yield from under_header(rows, known, path)
     else:
-        row = _simplelogic(record, atoms) if needed == _SIMPLELOGIC else _clausal(record)
-    row |= {name: _text(record.get(name)) for name in _NAMES}
-    if needed == _FOLIO:  # The questions on one story are no independent evidence.
-        row[TRIO.name] = " ".join(row[FORMULAS[0]])
-    # Outside FOLIO, label 1 may as well belong to a two-way task.
-    named = given if needed == _FOLIO or given != ENTAILED else None
-    return {**row, "label": int(given == ENTAILED), "given": named}
+        for line, cells in rows.items():
+            if len(cells) < 3:
+                raise UsageError(f"{path}, line {line} needs a premise, a hypothesis and a label.")
+            # Their ">" is an implication, which our parser spells "→". An arrow "->" stays.
+            premise, hypothesis = (re.sub("(?<!-)>", "→", cell) for cell in cells[:2])
+            fields = {FORMULAS[0]: [premise], FORMULAS[1]: hypothesis, "label": cells[2]}
+            yield Record(f"{path}, line {line}", line, fields)
 
 
-def _formulaic(record: Record, premises: str, hypothesis: str) -> Record:
-    written = record[premises]
+def _clauses(fields: Fields, atoms: dict[str, int]) -> Fields:
+    listed = _list(fields[CLAUSES[0]], CLAUSES[0], "[[1], [-1, 2]]")
+    clauses = [_clause(clause, f"a clause of {CLAUSES[0]}") for clause in listed]
+    clauses.append(_clause(fields[CLAUSES[1]], CLAUSES[1]))
+    texts = [" ∨ ".join(map(str, clause)).replace("-", "¬") for clause in clauses]
+    return {CLAUSES[0]: clauses[:-1], CLAUSES[1]: clauses[-1], **_sentences(fields, texts)}
+
+
+def _formulas(fields: Fields, atoms: dict[str, int], names: Sequence[str] = FORMULAS) -> Fields:
+    written = fields[names[0]]
     if isinstance(written, str) and not written.lstrip().startswith("["):
         written = [line for line in written.splitlines() if line.strip()]
-    texts = [*_list(written, premises, '["p -> q", "p"]'), record[hypothesis]]
+    texts = [*_list(written, names[0], '["p -> q", "p"]'), fields[names[1]]]
     if wrong := [text for text in texts if not isinstance(text, str)]:
         raise ValueError(f'{reprlib.repr(wrong[0])} is no formula. Give text, such as "p -> q"')
     try:
-        *formulas, goal = map(str, parse_problem([_text(text) or "" for text in texts]))
+        texts = list(map(str, parse_problem([_text(text) or "" for text in texts])))
     except UsageError as error:
         return {FORMULAS[0]: [], "reason": str(error).partition("\n")[0]}
-    return {
-        **dict(zip(FORMULAS, (formulas, goal), strict=True)),
-        "premises": _sentences(record) or formulas,
-        "hypothesis": _text(record.get("hypothesis") or record.get("conclusion")) or goal,
-        "tier": _tier(record, "tier"),
-    }
+    return {FORMULAS[0]: texts[:-1], FORMULAS[1]: texts[-1], **_sentences(fields, texts)}
 
 
-def _sentences(record: Record) -> list[str] | None:
-    given = record.get("premises")
-    given = [given] if isinstance(given, str) else given
-    return [_text(sentence) or "" for sentence in given] if isinstance(given, list) else None
+def _folio(fields: Fields, atoms: dict[str, int]) -> Fields:
+    """FOLIO's "False" means contradicted. The questions on one story count as one trio."""
+    row, label = _formulas(fields, atoms, ("premises_fol", "conclusion_fol")), fields["label"]
+    given = CONTRADICTED if "false" in str(label).lower() else _verdict(label)
+    return row | {"given": given, TRIO.name: " ".join(row[FORMULAS[0]])}
 
 
-def _clausal(record: Record) -> Record:
-    clauses = _list(record["premise_clauses"], "premise_clauses", "[[1], [-1, 2]]")
-    premises = [_clause(clause, "A clause of premise_clauses") for clause in clauses]
-    hypothesis = _clause(record["hypothesis_clause"], "hypothesis_clause")
-    sentences = _sentences(record)
-    return {
-        "premise_clauses": premises,
-        "hypothesis_clause": hypothesis,
-        "premises": list(map(_formula, premises)) if sentences is None else sentences,
-        "hypothesis": _text(record.get("hypothesis")) or _formula(hypothesis),
-        "tier": _tier(record, "tier"),
-    }
-
-
-def _simplelogic(record: Record, atoms: dict[str, int]) -> Record:
+def _simplelogic(fields: Fields, atoms: dict[str, int]) -> Fields:
     def atom(name: Any) -> int:
         if type(name) not in (str, int):
             raise ValueError(f"{reprlib.repr(name)} is no atom. Give a word or a number")
         return atoms.setdefault(str(name).strip(), len(atoms) + 1)
 
-    premises, sentences = [], []
-    for rule in _list(record["rules"], "rules", '[[["a", "b"], "c"]]'):
+    clauses, texts = [], []
+    for rule in _list(fields["rules"], "rules", '[[["a", "b"], "c"]]'):
         if not (isinstance(rule, list) and len(rule) == 2 and isinstance(rule[0], list)):
             raise ValueError(f'{reprlib.repr(rule)} is no rule. Write it as [["a", "b"], "c"]')
-        body, head = rule
-        premises.append([*(-atom(name) for name in body), atom(head)])
-        sentences.append(f"If {' and '.join(map(str, body))} then {head}.")
-    for fact in _list(record["facts"], "facts", '["a", "b"]'):
-        premises.append([atom(fact)])
-        sentences.append(f"{fact}.")
-    return {
-        "premise_clauses": premises,
-        "hypothesis_clause": [atom(record["query"])],
-        "premises": list(map(_text, sentences)),
-        "hypothesis": _text(f"{record['query']}."),
-        "tier": _tier(record, "depth"),
-    }
+        clauses.append([*(-atom(name) for name in rule[0]), atom(rule[1])])
+        texts.append(f"If {' and '.join(map(str, rule[0]))} then {rule[1]}.")
+    for fact in [*_list(fields["facts"], "facts", '["a", "b"]'), fields["query"]]:
+        clauses.append([atom(fact)])
+        texts.append(f"{fact}.")
+    row = {CLAUSES[0]: clauses[:-1], CLAUSES[1]: clauses[-1], "tier": _tier(fields, "depth")}
+    return row | _sentences({}, texts)
+
+
+_LAYOUTS: dict[tuple[str, ...], Callable[[Fields, dict[str, int]], Fields]] = {
+    CLAUSES: _clauses,
+    FORMULAS: _formulas,
+    ("premises_fol", "conclusion_fol"): _folio,
+    ("rules", "facts", "query"): _simplelogic,
+}
+
+
+def _sentences(fields: Fields, texts: list[str]) -> Fields:
+    """The row's own English, or else `texts`, which are the premises and then the hypothesis."""
+    premises = fields.get("premises", texts[:-1])
+    listed = premises if isinstance(premises, list) else [premises]
+    hypothesis = fields.get("hypothesis", fields.get("conclusion", texts[-1]))
+    *premises, hypothesis = (_text(sentence) or "" for sentence in (*listed, hypothesis))
+    return {"premises": premises, "hypothesis": hypothesis}
 
 
 def _list(value: Any, name: str, example: str) -> list[Any]:
-    if isinstance(value, str) and value.lstrip().startswith("["):
-        # A list that has been through a CSV file.
-        try:
-            return json.loads(value)
-        except (ValueError, RecursionError):
-            pass
+    if isinstance(value, str):  # A list that has been through a CSV file.
+        with contextlib.suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+            value = ast.literal_eval(value.strip())
     if not isinstance(value, list):
         raise ValueError(f"{name} is {reprlib.repr(value)}. Give a list, such as {example}")
     return value
@@ -209,8 +178,6 @@ def _list(value: Any, name: str, example: str) -> list[Any]:
 
 def _clause(value: Any, name: str) -> list[int]:
     literals = _list(value, name, "[-1, 2]")
-    if all(type(literal) is int and 0 < abs(literal) <= _LARGEST for literal in literals):
-        return literals
     numbers = [_whole(literal) or 0 for literal in literals]
     if 0 in numbers:
         raise ValueError(
@@ -221,39 +188,35 @@ def _clause(value: Any, name: str) -> list[int]:
 
 
 def _whole(value: Any) -> int | None:
-    """3, 3.0 and "3" are all 3. None for what is no 32-bit whole number."""
+    """3, 3.0 and "3" all give 3. Anything that is no 32-bit whole number gives None."""
     try:
         number = float(value)
     except (TypeError, ValueError, OverflowError):
         return None
-    fits = number.is_integer() and abs(number) <= _LARGEST and not isinstance(value, bool)
+    fits = number.is_integer() and abs(number) < 2**31 and not isinstance(value, bool)
     return int(number) if fits else None
 
 
-def _verdict(value: Any) -> int | None:
-    """None for a label that says only that the hypothesis does not follow."""
-    word = re.sub(r"(?<=[a-z])[-\s]+", "_", str(value).strip().lower().removesuffix("."))
+def _verdict(label: Any) -> int | None:
+    # "Not entailed." becomes "not_entailed".
+    word = re.sub(r"(?<=[a-z])[-\s]+", "_", str(label).strip().lower().removesuffix("."))
     for spellings, verdict in _LABELS.items():
         if spellings.fullmatch(word):
             return verdict
     raise ValueError(
-        f"the label is {reprlib.repr(value)}. Use 1 or 0, true or false, or entailed or "
-        "not_entailed. Give three classes by name, as sets number them in different ways"
+        f"the label is {reprlib.repr(label)}. Use 1 or 0, true or false, or entailed or "
+        "not_entailed. Give three classes by name, since datasets number them in different ways"
     )
 
 
-def _tier(record: Record, name: str) -> int | None:
-    value = record.get(name)
-    if _whole(value) is None and str(value) not in ("None", "nan", ""):
+def _tier(fields: Fields, name: str) -> int | None:
+    value = fields.get(name)
+    if _whole(value) is None and str(value) not in ("None", "nan"):
         raise ValueError(f"{name} is {reprlib.repr(value)}. Give a whole number, or leave it out")
     return _whole(value)
 
 
 def _text(value: Any) -> str | None:
-    """With plain spaces. JSON can spell half of a surrogate pair, which Arrow refuses."""
+    """The value with plain spaces. Half a surrogate pair, which Arrow refuses, becomes "?"."""
     words = [] if value is None else str(value).split()
     return " ".join(words).encode(errors="replace").decode() or None
-
-
-def _formula(clause: Sequence[int]) -> str:
-    return " ∨ ".join(map(str, clause)).replace("-", "¬")

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pyarrow as pa
@@ -19,18 +19,21 @@ from ...progress import warn
 from ...rows import entailment, relation
 from ...rows.row_type import check_columns, has_nulls
 from ...sources import DatasetSource, open_dataset
-from .external_files import holds_sequents
-from .external_rows import RowReader
-from .languages import CLAUSES, FORMULAS
+from ...strategies.interface import Strategy
+from ...strategies.registry import REMOVED, load_strategy
+from ...tables import SUFFIXES
+from .external_rows import SPLIT_SUFFIX, RowReader
+from .rows import CLAUSES, FORMULAS
 
-_SUFFIXES = (".jsonl", ".ndjson", ".parquet")
 _METADATA = (*REPORTS, "dataset_info", "dataset_infos", "dataset_dict", "state")
 _NOT_DATA = {f"{name}.json" for name in _METADATA}
 _UNUSED = ("proof", "countermodel", "countermodel_atoms", "individuals")
+_REMOVED = "was removed because a parity count solves it"
 _NEVER_NULL = ("premises", "hypothesis", "verdict", *CLAUSES, *FORMULAS, "left", "right")
+# It finds "train" in rp_train and "valid" in validate, but nothing in constrained or devices.
 _ROLE = re.compile(r"(?<![a-z])(train|test|valid|(val|dev|eval)(?![a-z]))")
-_BARE_SPLIT = re.compile(r"train|test|val|valid|validation|dev|eval", re.IGNORECASE)
-_SPLIT_SUFFIX = re.compile(rf"\.(?:jsonl?|txt)_({_BARE_SPLIT.pattern})$", re.IGNORECASE)
+_BARE_SPLITS = ("train", "test", "val", "valid", "validation", "dev", "eval")
+# The end of train-00000-of-00002.
 _SHARD_NUMBER = re.compile(r"-\d{3,}(-of-\d+.*)?$")
 
 
@@ -42,19 +45,17 @@ class AuditInput:
     files: list[Path]
     dataset: Dataset | None = None
     """None for other people's data."""
-
-    @property
-    def row_type(self) -> str:
-        return self.dataset.manifest.row_type if self.dataset else "entailment"
+    strategies: list[Strategy] = field(default_factory=list)
+    untried: list[str] = field(default_factory=list)
+    """A sentence on each of the dataset's strategies whose own probes cannot be run."""
 
     @property
     def training(self) -> list[str]:
-        """The splits that learners are fitted on. The first role in a name is the split's."""
         return [name for name in self.splits if _role(name) == "train"]
 
 
 def _role(name: str) -> str | None:
-    """As in rp_train, which is for training, and test_like_train, which is not."""
+    """The first role in the name: rp_train is for training, and test_like_train is not."""
     found = _ROLE.search(name.lower())
     return found and found[0]
 
@@ -65,13 +66,21 @@ def open_input(source: DatasetSource) -> AuditInput:
         return _outside(path, {_stem(path, [path]): [path]})
     if path.is_dir() and not (path / MANIFEST).exists():
         return _outside(path, _find_splits(path))
-    if path.suffix in (*_SUFFIXES, ".json", ".txt") and not path.exists():
+    if path.suffix in SUFFIXES and not path.exists():
         raise UsageError(f"There is no file {path}. Check the path.")
     dataset = open_dataset(path.parent if path.is_file() else source)
     manifest = dataset.manifest
     splits = {name: functools.partial(_checked_chunks, dataset, name) for name in manifest.splits}
     files = [dataset.path / name for name in manifest.files]
-    return AuditInput(manifest.about.name, dataset.digest, {**splits}, files, dataset)
+    found = AuditInput(manifest.about.name, dataset.digest, {**splits}, files, dataset)
+    for name in manifest.about.summaries:
+        try:
+            if isinstance(strategy := load_strategy(name), Strategy):
+                found.strategies.append(strategy)
+        except LogicgenError:
+            why = _REMOVED if name in REMOVED else "is not installed"
+            found.untried.append(f"The strategy {name} {why}, and its own probes were not run.")
+    return found
 
 
 def _checked_chunks(dataset: Dataset, split: str) -> Iterator[pa.Table]:
@@ -105,21 +114,20 @@ def _is_malformed(table: pa.Table, labels: int) -> bool:
 
 
 def _find_splits(folder: Path) -> dict[str, list[Path]]:
-    """Files as in train.jsonl, data/train-00000-of-00002.parquet and train/0000.parquet."""
-    visible = [
-        file
-        for file in sorted([*folder.glob("[!.]*"), *folder.glob("[!.]*/[!.]*")])
-        if file.is_file() and file.name not in _NOT_DATA
-    ]
-    files = [f for f in visible if f.suffix.lower() in _SUFFIXES or _SPLIT_SUFFIX.match(f.suffix)]
-    files = files or [f for f in visible if f.suffix.lower() == ".txt" and holds_sequents(f)]
-    # Beside those, a .json file is mostly metadata or a copy, unless it is named as a new split.
-    known = {_split_of(file, folder, files) for file in files}
-    files += [
-        file
-        for file in visible
-        if file.suffix.lower() == ".json" and (not known or _is_new_split(file, folder, known))
-    ]
+    """Find files such as train.jsonl, data/train-00000-of-00002.parquet and train/0000.parquet."""
+    listed = sorted([*folder.glob("[!.]*"), *folder.glob("[!.]*/[!.]*")])
+    visible = [file for file in listed if file.is_file() and file.name not in _NOT_DATA]
+
+    def ending(*suffixes: str) -> list[Path]:
+        return [file for file in visible if file.suffix.lower() in suffixes]
+
+    # Notes and metadata share the later suffixes, so those are read if there is nothing better.
+    files = ending(".jsonl", ".ndjson", ".parquet")
+    files += [file for file in visible if SPLIT_SUFFIX.match(file.suffix)]
+    files = files or [f for f in ending(".txt") if _role(f.stem)] or ending(".json")
+    files = files or ending(".csv", ".tsv")
+    new = set(_BARE_SPLITS) - {_split_of(file, folder, files).lower() for file in files}
+    files += [f for f in ending(*SUFFIXES) if _split_of(f, folder, [f]).lower() in new]
     if not files:
         raise UsageError(
             f"{folder} has no {MANIFEST}, and no .jsonl or .parquet file. Name a folder that "
@@ -127,31 +135,25 @@ def _find_splits(folder: Path) -> dict[str, list[Path]]:
         )
     splits: dict[str, list[Path]] = {}
     for file in [file for file in files if file.parent == folder] or files:
-        splits.setdefault(_split_of(file, folder, files), []).append(file)
-    read = {file for found in splits.values() for file in found}
-    unread = [f for f in visible if f not in read and _role(f.name.partition(".")[0])]
-    if unread := [f for f in unread if _split_of(f, folder, files) not in splits]:
-        warn(f"Left out, though named like a split: {', '.join(map(str, unread[:5]))}.")
-    for name, found in splits.items():
-        if len({file.suffix for file in found}) > 1:
+        splits.setdefault(name := _split_of(file, folder, files), []).append(file)
+        if file.suffix != splits[name][0].suffix:
             raise UsageError(
                 f"{folder} has the split {name} in two formats, which may be the same rows twice. "
                 "Keep one format in the folder."
             )
-    return dict(sorted(splits.items(), key=lambda split: _rank(split[0])))
-
-
-def _is_new_split(file: Path, folder: Path, known: set[str]) -> bool:
-    name = _split_of(file, folder, [file])
-    return bool(_BARE_SPLIT.fullmatch(name)) and name not in known
+    named = [file for file in visible if _role(file.name.partition(".")[0])]
+    if unread := [file for file in named if _split_of(file, folder, files) not in splits]:
+        warn(f"Left out, though named like a split: {', '.join(map(str, unread[:5]))}.")
+    order = sorted(splits, key=lambda name: (_role(name) != "train", _role(name) == "test", name))
+    return {name: splits[name] for name in order}
 
 
 def _stem(file: Path, files: list[Path]) -> str:
     """A file's name, less its shard number. SimpleLogic's rows.json_train gives train."""
-    suffix = _SPLIT_SUFFIX.match(file.suffix)
+    suffix = SPLIT_SUFFIX.match(file.suffix)
     if not suffix:
         return _SHARD_NUMBER.sub("", file.stem)
-    stems = {f.stem for f in files if f.parent == file.parent and _SPLIT_SUFFIX.match(f.suffix)}
+    stems = {f.stem for f in files if f.parent == file.parent and SPLIT_SUFFIX.match(f.suffix)}
     return suffix[1] if len(stems) < 2 else f"{suffix[1]}_{file.stem}"
 
 
@@ -161,10 +163,6 @@ def _split_of(file: Path, folder: Path, files: list[Path]) -> str:
         return stem
     # In rp/train.jsonl the folder is a subset, whose training and test rows must not be pooled.
     return f"{parent}_{stem}" if _role(stem) and _role(stem) != _role(parent) else parent
-
-
-def _rank(split: str) -> tuple[bool, bool, str]:
-    return _role(split) != "train", _role(split) == "test", split
 
 
 def _outside(path: Path, splits: dict[str, list[Path]]) -> AuditInput:

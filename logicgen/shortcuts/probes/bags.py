@@ -1,117 +1,47 @@
-"""Bags of hashed tokens, one for each row, as Arrow lists and then as a sparse matrix.
-
-An entry of a bag packs a token's bucket and its count into one number, which halves the memory.
-"""
-
-from typing import Any
+"""Bags of hashed tokens, as sparse matrices with a row for each problem."""
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
+import pyarrow.compute as pc
+from scipy.sparse import csr_matrix
+from sklearn.feature_extraction.text import HashingVectorizer
 
-from ...jit import jit, jit_inner
-from ...logic.batch import Ints, bytes_of, lists
-from ...rng import mix
-from ..normal_form import Words
+from ...logic.batch import Ints, lists
+from ..graph import Words
 
 BUCKETS = 2**20
 _MOST_COUNT = 2**11 - 1
-_U = np.uint64
+# The tokens of "Al: ¬p ∨ q" are al, the colon, ¬p, ∨ and q.
+_WORDS = HashingVectorizer(
+    token_pattern=r"¬?\w+|\S", n_features=BUCKETS, alternate_sign=False, norm=None, dtype=np.int32
+)
 
 
-def bags_of(tokens: Ints, starts: Ints) -> pa.ListArray:
-    """Count the buckets in `tokens` between each start and the next."""
-    return lists(*_count_tokens(tokens, starts))
+def bags_of(tokens: Words, starts: Ints) -> csr_matrix:
+    """log(1 + count) of the tokens between each start and the next."""
+    entries = np.ones(len(tokens), np.float32), (tokens % BUCKETS).astype(np.int32), starts.copy()
+    counts = csr_matrix(entries, (len(starts) - 1, BUCKETS))
+    counts.sum_duplicates()
+    return counts.log1p()
 
 
-def as_sparse(bags: pa.Array | pa.ChunkedArray) -> Any:
-    """A matrix of log(1 + count), with a column for each bucket."""
-    from scipy.sparse import csr_matrix
+def count_words(texts: pa.Array) -> pa.ListArray:
+    """Count the words of each string, or list of strings, as a column that a sample can hold.
 
-    starts, entries = flatten(bags)
-    packed = entries.to_numpy()
-    values = np.log1p(packed // BUCKETS, dtype=np.float32)
-    return csr_matrix((values, packed % BUCKETS, starts), (len(bags), BUCKETS))
-
-
-def word_bags(sentences: pa.Array) -> pa.ListArray:
-    """The words and marks of each string, or list of strings, whatever their case."""
-    if pa.types.is_list(sentences.type):
-        rows, sentences = flatten(sentences)
-    else:
-        rows = np.arange(len(sentences) + 1, dtype=np.int32)
-    tokens, starts = _split_words(*bytes_of(sentences))
-    return bags_of(tokens, starts[rows])
+    An entry packs a word's bucket and its count into one number. `word_bags` unpacks them.
+    """
+    joined = pc.binary_join(texts, " ") if pa.types.is_list(texts.type) else texts
+    pieces = pc.ascii_split_whitespace(joined)
+    # scikit-learn is slow, so it is given each distinct piece once. It refuses an empty list.
+    distinct = pieces.flatten().dictionary_encode()
+    words = _WORDS.transform([*distinct.dictionary.to_pylist(), ""])
+    entries = np.ones(len(distinct), np.int32), np.array(distinct.indices), np.array(pieces.offsets)
+    counts = csr_matrix(entries, (len(texts), words.shape[0])) @ words
+    return lists(counts.indptr, counts.indices + BUCKETS * counts.data.clip(max=_MOST_COUNT))
 
 
-def literal_bags(clauses: pa.Array) -> pa.ListArray:
-    """The literals of each clause, or list of clauses: the words of data that has no text."""
-    starts, items = flatten(clauses)
-    if pa.types.is_list(items.type):
-        inner, items = flatten(items)
-        starts = inner[starts]
-    return bags_of(items.to_numpy() % BUCKETS, starts)
-
-
-def hash_strings(strings: pa.Array) -> Words:
-    return _hash_strings(*bytes_of(strings))
-
-
-def flatten(column: pa.Array | pa.ChunkedArray) -> tuple[Ints, pa.Array]:
-    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    starts = array.offsets.to_numpy()
-    return starts - starts[0], array.flatten()
-
-
-@jit_inner
-def bucket_of(token: np.uint64) -> int:
-    return np.int32(token % _U(BUCKETS))  # type: ignore[return-value]
-
-
-@jit
-def _hash_strings(text: NDArray[np.uint8], starts: Ints) -> Words:
-    hashes = np.ones(len(starts) - 1, np.uint64)
-    for string in range(len(hashes)):
-        for i in range(starts[string], starts[string + 1]):
-            hashes[string] = mix(hashes[string] + _U(text[i]))
-    return hashes
-
-
-@jit
-def _split_words(text: NDArray[np.uint8], starts: Ints) -> tuple[Ints, Ints]:
-    """Letters, digits and whatever is not ASCII make up words. Any other mark is a word alone."""
-    tokens, token_starts = np.empty(starts[-1] - starts[0], np.int32), np.zeros_like(starts)
-    count = 0
-    for string in range(len(starts) - 1):
-        word, end = _U(0), starts[string + 1]
-        for i in range(starts[string], end + 1):
-            byte = text[i] if i < end else 32
-            if 97 <= byte | 32 <= 122 or 48 <= byte <= 57 or byte > 127:
-                word = word * _U(257) + _U(byte if byte > 127 else byte | 32)
-                continue
-            if word:
-                tokens[count], word = bucket_of(mix(word)), _U(0)
-                count += 1
-            if byte > 32:
-                tokens[count] = bucket_of(mix(_U(byte)))
-                count += 1
-        token_starts[string + 1] = count
-    return tokens[:count], token_starts
-
-
-@jit
-def _count_tokens(tokens: Ints, starts: Ints) -> tuple[Ints, Ints]:
-    entries, entry_starts = np.empty_like(tokens), np.zeros_like(starts)
-    counts = np.zeros(BUCKETS, np.int16)
-    end = 0
-    for row in range(len(starts) - 1):
-        for i in range(starts[row], starts[row + 1]):
-            if not counts[tokens[i]]:
-                entries[end] = tokens[i]
-                end += 1
-            counts[tokens[i]] = min(counts[tokens[i]] + 1, _MOST_COUNT)
-        for i in range(entry_starts[row], end):
-            bucket = entries[i]
-            entries[i], counts[bucket] = bucket + BUCKETS * counts[bucket], 0
-        entry_starts[row + 1] = end
-    return entry_starts, entries[:end].copy()
+def word_bags(column: pa.ChunkedArray) -> csr_matrix:
+    packed = column.combine_chunks()
+    counts, buckets = np.divmod(packed.values.to_numpy(), BUCKETS)
+    entries = np.log1p(counts, dtype=np.float32), buckets, np.array(packed.offsets)
+    return csr_matrix(entries, (len(column), BUCKETS))

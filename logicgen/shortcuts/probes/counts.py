@@ -1,137 +1,138 @@
 """Counts and overlaps: what can be seen of a problem without following any chain of premises."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
 
-from ...jit import jit, jit_inner
-from ...logic.batch import Batch, size
-from ..normal_form import atom_count, literal_slots
+from ...logic.batch import Ints, starts_of
+from ..graph import HYPOTHESIS, NO_INTS, PREMISE, Graph, columns_of, normalised, owners_of, sums_of
 
-OF_PREMISES = (
-    *("premises", "literals", "atoms", "negations", "written_premises", "written_literals"),
-    *("units", "binaries", "ternaries", "longest", "first_length", "last_length"),
-    *("tautologies", "all_positive", "all_negative", "definite", "facts"),
-    *("opposite_units", "pure_atoms", "lone_atoms", "most_uses", "unit_uses", "unit_denials"),
-)
-OF_HYPOTHESIS = ("length", "written_length", "denied", "tautology")
-OVERLAPS = (
-    *("same", "least_same", "most_same", "opposite", "least_opposite", "most_opposite", "absent"),
-    *("same_units", "opposed_units", "same_binaries", "opposed_binaries"),
-    *("agreeing", "opposing", "most_shared", "subsets", "first_touching", "last_touching"),
-)
-NAMES = (*OF_PREMISES, *OF_HYPOTHESIS, *OVERLAPS)
+Values = NDArray[Any]
+Counts = dict[str, Values]
 
-Counts = NDArray[Any]
-_COUNTS = np.dtype([(name, np.int32) for name in NAMES])
-_USES = np.dtype([(name, np.int32) for name in ("uses", "units", "binaries", "clause", "asked")])
+_MOST_PURE_ROUNDS = 100
 
 
-def count(written: Batch, normal: Batch) -> Counts:
-    """One record for each problem, from the problems as written and in normal form."""
-    counts = np.zeros(size(normal), _COUNTS)
-    _count(normal, np.zeros(literal_slots(normal), _USES), counts)
-    starts, hypotheses = written.clause_starts, written.problem_starts[1:] - 1
-    counts["written_premises"] = hypotheses - written.problem_starts[:-1]
-    counts["written_literals"] = starts[hypotheses] - starts[written.problem_starts[:-1]]
-    counts["written_length"] = starts[hypotheses + 1] - starts[hypotheses]
-    return counts
+class Occurrences:
+    """Which literals each distinct premise holds, with arguments ignored, as one sparse matrix."""
+
+    def __init__(self, written: Graph) -> None:
+        graph = normalised(written._replace(terms=NO_INTS, term_starts=NO_INTS))
+        self._written, self._columns = written, 2 * starts_of(graph.symbols)
+        places = columns_of(graph, starts_of(graph.symbols))
+        entries = np.ones(len(places), np.int32), places, graph.clause_starts
+        clauses = csr_matrix(entries, (len(graph.roles), self._columns[-1]))
+        self._premises = clauses[graph.roles == PREMISE]
+        self._rows = starts_of(sums_of(graph.roles == PREMISE, graph.problem_starts))
+        self._asked = clauses.T @ (graph.roles == HYPOTHESIS) > 0
+        self._negation = np.arange(self._columns[-1]) ^ 1
+        self._lengths = np.diff(self._premises.indptr)
+        self._uses, self._units, self._binaries = (
+            self._premises.T @ chosen
+            for chosen in (self._lengths > 0, self._lengths == 1, self._lengths == 2)
+        )
+
+    def of_premises(self) -> Counts:
+        premises, lengths, uses, units = self._premises, self._lengths, self._uses, self._units
+        is_positive, against = self._negation % 2, uses[self._negation]
+        positives, is_given = premises @ is_positive, self._written.roles == PREMISE
+        places = np.arange(len(lengths)) - self._rows[owners_of(self._rows)]
+        by_premise = {
+            "premises": lengths >= 0,
+            "literals": lengths,
+            "negations": lengths - positives,
+            "units": lengths == 1,
+            "binaries": lengths == 2,
+            "ternaries": lengths == 3,
+            "first_length": lengths * (places == 0),
+            "last_length": lengths * (np.roll(places, -1) == 0),
+            "tautologies": premises.multiply(premises[:, self._negation]).getnnz(axis=1) > 0,
+            "all_positive": positives == lengths,
+            "all_negative": positives == 0,
+            "definite": positives == 1,
+            "facts": (positives == 1) & (lengths == 1),
+        }
+        by_literal = {
+            "atoms": is_positive * (uses + against > 0),
+            "clashing_units": is_positive * units * units[self._negation],
+            "pure_atoms": (uses > 0) & (against == 0),
+            "lone_atoms": (uses == 1) & (against == 0),
+            "unit_uses": units * uses,
+            "unit_denials": units * against,
+        }
+        return self._totals(by_premise, by_literal) | {
+            "longest": _most(lengths, self._rows),
+            "most_uses": _most(uses, self._columns),
+            "written_premises": sums_of(is_given, self._written.problem_starts),
+            "written_literals": self._written_literals(PREMISE),
+        }
+
+    def of_hypothesis(self) -> Counts:
+        asked, is_negative = self._asked, self._negation % 2 == 0
+        by_literal = {"length": asked, "denied": asked & is_negative}
+        return self._totals({}, by_literal) | {
+            "tautology": _most(asked & asked[self._negation], self._columns),
+            "written_length": self._written_literals(HYPOTHESIS),
+        }
+
+    def overlaps(self) -> Counts:
+        """How the premises use the literals of the hypothesis, and their opposites."""
+        asked, denied, uses = self._asked, self._asked[self._negation], self._uses
+        same, opposite = self._premises @ asked, self._premises @ denied
+        counts, owners = np.diff(self._rows), owners_of(self._rows)
+        places, touches = np.arange(len(same)) - self._rows[owners], same + opposite > 0
+        found = self._totals(
+            {"agreeing": same > 0, "opposing": opposite > 0, "subsets": same == self._lengths},
+            {"absent": asked & (uses + uses[self._negation] == 0)},
+        )
+        for name, side in (("same", asked), ("opposite", denied)):
+            kinds = {"uses": uses, "units": self._units, "binaries": self._binaries}
+            found |= self._totals({}, {f"{name}_{k}": v * side for k, v in kinds.items()})
+            found[f"most_{name}"] = _most(uses * side, self._columns)
+            unused = counts[owners_of(self._columns)] - uses
+            found[f"least_{name}"] = counts - _most(unused * side, self._columns)
+        earliness = _most((counts[owners] - places) * touches, self._rows)
+        return found | {
+            "most_shared": _most(same, self._rows),
+            "first_touching": (counts + 1 - earliness) * (earliness > 0),
+            "last_touching": _most((places + 1) * touches, self._rows),
+        }
+
+    def three_rules(self) -> NDArray[np.bool_]:
+        """The hypothesis is a tautology, a premise is a subset of it, or two units are opposite."""
+        clashes = (side * side[self._negation] for side in (self._asked, self._units))
+        subsets = self._premises @ self._asked == self._lengths
+        return _most(sum(clashes), self._columns) + _most(subsets, self._rows) > 0
+
+    def purity(self) -> Counts:
+        """What is left once the premises with a pure literal are dropped, again and again.
+
+        A literal is pure if its negation is in no clause, so no refutation can use its clauses.
+        """
+        found = {}
+        for name, assumed in (("denied", self._asked[self._negation]), ("alone", False)):
+            left, starts, rounds = self._premises, self._rows, np.zeros(len(self._rows) - 1)
+            for _ in range(_MOST_PURE_ROUNDS):
+                occurs = (left.T @ np.ones(left.shape[0], np.int32) > 0) | assumed
+                if (kept := left @ ~occurs[self._negation] == 0).all():
+                    break
+                rounds += _most(~kept, starts)
+                left, starts = left[kept], starts_of(sums_of(kept, starts))
+            found[f"{name}_premises"], found[f"{name}_rounds"] = np.diff(starts), rounds
+            found[f"{name}_literals"] = np.diff(left.indptr[starts])
+        return found
+
+    def _totals(self, by_premise: Counts, by_literal: Counts) -> Counts:
+        found = {name: sums_of(values, self._rows) for name, values in by_premise.items()}
+        return found | {name: sums_of(values, self._columns) for name, values in by_literal.items()}
+
+    def _written_literals(self, role: int) -> Values:
+        graph = self._written
+        return sums_of(np.diff(graph.clause_starts) * (graph.roles == role), graph.problem_starts)
 
 
-def as_matrix(counts: Counts, names: Sequence[str]) -> NDArray[np.float32]:
-    return np.column_stack([counts[name] for name in names]).astype(np.float32)
-
-
-def three_rules(counts: Counts) -> NDArray[np.bool_]:
-    """The hypothesis is a tautology, a premise is a subset of it, or two units are opposite."""
-    return counts["tautology"] + counts["subsets"] + counts["opposite_units"] > 0
-
-
-@jit_inner
-def _count_hypothesis(batch: Batch, clause: int, table: NDArray[Any], row: Any) -> None:
-    for i in range(batch.clause_starts[clause], batch.clause_starts[clause + 1]):
-        literal = batch.literals[i]
-        table[literal].asked = 1
-        row.length += 1
-        row.denied += literal < 0
-        row.tautology |= table[-literal].asked
-
-
-@jit_inner
-def _count_premise(batch: Batch, clause: int, table: NDArray[Any], row: Any) -> None:
-    length = batch.clause_starts[clause + 1] - batch.clause_starts[clause]
-    row.premises += 1
-    positive = same = opposite = tautology = 0
-    for i in range(batch.clause_starts[clause], batch.clause_starts[clause + 1]):
-        this, negated = table[batch.literals[i]], table[-batch.literals[i]]
-        this.clause = row.premises
-        this.uses += 1
-        this.units += length == 1
-        this.binaries += length == 2
-        positive += batch.literals[i] > 0
-        same += this.asked
-        opposite += negated.asked
-        tautology |= negated.clause == row.premises
-    row.literals += length
-    row.negations += length - positive
-    row.units += length == 1
-    row.binaries += length == 2
-    row.ternaries += length == 3
-    row.longest = max(row.longest, length)
-    row.first_length = length if row.premises == 1 else row.first_length
-    row.last_length = length
-    row.tautologies += tautology
-    row.all_positive += positive == length
-    row.all_negative += positive == 0
-    row.definite += positive == 1
-    row.facts += positive == 1 and length == 1
-    row.agreeing += same > 0
-    row.opposing += opposite > 0
-    row.most_shared = max(row.most_shared, same)
-    row.subsets += same == length
-    if same + opposite:
-        row.first_touching = row.first_touching if row.first_touching else row.premises
-        row.last_touching = row.premises
-
-
-@jit_inner
-def _count_literal(literal: int, table: NDArray[Any], row: Any) -> None:
-    this, negated = table[literal], table[-literal]
-    if literal > 0:
-        row.atoms += this.uses + negated.uses > 0
-        row.opposite_units += this.units * negated.units
-        row.pure_atoms += (this.uses > 0) != (negated.uses > 0)
-        row.lone_atoms += this.uses + negated.uses == 1
-    row.most_uses = max(row.most_uses, this.uses)
-    row.unit_uses += this.units * this.uses
-    row.unit_denials += this.units * negated.uses
-    if this.asked:
-        row.same += this.uses
-        row.least_same = min(row.least_same, this.uses)
-        row.most_same = max(row.most_same, this.uses)
-        row.opposite += negated.uses
-        row.least_opposite = min(row.least_opposite, negated.uses)
-        row.most_opposite = max(row.most_opposite, negated.uses)
-        row.absent += this.uses + negated.uses == 0
-        row.same_units += this.units
-        row.opposed_units += negated.units
-        row.same_binaries += this.binaries
-        row.opposed_binaries += negated.binaries
-
-
-@jit
-def _count(batch: Batch, table: NDArray[Any], counts: Counts) -> None:
-    for problem in range(len(counts)):
-        row, atoms = counts[problem], atom_count(batch, problem)
-        for literal in range(-atoms, atoms + 1):
-            uses = table[literal]
-            uses.uses = uses.units = uses.binaries = uses.clause = uses.asked = 0
-        hypothesis = batch.problem_starts[problem + 1] - 1
-        _count_hypothesis(batch, hypothesis, table, row)
-        for clause in range(batch.problem_starts[problem], hypothesis):
-            _count_premise(batch, clause, table, row)
-        row.least_same = row.least_opposite = row.premises
-        for literal in range(-atoms, atoms + 1):
-            _count_literal(literal, table, row)
+def _most(values: Values, starts: Ints) -> Values:
+    """The greatest of each run of values, or 0 for an empty run."""
+    return np.maximum.reduceat(np.append(values, 0), starts[:-1]) * (np.diff(starts) > 0)

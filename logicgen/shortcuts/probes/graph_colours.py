@@ -5,54 +5,77 @@ each literal takes in the colours of its clauses and of its negation's, and then
 in those of its literals. A literal with terms is coloured by those too.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix, vstack
 
 from ...jit import jit, jit_inner
-from ...logic.batch import Ints
+from ...logic.batch import Ints, starts_of
 from ...rng import mix
-from ..graph import PREMISE, Graph
-from ..normal_form import Words
-from .bags import bags_of, bucket_of
+from ..graph import ENTRY, PREMISE, Graph, Words, set_default
+from .bags import bags_of
 
 _U = np.uint64
-# Rounds, whether signs are seen, and whether individuals are told apart by what is said of them.
-# Where they are, each colour soon takes in the whole problem, and so never recurs.
+_ROWS_AT_A_TIME = 5_000
+# A pass is its rounds, whether it sees signs, and whether it tells individuals apart by what is
+# said of them. A pass that does so is short, or each colour would be unique to its problem.
 OF_CLAUSES = np.array([(2, False, False), (1, True, False)], np.int32)
 OF_FORMULAS = np.array([(3, False, False), (2, True, False), (1, False, True)], np.int32)
 
 
 class Colouring(NamedTuple):
     literals: Words
-    """Indexed by literal. An individual is coloured as a positive literal is."""
+    """This and `sums` are indexed by literal. An individual counts as a positive literal."""
     sums: Words
     terms: Words
-    """Indexed by term: what a literal sees of an individual or a variable."""
+    """What a literal sees of each individual or variable."""
     arguments: Words
-    """Of the terms of each literal of the problem, from 0."""
+    """For each literal of the problem in turn, one colour for all its terms."""
     clauses: Words
-    """The problem's clauses, from 0."""
+    seen: NDArray[Any]
+    """A hash table of the colours that literals have in one round."""
 
 
-def colouring_for(graph: Graph) -> Colouring:
+def _colouring_for(graph: Graph) -> Colouring:
     slots = 2 * int(graph.symbols.max(initial=0)) + 1
     terms = slots - int(graph.terms.min(initial=0))
     literals = np.diff(graph.clause_starts[graph.problem_starts]).max(initial=0)
     clauses = np.diff(graph.problem_starts).max(initial=0)
-    return Colouring(*(np.zeros(n, np.uint64) for n in (slots, slots, terms, literals, clauses)))
+    colours = (np.zeros(length, np.uint64) for length in (slots, slots, terms, literals, clauses))
+    return Colouring(*colours, np.zeros(2 << slots.bit_length(), ENTRY))
 
 
-def colour_bags(graph: Graph, passes: Ints = OF_CLAUSES) -> pa.ListArray:
-    """The colours of each round. Those that are blind to signs recur more often."""
-    nodes = int(graph.symbols.sum()) + int(np.ptp(graph.problem_starts))
-    room = nodes * int(passes[:, 0].sum())
-    return bags_of(*_local_colours(graph, colouring_for(graph), passes, room))
+def colour_bags(graph: Graph, count: int, passes: Ints) -> csr_matrix:
+    """The colours of each round, for the first `count` problems."""
+    bags, colouring = [], _colouring_for(graph)
+    for start in range(0, count, _ROWS_AT_A_TIME):
+        end = min(start + _ROWS_AT_A_TIME, count)
+        nodes = graph.symbols[start:end] + np.diff(graph.problem_starts[start : end + 1])
+        starts = starts_of(nodes * passes[:, 0].sum())
+        colours = np.empty(starts[-1], np.uint64)
+        _local_colours(graph, colouring, start, end, passes, colours)
+        bags.append(bags_of(colours, starts))
+    return vstack(bags, format="csr")
+
+
+def invariants_of(graph: Graph, signed: bool) -> Words:
+    """A hash of each problem's stable colours. Problems that differ in it are not renamings."""
+    return _hashes(graph, _colouring_for(graph), np.arange(len(graph.symbols)), signed, False)
+
+
+def forms_of(graph: Graph, problems: NDArray[np.intp], signed: bool) -> Words:
+    """A hash that only renamings share, taken once every literal has a colour of its own.
+
+    While literals tie, one is singled out and refinement goes on. Renamings get different hashes
+    only if tied literals play different roles, as in two rings of different lengths.
+    """
+    return _hashes(graph, _colouring_for(graph), problems, signed, True)
 
 
 @jit_inner
-def start_colours(graph: Graph, problem: int, c: Colouring, signed: bool) -> None:
+def _start_colours(graph: Graph, problem: int, c: Colouring, signed: bool) -> None:
     """Tell apart the hypothesis, the lengths of clauses and, if asked, the signs of literals."""
     for symbol in range(1, graph.symbols[problem] + 1):
         c.literals[symbol], c.literals[-symbol] = mix(_U(1 + signed)), mix(_U(1 + 2 * signed))
@@ -69,7 +92,7 @@ def start_colours(graph: Graph, problem: int, c: Colouring, signed: bool) -> Non
 
 @jit_inner
 def _colour_arguments(graph: Graph, start: int, end: int, offset: int, c: Colouring) -> None:
-    """Of one clause's literals. A variable is known by the places in which it stands."""
+    """Colour the arguments in one clause. A variable is known by the places where it stands."""
     terms, starts = graph.terms, graph.term_starts
     for at in range(starts[start], starts[end]):
         if terms[at] < 0:
@@ -101,8 +124,8 @@ def _colour_clauses(graph: Graph, problem: int, c: Colouring) -> None:
 
 
 @jit_inner
-def refine(graph: Graph, problem: int, c: Colouring, individuals: bool) -> None:
-    """One round. Literals see the new colours of `individuals` only if asked."""
+def _refine(graph: Graph, problem: int, c: Colouring, individuals: bool) -> None:
+    """Run one round. Literals see the individuals' new colours only if `individuals` is set."""
     symbols, first = graph.symbols[problem], graph.problem_starts[problem]
     offset = graph.clause_starts[first]
     for literal in range(-symbols, symbols + 1):
@@ -125,19 +148,43 @@ def refine(graph: Graph, problem: int, c: Colouring, individuals: bool) -> None:
 
 
 @jit
-def _local_colours(graph: Graph, c: Colouring, passes: Ints, room: int) -> tuple[Ints, Ints]:
-    tokens, starts, count = np.empty(room, np.int32), np.zeros_like(graph.problem_starts), 0
-    for problem in range(len(starts) - 1):
+def _local_colours(
+    graph: Graph, c: Colouring, start: int, end: int, passes: Ints, colours: Words
+) -> None:
+    count = 0
+    for problem in range(start, end):
         for rounds, signed, individuals in passes:
-            start_colours(graph, problem, c, signed > 0)
+            _start_colours(graph, problem, c, signed > 0)
             for _ in range(rounds):
-                refine(graph, problem, c, individuals > 0)
-                # A literal's colour fixes its negation's, so one of the two says all.
+                _refine(graph, problem, c, individuals > 0)
+                # A literal's colour fixes its negation's, so one of the two is enough.
                 for symbol in range(1, graph.symbols[problem] + 1):
-                    tokens[count] = bucket_of(min(c.literals[symbol], c.literals[-symbol]))
-                    count += 1
+                    colours[count], count = min(c.literals[symbol], c.literals[-symbol]), count + 1
                 for i in range(graph.problem_starts[problem + 1] - graph.problem_starts[problem]):
-                    tokens[count] = bucket_of(c.clauses[i])
-                    count += 1
-        starts[problem + 1] = count
-    return tokens[:count], starts
+                    colours[count], count = c.clauses[i], count + 1
+
+
+@jit
+def _hashes(
+    graph: Graph, c: Colouring, problems: NDArray[np.intp], signed: bool, break_ties: bool
+) -> Words:
+    hashes, rounds = np.zeros(len(problems), np.uint64), np.int64(0)
+    for i, problem in enumerate(problems):
+        _start_colours(graph, problem, c, signed)
+        ties, symbols = 2**31, graph.symbols[problem]
+        while ties:
+            _refine(graph, problem, c, np.bool_(True))  # type: ignore[arg-type]
+            before, ties, least, rounds = ties, 0, 0, rounds + 1
+            for literal in range(-symbols, symbols + 1):
+                colour = c.literals[literal]
+                if literal and set_default(c.seen, rounds, colour, literal) != literal:  # type: ignore[arg-type]
+                    least = least if ties and c.literals[least] <= colour else literal
+                    ties += 1
+            if ties >= before:  # The colours are stable.
+                if not break_ties:
+                    break
+                c.literals[least] = mix(c.literals[least] + _U(1))
+        hashes[i] = c.clauses[
+            : graph.problem_starts[problem + 1] - graph.problem_starts[problem]
+        ].sum()
+    return hashes

@@ -1,95 +1,35 @@
-"""The learners behind the probes. Each is fitted on one thread, with a fixed seed."""
+"""The learners behind the probes. Each is fitted on one thread, with a fixed seed.
 
-import contextlib
-import warnings
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+A learner takes a matrix, its rows' labels and their `units`, and returns a model. Units are hashes
+that a pair, a trio or repeats share. They keep those rows on one side of any division, because a
+learner that has seen one row of a pair does worse than chance on the other.
+"""
+
+from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
-from threadpoolctl import threadpool_limits
 
-from ..normal_form import Words
+from ..graph import Words
+from .bags import BUCKETS
 
 Labels = NDArray[np.integer]
-Scores = NDArray[np.floating]
-"""Log-odds of label 1."""
+Model = Callable[[Any], NDArray[Any]]
+"""It gives each row's log-odds of label 1."""
+Learner = Callable[[Any, Labels, Words], Model]
 
+_LEAST_ROWS_TO_SPLIT = 40  # A leaf of scikit-learn's trees has at least 20 rows.
 _ROWS_WORTH_STOPPING = 5000
 
 
-@dataclass(frozen=True)
-class Inputs:
-    """What one probe sees of some rows: numbers, a sparse matrix of tokens, or both."""
-
-    numbers: Any = None
-    tokens: Any = None
-    least_uses: int = 3
-    """A token in fewer rows is ignored."""
-
-    def __getitem__(self, rows: NDArray[np.bool_] | slice) -> "Inputs":
-        numbers, tokens = (None if x is None else x[rows] for x in (self.numbers, self.tokens))
-        return Inputs(numbers, tokens, self.least_uses)
-
-
-Fit = Callable[[Inputs, Labels, Words], Callable[[Inputs], Scores]]
-
-
-@contextlib.contextmanager
-def learning() -> Iterator[None]:
-    """The setting in which `fit` is called, from any number of threads."""
-    with warnings.catch_warnings(), threadpool_limits(1, "blas"):
-        # The linear model stops after a fixed number of steps, by design.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        yield
-
-
-def fit(inputs: Inputs, labels: Labels, units: Words) -> Callable[[Inputs], Scores]:
-    """Boosted trees on numbers, or a linear model on tokens, or the trees on top of that model.
-
-    `units` are hashes that twins and repeats share, which keeps them on one side of any division:
-    a learner that has seen one twin does worse than chance on the other.
-    """
-    if inputs.tokens is None:
-        trees = _fit_trees(inputs.numbers, labels, units)
-        return lambda rows: trees(rows.numbers)
-    if inputs.numbers is None:
-        linear = _fit_linear(inputs, labels)
-        return lambda rows: linear(rows.tokens)
-    # The trees must see the linear model's scores on rows that it was not fitted on.
-    first = (units >> np.uint64(32)) % np.uint64(2) == 0
-    linear = _fit_linear(inputs[first], labels[first])
-
-    def stack(rows: Inputs) -> NDArray[np.floating]:
-        return np.column_stack([rows.numbers, linear(rows.tokens)])
-
-    trees = _fit_trees(stack(inputs[~first]), labels[~first], units[~first])
-    return lambda rows: trees(stack(rows))
-
-
-def _constant(labels: Labels) -> Callable[[Any], Scores]:
-    odds = (labels.sum() + 1e-9) / (len(labels) - labels.sum() + 1e-9)
-    return lambda rows: np.full(rows.shape[0], np.log(odds))
-
-
-def _fit_linear(inputs: Inputs, labels: Labels) -> Callable[[Any], Scores]:
-    tokens = inputs.tokens
-    columns = np.flatnonzero(np.bincount(tokens.indices, minlength=1) >= inputs.least_uses)
-    if len(np.unique(labels)) < 2 or not len(columns):
-        return _constant(labels)
-    model = LogisticRegression(max_iter=60)
-    with threadpool_limits(1, "openmp"):
-        model.fit(tokens[:, columns], labels)
-    return lambda rows: rows[:, columns] @ model.coef_[0] + model.intercept_[0]
-
-
-def _fit_trees(numbers: Any, labels: Labels, units: Words) -> Callable[[Any], Scores]:
+def fit_trees(numbers: Any, labels: Labels, units: Words) -> Model:
     aside = (units >> np.uint64(40)) % np.uint64(10) == 0
-    if len(np.unique(labels)) < 2 or not (varying := np.ptp(numbers, axis=0) > 0).any():
+    is_hopeless = len(labels) < _LEAST_ROWS_TO_SPLIT or len(np.unique(labels)) < 2
+    if is_hopeless or not (varying := np.ptp(numbers, axis=0) > 0).any():
         return _constant(labels)
     numbers = numbers[:, varying]
     stops = len(labels) >= _ROWS_WORTH_STOPPING and all(
@@ -98,15 +38,47 @@ def _fit_trees(numbers: Any, labels: Labels, units: Words) -> Callable[[Any], Sc
     model = HistGradientBoostingClassifier(
         max_iter=200 if stops else 50, early_stopping=stops, n_iter_no_change=15, random_state=0
     )
-    # OpenMP's limit holds for the calling thread alone.
-    with threadpool_limits(1, "openmp"):
-        if stops:
-            model.fit(numbers[~aside], labels[~aside], X_val=numbers[aside], y_val=labels[aside])
-        else:
-            model.fit(numbers, labels)
+    if stops:
+        model.fit(numbers[~aside], labels[~aside], X_val=numbers[aside], y_val=labels[aside])
+    else:
+        model.fit(numbers, labels)
+    return lambda rows: model.decision_function(rows[:, varying])
 
-    def score(rows: Any) -> Scores:
-        with threadpool_limits(1, "openmp"):
-            return model.decision_function(rows[:, varying])
 
-    return score
+def fit_linear(bags: Any, labels: Labels, units: Words) -> Model:
+    """Logistic regression on the tokens that occur in at least three rows, pairs or trios."""
+    members = min(round(len(units) / max(len(np.unique(units)), 1)), 3)
+    columns = np.flatnonzero(np.bincount(bags.indices, minlength=1) >= 3 * members)
+    if len(np.unique(labels)) < 2 or not len(columns):
+        return _constant(labels)
+    model = LogisticRegression(max_iter=60).fit(bags[:, columns], labels)
+    return lambda rows: rows[:, columns] @ model.coef_[0] + model.intercept_[0]
+
+
+def fit_stacked(both: Any, labels: Labels, units: Words) -> Model:
+    """Trees on a few numbers, and on a linear model of the bags that follow those in the matrix."""
+    # The trees must see the linear model's scores on rows that it was not fitted on.
+    width, first = both.shape[1] % BUCKETS, (units >> np.uint64(32)) % np.uint64(2) == 0
+    linear = fit_linear(both[first][:, width:], labels[first], units[first])
+
+    def stack(rows: Any) -> NDArray[Any]:
+        return np.column_stack([rows[:, :width].toarray(), linear(rows[:, width:])])
+
+    trees = fit_trees(stack(both[~first]), labels[~first], units[~first])
+    return lambda rows: trees(stack(rows))
+
+
+def fit_look_up(hashes: Words, labels: Labels, units: Words) -> Model:
+    """Remember how often each hash has each label. A new hash gets the overall odds."""
+    seen = Counter(zip(hashes.tolist(), labels.tolist(), strict=True))
+    priors = (np.bincount(labels, minlength=2) + 1e-9) / (100 * len(labels) + 1)
+
+    def weights(rows: Words, label: int) -> NDArray[Any]:
+        return np.array([seen[key, label] for key in rows.tolist()]) + priors[label]
+
+    return lambda rows: np.log(weights(rows, 1) / weights(rows, 0))
+
+
+def _constant(labels: Labels) -> Model:
+    odds = (labels.sum() + 1e-9) / (len(labels) - labels.sum() + 1e-9)
+    return lambda rows: np.full(rows.shape[0], np.log(odds))

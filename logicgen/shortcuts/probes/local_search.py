@@ -1,4 +1,4 @@
-"""Searches for a model that give up early. What they find is real; failure proves nothing."""
+"""Searches for a model that give up early. A model is proof, but a failure is not."""
 
 from typing import NamedTuple
 
@@ -8,19 +8,19 @@ from numpy.typing import NDArray
 from ...jit import jit, jit_inner
 from ...logic.batch import Ints
 from ...rng import Generator, below, generator
-from ..graph import DENIAL, HYPOTHESIS, PREMISE, Graph
-from ..instances import Index, Instances, fill_index, index_for, instances_of
+from ..graph import DENIAL, HYPOTHESIS, PREMISE
+from ..instances import Index, Instances, fill_index, index_for
 
 Flags = NDArray[np.bool_]
 
-RANDOM_DIVE, GREEDY_DIVE = -1, -2
+PROPAGATION, RANDOM_DIVE, GREEDY_DIVE = 0, -1, -2
 METHODS = {
     "random dive": RANDOM_DIVE,
     "greedy dive": GREEDY_DIVE,
     "WalkSAT, n flips": 1,
     "WalkSAT, 10n flips": 10,
 }
-"""A positive number is the flips for each atom."""
+"""A positive method is WalkSAT, with that many flips for each atom."""
 _GOALS = (DENIAL, HYPOTHESIS)
 
 
@@ -28,35 +28,31 @@ class _Search(NamedTuple):
     ground: Instances
     index_: Index
     true: Flags
-    """Indexed by literal, as the next two are."""
+    """This and the next two are indexed by literal."""
     fixed: Flags
     scores: NDArray[np.float64]
     trail: Ints
     supports: Ints
-    """For each clause, its true literals."""
+    """How many true literals each clause has."""
     broken: Ints
     places: Ints
-    """Of each clause in `broken`."""
+    """Where each false clause stands in `broken`."""
     rng: Generator
 
 
-def finds_no_model(graph: Graph, method: int) -> Flags:
-    """For each problem, with the denial and with the hypothesis."""
-    parts = []
-    for _, ground in instances_of(graph):
-        index, clauses = index_for(ground), ground.problem_starts[-1]
-        slots = len(index.firsts)
-        true, fixed = np.zeros((2, slots), np.bool_)
-        supports, broken, places = np.zeros((3, clauses), np.int32)
-        by_literal = true, fixed, np.zeros(slots), np.zeros(slots, np.int32)
-        search = _Search(ground, index, *by_literal, supports, broken, places, generator(0))
-        parts.append(_search(search, method))
-    return np.concatenate(parts)
+def finds_no_model(ground: Instances, method: int) -> Flags:
+    """Whether the search fails on each problem: once with the denial, once with the hypothesis."""
+    index = index_for(ground)
+    true, fixed = np.zeros((2, len(index.firsts)), np.bool_)
+    by_literal = true, fixed, np.zeros(len(true)), np.zeros(len(true), np.int32)
+    supports, broken, places = np.zeros((3, len(ground.roles)), np.int32)
+    search = _Search(ground, index, *by_literal, supports, broken, places, generator(0))
+    return _search(search, method)
 
 
 @jit_inner
 def _open_literals(ground: Instances, clause: int, goal: int, true: Flags) -> tuple[int, int]:
-    """How many have no value, and one of them. −1 if the clause is true, or is not in use."""
+    """How many literals have no value, and one of them. A true or unused clause has −1."""
     count = last = 0
     if ground.roles[clause] != PREMISE and ground.roles[clause] != goal:
         return -1, 0
@@ -71,7 +67,7 @@ def _open_literals(ground: Instances, clause: int, goal: int, true: Flags) -> tu
 
 @jit_inner
 def _assume(s: _Search, literal: int, goal: int) -> bool:
-    """Make it true, and propagate. False on a conflict."""
+    """Make the literal true, and propagate. Return False on a conflict."""
     s.true[literal], s.trail[0], count = True, literal, 1
     while count:
         count -= 1
@@ -89,7 +85,7 @@ def _assume(s: _Search, literal: int, goal: int) -> bool:
 
 @jit_inner
 def _choose(s: _Search, first: int, end: int, atoms: int, goal: int, method: int) -> int:
-    """A literal of an atom in an open clause, or 0. A greedy dive heeds short clauses most."""
+    """The next literal to assume, or 0 if no clause is open. Greed favours short clauses."""
     for literal in range(-atoms, atoms + 1):
         s.scores[literal] = 0
     for clause in range(first, end):
@@ -112,7 +108,7 @@ def _choose(s: _Search, first: int, end: int, atoms: int, goal: int, method: int
 
 @jit_inner
 def _support(s: _Search, literal: int, step: int, broken: int) -> int:
-    """Count the literal as true in its clauses, or cease to. Return how many are false."""
+    """Add `step` to the supports of the literal's clauses. Return how many clauses are false."""
     at = s.index_.firsts[literal]
     while at >= 0:
         clause, at = s.index_.clauses[at], s.index_.nexts[at]
@@ -147,7 +143,7 @@ def _pick(s: _Search, clause: int) -> int:
 
 @jit_inner
 def _walk(s: _Search, first: int, end: int, atoms: int, goal: int, flips: int) -> bool:
-    """WalkSAT on the atoms that propagation left open."""
+    """Run WalkSAT on the atoms that propagation left open. Return whether it found a model."""
     broken, used = np.int64(0), 0
     for clause in range(first, end):
         role = s.ground.roles[clause]

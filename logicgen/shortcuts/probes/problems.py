@@ -1,59 +1,72 @@
 """A sample of entailment rows, with the views of it that several probes share."""
 
 import functools
-import math
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ...logic.batch import from_columns
-from ..graph import without_terms
-from ..inputs.languages import Truths, has_formulas, read_problems
-from ..normal_form import Words, normal_form
-from . import counts
+from ..graph import Words, sizes_of
+from ..inputs.rows import Truths, read_problems
+from ..instances import AS_WRITTEN, Instances, instances_of_clauses, instances_of_formulas
+from .counts import Occurrences
 
 
 class Limit(NamedTuple):
-    """The most that a slow probe is given of a split."""
+    """The most rows of a split, and the most literals and terms, that a slow probe is given."""
 
-    rows: float = math.inf
-    size: float = math.inf
-    """In literals and terms."""
+    rows: int
+    size: int
+
+
+GROUNDED = Limit(rows=6_000, size=25_000_000)
+"""No more formulas than this are grounded. Their ground literals are held to the size too."""
 
 
 class Problems:
+    """The rows are in random order, so a slow probe takes the first few."""
+
     def __init__(self, table: pa.Table) -> None:
-        self.table = table
-        self.labels: NDArray[np.integer] = table["label"].to_numpy()
+        self.table, self.read = table, read_problems(table)
         self.truths: Truths = table["truth"].to_numpy()
-        self.has_formulas = has_formulas(table)
-        self.has_trios = "trio" in table.column_names and not table["trio"].null_count
-        self.read = read_problems(table)
-        self.graph = self.read.graph
-        written = without_terms(self.graph) if self.has_formulas else from_columns(table)
-        self.normal = normal_form(written)
-        """As clauses. Of formulas, only the predicates are left."""
-        self.counts = counts.count(written, self.normal)
-        self._parts: dict[Limit, tuple[NDArray[np.bool_], Problems]] = {}
+        names = [name for name in ("pair", "trio", "id") if name in table.column_names]
+        self.units: Words = pc.coalesce(*(table[name] for name in names)).to_numpy()
+        """Hashes that a pair, a trio or the repeats of a problem share."""
 
     @functools.cached_property
-    def units(self) -> Words:
-        """Hashes that a pair, a trio or a problem's repeats share."""
-        names = [name for name in ("pair", "trio", "id") if name in self.table.column_names]
-        return pc.coalesce(*(self.table[name] for name in names)).to_numpy()
+    def occurrences(self) -> Occurrences:
+        return Occurrences(self.read.written)
 
-    def part(self, limit: Limit) -> tuple[NDArray[np.bool_], "Problems"]:
-        """Random rows up to the limit, with the last pair or trio kept whole."""
-        if limit not in self._parts:
-            priority = self.table["priority"].to_numpy()
-            order = np.argsort(priority)
-            fitting = np.searchsorted(np.cumsum(self.read.sizes[order]), limit.size)
-            last = min(int(fitting), int(min(limit.rows, len(order))) - 1)
-            rows = priority <= priority[order[last]]
-            if rows.all():
-                return rows, self
-            self._parts[limit] = rows, Problems(self.table.filter(rows))
-        return self._parts[limit]
+    def count_within(self, limit: Limit) -> int:
+        """How many of the first rows fit the limit, with the last pair or trio kept whole."""
+        priority, sizes = self.table["priority"].to_numpy(), np.cumsum(sizes_of(self.read.graph))
+        last = min(int(np.searchsorted(sizes, limit.size)), limit.rows - 1, len(priority) - 1)
+        return int(np.searchsorted(priority, priority[last], "right"))
+
+    def ground(
+        self, look: Callable[[Instances], NDArray[Any]], limit: Limit, view: int = AS_WRITTEN
+    ) -> NDArray[Any]:
+        """What `look` finds in the ground clauses of the rows within the limit."""
+        count, found = self.count_within(limit), []
+        if self.read.formulas is None:
+            return np.concatenate(list(map(look, instances_of_clauses(self.read.graph, count))))
+        for some in self._as_written if view == AS_WRITTEN else self._instances(view):
+            found.append(look(some))
+            if sum(map(len, found)) >= count:
+                break
+        return np.concatenate(found)[:count]
+
+    @functools.cached_property
+    def _as_written(self) -> list[Instances]:
+        return list(self._instances(AS_WRITTEN))
+
+    def _instances(self, view: int) -> Iterator[Instances]:
+        assert self.read.formulas is not None
+        size = 0
+        for some in instances_of_formulas(self.read.formulas, self.count_within(GROUNDED), view):
+            yield some
+            if (size := size + len(some.literals)) > GROUNDED.size:
+                return

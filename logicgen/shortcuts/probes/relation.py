@@ -12,6 +12,7 @@ import pyarrow as pa
 from ...logic.natural_logic import NO_RELATION, RELATIONS, close
 
 UNDECIDED = NO_RELATION
+CLOSURE = "transitive closure"
 
 Pair = tuple[str, str]
 Facts = Mapping[Pair, int]
@@ -36,9 +37,9 @@ def fit_probes(train: pa.Table, labels: Sequence[str]) -> dict[str, Probe]:
         "look-up": _look_up(facts),
     }
     if tuple(labels) == RELATIONS:
-        probes["transitive closure"] = _join_closure(facts)
+        probes[CLOSURE] = _join_closure(facts)
     elif set(labels) == {"hypernym", "hyponym", "coordinate"}:
-        probes["transitive closure"] = _taxonomy_closure(facts, labels)
+        probes[CLOSURE] = _taxonomy_closure(facts, labels)
     return probes
 
 
@@ -66,7 +67,7 @@ def _naive_bayes(facts: Facts, labels: int) -> Probe:
 
 
 def _look_up(facts: Facts) -> Probe:
-    """Find the pair or its mirror image in train, which also shows each label's converse."""
+    """Find the pair or its mirror image in training, from which each converse is learnt too."""
     converse = _commonest(
         (label, facts[b, a]) for (a, b), label in facts.items() if (b, a) in facts
     )

@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 
 from ...jit import jit, jit_inner
 from ...logic.batch import Ints
-from ..graph import HYPOTHESIS, PREMISE, Graph
-from ..instances import Instances, instances_of
-from .layers import FAR, Layers, layers_of
+from ..graph import HYPOTHESIS, PREMISE
+from ..instances import FAR, Atoms, Instances, level_of
 
 _U = np.uint64
 _ANYONE = ~_U(0)
@@ -33,22 +32,18 @@ class _Paths(NamedTuple):
 
 
 class _Problem(NamedTuple):
-    layers: Layers
-    predicates: Ints
+    atoms: Atoms
     stated: NDArray[np.bool_]
-    """For each literal."""
+    """Whether each literal is a fact."""
 
 
-def count_paths(graph: Graph, widest: int) -> NDArray[np.float32]:
+def count_paths(ground: Instances, widest: int) -> NDArray[np.float64]:
     """For each width of window, the paths that fit for and against the hypothesis, and the odds."""
-    parts = []
-    for some, ground in instances_of(graph):
-        layers, shape = layers_of(some), (2 * some.symbols.max() + 1, _MOST_SORTS)
-        masks = np.empty((*shape, _WIDEST + 1), np.uint64)
-        paths = _Paths(np.empty(shape[0], np.int32), np.empty(shape), masks, masks[0, 0].copy())
-        parts.append(np.hstack([_count(ground, layers, paths, k + 1) for k in range(widest)]))
-    found = np.log1p(np.concatenate(parts))
-    return np.hstack([found, found[:, ::2] - found[:, 1::2]]).astype(np.float32)
+    shape = 2 * ground.atoms["predicate"].max() + 1, _MOST_SORTS
+    masks = np.empty((*shape, _WIDEST + 1), np.uint64)
+    paths = _Paths(np.empty(shape[0], np.int32), np.empty(shape), masks, masks[0, 0].copy())
+    found = np.log1p(np.hstack([_count(ground, paths, k + 1) for k in range(widest)]))
+    return np.hstack([found, found[:, ::2] - found[:, 1::2]])
 
 
 @jit_inner
@@ -59,7 +54,7 @@ def _bit(literal: int) -> np.uint64:
 
 @jit_inner
 def _signed(literal: int, p: _Problem) -> int:
-    return p.predicates[literal] if literal > 0 else -p.predicates[-literal]  # type: ignore[no-any-return]
+    return p.atoms[abs(literal)].predicate * (1 if literal > 0 else -1)  # type: ignore[no-any-return]
 
 
 @jit_inner
@@ -88,9 +83,8 @@ def _add(end: int, count: float, width: int, paths: _Paths) -> None:
     paths.sorts[end] += is_new
     paths.counts[end, place] = count + (0.0 if is_new else paths.counts[end, place])
     for j in range(width + 1):
-        paths.masks[end, place, j] = paths.new[j] | (
-            _U(0) if is_new else paths.masks[end, place, j]
-        )
+        before = _U(0) if is_new else paths.masks[end, place, j]
+        paths.masks[end, place, j] = before | paths.new[j]
 
 
 @jit_inner
@@ -110,10 +104,10 @@ def _step(
         paths.new[j] = _U(0) if j else _ANYONE
     for clause in range(rule[0], rule[1]):
         start, fits, is_stated = starts[clause], True, True
-        level = p.layers[p.predicates[abs(literals[start + head])]].distance
+        level = p.atoms[abs(literals[start + head])].distance
         for position in range(starts[clause + 1] - start):
             needed = -np.int64(literals[start + position])
-            predicate = p.layers[p.predicates[abs(needed)]]
+            predicate = p.atoms[abs(needed)]
             is_case = predicate.distance == level and not predicate.stated
             if position != main and position != head and not is_case:
                 holds = _paths_to(needed, width - 1, p, paths) > 0  # type: ignore[arg-type]
@@ -135,47 +129,40 @@ def _apply(
     ground: Instances, rule: tuple[int, int], width: int, level: int, p: _Problem, paths: _Paths
 ) -> None:
     """Extend the paths by a rule, to each of its literals that is `level` from the hypothesis."""
-    start, end = ground.clause_starts[rule[0]], ground.clause_starts[rule[0] + 1]
-    for head in range(end - start):
-        target = _signed(np.int64(ground.literals[start + head]), p)  # type: ignore[arg-type]
-        if p.layers[abs(target)].distance != level or p.layers[abs(target)].stated:
+    literals = ground.literals[ground.clause_starts[rule[0]] : ground.clause_starts[rule[0] + 1]]
+    for head, literal in enumerate(literals):
+        if p.atoms[abs(literal)].distance != level or p.atoms[abs(literal)].stated:
             continue
-        is_first_step = True
-        for main in range(end - start + 1):
-            if main < end - start:
-                source = -_signed(np.int64(ground.literals[start + main]), p)  # type: ignore[arg-type]
-                if p.layers[abs(source)].distance <= level or p.layers[abs(source)].stated:
-                    continue
-                is_first_step, position, sorts = False, main, np.int64(paths.sorts[source])
-            else:
-                source, position, sorts = 0, _FACTS, np.int64(is_first_step)
-            for sort in range(sorts):
-                _step(ground, rule, head, position, sort, width, p, paths)
-                _add(target, paths.counts[source, sort] if source else 1.0, width, paths)
+        target, is_first_step = _signed(np.int64(literal), p), True  # type: ignore[arg-type]
+        for main, other in enumerate(literals):
+            if p.atoms[abs(other)].distance > level and not p.atoms[abs(other)].stated:
+                source, is_first_step = -_signed(np.int64(other), p), False  # type: ignore[arg-type]
+                for sort in range(np.int64(paths.sorts[source])):
+                    _step(ground, rule, head, main, sort, width, p, paths)
+                    _add(target, paths.counts[source, sort], width, paths)
+        if is_first_step:
+            _step(ground, rule, head, np.int64(_FACTS), np.int64(0), width, p, paths)  # type: ignore[arg-type]
+            _add(target, 1.0, width, paths)
 
 
 @jit
-def _count(ground: Instances, layers: Layers, paths: _Paths, width: int) -> NDArray[np.float64]:
-    found, starts = np.zeros((len(layers), _FEATURES)), ground.clause_starts
-    for problem in range(len(layers)):
+def _count(ground: Instances, paths: _Paths, width: int) -> NDArray[np.float64]:
+    found, starts = np.zeros((len(ground.problem_starts) - 1, _FEATURES)), ground.clause_starts
+    for problem in range(len(found)):
         first, end = ground.problem_starts[problem], ground.problem_starts[problem + 1]
-        low, high = ground.atom_starts[problem], ground.atom_starts[problem + 1]
-        p = _Problem(
-            layers[problem], ground.predicates[low:high], np.zeros(2 * (high - low), np.bool_)
-        )
+        atoms = ground.atoms[ground.atom_starts[problem] : ground.atom_starts[problem + 1] + 1]
+        p = _Problem(atoms, np.zeros(2 * len(atoms), np.bool_))
+        # Each rule is its first instance, the end of its instances, and its level.
         rules, count, deepest = np.empty((end - first, 3), np.int64), 0, -1
         for clause in range(first, end):
             if ground.roles[clause] != PREMISE:
                 break
             if starts[clause + 1] == starts[clause] + 1:
                 p.stated[ground.literals[starts[clause]]] = True
-            elif count and ground.origins[clause] == ground.origins[rules[count - 1, 0]]:
+            elif count and ground.rules[clause] == ground.rules[rules[count - 1, 0]]:
                 rules[count - 1, 1] = clause + 1
             else:
-                level = FAR
-                for i in range(starts[clause], starts[clause + 1]):
-                    predicate = p.layers[p.predicates[abs(ground.literals[i])]]
-                    level = min(level, FAR if predicate.stated else predicate.distance)
+                level = level_of(ground, clause, atoms)
                 rules[count, 0], rules[count, 1], rules[count, 2] = clause, clause + 1, level
                 count, deepest = count + 1, max(deepest, level if level < FAR else -1)
         for signed in range(len(paths.sorts)):
@@ -190,7 +177,7 @@ def _count(ground: Instances, layers: Layers, paths: _Paths, width: int) -> NDAr
                 literal, side = np.int64(ground.literals[i]), int(role == HYPOTHESIS)
                 against = _paths_to(-literal, width, p, paths)  # type: ignore[arg-type]
                 refuting *= against
-                if not p.layers[p.predicates[abs(literal)]].stated:
+                if not p.atoms[abs(literal)].stated:
                     found[problem, 2 + side] += against
                     found[problem, 4 + side] += _paths_to(-literal, np.int64(0), p, paths)  # type: ignore[arg-type]
             if role != PREMISE:

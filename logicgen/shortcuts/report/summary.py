@@ -1,12 +1,11 @@
-"""The one sentence on what a score on the data shows.
+"""The sentences on what a score on the data shows, and on how the figures came about.
 
 Partial reasoners and search are cheap, but they are reasoning, so they never count as shortcuts.
-The sentence says instead what they score.
+The summary says what they score instead.
 """
 
-from collections.abc import Mapping
-
-from ..findings import MAJORITY, SEARCH, Findings, Json
+from ..inputs.splits import AuditInput
+from ..scores import MAJORITY, SEARCH, Findings, Json
 
 _LEAST_PROBLEMS = 100
 _LEAST_TRAINING_ROWS = 1000
@@ -21,68 +20,39 @@ def headline_split(findings: Findings) -> str:
     return min(findings.splits, key=lambda n: (n in training, n != "test", "test" not in n.lower()))
 
 
-def conclude(findings: Findings, name: str) -> str:
-    split = findings.splits[name]
-    disputed = sum(s["disputed"]["rows"] for s in findings.splits.values() if s["disputed"])
-    sentence = _obstacle(name, split) or _about_scores(name, split, findings.learning["rows"])
-    if disputed:
-        labels = f"{disputed:,} label{'s' * (disputed > 1)}"
-        sentence = f"the solver disputes {labels}; taking the labels as given, {sentence}"
-    if skipped := sum(s["skipped"]["rows"] for s in findings.splits.values() if s["skipped"]):
-        sentence = f"with {skipped:,} row{'s' * (skipped > 1)} left out, {sentence}"
-    return f"{sentence[0].upper()}{sentence[1:]}."
-
-
-def _obstacle(name: str, split: Json) -> str | None:
+def conclude(findings: Findings, name: str, source: AuditInput) -> str:
+    split, splits = findings.splits[name], findings.splits.values()
     if split["probes"][MAJORITY]["accuracy"] == 1:
-        return f"the {name} split has one label only, so a score on it alone shows nothing"
-    if len(split["probes"]) == 1:
-        return "no shortcut could be measured, as that needs both a training split and another"
-    if split["distinct"] < _LEAST_PROBLEMS:
-        return (
-            f"the {name} split has too few distinct problems, pairs or trios ({split['distinct']}) "
-            "to tell reasoning from luck"
-        )
-    return None
+        text = f"the {name} split has one label only, so a score on it alone shows nothing"
+    elif len(split["probes"]) == 1:
+        text = "no shortcut could be measured, as that needs both a training split and another"
+    elif split["distinct"] < _LEAST_PROBLEMS:
+        text = f"the {name} split has too few distinct problems, pairs or trios"
+        text += f" ({split['distinct']}) to tell reasoning from luck"
+    else:
+        text = _about_scores(name, split, findings.learning["rows"], source)
+    if count := sum(s["disputed"]["rows"] for s in splits if s["disputed"]):
+        labels = f"{count:,} label{'s' * (count > 1)}"
+        text = f"the solver disputes {labels}; taking the labels as given, {text}"
+    if count := sum(s["skipped"]["rows"] for s in splits if s["skipped"]):
+        text = f"with {count:,} row{'s' * (count > 1)} left out, {text}"
+    return " ".join([f"{text[0].upper()}{text[1:]}.", *source.untried])
 
 
-def _about_shortcuts(task: Json, classes: int = 2) -> str:
-    best, chance = task["best_shortcut"], task["probes"][MAJORITY]["accuracy"]
-    scored = f"{best['probe']}, scores {best['accuracy']:.1%}"
-    if _beats(best, chance):
-        return (
-            f"the best shortcut, {scored} where chance is {chance:.1%}{_clean_tiers(task, classes)}"
-        )
-    if best["probe"] == MAJORITY:
-        return f"no shortcut that was tried beats the {chance:.1%} of chance"
-    return (
-        f"no shortcut that was tried clearly beats the {chance:.1%} of chance (the best, {scored})"
-    )
-
-
-def _about_verdicts(tasks: Json) -> str:
-    if "verdicts" not in tasks:
-        return ""
-    text = f"; on the three verdicts, {_about_shortcuts(tasks['verdicts'], 3)}"
-    best, chance = tasks["contradicted"]["best_shortcut"], tasks["contradicted"]["probes"][MAJORITY]
-    if _beats(best, chance["accuracy"]):
-        text += f", and {best['probe']} can tell contradicted from undetermined"
-        text += f" ({best['accuracy']:.1%} where chance is {chance['accuracy']:.1%})"
-    return text
-
-
-def _about_scores(name: str, split: Json, training_rows: int) -> str:
+def _about_scores(name: str, split: Json, training_rows: int, source: AuditInput) -> str:
     task = split["tasks"].get("balanced", split)
-    best, facts = task["best_shortcut"], [_about_shortcuts(task)]
-    bar = best["interval"][1]
+    bar, facts = task["best_shortcut"]["interval"][1], [_about_shortcuts(task)]
     if leaked := split["overlap"].get("leaks", {}).get("rows"):
         facts.append(f"{leaked:,} of {split['audited_rows']:,} rows are training problems")
-        # Memory gets the leaked rows, and the shortcut its share of the others.
+        # Memory gets the leaked rows right, and the shortcut its share of the others.
         bar += (1 - bar) * leaked / split["audited_rows"]
-    # Beating the probes is necessary, never sufficient: the general ones all miss a parity.
-    verdict = f"only a score above {bar:.1%} can be evidence of reasoning"
+    verdict = f"so only a score above {bar:.1%} can be evidence of reasoning"
     if bar >= _NO_ROOM:
-        verdict = "no score on it is evidence of reasoning"
+        verdict = "so no score on it is evidence of reasoning"
+    elif source.untried:
+        verdict = "but no score can be named as evidence of reasoning"
+    elif any(strategy.known_shortcuts for strategy in source.strategies):
+        verdict += ", though the known shortcuts of its strategy may score higher"
     elif training_rows < _LEAST_TRAINING_ROWS:
         verdict += f", though with more than {training_rows:,} training rows probes may do better"
     else:
@@ -90,42 +60,67 @@ def _about_scores(name: str, split: Json, training_rows: int) -> str:
     if partial := task["best_partial_reasoner"]:
         scored = f"({partial['probe']}) scores {partial['accuracy']:.1%}"
         facts.append(f"the best partial reasoner that was tried {scored}")
-    facts += _reasoning(task["probes"])
+    facts += _about_search(task["probes"])
     listed = ", ".join([*facts[:-1], "and " * (len(facts) > 1) + facts[-1]])
     measure = "" if task is split else " by balanced accuracy,"
-    return f"on the {name} split,{measure} {listed}, so {verdict}{_about_verdicts(split['tasks'])}"
+    if "verdicts" in split["tasks"]:
+        verdict += f"; on the three verdicts, {_about_shortcuts(split['tasks']['verdicts'])}"
+    return f"on the {name} split,{measure} {listed}, {verdict}"
 
 
-def _beats(score: Json, chance: float) -> bool:
-    value = score[score["metric"]]
-    return value - chance > _WIDENING * (value - score["interval"][0])
+def _about_shortcuts(task: Json) -> str:
+    best, chance = task["best_shortcut"], task["probes"][MAJORITY]["accuracy"]
+    scored = f"{best['probe']}, scores {best['accuracy']:.1%}"
+    if best["accuracy"] - chance > _WIDENING * (best["accuracy"] - best["interval"][0]):
+        return f"the best shortcut, {scored} where chance is {chance:.1%}"
+    if best["probe"] == MAJORITY:
+        return f"no shortcut that was tried beats the {chance:.1%} of chance"
+    return (
+        f"no shortcut that was tried clearly beats the {chance:.1%} of chance (the best, {scored})"
+    )
 
 
-def _clean_tiers(split: Json, classes: int) -> str:
-    """The deepest tiers, if no shortcut works in them and they have the rows to show it."""
-    clean: dict[str, float] = {}
-    for tier, best in reversed(split["best_shortcut"]["by_tier"].items()):
-        constant = split["probes"][MAJORITY]["by"]["tier"][tier]
-        if constant["metric"] != "accuracy" or best["rows"] < 5 * _LEAST_PROBLEMS:
-            break
-        # The split's commonest answer may be the rarest in this tier.
-        if _beats(best, max(constant["accuracy"], (1 - constant["accuracy"]) / (classes - 1))):
-            break
-        clean[tier] = best["accuracy"]
-    return f" (but at most {max(clean.values()):.1%} from tier {[*clean][-1]} up)" if clean else ""
-
-
-def _reasoning(probes: Mapping[str, Json]) -> list[str]:
-    """The least propagation that solves the split, or else what the most and other search get."""
+def _about_search(probes: Json) -> list[str]:
+    """The fewest rounds of propagation that solve the split, or else the best that search does."""
     scores = {name: p["accuracy"] for name, p in probes.items() if p["family"] == SEARCH}
-    limits = {n.partition(", ")[2]: s for n, s in scores.items() if n.startswith("propagation")}
-    facts = []
-    if limits:
-        limit = next((limit for limit, score in limits.items() if score >= _SOLVED), "no limit")
-        if limit != "no limit":
-            return [f"unit propagation reaches {limits[limit]:.1%} in {limit}"]
-        facts.append(f"unit propagation scores {limits[limit]:.1%} however long it runs")
-    if scores and max(scores.values()) > max(limits.values(), default=-1):
-        name = max(scores, key=scores.__getitem__)
-        facts.append(f"{name.replace(', ', ' with ')} scores {scores[name]:.1%}")
-    return facts
+    for name, score in scores.items():
+        if name.startswith("propagation, ") and "round" in name and score >= _SOLVED:
+            return [f"unit propagation reaches {score:.1%} in {name.partition(', ')[2]}"]
+    best = max(scores, key=scores.__getitem__, default=None)
+    return [f"{best.replace(', ', ' with ')} scores {scores[best]:.1%}"] if best else []
+
+
+def notes(findings: Findings, source: AuditInput) -> list[str]:
+    """What a reader must know of how the figures came about."""
+    learning = findings.learning
+    sources = f"{learning['rows']:,} rows of {', '.join(learning['splits'])}"
+    if learning["folds"]:
+        lines = [
+            "There is not both a training split and another, so the learned probes were "
+            f"cross-validated, in {learning['folds']} folds, on {sources}."
+        ]
+    elif learning["rows"]:
+        lines = [f"The learned probes were fitted on {sources}."]
+    else:
+        lines = ["There is no training split, so only the majority could be scored."]
+    for name, split in findings.splits.items():
+        sampled, rows = split["audited_rows"], split["rows"]
+        if sampled < rows:
+            lines.append(f"The {name} split was sampled: {sampled:,} of its {rows:,} rows.")
+        if (fewest := min(probe["rows"] for probe in split["probes"].values())) < sampled:
+            lines.append(f"The slowest probes were scored on {fewest:,} random rows of {name}.")
+        certified = sum(found["rows"] for found in split["mix"].get("verdict", {}).values())
+        if 0 < certified < sampled:
+            lines.append(
+                f"The problems of {name} are hard, so its verdicts, kinds and cores are those of "
+                f"{certified:,} random rows."
+            )
+        if undecided := max(found.get("undecided", 0) for found in split["overlap"].values()):
+            lines.append(
+                f"The renamings in {name} are a lower bound: up to {undecided:,} more rows look "
+                "like training problems, but are too symmetric for the test to decide."
+            )
+        if split["disputed"] and split["disputed"]["rows"] > 0.9 * rows >= 9:
+            lines.append(f"The labels of {name} seem reversed: 1 must mean entailed.")
+    known = (each for each in source.strategies if each.known_shortcuts)
+    return lines + [f"Known shortcuts of {each.name}: {each.known_shortcuts}" for each in known]
