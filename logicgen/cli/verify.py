@@ -8,7 +8,7 @@ from .common import emit, json_option, scheduler_option, workers_option
 
 @click.command("verify")
 @click.argument("dataset", metavar="DIR")
-@click.option("--plain", is_flag=True, help="Send every row to python-sat. It is far slower.")
+@click.option("--plain", is_flag=True, help="Send every row of clauses to python-sat. It is slow.")
 @workers_option
 @scheduler_option
 @json_option
@@ -18,7 +18,8 @@ def command(
     """Check a dataset again, trusting nothing that the builder wrote.
 
     An independent checker replays each certificate and reads each sentence, and python-sat
-    decides a sample again. Then come balance, repeats, splits, counts and digest.
+    decides each row of formulas, and a sample of the rows of clauses. Then come
+    balance, repeats, splits, counts and digest.
     """
     result = verify(dataset, plain=plain, workers=workers, scheduler=scheduler, progress=True)
     lines = [*map(str, result.failures), *(f"Not checked: {line}" for line in result.unchecked)]

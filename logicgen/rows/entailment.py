@@ -72,7 +72,7 @@ COLUMNS = (
 PAIR = Column("pair", pa.string(), "Shared by the two rows that were drawn together as a pair.")
 TRIO = Column("trio", pa.string(), "Shared by the three rows that were drawn together as a trio.")
 GROUPS = {2: PAIR, 3: TRIO}
-"""By the number of members."""
+"""The column that joins rows which were drawn together, by their number."""
 
 _SHARED = {column.name: column for column in COLUMNS}
 _STRINGS = pa.list_(pa.string())
@@ -109,7 +109,7 @@ COLUMNS_OF = {"clauses": COLUMNS, "formulas": FORMULA_COLUMNS}
 
 
 def own_columns(names: Iterable[str], language: str) -> list[str]:
-    """Of a dataset's columns, those that its strategies added, and `domain`."""
+    """Those of a dataset's columns that its strategies added, and `domain`."""
     ours = {column.name for column in (*COLUMNS_OF[language], *GROUPS.values())} - {"domain"}
     return [name for name in names if name not in ours]
 

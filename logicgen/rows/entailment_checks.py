@@ -73,7 +73,7 @@ def check_logic(row: Row) -> Iterator[tuple[str, str]]:
 
 
 def verdict_of(judge: AnyJudge, given: range, denied: range) -> str:
-    """The judge has the premises, then the denial, then the hypothesis."""
+    """The verdict, from a judge of the premises, then the denial, and then the hypothesis."""
     if not judge.satisfiable([*given, *denied]):
         return "entailed" if judge.satisfiable(given) else "inconsistent"
     return "undetermined" if judge.satisfiable([*given, denied.stop]) else "contradicted"

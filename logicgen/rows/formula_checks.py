@@ -1,67 +1,91 @@
-"""The judge of a first-order row's logic, from its formulas alone.
+"""The checker of a first-order row's logic, which works from the row's formulas alone.
 
-It shares no code with `logicgen.logic`, which produces the rows. Keep it slow and obvious.
+It shares no code with `logicgen.logic`, which produces the rows.
 """
 
+import contextlib
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
 from .entailment_checks import core_fault, verdict_of
-from .formula_judge import FormulaJudge
-from .formula_trees import Tree, atoms, deny, evaluate, individuals, put, read, value_given
+from .formula_judge import FormulaJudge, Solver, as_formulas, padded, witness_count
+from .formula_shapes import Formula, formula_of, named_in
+from .formula_trees import Tree, deny, evaluate, individuals, put, read, value_given
 from .row_type import Row
 
+SolverFor = Callable[[frozenset[str]], Solver]
+"""Gives the solver for a domain. With a cache here, rows that share premises are checked faster."""
 
-def check_formulas(row: Row) -> Iterator[tuple[str, str]]:
-    """Each column that is wrong about the row's formulas, with the reason."""
+
+def check_formulas(row: Row, solver_for: SolverFor = Solver) -> Iterator[tuple[str, str]]:
+    """Yield each column that is wrong about the row's formulas, with the reason."""
+    texts, domain = row["premise_formulas"], row["individuals"]
     try:
-        *premises, hypothesis = map(read, [*row["premise_formulas"], row["hypothesis_formula"]])
-        judge = FormulaJudge([*premises, deny(hypothesis), hypothesis])
+        *premises, hypothesis = map(formula_of, [*texts, row["hypothesis_formula"]])
+        lines, named = [*premises, hypothesis.denied()], named_in([*premises, hypothesis])
+        rest = "".join(f"{name} " for name in domain[len(named) :])
+        if not (
+            0 < len(domain) == len(set(domain))
+            and list(domain[: len(named)]) == named
+            and re.fullmatch(r"(w\d+ )*", rest)
+        ):
+            yield "individuals", f"they must be distinct: first {named}, and then w1, w2, …"
+            return
+        # The hypothesis and its denial are never asked about together, so they share witnesses.
+        counts = [witness_count(shape) for shape, _ in (*lines, hypothesis)]
+        size = len(named) + sum(counts) - min(counts[-2:])
+        judge = FormulaJudge([*lines, hypothesis], solver_for(padded(domain, size)))
     except (ValueError, RecursionError) as error:
         yield "formulas", str(error)
         return
-    given, denied = range(len(premises)), range(len(premises), len(premises) + 1)
-    verdict = verdict_of(judge, given, denied)
+    given, denied = range(len(premises)), range(len(premises), len(lines))
+    verdict, core = verdict_of(judge, given, denied), row["core"]
     entailed = verdict in ("entailed", "inconsistent")
     for column, value in (("label", int(entailed)), ("verdict", verdict)):
         if row[column] != value:
             yield column, f"it is {row[column]!r}, but the formulas give {value!r}"
-    lines, domain = [*premises, deny(hypothesis)], row["individuals"]
-    named = individuals(lines)
-    if not 0 < len(domain) == len(set(domain)) or list(domain[: len(named)]) != named:
-        yield "individuals", f"they must be distinct, and start with those named: {named}"
-    elif entailed:
+    if entailed:
+        # A proof may use no premise outside the core, so those need only bring their individuals.
+        trees = [read(texts[n]) if n in core else ("atom", "", *named) for n in given]
+        trees.append(deny(read(row["hypothesis_formula"])))
         faults = {
-            "core": core_fault(judge, given, denied, row["core"]),
-            "proof": proof_fault(lines, row["core"], row["proof"], partial(follows, domain=domain)),
+            "core": core_fault(judge, given, denied, core),
+            "proof": proof_fault(trees, core, row["proof"], partial(follows, domain=domain)),
             "countermodel_atoms": row["countermodel_atoms"] and "an entailed row has none",
         }
-        yield from ((column, fault) for column, fault in faults.items() if fault)
     else:
-        for column in (name for name in ("core", "proof") if row[name]):
-            yield column, "a row that is not entailed has none"
-        if fault := countermodel_fault(lines, row["countermodel_atoms"], domain):
-            yield "countermodel_atoms", fault
+        model = row["countermodel_atoms"]
+        faults = {
+            "core": core and "a row that is not entailed has none",
+            "proof": row["proof"] and "a row that is not entailed has none",
+            "countermodel_atoms": countermodel_fault(lines, model, domain, solver_for),
+        }
+    yield from ((column, fault) for column, fault in faults.items() if fault)
 
 
 def countermodel_fault(
-    lines: Sequence[Tree], true_atoms: Collection[str], domain: Sequence[str]
+    lines: Sequence[Tree | Formula],
+    true_atoms: Collection[str],
+    domain: Collection[str],
+    solver_for: SolverFor = Solver,
 ) -> str | None:
-    """What keeps these atoms, with all others false, from making every line true."""
+    """What keeps these atoms, with all others false, from making every line true, if anything."""
+    formulas, everyone = as_formulas(lines), frozenset(domain)
     try:
-        true = set(map(read, true_atoms))
+        true = list(map(read, true_atoms))
     except ValueError as error:
         return str(error)
-    predicates = {(atom[1], len(atom)) for line in lines for atom, _ in atoms(line)}
-    if any(
-        a[0] != "atom" or (a[1], len(a)) not in predicates or {*a[2:]} - {*domain} for a in true
+    known = {(names[slot], arity) for shape, names in formulas for slot, arity in shape.predicates}
+    if not all(
+        atom[0] == "atom" and (atom[1], len(atom) - 2) in known and everyone.issuperset(atom[2:])
+        for atom in true
     ):
         return "it holds something other than atoms of the problem's predicates and individuals"
-
-    def value(tree: Tree) -> bool | None:
-        return tree in true if tree[0] == "atom" else evaluate(tree, value, domain)
-
-    return None if all(map(value, lines)) else "it makes a premise false or the hypothesis true"
+    with contextlib.suppress(KeyError):  # A line names someone who is not in the domain.
+        if solver_for(everyone).is_model(true, formulas):
+            return None
+    return "it makes a premise false or the hypothesis true"
 
 
 def proof_fault(
@@ -106,11 +130,11 @@ def _names_a_witness(clause: Sequence[Tree], old: set[str]) -> bool:
 
 
 def follows(clause: Sequence[Tree], used: Sequence[Sequence[Tree]], domain: Sequence[str]) -> bool:
-    """Assume the clause false. Then all of each line is false but one member, which is true.
+    """Whether a step of a proof follows from the lines that it uses.
 
-    It follows if some formula is both true and false, by assumption or by its parts.
+    With the clause assumed false, each line in turn must leave one member, which is then true.
+    In the end some formula must be both true and false, by assumption or through its parts.
     """
-    domain = [*domain, "?"]  # Those named need not be all there are.
     true = set(map(deny, clause))
     for line in used:
         rest = {member for member in line if deny(member) not in true}
@@ -118,10 +142,12 @@ def follows(clause: Sequence[Tree], used: Sequence[Sequence[Tree]], domain: Sequ
             return not rest
         true |= rest
 
-    value = partial(value_given, true, domain)
+    def is_refuted(people: Sequence[str], tree: Tree) -> bool:
+        denied, value = tree[0] == "¬", partial(value_given, true, people)
+        return deny(tree) in true or evaluate(tree[1] if denied else tree, value, people) is denied
 
-    def is_refuted(tree: Tree) -> bool:
-        denied = tree[0] == "¬"
-        return deny(tree) in true or evaluate(tree[1] if denied else tree, value, domain) is denied
-
-    return any(map(is_refuted, true))
+    # Most steps need only the individuals that their literals name. The "?" stands for anyone
+    # else, since those in the domain need not be all that there are.
+    signless = [each[1] if each[0] == "¬" else each for each in clause]
+    named = {name for each in signless if each[0] == "atom" for name in each[2:]} & {*domain}
+    return any(any(map(partial(is_refuted, [*some, "?"]), true)) for some in (named, domain))

@@ -4,22 +4,22 @@ A tree is ("atom", predicate, *terms), (quantifier, variable, body) or (connecti
 """
 
 import functools
-import itertools
-import math
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 Tree = tuple[Any, ...]
 
+# A token is an atom such as `likes(ann, x)`, or any other single character.
 _TOKEN = re.compile(r"(\w+)(?:\((\w+(?:, \w+)*)\))?|\S")
+# Most texts are one literal, such as `¬likes(ann, bo)`, which is quicker to read by itself.
 _LITERAL = re.compile(r"(¬?)(\w+)\((\w+(?:, \w+)*)\)")
 _BINDING = {"↔": 1, "→": 2, "⊕": 3, "∨": 4, "∧": 5}
 
 
 @functools.lru_cache(maxsize=1 << 14)
 def read(text: str) -> Tree:
-    """Raises ValueError for anything but the stored syntax."""
+    """The tree of a formula. Raises ValueError for anything but the stored syntax."""
     if literal := _LITERAL.fullmatch(text):
         atom = ("atom", literal[2], *literal[3].split(", "))
         return deny(atom) if literal[1] else atom
@@ -67,7 +67,7 @@ def deny(tree: Tree) -> Tree:
 
 
 def put(tree: Tree, terms: Mapping[str, str]) -> Tree:
-    """The tree with other terms for these free ones."""
+    """The tree with each free term that `terms` lists replaced by its value."""
     if tree[0] == "atom":
         return (*tree[:2], *[terms.get(term, term) for term in tree[2:]])
     if tree[0] in "∀∃":
@@ -76,7 +76,7 @@ def put(tree: Tree, terms: Mapping[str, str]) -> Tree:
 
 
 def up_to_variables(tree: Tree, bound: tuple[str, ...] = ()) -> Tree:
-    """With each variable replaced by the distance to its quantifier."""
+    """The tree with each variable replaced by the distance to its quantifier."""
     if tree[0] == "atom":
         return (*tree[:2], *[bound.index(term) if term in bound else term for term in tree[2:]])
     if tree[0] in "∀∃":
@@ -101,7 +101,7 @@ def _named(tree: Tree) -> tuple[str, ...]:
 
 
 def individuals(trees: Iterable[Tree]) -> list[str]:
-    """Those that are named, in order of appearance."""
+    """The individuals that the formulas name, in order of appearance."""
     return list(dict.fromkeys(name for tree in trees for name in _named(tree)))
 
 
@@ -129,27 +129,3 @@ def value_given(true: Container[Tree], domain: Sequence[str], tree: Tree) -> boo
     if tree in true or deny(tree) in true:
         return tree in true
     return evaluate(tree, functools.partial(value_given, true, domain), domain)
-
-
-def ground_clauses(
-    tree: Tree, domain: Sequence[str], most: float = math.inf
-) -> list[frozenset[Tree]]:
-    """A formula over just these individuals, multiplied out. ValueError past `most` clauses."""
-    denied = tree[0] == "¬"
-    operator, *parts = tree[1] if denied else tree
-    if operator == "atom":
-        return [frozenset([tree])]
-    if operator in "⊕↔":
-        a, b = parts[0], deny(parts[1]) if denied != (operator == "⊕") else parts[1]
-        return ground_clauses(("∧", ("→", a, b), ("→", b, a)), domain, most)
-    if operator in "∀∃":
-        parts = [put(parts[1], {parts[0]: name}) for name in domain]
-    elif operator == "→":
-        parts[0] = deny(parts[0])
-    forms = [ground_clauses(deny(part) if denied else part, domain, most) for part in parts]
-    is_conjunction = denied != (operator in "∧∀")
-    if (sum if is_conjunction else math.prod)(map(len, forms)) > most:
-        raise ValueError("the formula has too many clauses")
-    if is_conjunction:
-        return list(itertools.chain(*forms))
-    return [frozenset().union(*choice) for choice in itertools.product(*forms)]

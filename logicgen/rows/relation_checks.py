@@ -47,7 +47,7 @@ def check_relations(splits: Splits, labels: Sequence[str]) -> Iterator[Failure]:
 
 
 def _pattern(label: str) -> re.Pattern[str]:
-    """What reads the terms back from a sentence. A term that is named twice must be the same."""
+    """A pattern that reads the two terms back from a sentence that states this relation."""
     pattern = ""
     for i, piece in enumerate(statement_frame(label)):
         if i % 2 == 0:

@@ -20,7 +20,7 @@ class Column(NamedTuple):
     type: pa.DataType
     """One of `SCALARS`, or lists and structs of those."""
     meaning: str
-    """For the card."""
+    """The card's description of the column."""
 
 
 class Failure(NamedTuple):
@@ -46,7 +46,7 @@ def check_columns(schema: pa.Schema, columns: Sequence[Column]) -> list[Failure]
 
 
 def rows_of(tables: Iterable[pa.Table]) -> Iterator[dict[str, Any]]:
-    """A few at a time: with thousands of new lists alive, garbage collection takes most time."""
+    """Each row as a dictionary. Converting a few at a time keeps garbage collection quick."""
     for table in tables:
         for batch in table.to_batches():
             rows = batch.to_struct_array()

@@ -75,20 +75,20 @@ class Strategy:
     options: type
     """A frozen dataclass whose fields, made with `option`, become flags."""
     sample: Callable[[Any, int, Seeds], Candidates]
-    """(options, vocabulary size, seeds). Each candidate must depend on its own seed alone."""
+    """Takes the options, the vocabulary's size and seeds. A candidate may use only its own seed."""
     longest: Callable[[Any], int]
     """The most literals in a clause, given the options. Formulas have no use for it."""
     language: Literal["clauses", "formulas"] | None = "clauses"
-    """What the sampler draws. With None, its first draws are looked at."""
+    """What the sampler draws. With None, logicgen finds out from its first draws."""
     needs: Callable[[Any], Needs] | None = None
-    """(options). For formulas: the most words that a candidate takes from a domain."""
+    """For formulas: the most words that a candidate takes from a domain, given the options."""
     validate: Callable[[Any, int], None] | None = None
-    """(options, vocabulary size). Raises UsageError for settings that cannot be met."""
+    """Takes the options and the vocabulary's size. Raises UsageError if they cannot be met."""
     strata: Callable[[Any, str], Sequence[Stratum]] = half_and_half
-    """(options, pool)."""
+    """Takes the options and a pool's name, and lists the strata that get rows."""
     screen: Callable[[Any, Seeds, Sequence[Stratum]], tuple[NDArray[np.bool_], int]] | None = None
-    """(options, seeds, the strata not yet full). A quick way to skip candidates, where a stratum is
-    rare: false only for seeds that surely give none of these. Also its work, in literals drawn."""
+    """Skips candidates where a stratum is rare. It takes the options, seeds and the strata not yet
+    full. It returns false for seeds that surely give none of those, and the literals it drew."""
     pairs: bool = False
     """A candidate is two problems. They get a `pair` column, one split and one shard."""
     trios: bool = False
@@ -97,7 +97,7 @@ class Strategy:
     """Names that stand in the `strategy` column in place of the strategy's own."""
     columns: tuple[Column, ...] = ()
     check: Callable[[Sequence[Row], Any], Iterable[str]] | None = None
-    """For `verify`: (one candidate's rows, the wording). Yields each promise that they break."""
+    """For `verify`: takes one candidate's rows and the wording, and yields each broken promise."""
     vocab_size: int = 25
     vocabulary: Literal["neutral"] | None = "neutral"
     """The default --vocabulary, of which there is one built in. None means the same."""
@@ -160,13 +160,13 @@ class TableStrategy:
     summary: str
     options: type
     tables: Callable[[Any, int], Tables]
-    """(options, seed)."""
+    """Takes the options and the seed, and makes the rows."""
     check: Callable[[Tables, Any], Iterable[Failure | str]] | None = None
-    """For `verify`: (the rows as read back, options). Yields a `Failure` for each fault.
+    """For `verify`: takes the stored rows and the options, and yields a `Failure` for each fault.
     A plain sentence is no fault: it says what cannot be checked on this machine."""
     citations: tuple[str, ...] = ()
     floors: Callable[[Any], Mapping[str, float]] | None = None
-    """For `validate`: (options). Each model's least accuracy, if the options are a paper's."""
+    """For `validate`: each model's least accuracy under these options, where that is known."""
 
 
 def require_atoms(needed: int, vocab_size: int, setting: str) -> None:

@@ -20,6 +20,7 @@ _RESERVED = {
     *("vocab_size", "vocabulary", "templates", "repeats", "license", "from_manifest", "out"),
     *("overwrite", "resume", "workers", "scheduler", "progress", "json", "help", "rows", "split"),
     *("explain", "format", "task", "prompt", "conversational", "rank", "world_size", "start"),
+    *("domain", "vocabulary_columns"),
 }
 
 

@@ -1,5 +1,6 @@
 """The installed strategies, found through the entry-point group `logicgen.strategies`."""
 
+import contextlib
 import dataclasses
 import functools
 from importlib.metadata import EntryPoint, entry_points
@@ -73,6 +74,17 @@ def find_strategy(given: object, setting: str = "--strategy") -> Strategy | Tabl
     return given
 
 
+def known_shortcuts(name: str) -> str:
+    """A strategy's warning for a card. It is empty if its plugin is missing or broken."""
+    with contextlib.suppress(LogicgenError):
+        return getattr(load_strategy(name), "known_shortcuts", "")
+    return (name in REMOVED) * (
+        "A count of local patterns modulo 2 gets nearly every label right, and at low tiers so "
+        "does looking up the problem's shape in the training rows. So a high score does not show "
+        "that a model reasons, and logicgen no longer builds these rows."
+    )
+
+
 def list_strategies() -> list[dict[str, Any]]:
     """Each installed strategy's name, summary, row type, options and defaults."""
     return [_describe(load_strategy(name)) for name in strategy_names()]
@@ -95,11 +107,7 @@ def _describe(strategy: Strategy | TableStrategy) -> dict[str, Any]:
     if isinstance(strategy, TableStrategy):
         return {**common, "row_type": "relation", "defaults": {}}
     sizes = dict(zip(("train", "validation", "test"), strategy.sizes, strict=True))
-    flags: dict[str, Any] = {
-        **sizes,
-        "vocab_size": strategy.vocab_size,
-        "repeats": strategy.repeats,
-    }
+    flags = sizes | {"vocab_size": strategy.vocab_size, "repeats": strategy.repeats}
     if strategy.language == "formulas":
         del flags["vocab_size"]
     return {**common, "row_type": "entailment", "defaults": flags}

@@ -17,8 +17,8 @@ from ..rows import entailment
 from ..rows.quick.columns import NULL, numbers_in, places_in
 from ..rows.row_type import Failure, check_columns, has_nulls
 from ..strategies.registry import REMOVED, strategy_names
-from .languages import judge_for
-from .shard_rows import ShardRows
+from .languages import language_of
+from .shard_rows import ShardRows, installed_strategies
 
 _NULLABLE = ("tier", "kind", "depth")
 
@@ -39,6 +39,7 @@ class EntailmentChecker:
         self._manifest, self._plain = dataset.manifest, plain
 
     def check_manifest(self) -> Iterator[Failure]:
+        """Any failure here stops the other checks."""
         manifest = self._manifest
         groups = [each for each in entailment.GROUPS.values() if each.name in manifest.schema.names]
         columns = entailment.COLUMNS_OF[manifest.language]
@@ -46,7 +47,7 @@ class EntailmentChecker:
         if tuple(manifest.labels) != entailment.LABELS:
             yield Failure("columns", f"the labels are named {manifest.labels}")
         try:
-            if reason := judge_for(manifest.wording).wording_fault():
+            if reason := language_of(manifest.wording).wording_fault():
                 yield Failure("wording", reason)
             for split in manifest.splits:
                 pool_of(split)
@@ -64,20 +65,27 @@ class EntailmentChecker:
         return sorted(names - set(strategy_names()))
 
     def unchecked(self) -> list[str]:
+        """A sentence for each thing that cannot be checked on this machine."""
         notes = [
             f"The strategy {name} {'was removed' if name in REMOVED else 'is not installed'}, so "
             "its shares were taken from the manifest and its own promises were not checked."
             for name in self._absent_strategies()
         ]
-        if not self._manifest.wording.is_built_in:
+        notes += (
+            f"The strategy {name} has no check of its own columns, so they were not checked."
+            for name, strategy in installed_strategies(self._manifest).items()
+            if strategy.columns and not strategy.check
+        )
+        wording = self._manifest.wording
+        if not wording.is_built_in or getattr(wording, "is_withdrawn", False):
             notes.append(
-                "The wording is its author's own. The text was held against the phrases and forms "
-                "in the manifest, but only a reader can tell that those mean what they should."
+                "The wording is not one that logicgen ships. The text was compared with the "
+                "manifest's phrases and forms, but only a reader can tell what those mean."
             )
         return notes
 
     def check_shard(self, split: str, table: pa.Table, failures: list[Failure]) -> Tally | None:
-        """Add the failures of a shard, whose rows are numbered from 0."""
+        """Add a shard's failures, with its rows numbered from 0. This runs in a worker."""
         columns = entailment.COLUMNS_OF[self._manifest.language]
         required = (name for name, *_ in columns if name not in _NULLABLE)
         if damaged := [name for name in required if has_nulls(table[name].combine_chunks())]:
@@ -91,7 +99,7 @@ class EntailmentChecker:
         return Tally(
             _count_cells(batch),
             labels=numbers_in(batch["label"]) == 1,
-            keys=rows.keys.key | np.uint64(1),  # As `select` does.
+            keys=rows.keys.key | np.uint64(1),  # The builder sets this bit too.
             unique=places_in(batch["strategy"], repeating) == NULL,
         )
 

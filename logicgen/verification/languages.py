@@ -1,9 +1,10 @@
-"""What `verify` asks of an entailment row in each language: its hashes, its text and its logic."""
+"""What `verify` asks of an entailment row's text and logic, whether it has clauses or formulas."""
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,11 +13,11 @@ from ..logic.batch import from_columns, joined
 from ..logic.keys import Keys, keys_of, keys_of_formulas
 from ..rows.entailment_checks import check_logic
 from ..rows.formula_checks import check_formulas
-from ..rows.formula_trees import atoms, read, up_to_variables
-from ..rows.quick.columns import Flags, Longs, in_turn
-from ..rows.quick.formulas import FormulaRows
+from ..rows.formula_judge import Solver
+from ..rows.formula_shapes import Shape, formula_of
+from ..rows.formula_trees import read, up_to_variables
+from ..rows.quick.columns import Flags
 from ..rows.quick.logic import sound_logic
-from ..rows.quick.shapes import Shape, formula_of
 from ..rows.quick.text import frames_of, sound_text
 from ..rows.row_type import Row
 from ..wording.formulas.grammar import Grammar
@@ -30,36 +31,49 @@ Faults = Iterator[tuple[str, str]]
 """Each is the name of a check, and what it found."""
 
 
-class RowJudge(Protocol):
-    def wording_fault(self) -> str | None:
-        """May also raise LogicgenError."""
+class Language(ABC):
+    noun: str
+    """What a sentence means, as the columns name it: "clause" or "formula"."""
 
+    def wording_fault(self) -> str | None:
+        """What is wrong with the manifest's wording. It may also raise LogicgenError."""
+        return None
+
+    def surely_sound(self, rows: pa.RecordBatch) -> Flags:
+        """The rows in which compiled code can tell that `check` would find no fault."""
+        return np.zeros(len(rows), np.bool_)
+
+    def check(self, row: Row) -> Faults:
+        sentences = [*row["premises"], row["hypothesis"]]
+        meanings = [*row[f"premise_{self.noun}s"], row[f"hypothesis_{self.noun}"]]
+        if len(sentences) != len(meanings):
+            yield "text", f"it has not one sentence for each {self.noun}"
+        for sentence, meaning in zip(sentences, meanings, strict=False):
+            try:
+                if said := self.misreading(sentence, meaning, row.get("domain")):
+                    yield "text", f"{sentence!r} says {said}, not {meaning}"
+            except (ValueError, RecursionError) as error:
+                yield "text", f"{sentence!r} cannot be read: {error}"
+        yield from self.check_logic(row)
+
+    @abstractmethod
     def keys(self, rows: pa.RecordBatch) -> Keys: ...
 
-    def sound(self, rows: pa.RecordBatch, order: Longs) -> Flags:
-        """Quickly, rows in which `check` would find no fault. `order` puts like rows together."""
+    @abstractmethod
+    def misreading(self, sentence: str, meaning: Any, domain: Any) -> str | None:
+        """What the sentence says, if that is not its stored meaning."""
 
-    def check(self, row: Row) -> Faults: ...
+    @abstractmethod
+    def check_logic(self, row: Row) -> Faults: ...
 
 
-def judge_for(wording: AnyWording) -> RowJudge:
+def language_of(wording: AnyWording) -> Language:
     return _Formulas(wording) if isinstance(wording, FormulaWording) else _Clauses(wording)
 
 
-def _check_text(row: Row, noun: str, misreading: Callable[[str, object], str | None]) -> Faults:
-    sentences = [*row["premises"], row["hypothesis"]]
-    meanings = [*row[f"premise_{noun}s"], row[f"hypothesis_{noun}"]]
-    if len(sentences) != len(meanings):
-        yield "text", f"it has not one sentence for each {noun}"
-    for sentence, meaning in zip(sentences, meanings, strict=False):
-        try:
-            if said := misreading(sentence, meaning):
-                yield "text", f"{sentence!r} says {said}, not {meaning}"
-        except (ValueError, RecursionError) as error:
-            yield "text", f"{sentence!r} cannot be read: {error}"
+class _Clauses(Language):
+    noun = "clause"
 
-
-class _Clauses:
     def __init__(self, wording: Wording) -> None:
         self._wording = wording
 
@@ -71,85 +85,63 @@ class _Clauses:
         check_unambiguous(self._wording)
         return mislabelled(self._wording)
 
-    def keys(self, rows: pa.RecordBatch) -> Keys:
-        return keys_of(from_columns(rows))
-
-    def sound(self, rows: pa.RecordBatch, order: Longs) -> Flags:
+    def surely_sound(self, rows: pa.RecordBatch) -> Flags:
         frames = frames_of(self._wording)
         return sound_text(rows, frames) & sound_logic(rows, frames.vocabulary)
 
-    def check(self, row: Row) -> Faults:
-        yield from _check_text(row, "clause", self._misreading)
-        yield from check_logic(row)
+    def keys(self, rows: pa.RecordBatch) -> Keys:
+        return keys_of(from_columns(rows))
 
-    def _misreading(self, sentence: str, clause: object) -> str | None:
-        parsed = list(self._parser.parse(sentence))
-        return None if parsed == clause else str(parsed)
+    def misreading(self, sentence: str, meaning: list[int], domain: object) -> str | None:
+        said = list(self._parser.parse(sentence))
+        return None if said == meaning else str(said)
+
+    def check_logic(self, row: Row) -> Faults:
+        return check_logic(row)
 
 
-class _Formulas:
+class _Formulas(Language):
+    noun = "formula"
+
     def __init__(self, wording: FormulaWording) -> None:
         self._symbolic = wording.pack == "symbolic"
         self._parsers = {domain.name: SentenceParser(domain) for domain in wording.domains}
-        self._names = {d.name: {word.name for word in d.words} for d in wording.domains}
-        # The members of a trio share all but three sentences.
-        self._misreading = functools.lru_cache(4096)(self._read)
-
-    def wording_fault(self) -> str | None:
-        """None, since a manifest's domains are checked as they are read."""
+        self._words = {d.name: {word.name for word in d.words} for d in wording.domains}
+        # The members of a trio come one after another, and share all but a few sentences.
+        self._trio, self._solver_for = None, functools.lru_cache(4)(Solver)
+        self.misreading = functools.lru_cache(4096)(self.misreading)  # type: ignore[method-assign]
 
     def keys(self, rows: pa.RecordBatch) -> Keys:
         starts, formulas = joined(rows["premise_formulas"], rows["hypothesis_formula"])
         return keys_of_formulas(formulas, starts)
 
-    def sound(self, rows: pa.RecordBatch, order: Longs) -> Flags:
-        sound, logic = np.zeros(len(rows), np.bool_), FormulaRows()
-        says = functools.lru_cache(4096)(self._surely_says)
-        for number, row in in_turn(rows, order):
-            sentences = [*row["premises"], row["hypothesis"]]
-            formulas = [*row["premise_formulas"], row["hypothesis_formula"]]
-            sound[number] = (
-                row["domain"] in self._parsers
-                and len(sentences) == len(formulas)
-                and all(map(says, itertools.repeat(row["domain"]), sentences, formulas))
-                and logic.is_sound(row)
-            )
-        return sound
-
-    def _surely_says(self, domain: str, sentence: str, formula: str) -> bool:
-        try:
-            if self._symbolic:
-                return not self._read(domain, sentence, formula)
-            (shape, names), parser = formula_of(formula), self._parsers[domain]
-            tokens, words = parser.tokens(sentence)
-            slots = dict(zip(names, itertools.count()))
-            numbers = tuple([slots.setdefault(word, len(slots)) for word in words])
-            return _reads_as(parser.grammar, tokens, numbers, shape)
-        except (ValueError, RecursionError):
-            return False
-
     def check(self, row: Row) -> Faults:
         if row["domain"] in self._parsers:
-            misreading = functools.partial(self._misreading, row["domain"])
-            yield from _check_text(row, "formula", misreading)
-        else:
-            yield "domain", f"the manifest has no domain {row['domain']!r}"
-        yield from check_formulas(row)
+            return super().check(row)
+        return iter([("domain", f"the manifest has no domain {row['domain']!r}")])
 
-    def _read(self, domain: str, sentence: str, formula: object) -> str | None:
-        tree = read(formula)
+    def misreading(self, sentence: str, meaning: str, domain: str) -> str | None:
+        (shape, names), parser = formula_of(meaning), self._parsers[domain]
         if self._symbolic:
-            used = {name for atom, bound in atoms(tree) for name in atom[1:] if name not in bound}
-            if strangers := used - self._names[domain]:
+            used = {names[slot] for slot in (*shape.named, *dict(shape.predicates))}
+            if strangers := used - self._words[domain]:
                 raise ValueError(f"the domain {domain} has no word for {min(strangers)}")
-            return None if sentence == formula else sentence
-        said = self._parsers[domain].parse(sentence)
-        return None if up_to_variables(read(said)) == up_to_variables(tree) else said
+            return None if sentence == meaning else sentence
+        tokens, words = parser.tokens(sentence)
+        slot_of = dict(zip(names, itertools.count()))
+        slots = tuple([slot_of.setdefault(word, len(slot_of)) for word in words])
+        return None if _says(parser.grammar, tokens, slots, shape) else parser.parse(sentence)
+
+    def check_logic(self, row: Row) -> Faults:
+        if self._trio != (trio := row.get("trio") or row["id"]):
+            self._trio = trio
+            self._solver_for.cache_clear()
+        return check_formulas(row, self._solver_for)
 
 
 @functools.lru_cache(maxsize=1 << 16)
-def _reads_as(
+def _says(
     grammar: Grammar, tokens: tuple[Token, ...], slots: tuple[int, ...], shape: Shape
 ) -> bool:
-    """Whether the tokens say the shape, if each stands for the name in its slot."""
+    """Whether a sentence means a formula. Both come with numbers for their words, for the cache."""
     return up_to_variables(read(reading(grammar, tokens, slots))) == up_to_variables(shape.tree)

@@ -1,7 +1,7 @@
-"""What `verify` asks of one shard's entailment rows: one by one, and by pairs or trios.
+"""What `verify` asks of one shard's entailment rows, one by one and by pairs or trios.
 
-The quick checker goes first. The plain one reads what that leaves in doubt, and a sample of the
-rest. If it finds any fault, it reads the whole shard, so every failure is in its words.
+For clauses, the compiled checker goes first. The plain one reads the rows that it leaves in doubt,
+and a sample of the rest. If that finds any fault, it reads the whole shard and words each failure.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,22 +10,21 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from ..dataset.manifest import Manifest
-from ..logic.keys import POOLS
+from ..logic.keys import POOLS, Keys
 from ..recipe import pool_of
-from ..rows.entailment import GROUPS, TRIO
-from ..rows.quick.columns import Flags, Longs, in_turn, numbers_in, places_in
-from ..rows.quick.promises import Promises
+from ..rows.entailment import COLUMNS_OF, GROUPS, TRIO
+from ..rows.quick.columns import NULL, Flags, Longs, places_in
 from ..rows.row_type import Failure, Row
 from ..strategies.interface import Strategy
 from ..strategies.registry import load_strategy, strategy_names
-from .languages import Faults, judge_for
+from .languages import Faults, language_of
 
 Hashes = tuple[int, int]
 
 _ONE_IN = 50
+_ROWS_AT_A_TIME = 600
 _TRIO_VERDICTS = {"entailed", "contradicted", "undetermined"}
 
 
@@ -39,78 +38,67 @@ _Waiting = dict[object, list[list[_Seen]]]
 """By name, the pairs and trios that still lack a member."""
 
 
+def installed_strategies(manifest: Manifest) -> dict[str, Strategy]:
+    """Those of the manifest's strategies that are installed, by name."""
+    names = {part.strategy for split in manifest.splits.values() for part in split.parts}
+    loaded = map(load_strategy, sorted(names & set(strategy_names())))
+    return {each.name: each for each in loaded if isinstance(each, Strategy)}
+
+
 class ShardRows:
-    """Its rows are numbered from 0, and have no nulls where none may be."""
+    """The rows of a shard, numbered from 0. They must have no nulls where none may be."""
 
     def __init__(self, manifest: Manifest, split: str, rows: pa.RecordBatch) -> None:
         self._split, self._rows, self._pool = split, rows, pool_of(split)
-        self._wording, self._judge = manifest.wording, judge_for(manifest.wording)
+        self._wording, self._language = manifest.wording, language_of(manifest.wording)
         shares = [(part, share) for part in manifest.splits[split].parts for share in part.shares]
         self._members = {share.strategy: len(share.labels) for _, share in shares}
-        installed = {
-            share.strategy: load_strategy(part.strategy)
-            for part, share in shares
-            if part.strategy in strategy_names()
-        }
-        self._promises = {
-            name: each.check for name, each in installed.items() if isinstance(each, Strategy)
-        }
-        self.keys = self._judge.keys(rows)
+        installed = installed_strategies(manifest)
+        self._strategies = {s.strategy: installed.get(part.strategy) for part, s in shares}
+        common = {column.name for column in COLUMNS_OF[manifest.language]}
+        self._optional = [name for name in rows.schema.names if name not in common]
+        self.keys = self._language.keys(rows)
         # With a trio's members side by side, what they share is read once.
         has_trios = TRIO.name in rows.schema.names
         self._order = np.array(pc.sort_indices(rows["trio"])) if has_trios else np.arange(len(rows))
 
     def failures(self, plain: bool) -> Iterator[Failure]:
-        if not plain:
-            sound = self._judge.sound(self._rows, self._order)
+        yield from self._check_optional_columns()
+        if not plain and (sound := self._language.surely_sound(self._rows)).any():
             sound[::_ONE_IN] = False
             if not any(self._read(self._order[~self._settled(sound)[self._order]], sound)):
                 return
         yield from self._read(self._order, np.zeros(len(self._rows), np.bool_))
 
+    def _check_optional_columns(self) -> Iterator[Failure]:
+        """A column that a strategy does not fill, such as another part's, must be null."""
+        rows = self._rows
+        for name, strategy in self._strategies.items():
+            # A strategy that is not installed may have had any column but those of groups.
+            columns = [c.name for c in strategy.columns] if strategy else self._optional
+            own = {*columns} - {c.name for c in GROUPS.values()} | {self._group_of(name)}
+            for column in (column for column in self._optional if column not in own):
+                filled = pc.and_(pc.equal(rows["strategy"], name), rows[column].is_valid())
+                for number in np.flatnonzero(filled).tolist():
+                    place = self._split, number, rows["id"][number].as_py()
+                    yield Failure(column, f"it must be null in a row of {name}", *place)
+
     def _settled(self, sound: Flags) -> Flags:
-        """The rows that `_read` need not see at all. A pair or trio is settled as a whole."""
-        rows, keys, settled = self._rows, self.keys, np.zeros_like(sound)
-        sound = sound & _are_spelt(rows["id"], "p", keys.key, keys.check)
-        sound &= keys.pool == POOLS.index(self._pool)
-        strategies = places_in(rows["strategy"], list(self._members))
-        for place, name in enumerate(self._members):
-            check, group = self._promises.get(name), self._group_of(name)
-            if check and not isinstance(check, Promises):
-                continue
-            own = sound & (strategies == place)
-            for other, *_ in GROUPS.values():
-                if other != group and other in rows.schema.names:
-                    own &= np.array(rows[other].is_null())
-            candidates = self._candidates(own, self._members[name])
-            if isinstance(check, Promises) and len(candidates):
-                candidates = candidates[check.quick(rows, candidates, self._wording)]
-            settled[candidates] = True
+        """The sound rows that `_read` need not see: those with no promise, pair or trio."""
+        rows, keys = self._rows, self.keys
+        single = [
+            name
+            for name, strategy in self._strategies.items()
+            if self._members[name] == 1 and not (strategy and strategy.check)
+        ]
+        settled: Flags = sound & (places_in(rows["strategy"], single) != NULL)
+        settled &= _are_ids(rows["id"], keys) & (keys.pool == POOLS.index(self._pool))
         return settled
 
-    def _candidates(self, sound: Flags, size: int) -> Longs:
-        """The row numbers of each. A pair or trio must occur once, with one tier and its name."""
-        if size not in GROUPS:
-            return np.flatnonzero(sound)[:, None]
-        rows, (key, check, _) = self._rows, self.keys
-        if GROUPS[size].name not in rows.schema.names:
-            return np.empty((0, size), np.int64)
-        names = rows[GROUPS[size].name]
-        codes = numbers_in(names.dictionary_encode(null_encoding="encode").indices)
-        whole = np.flatnonzero(np.bincount(codes)[codes] == size)
-        groups = whole[np.argsort(codes[whole], kind="stable")].reshape(-1, size)
-        holds = sound[groups].all(1) & (np.ptp(numbers_in(rows["tier"])[groups], 1) == 0)
-        holds &= _are_spelt(names.take(groups[:, 0]), "t", key[groups].sum(1), check[groups].sum(1))
-        if GROUPS[size] == TRIO:
-            verdicts = places_in(rows["verdict"], sorted(_TRIO_VERDICTS))[groups]
-            holds &= (np.sort(verdicts) == range(size)).all(1)
-        holds &= np.diff(np.sort(key[groups])).all(1)
-        return groups[holds]  # type: ignore[no-any-return]
-
     def _read(self, order: Longs, sound: Flags) -> Iterator[Failure]:
-        """The plain checks, less those of the text and the logic of `sound` rows."""
+        """Check these rows one by one. Skip the text and the logic of those that are `sound`."""
         waiting: _Waiting = {}
-        for number, row in in_turn(self._rows, order):
+        for number, row in _in_turn(self._rows, order):
             key, second, pool = (each.item(number) for each in self.keys)
             seen = _Seen(number, row, (key, second))
             for check, message in self._check(seen, POOLS[pool], sound[number], waiting):
@@ -132,11 +120,8 @@ class ShardRows:
         if pool != self._pool:
             yield "split", f"the problem belongs to the {pool} pool"
         if not is_sound:
-            yield from self._judge.check(row)
+            yield from self._language.check(row)
         group = self._group_of(row["strategy"])
-        for name, *_ in GROUPS.values():
-            if name != group and row.get(name) is not None:
-                yield name, f"its strategy draws no {name}s"
         if group is None:
             yield from self._check_promises([row])
         elif members := self._meet(seen, waiting.setdefault(row.get(group) or seen.number, [])):
@@ -150,7 +135,7 @@ class ShardRows:
             yield from self._check_promises(rows)
 
     def _meet(self, seen: _Seen, namesakes: list[list[_Seen]]) -> list[_Seen] | None:
-        """All the members, once the last has come. With repeats they may come several times."""
+        """Return a pair or trio once its last member has come. With repeats it may come again."""
         for members in namesakes:
             if all(other.row["id"] != seen.row["id"] for other in members):
                 members.append(seen)
@@ -162,9 +147,9 @@ class ShardRows:
         return None
 
     def _check_promises(self, rows: Sequence[Row]) -> Faults:
-        if check := self._promises.get(rows[0]["strategy"]):
+        if (strategy := self._strategies.get(rows[0]["strategy"])) and strategy.check:
             try:
-                broken = list(check(rows, self._wording))
+                broken = list(strategy.check(rows, self._wording))
             except Exception as error:
                 broken = [f"the strategy's own check could not read it: {error!r}"]
             yield from (("promise", message) for message in broken)
@@ -176,11 +161,16 @@ def _spell(letter: str, *hashes: Hashes) -> str:
     return f"{letter}{key:016x}{check >> 32:08x}"
 
 
-def _are_spelt(
-    names: pa.Array, letter: str, key: NDArray[np.uint64], check: NDArray[np.uint64]
-) -> Flags:
-    words = np.stack([key >> np.uint64(32), key, check >> np.uint64(32)], 1).astype(">u4")
-    digits = pa.array(np.frombuffer(words.tobytes().hex().encode(), "S24"), pa.string())
-    return np.array(
-        pc.equal(names, pc.binary_join_element_wise(letter, digits, "")).fill_null(False)
-    )
+def _are_ids(names: pa.Array, keys: Keys) -> Flags:
+    """For each row, whether its id is the one that `_spell` gives."""
+    words = np.stack([keys.key >> np.uint64(32), keys.key, keys.check >> np.uint64(32)], 1)
+    digits = np.frombuffer(words.astype(">u4").tobytes().hex().encode(), "S24")
+    ids = pc.binary_join_element_wise("p", pa.array(digits, pa.string()), "")
+    return np.array(pc.equal(names, ids))
+
+
+def _in_turn(rows: pa.RecordBatch, order: Longs) -> Iterator[tuple[int, Row]]:
+    """These rows with their numbers. Only a few at a time are held as Python objects."""
+    for start in range(0, len(order), _ROWS_AT_A_TIME):
+        numbers = order[start : start + _ROWS_AT_A_TIME]
+        yield from zip(numbers.tolist(), rows.take(numbers).to_pylist(), strict=True)

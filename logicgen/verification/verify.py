@@ -1,11 +1,9 @@
 """`verify`: check a dataset again, trusting nothing that the builder wrote."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
-
-import pyarrow as pa
+from typing import Any, NamedTuple
 
 from ..arguments import checks_arguments
 from ..dataset.card import intruders, loading_metadata, read_metadata
@@ -27,38 +25,19 @@ _MOST_NAMED = 100
 _ROWS_WORTH_PROCESSES = 20_000
 
 
-class RowChecker(Protocol):
-    """The checks that depend on the row type."""
-
-    def check_manifest(self) -> Iterable[Failure]:
-        """Any failure here stops the rest."""
-
-    def unchecked(self) -> list[str]:
-        """What cannot be checked on this machine."""
-
-    def check_shard(self, split: str, table: pa.Table, failures: list[Failure]) -> Any:
-        """Runs in a worker. Returns what `check_split` needs, or None if that cannot go on."""
-
-    def check_split(self, name: str, tallies: Sequence[Any]) -> Iterable[Failure]: ...
-
-    def check_dataset(self) -> Iterable[Failure]:
-        """Runs last, if every shard could be read."""
-
-
-CHECKERS: dict[str, Callable[[Dataset, bool], RowChecker]] = {
-    "entailment": EntailmentChecker,
-    "relation": RelationChecker,
-}
+Checker = EntailmentChecker | RelationChecker
+"""The checks that depend on the row type."""
+CHECKERS: dict[str, type[Checker]] = {"entailment": EntailmentChecker, "relation": RelationChecker}
 
 
 @dataclass(frozen=True)
 class Verification:
     digest: str
-    """The one that the manifest claims."""
+    """The digest that the manifest claims."""
     rows: int
     failure_count: int
     failures: list[Failure]
-    """The first hundred."""
+    """The first hundred failures."""
     unchecked: list[str]
 
     @property
@@ -97,7 +76,7 @@ def verify(
     """Check every row, and the balance, repeats, splits, counts, digest and card.
 
     Damage does not raise: the result is false, and its `failures` name the rows.
-    With `plain`, python-sat and the plain checker judge every row, and not just a sample.
+    With `plain`, python-sat decides every row of clauses, and not just a sample of them.
     """
     opened, count = open_dataset(dataset), worker_count(workers)
     manifest, checker = opened.manifest, CHECKERS[opened.manifest.row_type](opened, plain)
@@ -152,7 +131,7 @@ def _check_shard(task: _Task) -> _Checked:
 
 
 def _check_totals(
-    dataset: Dataset, checker: RowChecker, checked: dict[str, list[_Checked]]
+    dataset: Dataset, checker: Checker, checked: dict[str, list[_Checked]]
 ) -> Iterator[Failure]:
     manifest = dataset.manifest
     read = {name: got for name, got in checked.items() if all(s.tally is not None for s in got)}

@@ -8,7 +8,6 @@ import pytest
 from tampering import rewrite
 
 import logicgen
-from logicgen.pipeline import cost_estimate
 from logicgen.strategies import Column, Stratum, registry
 
 pytestmark = pytest.mark.usefixtures("plugins")
@@ -25,9 +24,8 @@ def test_a_plain_function_gets_flags_labels_balance_text_and_proofs(cli):
     assert "--links" in cli("build", "--help").stdout
 
 
-def test_worker_processes_find_the_plugin_and_give_the_same_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr(cost_estimate, "_ROWS_WORTH_PROCESSES", 0)
-    settings = {"strategy": "chain", "train": 100, "validation": 0, "test": 20}
+def test_worker_processes_find_the_plugin_and_give_the_same_rows(tmp_path):
+    settings = {"strategy": "chain", "train": 5000, "validation": 0, "test": 20}
     one, two = (logicgen.build(workers=n, out=tmp_path / f"{n}", **settings) for n in (1, 2))
     assert one.digest == two.digest
 
@@ -56,6 +54,13 @@ def test_verify_runs_a_plugins_own_check_or_says_that_it_could_not(cli, tmp_path
     sys.path.remove(str(plugin_site))
     registry._entries.cache_clear()
     assert "careless is not installed" in cli("verify", "d").stdout
+
+
+def test_verify_says_that_columns_without_a_check_went_unchecked(cli, monkeypatch):
+    careless = importlib.import_module("careless")
+    monkeypatch.setattr(careless, "STRATEGY", replace(careless.STRATEGY, check=None))
+    cli("build", "--strategy", "careless", *SMALL, "--out", "d")
+    assert "careless has no check of its own columns" in cli("verify", "d").stdout
 
 
 @pytest.mark.parametrize(

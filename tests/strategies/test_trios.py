@@ -10,7 +10,7 @@ from tampering import rewrite
 import logicgen
 from logicgen.rng import Random
 from logicgen.rows.formula_checks import check_formulas
-from logicgen.strategies.rules.checks import check_rules, check_trio
+from logicgen.strategies.rules.checks import check_rules, check_relay
 from logicgen.strategies.rules.courses import draw_course
 from logicgen.strategies.rules.steps import FORMS, KINDS, MISSES
 
@@ -32,20 +32,38 @@ def faults(rows, check):
 
 @pytest.fixture(scope="module")
 def rows():
-    return logicgen.preview("rules", rows=1260).rows
+    return logicgen.preview("rules", rows=630).rows
 
 
 @pytest.fixture(scope="module")
-def tiny(tmp_path_factory):
-    out = tmp_path_factory.mktemp("trios") / "rules"
-    return logicgen.build("rules", depth="2-4", train=45, out=out, **NO_HELD_OUT)
+def tiny(built):
+    return built("rules", depth="2-4", train=18, **NO_HELD_OUT)
 
 
 def test_verdicts_are_in_thirds_in_each_tier_and_every_promise_holds(rows):
     counts = Counter((row["tier"], row["verdict"]) for row in rows)
-    assert counts == dict.fromkeys(itertools.product(range(2, 9), VERDICTS), 60)
+    assert counts == dict.fromkeys(itertools.product(range(2, 9), VERDICTS), 30)
     assert all({row["verdict"] for row in trio} == VERDICTS for trio in trios_of(rows))
-    assert faults(rows[:210], check_rules) == []
+    assert faults(rows, check_rules) == []
+
+
+def test_nearly_any_step_that_is_added_or_dropped_is_noticed(rows):
+    noticed = []
+    for trio, kind in zip(trios_of(rows), itertools.cycle(KINDS)):
+        at = next(at for at, row in enumerate(trio) if row["steps"])
+        steps = [each for each in KINDS if (each in trio[at]["steps"]) != (each == kind)]
+        trio[at] = trio[at] | {"steps": steps}
+        noticed.append("its steps are" in str(list(check_rules(trio, None))))
+    assert sum(noticed) > 0.9 * len(noticed)
+
+
+def test_most_near_misses_that_are_swapped_for_another_are_noticed(rows):
+    noticed = []
+    for trio, miss in zip(trios_of(rows), itertools.cycle(MISSES)):
+        if miss not in [row["near_miss"] for row in trio]:
+            swapped = [row | {"near_miss": row["near_miss"] and miss} for row in trio]
+            noticed.append("its near_miss is" in str(list(check_rules(swapped, None))))
+    assert sum(noticed) > 0.7 * len(noticed)
 
 
 def test_the_default_rows_have_every_step_near_miss_hypothesis_and_domain(rows):
@@ -123,8 +141,8 @@ def test_workers_and_wording_change_no_problem_and_a_smaller_build_lies_in_a_lar
         return built.read("train")["id"].to_pylist()
 
     own = tiny.read("train")["id"].to_pylist()
-    assert ids("symbolic", train=45, templates="symbolic", workers=1) == own
-    assert set(ids("larger", train=90)) > set(own)
+    assert ids("symbolic", train=18, templates="symbolic", workers=1) == own
+    assert set(ids("larger", train=36)) > set(own)
 
 
 def test_the_card_explains_the_rows_and_shows_a_whole_trio(tiny):
@@ -189,6 +207,16 @@ DAMAGE = {
     "other trio": (replace("entailed", trio=lambda row: "t" + "0" * 24), "trio"),
     "lost member": (lambda rows: rows.pop(), "trio"),
     "no near miss": (replace("undetermined", near_miss=lambda row: None), "promise"),
+    "unknown near miss": (replace("undetermined", near_miss=lambda row: "banana"), "promise"),
+    "near miss in a proof": (replace("entailed", near_miss=lambda row: MISSES[0]), "promise"),
+    "unknown step": (replace("entailed", steps=lambda row: [*row["steps"], "banana"]), "promise"),
+    "repeated step": (replace("contradicted", steps=lambda row: row["steps"] * 2), "promise"),
+    "steps with no proof": (replace("undetermined", steps=lambda row: ["some"]), "promise"),
+    "other form": (lambda rows: [r.update(hypothesis_form=FORMS[1]) for r in rows], "promise"),
+    "repeated premise": (
+        replace("entailed", premise_formulas=lambda row: row["premise_formulas"] * 2),
+        "promise",
+    ),
 }
 
 
@@ -211,7 +239,7 @@ def test_verify_passes_sound_rows_and_fails_a_domain_that_only_claims_to_be_ours
 @pytest.mark.parametrize("depth", ["4-12", pytest.param("64", marks=pytest.mark.slow)])
 def test_a_relays_proof_is_one_chain_and_its_members_differ_in_one_premise(depth):
     rows = logicgen.preview("relay", depth=depth, rows=27 if "-" in depth else 3).rows
-    assert faults(rows, check_trio) == []
+    assert faults(rows, check_relay) == []
     for trio in trios_of(rows):
         assert {row["verdict"] for row in trio} == VERDICTS
         sentences = zip(*(row["premises"] for row in trio), strict=True)

@@ -205,10 +205,13 @@ def test_a_small_part_that_may_repeat_does_not_excuse_a_large_one(tmp_path):
     assert checks(folder) == {"repeats"}
 
 
-def test_forged_pair_ids_fail(tmp_path):
+def test_forged_pair_ids_and_values_in_another_parts_columns_fail(tmp_path):
     part = '[[splits.train]]\nstrategy = "{}"\natoms = 8\nsize = 4\n'
     (tmp_path / "r.toml").write_text(part.format("sat") + part.format("threshold"), "utf-8")
     folder = logicgen.build(recipe=tmp_path / "r.toml", out=tmp_path / "d").path
     assert logicgen.verify(folder).ok
+    rewrite(folder, lambda rows: first(rows, lambda row: not row["pair"]).update(decisions=3))
+    assert checks(folder) == {"decisions"}
+    rewrite(folder, lambda rows: first(rows, lambda row: not row["pair"]).update(decisions=None))
     rewrite(folder, lambda rows: [row.update(pair=f"x{row['pair']}") for row in rows["train"]])
     assert [failure.check for failure in logicgen.verify(folder).failures] == ["pair"] * 6

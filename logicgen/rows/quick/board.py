@@ -18,7 +18,7 @@ class Board(NamedTuple):
     """The lines are the premises, the denials of the hypothesis's literals, and the hypothesis."""
 
     numbers: Ints
-    """By the dataset's atom: its own number plus 1, or 0."""
+    """For each atom of the vocabulary, its number on the board plus 1, or 0 if it has none."""
     atoms: Ints
     literals: Ints
     starts: Ints
@@ -27,13 +27,13 @@ class Board(NamedTuple):
     """Literal l is in the lines `holders[holder_starts[l] : holder_starts[l + 1]]`."""
     active: Flags
     false: Flags
-    """By literal. It is all clear between any two questions."""
+    """For each literal, whether it is assumed false. It is cleared after each search."""
     trail: Ints
     """The false literals, in order."""
     cases: Ints
 
 
-def board_for(problems: Problems, vocabulary: int, more_lines: int = 0, more: int = 0) -> Board:
+def board_for(problems: Problems, vocabulary: int, more_lines: int, more: int) -> Board:
     """Room for any one of the problems, and for further lines with `more` literals in all."""
     entries = int(np.diff(problems.hypotheses.starts).max(initial=0))
     size = int(np.diff(problems.premises.starts[problems.firsts]).max(initial=0)) + 2 * entries
@@ -59,7 +59,7 @@ def board_for(problems: Problems, vocabulary: int, more_lines: int = 0, more: in
 
 @jit_inner
 def literal_of(board: Board, written: int) -> int:
-    """-1 unless its atom is one of the problem's."""
+    """The board's number for a stored literal, or -1 if its atom is not in the problem."""
     atom = abs(np.int64(written))
     if atom >= len(board.numbers) or not board.numbers[atom]:
         return -1
@@ -68,7 +68,7 @@ def literal_of(board: Board, written: int) -> int:
 
 @jit_inner
 def write_line(board: Board, line: int, clauses: Lists, index: int) -> bool:
-    """Without repeats. False if it has a strange atom."""
+    """Copy a clause to a line, without repeats. False if it has an atom that the problem lacks."""
     end = board.starts[line]
     for at in range(clauses.starts[index], clauses.starts[index + 1]):
         literal, is_new = literal_of(board, clauses.values[at]), True
@@ -96,7 +96,7 @@ def _number(board: Board, values: Ints, start: int, end: int, count: int) -> int
 
 @jit_inner
 def load(board: Board, problems: Problems, row: int) -> int:
-    """Put a row in the place of the last. Returns its number of atoms, or -1 for a strange one."""
+    """Put a row in the place of the last. Returns its count of atoms, or -1 if one is unknown."""
     for place in range(len(board.atoms)):
         if not board.atoms[place]:
             break
@@ -137,7 +137,7 @@ def _index(board: Board, lines: int, atoms: int) -> None:
 
 @jit_inner
 def falsify(board: Board, literal: int, top: int) -> int:
-    """`top` is the length of the trail, as is the result."""
+    """Assume a literal false. Takes the length of the trail, and returns the new length."""
     if board.false[literal]:
         return top
     board.false[literal], board.trail[top] = True, literal
@@ -166,15 +166,15 @@ def rest_of(board: Board, line: int) -> tuple[int, int, bool]:
 
 
 @jit_inner
-def rounds_to_conflict(board: Board, lines: int, extra: int, top: int) -> int:
-    """The column `depth`, from the trail, for the first lines and one more unless that is -1."""
+def rounds_to_conflict(board: Board, lines: int, top: int) -> int:
+    """The column `depth`: the rounds of propagation from the trail until these lines conflict."""
     rounds, done = 0, 0
     while True:
         is_conflict, fired = False, 0
         for at in range(done, top):
             is_conflict |= board.false[board.trail[at] ^ 1]
-        for number in range(lines + (extra >= 0)):
-            count, literal, is_true = rest_of(board, number if number < lines else extra)
+        for line in range(lines):
+            count, literal, is_true = rest_of(board, line)
             is_conflict |= count == 0
             if count == 1 and not is_true:
                 is_new = True

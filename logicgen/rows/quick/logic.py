@@ -1,7 +1,7 @@
-"""The rows in which `entailment_checks` would find no fault.
+"""Finds the rows in which `entailment_checks` would find no fault.
 
-A replayed proof or a checked countermodel proves the label. A search is left only the verdict, and
-whether the core has a premise to spare.
+A replayed proof or a checked countermodel proves the label. A search is needed only for the
+verdict, and for whether the core has a premise to spare.
 """
 
 from typing import NamedTuple
@@ -40,7 +40,7 @@ from .columns import (
 )
 
 _VERDICTS = ("contradicted", "undetermined", "inconsistent", "entailed")
-"""At twice the label, plus 1 if the search finds a model."""
+"""A verdict's place is twice the label, plus 1 if the search finds a model."""
 _KINDS = (None, "tautology", "restated", "inconsistent", "inferred")
 _TAUTOLOGY, _RESTATED, _INCONSISTENT, _INFERRED = range(1, 5)
 
@@ -119,7 +119,7 @@ def _kind_and_depth(board: Board, given: int, last: int, consistency: int) -> tu
     for at in range(top):
         if board.false[board.trail[at] ^ 1]:
             kind = _TAUTOLOGY
-    return kind, rounds_to_conflict(board, given, -1, top)
+    return kind, rounds_to_conflict(board, given, top)
 
 
 @jit_inner
@@ -137,7 +137,7 @@ def _select_core(board: Board, cores: Lists, row: int, given: int, last: int) ->
 
 @jit_inner
 def _replays(board: Board, claims: _Claims, row: int, last: int) -> bool:
-    """The steps go after the hypothesis, which the proof's numbering does not count."""
+    """Whether the proof holds. Its steps follow the hypothesis, which its numbering leaves out."""
     uses, line = claims.uses, last
     for step in range(claims.first_steps[row], claims.first_steps[row + 1]):
         line += 1

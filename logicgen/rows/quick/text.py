@@ -1,4 +1,4 @@
-"""The rows whose sentences say their clauses.
+"""Finds the rows whose sentences say their clauses.
 
 A sentence must spell some frame with the clause's phrases. That is its only reading, since `verify`
 first shows that the wording is unambiguous.
@@ -9,20 +9,24 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ...jit import jit, jit_inner
 from ...wording.frames import Wording
-from .columns import (
-    Flags,
-    Ints,
-    Lists,
-    Problems,
-    Sentences,
-    Texts,
-    problems_in,
-    sentences_in,
-    texts_in,
-)
+from .columns import Flags, Ints, Lists, Problems, problems_in, starts_in
+
+
+class Texts(NamedTuple):
+    """Text i is `letters[starts[i] : starts[i + 1]]`, in UTF-8."""
+
+    letters: NDArray[np.uint8]
+    starts: Ints
+
+
+def texts_in(column: pa.StringArray) -> Texts:
+    _, offsets, letters = column.buffers()
+    starts = np.frombuffer(offsets or bytes(4), np.int32, len(column) + 1, 4 * column.offset)
+    return Texts(np.frombuffer(memoryview(letters or b"").toreadonly(), np.uint8), starts.copy())
 
 
 class Frames(NamedTuple):
@@ -59,43 +63,34 @@ def frames_of(wording: Wording) -> Frames:
 
 
 def sound_text(rows: pa.RecordBatch, frames: Frames) -> Flags:
-    return match_frames(rows, frames)[0]
-
-
-def match_frames(rows: pa.RecordBatch, frames: Frames) -> tuple[Flags, Ints]:
-    """The sound rows and, row after row, the number of the frame of each of their sentences."""
-    sound, problems = np.zeros(len(rows), np.bool_), problems_in(rows)
-    found = np.zeros(problems.firsts[-1] - problems.firsts[0] + len(rows), np.int32)
-    _match_rows(frames, problems, sentences_in(rows), sound, found)
-    return sound, found
+    sound, premises = np.zeros(len(rows), np.bool_), rows["premises"]
+    texts = texts_in(premises.values), starts_in(premises), texts_in(rows["hypothesis"])
+    _match_rows(frames, problems_in(rows), *texts, sound)
+    return sound
 
 
 @jit
 def _match_rows(
-    frames: Frames, problems: Problems, sentences: Sentences, sound: Flags, found: Ints
+    frames: Frames, problems: Problems, premises: Texts, firsts: Ints, asked: Texts, sound: Flags
 ) -> None:
     for row in range(len(sound)):
-        first, start = problems.firsts[row], sentences.firsts[row]
-        count, at = problems.firsts[row + 1] - first, first - problems.firsts[0] + row
-        if count == sentences.firsts[row + 1] - start:
-            found[at + count] = _frame(frames, sentences.hypotheses, row, problems.hypotheses, row)
-            sound[row] = found[at + count] >= 0
+        first, count = problems.firsts[row], problems.firsts[row + 1] - problems.firsts[row]
+        if count == firsts[row + 1] - firsts[row]:
+            sound[row] = _says(frames, asked, row, problems.hypotheses, row)
             for n in range(count):
-                frame = _frame(frames, sentences.premises, start + n, problems.premises, first + n)
-                found[at + n] = frame
-                sound[row] &= frame >= 0
+                sound[row] &= _says(frames, premises, firsts[row] + n, problems.premises, first + n)
 
 
 @jit_inner
-def _frame(frames: Frames, texts: Texts, text: int, clauses: Lists, clause: int) -> int:
-    """The first in which the text says the clause, or −1."""
+def _says(frames: Frames, texts: Texts, text: int, clauses: Lists, clause: int) -> bool:
+    """Whether the text is some frame, filled with the phrases of the clause's literals."""
     first = clauses.starts[clause]
     length = clauses.starts[clause + 1] - first
     if length + 1 >= len(frames.by_length):
-        return -1
+        return False
     for at in range(first, first + length):
         if not 0 < abs(np.int64(clauses.values[at])) <= frames.vocabulary:
-            return -1
+            return False
     words, end = frames.words, texts.starts[text + 1]
     for frame in range(frames.by_length[length], frames.by_length[length + 1]):
         at = texts.starts[text]
@@ -105,17 +100,17 @@ def _frame(frames: Frames, texts: Texts, text: int, clauses: Lists, clause: int)
             if number & 1:
                 word += frames.signs[piece] * clauses.values[first + number // 2]
             size = words.starts[word + 1] - words.starts[word]
-            if at + size > end or not is_same(texts, at, words, words.starts[word], size):
+            if at + size > end or not _is_same(texts, at, words, words.starts[word], size):
                 break
             at += size
         else:
             if at == end:
-                return frame
-    return -1
+                return True
+    return False
 
 
 @jit_inner
-def is_same(one: Texts, start: int, other: Texts, other_start: int, size: int) -> bool:
+def _is_same(one: Texts, start: int, other: Texts, other_start: int, size: int) -> bool:
     left, right = np.uint64(start), np.uint64(other_start)  # Unsigned, so no test for wrapping.
     for at in range(np.uint64(size)):  # noqa: SIM110
         if one.letters[left + at] != other.letters[right + at]:

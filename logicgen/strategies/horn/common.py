@@ -188,11 +188,11 @@ class Reach:
 
     fewest_atoms: int
     most_premises: Callable[[int], int]
-    """Given the atoms."""
+    """The most premises that a problem with so many atoms can have."""
     atoms_for: Callable[[int], int]
     """The fewest atoms with which a hypothesis can be entailed at a given depth."""
     premises_for: Callable[[int], int]
-    """Likewise. At any depth, a hypothesis can fail with no more of either."""
+    """The fewest premises for the same. A hypothesis can fail as deep with no more of either."""
 
 
 def _validate(name: str, reach: Reach, options: HornOptions, vocab_size: int) -> None:

@@ -17,8 +17,7 @@ from ...rows.relation import relation_table
 from ...settings import option
 from ..citations import BOWMAN, MACCARTNEY
 from ..interface import Tables, TableStrategy
-from .checks import check_natlog
-from .columns import NATLOG_COLUMNS, STEP
+from .checks import NATLOG_COLUMNS, STEP, check_natlog
 
 _NOTES = (
     "Each term names a set of entities, neither empty nor everything, and two terms may name the "

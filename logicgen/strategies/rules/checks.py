@@ -1,98 +1,56 @@
-"""What `verify` asks of a trio, in plain code that shares nothing with the samplers."""
+"""What `verify` asks of a trio of `rules` or `relay`. It shares no code with their samplers."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ...rows.formula_trees import (
-    Tree,
-    atoms,
-    deny,
-    ground_clauses,
-    individuals,
-    put,
-    read,
-    value_given,
-)
+from ...rows.formula_shapes import formula_of
 from ...rows.row_type import Row
+from .chaining import Chain, Trio
+from .column_checks import check_form, check_near_miss, check_steps
 
-ANYONE = "?anyone"
+
+def check_relay(rows: Sequence[Row], wording: object) -> Iterator[str]:
+    """Yield each promise that a trio breaks. Its certificates are checked elsewhere."""
+    yield from _differences(rows)
+    for row in (row for row in rows if row["verdict"] == "entailed"):
+        alone = Trio([row])
+        yield from _check_tier(row, Chain(alone, alone.members[0]))
 
 
 def check_rules(rows: Sequence[Row], wording: object) -> Iterator[str]:
-    """The promises of `rules` that a trio breaks. Its certificates are checked elsewhere."""
-    yield from check_trio(rows, wording)
-    yield from own_faults(rows)
+    """As `check_relay`, and also each fault in the columns that only `rules` has."""
+    yield from _differences(rows)
+    trio = Trio(rows)
+    for row, lines in zip(rows, trio.members, strict=True):
+        chain, is_open = Chain(trio, lines), row["verdict"] == "undetermined"
+        if row["verdict"] == "entailed":
+            yield from _check_tier(row, chain)
+        yield from check_form(row["hypothesis_form"], trio.hypothesis)
+        if row["steps"] != [] if is_open else row["near_miss"] is not None:
+            yield "an undetermined row has no steps, and any other has no near miss"
+        elif is_open:
+            yield from check_near_miss(row["near_miss"], chain)
+        else:
+            yield from check_steps(row["steps"], chain)
 
 
-def own_faults(rows: Sequence[Row]) -> Iterator[str]:
-    """In the columns that only `rules` has."""
-    if len({row["hypothesis_form"] for row in rows}) > 1:
-        yield "the members differ in their hypothesis_form"
-    for row in rows:
-        is_open = row["verdict"] == "undetermined"
-        if bool(row["steps"]) == is_open or (row["near_miss"] is None) == is_open:
-            yield "an undetermined row must have a near miss, and any other must have steps"
-
-
-def check_trio(rows: Sequence[Row], wording: object) -> Iterator[str]:
-    """The members share their hypothesis and their symbols, and the tier is the depth."""
-    yield from differences(rows)
-    symbols = [
-        Counter(name for text in row["premise_formulas"] for name in _symbols(read(text)))
-        for row in rows
-    ]
-    if any(each != symbols[0] for each in symbols):
-        yield "the members differ in their symbols"
-    for row in (row for row in rows if row["verdict"] == "entailed"):
-        found = depth(list(map(read, row["premise_formulas"])), read(row["hypothesis_formula"]))
-        if found != row["tier"]:
-            yield f"its tier is {row['tier']}, but the entailed member's depth is {found}"
-
-
-def differences(rows: Sequence[Row]) -> Iterator[str]:
+def _differences(rows: Sequence[Row]) -> Iterator[str]:
+    """The members must share their hypothesis, and use each symbol equally often."""
     for name in ("hypothesis", "hypothesis_formula", "domain"):
         if len({row[name] for row in rows}) > 1:
             yield f"the members differ in their {name}"
+    premises = [set(row["premise_formulas"]) for row in rows]
+    if any(len(p) < len(row["premise_formulas"]) for p, row in zip(premises, rows, strict=True)):
+        yield "a member repeats a premise"
+    shared = set.intersection(*premises)
+    first, *others = (
+        Counter(f.names[int(slot)] for f in own for atom in f.shape.atoms for slot in atom[1:])
+        for own in (map(formula_of, each - shared) for each in premises)
+    )
+    if any(symbols != first for symbols in others):
+        yield "the members differ in their symbols"
 
 
-def _symbols(tree: Tree) -> Iterator[str]:
-    return (name for atom, _ in atoms(tree) for name in atom[1:])
-
-
-def depth(premises: Sequence[Tree], hypothesis: Tree) -> int | None:
-    """The rounds of forward reasoning after which the hypothesis is known.
-
-    To prove "every K is H", suppose someone new to be K. In a round, one instance of a premise
-    gives a literal, or leaves two cases that both give it.
-    """
-    premises = [
-        put(each[2], {each[1]: f"?{number}"}) if each[0] == "∃" else each
-        for number, each in enumerate(premises)
-    ]
-    if hypothesis[0] == "∀":
-        _, supposed, hypothesis = put(hypothesis[2], {hypothesis[1]: ANYONE})
-        premises.append(supposed)
-    domain = individuals([*premises, hypothesis])
-    clauses = [clause for premise in premises for clause in ground_clauses(premise, domain)]
-    for rounds, known in enumerate(knowledge(clauses)):
-        if value_given(known, domain, hypothesis):
-            return rounds
-    return None
-
-
-def knowledge(clauses: list[frozenset[Tree]]) -> Iterator[set[Tree]]:
-    """The literals that are known at first, and after each round that adds any."""
-    known = {literal for clause in clauses if len(clause) == 1 for literal in clause}
-    while True:
-        yield known
-        false = set(map(deny, known))
-        clauses = [clause - false for clause in clauses if known.isdisjoint(clause)]
-        pairs = [tuple(clause) for clause in clauses if len(clause) == 2]
-        gives = {literal: {literal} for pair in pairs for literal in pair}
-        for one, other in (*pairs, *(pair[::-1] for pair in pairs)):
-            gives.get(deny(one), set()).add(other)
-        new = {literal for clause in clauses if len(clause) == 1 for literal in clause}
-        new.update(*(gives[one] & gives[other] for one, other in pairs))
-        if not new:
-            return
-        known |= new
+def _check_tier(row: Row, chain: Chain) -> Iterator[str]:
+    if (depth := chain.depth()) != row["tier"]:
+        yield f"its tier is {row['tier']}, but the entailed member's depth is {depth}"

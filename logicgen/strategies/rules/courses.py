@@ -34,7 +34,7 @@ class Layer(NamedTuple):
     relation: int | None = None
     """In a hop, the lane passes from each individual to the one that it is related to."""
     backwards: bool = False
-    """Or to the one that is related to it."""
+    """Whether the lane passes against the direction of the relation."""
     guards: tuple[int, ...] = ()
     """In a switch, each individual's one of three guards, by which its lane is turned further."""
 
@@ -84,7 +84,7 @@ def draw_course(rng: Random, layers: int) -> Course:
 
 
 def _even_course(rng: Random, layers: int) -> tuple[Course, list[int]]:
-    """With the votes among the readings of its facts."""
+    """A course with even votes, and those of a reader who ignores the direction of facts."""
     hops, switches = -(-3 * layers // 5), max(1, (layers + 1) // 4)
     # Two hops come first, so that no guard is about an individual whose start is known.
     kinds = ["hop"] * (hops - 2) + ["switch"] * switches + ["plain"] * (layers - hops - switches)
@@ -107,7 +107,7 @@ def _even_course(rng: Random, layers: int) -> tuple[Course, list[int]]:
 
 
 def _relations(rng: Random) -> list[Permutation]:
-    """No two commute, which nearly every try achieves."""
+    """Random cycles of the individuals, no two of which commute. Nearly every try succeeds."""
     for _ in range(_MOST_TRIES):
         drawn = rng.sample(_CYCLES, RELATIONS)
         pairs = itertools.combinations(drawn, 2)

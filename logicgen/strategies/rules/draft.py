@@ -10,153 +10,156 @@ from ...logic.batch import Ints
 from ...logic.formulas.batch import Layout
 from ...rng import Generator, below, shuffle
 from . import steps
-from .menus import LETTERS, MOST_SYMBOLS, NONE, A, K, Menus, R, S, T
+from .menus import MOST_SYMBOLS, NONE, Menus, Records, records
+from .steps import FIRST_NEED, LETTERS, OTHER, RELATION, SCOPE, SUBJECT
 
-# Symbols are numbered in this order. Individual 0 is the hypothesis's subject.
-INDIVIDUALS, SHARED_RELATIONS, LANES = 5, 5, 3
-RELATIONS = SHARED_RELATIONS + LANES
-SCOPE = INDIVIDUALS + RELATIONS
-"""The K of a quantified hypothesis."""
-FIRST_SOCKET = SCOPE + 1
-"""An upper tree rests on a socket, into which each member plugs another lower tree's head."""
-FIRST_PROPERTY = FIRST_SOCKET + LANES
+INDIVIDUALS, SHARED_RELATIONS, TREES = 5, 5, 3
+RELATIONS = SHARED_RELATIONS + TREES
+# Symbols are numbered in this order: individuals, relations, the scope, sockets and properties.
+ASKED_ABOUT: Any = np.int64(0)
+"""The individual whom the hypothesis is about. If that is quantified, it stands for every K."""
+SCOPE_SYMBOL = INDIVIDUALS + RELATIONS
+"""The K in "every K is G" or "some K is G"."""
+FIRST_SOCKET = SCOPE_SYMBOL + 1
+"""An upper tree rests on a socket, into which each member plugs another lower tree's conclusion."""
+FIRST_PROPERTY = FIRST_SOCKET + TREES
 
-_STATE = "cast scoped properties premises facts links pending kinds"
-_ROOM = 400
-"""One tree's premises, facts or pending needs. Counts are checked after each tree."""
+_ROOM = 1600
+"""For a draft that overshoots its limits, which are checked only after each tree."""
 
 
 class Draft(NamedTuple):
     rng: Generator
-    state: NDArray[Any]
-    """One record. `cast` counts the individuals, and `kinds` has a bit for each kind of step."""
-    values: Ints
-    """The symbol that each letter stands for."""
+    counts: Records
+    """One record: how much of each array is in use, and whether the hypothesis is quantified."""
+    symbol_of: NDArray[np.int64]
+    """For each letter of the step that is being added, the symbol that it stands for."""
     premises: Ints
-    """A shape and its symbols. Row 0 is the hypothesis."""
-    facts: Ints
-    """A predicate, whether it is denied, and an individual."""
-    links: Ints
-    """A relation and two individuals."""
-    pending: Ints
-    """Needs that get a small tree of their own: a fact's three numbers, and a depth."""
+    """Each row is a shape and its symbols. Row 0 is the hypothesis."""
+    facts: Records
+    links: Records
+    """Facts that relate two individuals."""
+    goals: Records
+    """What a tree has still to prove, and then the same for each of its side branches. A goal has
+    `rounds` of reasoning left, and its `miss` is made when `miss_at` are left. An upper tree ends
+    in its `socket`, with the sign `end_denied` and the individual `end_who` if there is one."""
     order: Ints
-    heads: Ints
-    """Of the lower trees."""
+    lower_conclusions: Ints
 
 
 def new_draft(most_premises: int) -> Draft:
-    def rows(width: int) -> Ints:
-        return np.zeros((most_premises + 4 * _ROOM, width), np.int32)
-
+    room = most_premises + _ROOM
     return Draft(
         rng=np.empty(1, np.uint64),
-        state=np.zeros(1, [(name, np.int64) for name in _STATE.split()]),
-        values=np.zeros(len(LETTERS), np.int32),
-        premises=np.zeros((3 * len(rows(1)), 1 + MOST_SYMBOLS), np.int32),
-        facts=rows(3),
-        links=rows(3),
-        pending=rows(4),
-        order=np.zeros(3 * len(rows(1)), np.int32),
-        heads=np.zeros(LANES, np.int32),
+        counts=records(1, "individuals properties premises facts links goals quantified"),
+        symbol_of=np.zeros(len(LETTERS), np.int64),
+        premises=np.zeros((3 * room, 1 + MOST_SYMBOLS), np.int32),
+        facts=records(room, "predicate denied who"),
+        links=records(room, "predicate who whom"),
+        goals=records(
+            room, "predicate denied who rounds miss miss_at miss_relation socket end_denied end_who"
+        ),
+        order=np.zeros(3 * room, np.int32),
+        lower_conclusions=np.zeros(TREES, np.int32),
     )
 
 
 @jit_inner
-def new_property(d: Draft) -> int:
-    d.state[0].properties += 1
-    return FIRST_PROPERTY + d.state[0].properties - 1  # type: ignore[no-any-return]
+def new_property(draft: Draft) -> int:
+    draft.counts[0].properties += 1
+    return FIRST_PROPERTY + draft.counts[0].properties - 1  # type: ignore[no-any-return]
 
 
 @jit_inner
-def add_premise(d: Draft, m: Menus, row: int) -> bool:
-    """Add a row of the menus with the letters' values, unless the draft has it already."""
-    count = d.state[0].premises
-    d.premises[count, 0] = m.premises[row, 0]
-    for slot in range(1, 1 + MOST_SYMBOLS):
-        letter = m.premises[row, slot]
-        d.premises[count, slot] = NONE if letter == NONE else d.values[letter]
-    for earlier in range(count):
+def add_premise(draft: Draft, menus: Menus, row: int) -> None:
+    """Add a premise of the menus, with symbols for its letters, unless the draft has it already."""
+    new = draft.premises[draft.counts[0].premises]
+    new[0] = menus.premises[row, 0]
+    for slot in range(1, len(new)):
+        letter = menus.premises[row, slot]
+        new[slot] = NONE if letter == NONE else draft.symbol_of[letter]
+    for earlier in range(draft.counts[0].premises):
         slot = 0
-        while slot <= MOST_SYMBOLS and d.premises[earlier, slot] == d.premises[count, slot]:
+        while slot < len(new) and draft.premises[earlier, slot] == new[slot]:
             slot += 1
-        if slot > MOST_SYMBOLS:
-            return False
-    d.state[0].premises += 1
-    return True
+        if slot == len(new):
+            return
+    draft.counts[0].premises += 1
 
 
 @jit_inner
-def add_fact(d: Draft, predicate: int, denied: int, who: int) -> None:
-    row = d.state[0].facts
-    d.facts[row, 0], d.facts[row, 1], d.facts[row, 2] = predicate, denied, who
-    d.state[0].facts += 1
+def add_fact(draft: Draft, predicate: int, denied: int, who: int) -> None:
+    fact = draft.facts[draft.counts[0].facts]
+    fact.predicate, fact.denied, fact.who = predicate, denied, who
+    draft.counts[0].facts += 1
 
 
 @jit_inner
-def state_facts(d: Draft, m: Menus) -> None:
-    """Turn the facts into premises, up to three of one individual in a sentence."""
-    state = d.state[0]
-    d.values[K] = SCOPE
-    for link in range(state.links):
-        d.values[R], d.values[S], d.values[T] = d.links[link, 0], d.links[link, 1], d.links[link, 2]
-        row = steps.LINK
-        if state.scoped and not (d.values[S] and d.values[T]):
-            row = steps.LINK_TO_EVERY if d.values[S] else steps.LINK_FROM_EVERY
-        add_premise(d, m, np.int64(row))  # type: ignore[arg-type]
-    for fact in range(state.facts):
-        d.order[fact] = fact
-    shuffle(d.rng, d.order[: state.facts])
-    for who in range(state.cast):
-        d.values[S], of_every = who, state.scoped and who == 0
-        held = denied = wanted = 0
-        for place in range(state.facts + 1):
-            fact = d.order[min(place, state.facts - 1)]
-            is_next = place < state.facts and d.facts[fact, 2] == who
-            full = held == wanted or denied + d.facts[fact, 1] == 3
-            if held and (place == state.facts or (is_next and full)):
-                first = steps.THREE_FACTS if held == 3 else steps.TWO_FACTS
-                first = first if held > 1 else steps.FACT_OF_EVERY if of_every else steps.FACT
-                add_premise(d, m, first + denied)
-                held = denied = 0
-            if is_next:
-                if not held:
-                    wanted = 1 + below(d.rng, 3) if m.joins_facts and not of_every else 1
-                _hold(d, held, held if d.facts[fact, 1] else held - denied, d.facts[fact, 0])
-                held, denied = held + 1, denied + d.facts[fact, 1]
-    if state.scoped:
-        d.values[S] = 0
-        add_premise(d, m, steps.ONE_IS_NAMED + below(d.rng, 2))
+def state_facts(draft: Draft, menus: Menus) -> None:
+    """Turn the links and the facts into premises."""
+    counts, symbol_of = draft.counts[0], draft.symbol_of
+    for link in draft.links[: counts.links]:
+        symbol_of[RELATION], symbol_of[SUBJECT] = link.predicate, link.who
+        symbol_of[OTHER], form = link.whom, steps.LINK
+        if counts.quantified and ASKED_ABOUT in (link.who, link.whom):
+            form = steps.LINK_FROM_EVERY if link.who == ASKED_ABOUT else steps.LINK_TO_EVERY
+        add_premise(draft, menus, form)
+    for place in range(counts.facts):
+        draft.order[place] = place
+    shuffle(draft.rng, draft.order[: counts.facts])
+    for who in range(counts.individuals):
+        _state_facts_about(draft, menus, who)
+    if counts.quantified:
+        symbol_of[SUBJECT] = ASKED_ABOUT
+        add_premise(draft, menus, steps.SOMEONE_IS_IN_SCOPE + below(draft.rng, 2))
 
 
 @jit_inner
-def _hold(d: Draft, held: int, place: int, predicate: int) -> None:
-    """Insert a predicate among those for the next sentence, where the denied ones come last."""
-    for later in range(held, place, -1):
-        d.values[A + later] = d.values[A + later - 1]
-    d.values[A + place] = predicate
+def _state_facts_about(draft: Draft, menus: Menus, who: int) -> None:
+    """Put up to three facts into a sentence. The denied ones, at most two, come last."""
+    draft.symbol_of[SUBJECT], properties = who, draft.symbol_of[FIRST_NEED:SCOPE]
+    of_every = draft.counts[0].quantified and who == ASKED_ABOUT
+    single = steps.FACT_OF_EVERY if of_every else steps.FACT
+    forms = (single, steps.TWO_FACTS, steps.THREE_FACTS)
+    held = denied = wanted = 0
+    for number in draft.order[: draft.counts[0].facts]:
+        fact = draft.facts[number]
+        if fact.who != who:
+            continue
+        if held and (held == wanted or denied + fact.denied == 3):
+            add_premise(draft, menus, forms[held - 1] + denied)
+            held = denied = 0
+        if not held:
+            wanted = 1 + below(draft.rng, 3) if menus.joins_facts and not of_every else 1
+        place = held if fact.denied else held - denied
+        for later in range(held, place, -1):
+            properties[later] = properties[later - 1]
+        properties[place] = fact.predicate
+        held, denied = held + 1, denied + fact.denied
+    if held:
+        add_premise(draft, menus, forms[held - 1] + denied)
 
 
 @jit_inner
-def write_members(d: Draft, out: Layout, problem: int, first_turn: int) -> None:
-    """Write three problems with the premises in one random order. In turn k, lower tree 0 feeds
-    upper tree k.
+def write_members(draft: Draft, out: Layout, first_problem: int, first_fed: int) -> None:
+    """Write three problems, with the premises in one random order and the hypothesis last.
+
+    In the first, the sound lower tree feeds the upper tree `first_fed`, and then it moves on.
     """
-    count = d.state[0].premises
+    count = draft.counts[0].premises
     for place in range(count):
-        d.order[place] = (place + 1) % count
-    shuffle(d.rng, d.order[: count - 1])
-    for member in range(LANES):
-        formula = out.problem_starts[problem + member]
+        draft.order[place] = (place + 1) % count
+    shuffle(draft.rng, draft.order[: count - 1])
+    for member in range(TREES):
+        formula, fed = out.problem_starts[first_problem + member], (first_fed + member) % TREES
         end = out.symbol_starts[formula]
-        for row in d.order[:count]:
-            for slot in range(1, 1 + MOST_SYMBOLS):
-                symbol = d.premises[row, slot]
+        for row in draft.order[:count]:
+            for symbol in draft.premises[row, 1:]:
                 if FIRST_SOCKET <= symbol < FIRST_PROPERTY:
-                    symbol = d.heads[(symbol - FIRST_SOCKET + 2 * (first_turn + member)) % LANES]
+                    symbol = draft.lower_conclusions[(symbol - FIRST_SOCKET - fed) % TREES]
                 out.symbols[end] = symbol
                 end += symbol != NONE
-            out.shapes[formula] = d.premises[row, 0]
+            out.shapes[formula] = draft.premises[row, 0]
             formula += 1
             out.symbol_starts[formula] = end
-        out.problem_starts[problem + member + 1] = formula
+        out.problem_starts[first_problem + member + 1] = formula

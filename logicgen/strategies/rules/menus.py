@@ -8,44 +8,58 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...jit import jit_inner
 from ...logic.batch import Ints, starts_of
 from ...logic.formulas.batch import Shapes
 from ...logic.formulas.clause_form import clause_form
-from ...logic.formulas.tree import (
-    NOT,
-    Formula,
-    shape_of,
-)
-from .steps import FACTS, FALLACIES, FORMS, HYPOTHESES, KINDS, SLIPS, STEPS, Step
+from ...logic.formulas.tree import NOT, Formula, shape_of
+from ...rng import Generator, below
+from .steps import FACTS, FALLACIES, FORMS, HYPOTHESES, KINDS, LETTERS, SLIPS, STEPS, SUBJECT, Step
 from .variants import Variant, atom_of, parse_all, variants_of
 
-LETTERS = "GABCMNKRstu"
-G, A, B, C, M, N, K, R, S, T, U = range(len(LETTERS))
-NONE = -1
+Records = NDArray[Any]
+"""An array of records of whole numbers, whose fields compiled code reads by name."""
+
+# These are NumPy's integers, since numba compiles a function again for each plain constant.
+NONE: Any = np.int64(-1)
+SOUND_MENU, HYPOTHESIS_MENU, IDLE_THEN_MENU, IDLE_IF_MENU, FIRST_MISS_MENU = np.arange(5)
+"""An idle rule holds of everyone if its "then" part G is true, or if its "if" part A is false."""
 MOST_SYMBOLS = 6
-"""In one premise."""
-SOUND, HYPOTHESIS, IDLE_HEAD, IDLE_BODY, FIRST_MISS = range(5)
-"""The menus. A premise from the idle ones holds of anyone who is G, or who is not A."""
+"""The most symbols in one premise."""
 
 _ENTRIES = 20_000
-_FIELDS = "kind denied rounds letters names repeats premises premises_end needs needs_end"
-_VARIANT = np.dtype([(name, np.int64) for name in _FIELDS.split()])
+_VARIANT = (
+    "kind denied rounds letters named_letters repeats_first_need "
+    "first_premise end_premise first_need end_need"
+)
 
 
 class Menus(NamedTuple):
-    variants: NDArray[Any]
-    """`letters` has a bit for each that is used, and `names` for each individual in a premise.
-    `repeats` says that the first need's predicate stands in more than one place."""
+    variants: Records
+    """`letters` has a bit for each letter that is used, and `named_letters` for each individual
+    that a premise names. The last four fields are ranges of `premises` and of `needs`."""
     premises: Ints
-    """A shape, then its slots' letters. The first rows are those of FACTS."""
-    needs: Ints
-    """A predicate's letter, whether it is denied, and one or two individuals' letters."""
+    """Each row is a shape and the letters in its slots. The first rows are those of FACTS."""
+    needs: Records
     entries: Ints
-    """Each menu's variants, each as often as its weight."""
+    """The variants of one menu after another, each as often as its weight."""
     starts: Ints
     misses: Ints
-    """Those that the chosen kinds of step allow."""
+    """The near misses that the chosen kinds of step allow."""
     joins_facts: bool
+
+
+def records(rows: int | list[tuple[int, ...]], fields: str) -> Records:
+    """These rows, or so many rows of zeros, with the fields that are named."""
+    kind = np.dtype([(name, np.int64) for name in fields.split()])
+    return np.zeros(rows, kind) if isinstance(rows, int) else np.array(rows, kind)
+
+
+@jit_inner
+def pick(rng: Generator, menus: Menus, menu: int) -> Any:
+    """A random variant of a step from this menu."""
+    start, end = menus.starts[menu], menus.starts[menu + 1]
+    return menus.variants[menus.entries[start + below(rng, end - start)]]
 
 
 @functools.cache
@@ -110,38 +124,37 @@ def menus_for(constructs: tuple[str, ...]) -> Menus:
                 number = numbers.setdefault(variant, len(numbers))
                 menus[-1] += [number] * (1 + _ENTRIES * variant.weight // total)
     premises = [rows[fact] for fact in parse_all(";".join(FACTS))]
-    needs: list[list[int]] = []
-    records = []
+    needs: list[tuple[int, ...]] = []
+    variants: list[tuple[int, ...]] = []
     for step, denied, own_premises, own_needs, _ in numbers:
         first = len(premises), len(needs)
         premises += [rows[premise] for premise in own_premises]
         needs += map(_need_row, own_needs)
         named = {letter for row in premises[first[0] :] for letter in row[1:] if letter != NONE}
         used = named | {row[0] for row in needs[first[1] :]}
-        main = step.needs[:1]
-        records.append(
+        variants.append(
             (
                 (*KINDS, *FORMS).index(step.kind),
                 denied,
                 step.rounds,
                 sum(1 << letter for letter in used),
-                sum(1 << letter for letter in named if letter >= S),
-                (step.premises + step.needs).count(f"{main}(") > 2,
+                sum(1 << letter for letter in named if letter >= SUBJECT),
+                (step.premises + step.needs).count(f"{step.needs[:1]}(") > 2,
                 *(first[0], len(premises), first[1], len(needs)),
             )
         )
     return Menus(
-        variants=np.array(records, _VARIANT),
+        variants=records(variants, _VARIANT),
         premises=np.array(premises, np.int32),
-        needs=np.array(needs, np.int32),
+        needs=records(needs, "predicate denied who whom"),
         entries=np.array(list(itertools.chain(*menus)), np.int32),
         starts=starts_of(list(map(len, menus))),
-        misses=np.flatnonzero(list(map(len, menus[FIRST_MISS:]))).astype(np.int32),
+        misses=np.flatnonzero(list(map(len, menus[FIRST_MISS_MENU:]))).astype(np.int32),
         joins_facts={"simplification", "de_morgan"} <= set(constructs),
     )
 
 
-def _need_row(need: Formula) -> list[int]:
+def _need_row(need: Formula) -> tuple[int, ...]:
     atom = atom_of(need)
     individuals = [*map(LETTERS.index, atom.terms), NONE][:2]
-    return [LETTERS.index(atom.name), need.operator == NOT, *individuals]
+    return LETTERS.index(atom.name), need.operator == NOT, *individuals

@@ -16,15 +16,13 @@ from ...logic.batch import starts_of
 from ...logic.formulas.batch import Formulas, Layout, Shapes, ragged
 from ...logic.formulas.tree import NOT, Formula, shape_of
 from ...rng import Random, Seeds
-from ...rows.quick.promises import Promises
 from ...settings import Range, option
 from ...wording.formulas.domain import Needs
 from ..citations import LOGICGEN
 from ..interface import Candidates, Strategy, each_tier
-from .checks import check_trio
+from .checks import check_relay
 from .courses import INDIVIDUALS, LANES, RELATIONS, Course, Layer, draw_course, turned
 from .depth import depths
-from .quick_checks import sound_trios
 from .relay_probes import PARTIAL_REASONERS
 from .steps import Step
 from .variants import parse_all, variants_of
@@ -184,7 +182,7 @@ STRATEGY = Strategy(
     needs=_needs,
     strata=lambda options, pool: each_tier(options.depth, [(0, 0, 1)]),
     trios=True,
-    check=Promises(check_trio, sound_trios),
+    check=check_relay,
     sizes=(24_000, 3_000, 6_000),
     compiled=False,
     citations=(LOGICGEN,),

@@ -19,6 +19,7 @@ Atoms = dict[str, str]
 Has = dict[str, list[str]]
 """By property, the individuals who are said to have it."""
 
+# Finds the predicate and the one or two terms of an atom such as `likes(ann, x)`.
 _ATOM = re.compile(r"(\w+)\((\w+)(?:, (\w+))?\)")
 _SKIPS = (
     *(f"guesses {what}" for what in BLIND_TO),

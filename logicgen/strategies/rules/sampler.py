@@ -2,23 +2,21 @@
 
 The upper trees lead to the hypothesis, to its denial, and nowhere. One lower tree is sound. The
 other two, and the third upper tree, fail by the same sort of near miss, each at a random step. The
-members differ only in which lower tree feeds which upper one, so they share all their symbols.
+members differ only in which lower tree feeds which upper one, so they share all their symbols. The
+sound lower tree decides the verdict: it is that of the upper tree which it feeds.
 """
 
-import functools
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from ...errors import UsageError
 from ...jit import jit, jit_inner
 from ...logic.batch import Ints, lists, starts_of
 from ...logic.formulas.batch import Formulas, Layout
 from ...rng import Seeds, below, between
-from ...rows.quick.promises import Promises
 from ...rows.row_type import Column
 from ...settings import MOST_PREMISES, Range, option
 from ...wording.formulas.domain import Needs
@@ -28,13 +26,14 @@ from ..interface import Candidates, Strategy, each_tier
 from .checks import check_rules
 from .depth import depths
 from .draft import (
+    ASKED_ABOUT,
     FIRST_PROPERTY,
     FIRST_SOCKET,
     INDIVIDUALS,
-    LANES,
     RELATIONS,
-    SCOPE,
+    SCOPE_SYMBOL,
     SHARED_RELATIONS,
+    TREES,
     Draft,
     add_premise,
     new_draft,
@@ -43,35 +42,47 @@ from .draft import (
     write_members,
 )
 from .menus import (
-    HYPOTHESIS,
-    IDLE_HEAD,
+    HYPOTHESIS_MENU,
+    IDLE_IF_MENU,
+    IDLE_THEN_MENU,
     MOST_SYMBOLS,
     NONE,
-    A,
-    B,
-    G,
-    K,
     Menus,
-    R,
-    S,
-    T,
+    Records,
     all_shapes,
     menus_for,
+    pick,
+    records,
 )
-from .quick_checks import sound_rules
-from .steps import FORMS, KINDS, MISSES, Form, Kind
-from .trees import TREE, grow, meet, other_than, pick
+from .steps import (
+    CONCLUSION,
+    FIRST_NEED,
+    FORMS,
+    GUARD,
+    KINDS,
+    MISSES,
+    OTHER,
+    RELATION,
+    SCOPE,
+    SUBJECT,
+    Form,
+    Kind,
+)
+from .trees import grow_tree, meet_need, someone_but
 
+_TO_HYPOTHESIS, _TO_DENIAL, _TO_NOWHERE = range(TREES)
+"""The upper trees."""
+_SOUND = 0
+"""The sound one among the lower trees."""
 _MOST_DRAFTS, _MOST_TRIES = 200, 200
 _IDLE_PROPERTIES = 20
-_SIDE_RULES = 2 * LANES
-"""Idle rules at the lower trees' heads. Without them, a few local patterns tell many verdicts."""
+_SIDE_RULES = 2 * TREES
+"""Idle rules about the lower trees' conclusions. They hide some local patterns."""
 _SHALLOWEST_QUANTIFIED = 3
-"""A step from "every baker" to the facts, and one for each tree."""
+"""One step leads from "every baker" to the facts, and each tree takes another."""
 _FIRST_QUANTIFIED = len(KINDS) + FORMS.index("universal")
-_FIELDS = "kept turn miss form rounds kinds against"
-_NOTES = np.dtype([(name, np.int64) for name in _FIELDS.split()])
-"""Of each trio. `kinds` and `against` have a bit for each step in the two proofs."""
+_NOTES = "kept first_fed miss form rounds proof_kinds disproof_kinds"
+"""What is noted of each trio, for its columns. The last two have a bit for each kind of step."""
 
 COLUMNS = (
     Column(
@@ -117,7 +128,7 @@ class _Limits(NamedTuple):
     fewest_distractors: int
     most_distractors: int
     properties: int
-    """Without idle rules, as the next is. A draft that has more is drawn again."""
+    """This limit and the next do not count idle rules. A draft that has more is drawn again."""
     premises: int
 
 
@@ -127,139 +138,158 @@ def _limits(options: RulesOptions) -> _Limits:
 
 
 @jit_inner
-def _add_hypothesis(d: Draft, m: Menus, depth: int) -> Any:
-    state, form = d.state[0], pick(d, m, np.int64(HYPOTHESIS))  # type: ignore[arg-type]
-    state.cast, state.scoped = between(d.rng, 3, INDIVIDUALS), form.kind >= _FIRST_QUANTIFIED
-    state.properties = state.premises = state.facts = state.links = state.pending = 0
-    d.values[G], d.values[B], d.values[K] = new_property(d), new_property(d), SCOPE
-    d.values[S], d.values[T] = 0, other_than(d, depth * 0, depth * 0)
-    add_premise(d, m, form.premises)
-    for need in range(form.needs, form.needs_end):
-        meet(d, m, need, np.int64(NONE), depth * 0)  # type: ignore[arg-type]
+def _add_hypothesis(draft: Draft, menus: Menus) -> Any:
+    """Start the draft again, with a hypothesis and the facts that it needs. Return its form."""
+    counts, symbol_of = draft.counts[0], draft.symbol_of
+    form = pick(draft.rng, menus, HYPOTHESIS_MENU)
+    counts.individuals = between(draft.rng, 3, INDIVIDUALS)
+    counts.quantified = form.kind >= _FIRST_QUANTIFIED
+    counts.properties = counts.premises = counts.facts = counts.links = 0
+    symbol_of[CONCLUSION], symbol_of[GUARD] = new_property(draft), new_property(draft)
+    symbol_of[SUBJECT], symbol_of[OTHER] = ASKED_ABOUT, someone_but(draft, ASKED_ABOUT, NONE)
+    symbol_of[SCOPE] = SCOPE_SYMBOL
+    add_premise(draft, menus, form.first_premise)
+    for need in menus.needs[form.first_need : form.end_need]:
+        meet_need(draft, need, NONE, 0)
     return form
 
 
 @jit_inner
-def _add_trees(d: Draft, m: Menus, trees: Any, notes: Any, depth: int, limits: _Limits) -> bool:
+def _add_trees(draft: Draft, menus: Menus, notes: Any, depth: int, limits: _Limits) -> bool:
     """Draw the hypothesis and the six trees. False if they cannot be finished within the limits."""
-    state, tree, form = d.state[0], trees[0], _add_hypothesis(d, m, depth)
-    rounds, goal, subject = depth - state.scoped, d.values[G], 0
+    counts, goal, form = draft.counts[0], draft.goals[0], _add_hypothesis(draft, menus)
+    rounds, asked = depth - counts.quantified, draft.symbol_of[CONCLUSION]
     if rounds < 2:
         return False
-    upper, notes.form, notes.rounds = between(d.rng, 1, rounds - 1), form.kind, rounds
-    tree.end_who = NONE
-    for number in range(2 * LANES):
-        # The broken upper tree comes first, and sets the sign and the individual of the joint.
-        lane, is_upper = (number + 2) % LANES, number < LANES
-        if is_upper:
-            against = below(d.rng, 2) if lane == 2 else lane
-            tree.predicate, tree.denied, tree.who = goal, form.denied ^ against, subject
-            tree.rounds, tree.socket = upper, FIRST_SOCKET + lane
-        else:
-            d.heads[lane] = tree.predicate = new_property(d)
-            tree.denied, tree.who = trees[2].denied, trees[2].who
-            tree.rounds, tree.socket, tree.end_who = rounds - upper, NONE, NONE
-        broken = lane == 2 if is_upper else lane > 0
-        tree.miss, tree.miss_at = notes.miss, between(d.rng, 1, tree.rounds) if broken else NONE
-        tree.lane, state.kinds = 0 if is_upper else lane, 0
-        if not grow(d, m, tree, trees[1]) or state.properties > limits.properties:
+    upper_rounds = between(draft.rng, 1, rounds - 1)
+    notes.form, notes.rounds = form.kind, rounds
+    goal.miss, goal.miss_relation, goal.end_who = notes.miss, SHARED_RELATIONS, NONE
+    # Every upper tree must end with the sign and the individual with which the first one ends.
+    for tree in (_TO_NOWHERE, _TO_HYPOTHESIS, _TO_DENIAL):
+        against = below(draft.rng, 2) if tree == _TO_NOWHERE else int(tree == _TO_DENIAL)
+        goal.predicate, goal.denied, goal.who = asked, form.denied ^ against, ASKED_ABOUT
+        goal.rounds, goal.socket = upper_rounds, FIRST_SOCKET + tree
+        goal.miss_at = between(draft.rng, 1, goal.rounds) if tree == _TO_NOWHERE else NONE
+        kinds = grow_tree(draft, menus)
+        if kinds == NONE or counts.properties > limits.properties:
             return False
-        if number == 0:
-            trees[2].denied = tree.end_denied = tree.denied
-            trees[2].who = tree.end_who = tree.who
-            notes.kinds = notes.against = 0
-        notes.kinds |= state.kinds * (lane == 0)
-        notes.against |= state.kinds * (lane == is_upper)
-    state_facts(d, m)
-    return state.premises <= limits.premises + 1  # type: ignore[no-any-return]
+        if tree == _TO_NOWHERE:
+            goal.end_denied, goal.end_who = goal.denied, goal.who
+        elif tree == _TO_HYPOTHESIS:
+            notes.proof_kinds = kinds
+        else:
+            notes.disproof_kinds = kinds
+    joint_denied, joint_who = goal.end_denied, goal.end_who
+    goal.socket = goal.end_who = NONE
+    for tree in (2, _SOUND, 1):
+        goal.predicate = draft.lower_conclusions[tree] = new_property(draft)
+        goal.denied, goal.who, goal.rounds = joint_denied, joint_who, rounds - upper_rounds
+        goal.miss_at = NONE if tree == _SOUND else between(draft.rng, 1, goal.rounds)
+        goal.miss_relation = SHARED_RELATIONS + tree
+        kinds = grow_tree(draft, menus)
+        if kinds == NONE or counts.properties > limits.properties:
+            return False
+        if tree == _SOUND:
+            notes.proof_kinds |= kinds
+            notes.disproof_kinds |= kinds
+    state_facts(draft, menus)
+    return counts.premises <= limits.premises + 1  # type: ignore[no-any-return]
 
 
 @jit_inner
-def _add_idle_rules(d: Draft, m: Menus, count: int) -> bool:
-    """Rules that lead from the problem to a new property, or from a new property into it.
+def _add_idle_rules(draft: Draft, menus: Menus, count: int) -> bool:
+    """Add rules that lead from the problem to a new property, or from a new property into it.
 
     They all hold if the even new properties are true of everyone and the odd ones of no one, so
     they change no verdict and shorten no proof. The first are the side rules.
     """
-    state = d.state[0]
-    first, start, end = FIRST_PROPERTY + state.properties, state.premises, state.premises + count
-    idle = min(_IDLE_PROPERTIES, 4 + count // 4 * 2)
+    counts, symbol_of, rng = draft.counts[0], draft.symbol_of, draft.rng
+    first_idle, start = FIRST_PROPERTY + counts.properties, counts.premises
+    idle = _idle_count(count)
     for _ in range(_MOST_TRIES * count):
-        if state.premises == end:
+        added = counts.premises - start
+        if added == count:
             break
-        menu = IDLE_HEAD + below(d.rng, 2)
-        if m.starts[menu] == m.starts[menu + 1]:
+        menu = IDLE_IF_MENU if below(rng, 2) else IDLE_THEN_MENU
+        if menus.starts[menu] == menus.starts[menu + 1]:
             continue
-        rule, distinct = pick(d, m, menu), True
-        for letter in range(K):
-            d.values[letter] = FIRST_PROPERTY + below(d.rng, state.properties + idle)
-        own, false = (G, rule.denied) if menu == IDLE_HEAD else (A, 1 - m.needs[rule.needs, 1])
-        d.values[own] = first + 2 * below(d.rng, idle // 2) + false
-        if state.premises - start < _SIDE_RULES:
-            d.values[A + G - own] = d.heads[(state.premises - start) % LANES]
-        d.values[R] = INDIVIDUALS + below(d.rng, SHARED_RELATIONS)
-        d.values[T] = between(d.rng, 1, state.cast - 1)
-        for letter in range(K):
+        rule = pick(rng, menus, menu)
+        for letter in range(SCOPE):
+            symbol_of[letter] = FIRST_PROPERTY + below(rng, counts.properties + idle)
+        idle_end, other_end, is_false = CONCLUSION, FIRST_NEED, rule.denied
+        if menu == IDLE_IF_MENU:
+            idle_end, other_end = other_end, idle_end
+            is_false = 1 - menus.needs[rule.first_need].denied
+        symbol_of[idle_end] = first_idle + 2 * below(rng, idle // 2) + is_false
+        if added < _SIDE_RULES:
+            symbol_of[other_end] = draft.lower_conclusions[added % TREES]
+        symbol_of[RELATION] = INDIVIDUALS + below(rng, SHARED_RELATIONS)
+        symbol_of[OTHER] = between(rng, 1, counts.individuals - 1)
+        repeats_a_property = False
+        for letter in range(SCOPE):
             for other in range(letter):
-                both = rule.letters >> letter & rule.letters >> other & 1
-                distinct &= not both or d.values[letter] != d.values[other]
-        if distinct:
-            add_premise(d, m, rule.premises)
-    return state.premises == end  # type: ignore[no-any-return]
+                uses_both = rule.letters >> letter & rule.letters >> other & 1
+                repeats_a_property |= uses_both == 1 and symbol_of[letter] == symbol_of[other]
+        if not repeats_a_property:
+            add_premise(draft, menus, rule.first_premise)
+    return counts.premises - start == count  # type: ignore[no-any-return]
+
+
+def _idle_properties(idle_rules: int) -> int:
+    return min(_IDLE_PROPERTIES, 4 + idle_rules // 4 * 2)
+
+
+_idle_count = jit_inner(_idle_properties)
 
 
 @jit
-def _draw(
-    d: Draft, m: Menus, seeds: Seeds, limits: _Limits, trees: Any, out: Layout, all_notes: Any
+def _draw_trios(
+    draft: Draft, menus: Menus, seeds: Seeds, limits: _Limits, out: Layout, all_notes: Records
 ) -> None:
     for number, seed in enumerate(seeds):
-        d.rng[0], notes = seed, all_notes[number]
-        depth = between(d.rng, limits.shallowest, limits.deepest)
-        distractors = between(d.rng, limits.fewest_distractors, limits.most_distractors)
-        for draft in range(_MOST_DRAFTS):
-            if draft % 10 == 0:  # Or the near misses that are hard to place would be rare.
-                notes.miss = m.misses[below(d.rng, len(m.misses))]
-            if _add_trees(d, m, trees, notes, depth, limits):
-                notes.kept = _add_idle_rules(d, m, _SIDE_RULES + distractors)
+        draft.rng[0], notes = seed, all_notes[number]
+        depth = between(draft.rng, limits.shallowest, limits.deepest)
+        distractors = between(draft.rng, limits.fewest_distractors, limits.most_distractors)
+        for attempt in range(_MOST_DRAFTS):
+            # A near miss gets ten attempts, or those that are hard to place would be rare.
+            if attempt % 10 == 0:
+                notes.miss = menus.misses[below(draft.rng, len(menus.misses))]
+            if _add_trees(draft, menus, notes, depth, limits):
+                notes.kept = _add_idle_rules(draft, menus, _SIDE_RULES + distractors)
                 break
-        d.state[0].premises = d.state[0].premises if notes.kept else 1
-        notes.turn = below(d.rng, LANES)
-        write_members(d, out, LANES * number, notes.turn)
+        if not notes.kept:
+            draft.counts[0].premises = 1  # Only the hypothesis is written.
+        notes.first_fed = below(draft.rng, TREES)
+        write_members(draft, out, TREES * number, notes.first_fed)
 
 
 def _sample(options: RulesOptions, vocab_size: int, seeds: Seeds) -> Candidates:
-    limits, notes = _limits(options), np.zeros(len(seeds), _NOTES)
-    most = limits.premises + _SIDE_RULES + limits.most_distractors + 1
-    room = LANES * len(seeds) * most
-    lengths = (room, MOST_SYMBOLS * room + 1, room + 1, LANES * len(seeds) + 1)
+    limits, notes = _limits(options), records(len(seeds), _NOTES)
+    most_lines = limits.premises + _SIDE_RULES + limits.most_distractors + 1
+    room = TREES * len(seeds) * most_lines
+    lengths = (room, MOST_SYMBOLS * room + 1, room + 1, TREES * len(seeds) + 1)
     out = Layout(*(np.zeros(length, np.int32) for length in lengths))
-    menus = menus_for(options.constructs)
-    _draw(new_draft(most), menus, seeds, limits, np.zeros(3, TREE), out, notes)
+    _draw_trios(new_draft(most_lines), menus_for(options.constructs), seeds, limits, out, notes)
     count = out.problem_starts[-1]
     starts = out.symbol_starts[: count + 1]
     layout = Layout(out.shapes[:count], out.symbols[: starts[-1]], starts, out.problem_starts)
-    formulas = Formulas(all_shapes()[0], layout, _names(limits.properties))
-    entailed = LANES * np.arange(len(seeds)) + -notes["turn"] % LANES
-    tiers = depths(formulas, entailed)
+    names = [""] * (FIRST_PROPERTY + limits.properties + _IDLE_PROPERTIES)
+    names[SCOPE_SYMBOL] = ANY_NOUN
+    formulas = Formulas(all_shapes()[0], layout, names)
+    # For each row, the upper tree that the sound lower one feeds.
+    fed = ((notes["first_fed"][:, None] + np.arange(TREES)) % TREES).ravel()
+    tiers = depths(formulas, np.flatnonzero(fed == _TO_HYPOTHESIS))
     # A proof that is shorter than the one drawn came about by accident, and has other steps.
     kept = (notes["kept"] > 0) & (tiers >= notes["rounds"])
-    return Candidates(formulas, tiers, kept=kept, columns=_columns(notes))
+    return Candidates(formulas, tiers, kept=kept, columns=_columns(notes.repeat(TREES), fed))
 
 
-@functools.cache
-def _names(properties: int) -> list[str]:
-    count = FIRST_PROPERTY + properties + _IDLE_PROPERTIES
-    return [ANY_NOUN if symbol == SCOPE else "" for symbol in range(count)]
-
-
-def _columns(notes: NDArray[Any]) -> dict[str, pa.Array]:
-    turns = ((notes["turn"][:, None] + np.arange(LANES)) % LANES).ravel()
-    notes = notes.repeat(LANES)
-    kinds = np.choose(turns, [notes["kinds"], notes["against"], 0])
+def _columns(notes: Records, fed: Ints) -> dict[str, pa.Array]:
+    kinds = np.choose(fed, [notes["proof_kinds"], notes["disproof_kinds"], 0])
     used: Ints = kinds[:, None] >> np.arange(len(KINDS)) & 1
     return {
         "steps": lists(starts_of(used.sum(axis=1)), pa.array(KINDS).take(used.nonzero()[1])),
-        "near_miss": pa.array(MISSES).take(pa.array(notes["miss"], mask=turns != 2)),
+        "near_miss": pa.array(MISSES).take(pa.array(notes["miss"], mask=fed != _TO_NOWHERE)),
         "hypothesis_form": pa.array((*KINDS, *FORMS)).take(notes["form"]),
     }
 
@@ -280,7 +310,7 @@ def _validate(options: RulesOptions, vocab_size: int) -> None:
 
 def _needs(options: RulesOptions) -> Needs:
     relational = {"relation", "inverse_relation", "some"} & set(options.constructs)
-    idle = min(_IDLE_PROPERTIES, 4 + (_SIDE_RULES + options.distractors.high) // 4 * 2)
+    idle = _idle_properties(_SIDE_RULES + options.distractors.high)
     properties = _limits(options).properties + 1 + idle
     return Needs(INDIVIDUALS, 0, properties, RELATIONS * bool(relational))
 
@@ -297,7 +327,7 @@ STRATEGY = Strategy(
     strata=lambda options, pool: each_tier(options.depth, [(0, 0, 1)]),
     trios=True,
     columns=COLUMNS,
-    check=Promises(check_rules, sound_rules),
+    check=check_rules,
     sizes=(90_000, 9_000, 9_000),
     citations=(LOGICGEN,),
     notes=(

@@ -1,9 +1,10 @@
 """The steps of which proofs are made, and the near misses that look like them.
 
-A step concludes G(s) from its premises and its needs. The first need carries the proof's longest
-path on. Other capitals are new predicates, R is a relation, and t and u are other individuals.
-Any capital may stand for a denied property, as long as a careful writer could say the result.
-Released rows depend on every line here, and on their order.
+A step concludes G(s) from its premises, given that its needs are met. For example, the step with
+the premise "∀x (A(x) ∧ B(x) → G(x))" needs A(s) and B(s). The first need is proved by the next step
+down, and the others by facts or short side branches. Other capitals are new properties, R is a
+relation, and t and u are other individuals. A capital may stand for a denied property, as long as a
+careful writer could say the result. Released rows depend on every line here, and on their order.
 """
 
 from typing import Literal, NamedTuple, get_args
@@ -26,6 +27,11 @@ Kind = Literal[
 Form = Literal["literal", "compound", "universal", "existential"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 FORMS: tuple[Form, ...] = get_args(Form)
+
+LETTERS = "GABCMNKRstu"
+CONCLUSION, FIRST_NEED, GUARD, SCOPE, RELATION, SUBJECT, OTHER, THIRD = map(
+    LETTERS.index, "GABKRstu"
+)
 
 
 class Step(NamedTuple):
@@ -103,7 +109,7 @@ STEPS = (
     ),
 )
 
-# These spoil one need of a sound step.
+# These near misses spoil one need of a sound step.
 SLIPS = ("wrong_sign", "wrong_individual", "missing_guard", "reversed_relation")
 # These meet every need, but their premises do not give G(s).
 FALLACIES = {
@@ -128,8 +134,8 @@ FALLACIES = {
 }
 MISSES = (*SLIPS, *FALLACIES)
 
-# Each is true if G(s) is and false if it is not, given its needs. With a quantifier, s is anyone
-# who is K, and someone is.
+# Once its needs are met, each hypothesis is true exactly if G(s) is. In a quantified one, s stands
+# for anyone who is K, and a premise says that someone is.
 HYPOTHESES = (
     Step("literal", "G(s)", ""),
     Step("compound", "G(s) ∧ B(s)", "B(s)"),
@@ -143,7 +149,7 @@ HYPOTHESES = (
     Step("existential", "∃x (K(x) ∧ G(x))", ""),
 )
 
-# How facts are stated. The first are indexed by whether the property is denied.
+# How facts are stated. A form's number below, plus the count of denied properties, is its place.
 FACTS = (
     "A(s)",
     "¬A(s)",
@@ -162,4 +168,4 @@ FACTS = (
     "A(s) ∧ ¬(B(s) ∨ C(s))",
 )
 FACT, FACT_OF_EVERY, LINK, LINK_FROM_EVERY, LINK_TO_EVERY = 0, 2, 4, 5, 6
-ONE_IS_NAMED, ONE_EXISTS, TWO_FACTS, THREE_FACTS = 7, 8, 9, 12
+SOMEONE_IS_IN_SCOPE, TWO_FACTS, THREE_FACTS = 7, 9, 12

@@ -1,149 +1,151 @@
-"""Growing one proof tree from its conclusion downwards, sound or with one near miss."""
+"""Growing one proof tree from its conclusion down to its facts, sound or with one near miss."""
 
 from typing import Any
 
-import numpy as np
-
 from ...jit import jit_inner
 from ...rng import below
-from .draft import INDIVIDUALS, SHARED_RELATIONS, Draft, add_fact, add_premise, new_property
-from .menus import FIRST_MISS, NONE, SOUND, A, G, K, Menus, R, S, T, U
+from .draft import (
+    ASKED_ABOUT,
+    INDIVIDUALS,
+    SHARED_RELATIONS,
+    Draft,
+    add_fact,
+    add_premise,
+    new_property,
+)
+from .menus import FIRST_MISS_MENU, NONE, SOUND_MENU, Menus, pick
+from .steps import CONCLUSION, FIRST_NEED, OTHER, RELATION, SCOPE, SUBJECT, THIRD
 
 WRONG_SIGN, WRONG_INDIVIDUAL, MISSING_GUARD, REVERSED_RELATION = range(4)
-"""As in SLIPS."""
-
-_FIELDS = "predicate denied who rounds miss miss_at lane socket end_denied end_who"
-TREE = np.dtype([(name, np.int64) for name in _FIELDS.split()])
-"""What is still to be proved, and in how many rounds. `miss` is NONE, or strikes when `miss_at`
-rounds are left. An upper tree ends in `socket`, with the sign and individual given, if any."""
+"""The near misses that spoil one need of a sound step, in the order of SLIPS."""
 
 _MOST_TRIES = 300
 _BRANCH_ONE_IN = 4
 
 
 @jit_inner
-def pick(d: Draft, m: Menus, menu: int) -> Any:
-    return m.variants[m.entries[m.starts[menu] + below(d.rng, m.starts[menu + 1] - m.starts[menu])]]
+def grow_tree(draft: Draft, menus: Menus) -> int:
+    """Prove the draft's first goal, and then the side branches that this opens.
+
+    Returns a bit for each kind of step that was used, or NONE if no step fits at some place.
+    """
+    kinds, number, draft.counts[0].goals = 0, 0, 1
+    while number < draft.counts[0].goals:
+        goal = draft.goals[number]
+        while goal.rounds:
+            kind = _add_step(draft, menus, goal, number == 0)
+            if kind == NONE:
+                return NONE
+            kinds |= 1 << kind
+        if goal.socket == NONE:
+            add_fact(draft, goal.predicate, goal.denied, goal.who)
+        number += 1
+    return kinds
 
 
 @jit_inner
-def other_than(d: Draft, one: int, another: int) -> int:
-    """A random individual. At least three are cast."""
-    who = below(d.rng, d.state[0].cast)
+def _add_step(draft: Draft, menus: Menus, goal: Any, may_branch: bool) -> int:
+    """Add a step that concludes the goal, and return its kind. Its first need is the new goal."""
+    miss, symbol_of = goal.miss if goal.miss_at == goal.rounds else NONE, draft.symbol_of
+    is_slip = WRONG_SIGN <= miss <= REVERSED_RELATION
+    for _ in range(_MOST_TRIES):
+        step = pick(draft.rng, menus, SOUND_MENU if miss == NONE else FIRST_MISS_MENU + miss)
+        symbol_of[SUBJECT], symbol_of[OTHER] = goal.who, someone_but(draft, goal.who, NONE)
+        symbol_of[THIRD] = someone_but(draft, goal.who, symbol_of[OTHER])
+        spoilt = _need_to_spoil(draft, menus, step, miss) if is_slip else NONE
+        if not _fits(draft, menus, step, goal) or (is_slip and spoilt == NONE):
+            continue
+        first_need = menus.needs[step.first_need]
+        denied, who = first_need.denied, symbol_of[first_need.who]
+        if spoilt == step.first_need:
+            denied ^= miss == WRONG_SIGN
+            who = someone_but(draft, who, NONE) if miss == WRONG_INDIVIDUAL else who
+        must_meet_joint = goal.rounds == step.rounds and goal.end_who != NONE
+        if must_meet_joint and (denied != goal.end_denied or who != goal.end_who):
+            continue
+        _state_rules(draft, menus, step, goal, miss != NONE)
+        goal.predicate, goal.denied, goal.who = symbol_of[first_need.predicate], denied, who
+        goal.rounds -= step.rounds
+        for need in range(step.first_need + 1, step.end_need):
+            slip = miss if need == spoilt else NONE
+            meet_need(draft, menus.needs[need], slip, goal.rounds if may_branch else 0)
+        return step.kind  # type: ignore[no-any-return]
+    return NONE
+
+
+@jit_inner
+def someone_but(draft: Draft, one: int, another: int) -> int:
+    """A random individual other than these two. A draft has at least three."""
+    who = below(draft.rng, draft.counts[0].individuals)
     while who in (one, another):
-        who = (who + 1) % d.state[0].cast
+        who = (who + 1) % draft.counts[0].individuals
     return who
 
 
 @jit_inner
-def _spoilt_need(d: Draft, m: Menus, step: Any, miss: int) -> int:
-    """The need that a slip spoils, or NONE if the one drawn does not suit it."""
-    need = step.needs + below(d.rng, step.needs_end - step.needs)
-    is_link = m.needs[need, 0] == R
-    if miss == MISSING_GUARD:
-        return NONE if is_link or need == step.needs else need
-    return need if miss == WRONG_INDIVIDUAL or is_link == (miss == REVERSED_RELATION) else NONE
+def _need_to_spoil(draft: Draft, menus: Menus, step: Any, slip: int) -> int:
+    """A random need of the step, or NONE if this slip cannot spoil the one that is drawn."""
+    need = step.first_need + below(draft.rng, step.end_need - step.first_need)
+    is_link = menus.needs[need].predicate == RELATION
+    if slip == MISSING_GUARD:
+        return NONE if is_link or need == step.first_need else need
+    return need if slip == WRONG_INDIVIDUAL or is_link == (slip == REVERSED_RELATION) else NONE
 
 
 @jit_inner
-def _fits(d: Draft, m: Menus, step: Any, tree: Any) -> bool:
-    left = tree.rounds - step.rounds
-    if step.denied != tree.denied or left < (tree.miss_at if tree.miss_at < tree.rounds else 0):
+def _fits(draft: Draft, menus: Menus, step: Any, goal: Any) -> bool:
+    """Whether the step has the goal's sign, and leaves room for a near miss that is still due."""
+    left = goal.rounds - step.rounds
+    if step.denied != goal.denied or left < (goal.miss_at if goal.miss_at < goal.rounds else 0):
         return False
     # Members differ in one place for each socket, and only the upper trees mention the hypothesis.
-    if step.repeats and tree.socket != NONE and (left == 0 or m.needs[step.needs, 0] == G):
+    needs_own_conclusion = menus.needs[step.first_need].predicate == CONCLUSION
+    if step.repeats_first_need and goal.socket != NONE and (left == 0 or needs_own_conclusion):
         return False
-    # The subject of a quantified hypothesis has no name.
-    for letter in (S, T):
-        if d.state[0].scoped and step.names >> letter & 1 and d.values[letter] == 0:
+    # No rule can name the subject of a quantified hypothesis.
+    for letter in (SUBJECT, OTHER):
+        is_named = step.named_letters >> letter & 1
+        if draft.counts[0].quantified and is_named and draft.symbol_of[letter] == ASKED_ABOUT:
             return False
     return True
 
 
 @jit_inner
-def _add_step(d: Draft, m: Menus, tree: Any, branches: bool) -> bool:
-    """Prove the tree's goal from new needs, of which the first becomes its goal."""
-    miss = tree.miss if tree.miss_at == tree.rounds else NONE
-    for _ in range(_MOST_TRIES):
-        step = pick(d, m, SOUND if miss == NONE else FIRST_MISS + miss)
-        d.values[S], d.values[T] = tree.who, other_than(d, tree.who, tree.who)
-        d.values[U] = other_than(d, tree.who, np.int64(d.values[T]))  # type: ignore[arg-type]
-        slips = NONE < miss <= REVERSED_RELATION
-        spoilt = _spoilt_need(d, m, step, miss) if slips else NONE
-        if not _fits(d, m, step, tree) or (slips and spoilt == NONE):
-            continue
-        denied, who = np.int64(m.needs[step.needs, 1]), np.int64(d.values[m.needs[step.needs, 2]])
-        if spoilt == step.needs:
-            denied ^= miss == WRONG_SIGN
-            who = other_than(d, who, who) if miss == WRONG_INDIVIDUAL else who  # type: ignore[arg-type, assignment]
-        last = tree.rounds == step.rounds
-        if last and tree.end_who != NONE and (denied != tree.end_denied or who != tree.end_who):
-            continue
-        _state_rules(d, m, step, tree, miss != NONE)
-        tree.predicate, tree.denied, tree.who = d.values[m.needs[step.needs, 0]], denied, who
-        tree.rounds -= step.rounds
-        for need in range(step.needs + 1, step.needs_end):
-            meet(d, m, need, miss if need == spoilt else NONE, tree.rounds * branches)
-        return True
-    return False
-
-
-@jit_inner
-def _state_rules(d: Draft, m: Menus, step: Any, tree: Any, is_miss: bool) -> None:
-    for letter in range(A, K):
-        if letter == A and tree.socket != NONE and tree.rounds == step.rounds:
-            d.values[A] = tree.socket
+def _state_rules(draft: Draft, menus: Menus, step: Any, goal: Any, is_miss: bool) -> None:
+    """Give the step new properties and a relation, and add its premises."""
+    for letter in range(FIRST_NEED, SCOPE):
+        if letter == FIRST_NEED and goal.socket != NONE and goal.rounds == step.rounds:
+            draft.symbol_of[letter] = goal.socket
         elif step.letters >> letter & 1:
-            d.values[letter] = new_property(d)
+            draft.symbol_of[letter] = new_property(draft)
     # Another step's fact could make good a near miss, so that gets a relation of its own.
-    relation = SHARED_RELATIONS + tree.lane if is_miss else below(d.rng, SHARED_RELATIONS)
-    d.values[G], d.values[R] = tree.predicate, INDIVIDUALS + relation
-    d.state[0].kinds |= 1 << step.kind
-    for row in range(step.premises, step.premises_end):
-        add_premise(d, m, row)
+    relation = goal.miss_relation if is_miss else below(draft.rng, SHARED_RELATIONS)
+    draft.symbol_of[CONCLUSION], draft.symbol_of[RELATION] = goal.predicate, INDIVIDUALS + relation
+    for row in range(step.first_premise, step.end_premise):
+        add_premise(draft, menus, row)
 
 
 @jit_inner
-def meet(d: Draft, m: Menus, need: int, slip: int, most_rounds: int) -> None:
-    """Meet a need with a fact or with a small tree, or slip in doing so."""
-    state, predicate = d.state[0], np.int64(d.values[m.needs[need, 0]])
-    denied, who = m.needs[need, 1] ^ (slip == WRONG_SIGN), np.int64(d.values[m.needs[need, 2]])
-    whom = np.int64(d.values[m.needs[need, 3]]) if m.needs[need, 0] == R else who
+def meet_need(draft: Draft, need: Any, slip: int, most_rounds: int) -> None:
+    """Meet a need with a fact or with a short side branch, or make the slip in doing so."""
+    counts, predicate = draft.counts[0], draft.symbol_of[need.predicate]
+    denied, who = need.denied ^ (slip == WRONG_SIGN), draft.symbol_of[need.who]
+    whom = draft.symbol_of[need.whom] if need.predicate == RELATION else NONE
     if slip == WRONG_INDIVIDUAL:
-        who = other_than(d, who, whom)  # type: ignore[arg-type, assignment]
+        who = someone_but(draft, who, whom)
     elif slip == REVERSED_RELATION:
         who, whom = whom, who
     elif slip == MISSING_GUARD:
         return
-    if m.needs[need, 0] == R:
-        row = state.links
-        d.links[row, 0], d.links[row, 1], d.links[row, 2] = predicate, who, whom
-        state.links += 1
-    elif most_rounds and not below(d.rng, _BRANCH_ONE_IN):
-        row = state.pending
-        d.pending[row, 0], d.pending[row, 1], d.pending[row, 2] = predicate, denied, who
-        d.pending[row, 3] = min(most_rounds, 1 + (below(d.rng, 4) == 0))
-        state.pending += 1
+    if need.predicate == RELATION:
+        link = draft.links[counts.links]
+        link.predicate, link.who, link.whom = predicate, who, whom
+        counts.links += 1
+    elif most_rounds and not below(draft.rng, _BRANCH_ONE_IN):
+        branch = draft.goals[counts.goals]
+        branch.predicate, branch.denied, branch.who = predicate, denied, who
+        branch.rounds = min(most_rounds, 2 if below(draft.rng, 4) == 0 else 1)
+        branch.miss = branch.miss_at = branch.socket = branch.end_who = NONE
+        counts.goals += 1
     else:
-        add_fact(d, predicate, denied, who)  # type: ignore[arg-type]
-
-
-@jit_inner
-def grow(d: Draft, m: Menus, tree: Any, branch: Any) -> bool:
-    """Add the tree and its branches. False if no step was found for some place in it."""
-    state = d.state[0]
-    for number in range(len(d.pending)):
-        own = branch if number else tree
-        if number:
-            own.predicate, own.denied = d.pending[number - 1, 0], d.pending[number - 1, 1]
-            own.who, own.rounds = d.pending[number - 1, 2], d.pending[number - 1, 3]
-            own.miss = own.miss_at = own.socket = own.end_who = NONE
-        while own.rounds:
-            if not _add_step(d, m, own, number == 0):
-                return False
-        if own.socket == NONE:
-            add_fact(d, own.predicate, own.denied, own.who)
-        if number == state.pending:
-            break
-    state.pending = 0
-    return True
+        add_fact(draft, predicate, denied, who)

@@ -24,7 +24,7 @@ _COMMUTING = (AND, OR, XOR, IFF)
 
 
 class Variant(NamedTuple):
-    """`denied` says that the step concludes ¬G(s)."""
+    """A step with one choice of signs and orders. If `denied`, it concludes ¬G(s)."""
 
     step: Step
     denied: bool

@@ -1,3 +1,1 @@
 """`threshold`: pairs of random clauses on either side of the edge of entailment."""
-
-NAME = "threshold"

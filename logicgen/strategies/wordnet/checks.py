@@ -7,11 +7,23 @@ of WordNet is installed, each link is also looked up there, upwards; the produce
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from itertools import pairwise
 
+import pyarrow as pa
+
 from ...errors import UsageError
+from ...rows.relation import COLUMNS
 from ...rows.relation_checks import Place, Splits, each_row
-from ...rows.row_type import Failure, check_columns
-from .columns import WORDNET_COLUMNS
+from ...rows.row_type import Column, Failure, check_columns
 from .database import Nouns, read_nouns, version_in
+
+WORDNET_COLUMNS = (
+    *COLUMNS,
+    Column(
+        "path",
+        pa.list_(pa.string()),
+        "A shortest chain of WordNet's direct links from left to right: downwards for hypernym, "
+        "upwards for hyponym, and by way of the shared hypernym for coordinate.",
+    ),
+)
 
 Link = tuple[str, str]
 """A term and one of its direct hypernyms."""

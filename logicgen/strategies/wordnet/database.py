@@ -171,7 +171,7 @@ def _read(file: Folder, parse: Callable[[str], tuple[str, Entry]]) -> tuple[dict
 
 
 def _synset(line: str) -> tuple[str, Synset]:
-    """offset, file, n, count, (lemma, id) × count, count, (symbol, offset, n, words) × count |"""
+    """Read a line such as `02084071 05 n 01 dog 0 001 @ 02083346 n 0000 | a gloss`."""
     head, gloss = line.split(" |", 1)
     fields = head.split()
     end = 4 + 2 * int(fields[3], 16)
@@ -193,7 +193,7 @@ def _synset(line: str) -> tuple[str, Synset]:
 
 
 def _senses(line: str) -> tuple[str, tuple[str, ...]]:
-    """lemma, n, senses, count, symbol × count, senses, tagged senses, offset × senses"""
+    """Read a line such as `pug n 1 1 @ 1 0 02110958`, which ends in each sense's offset."""
     fields = line.split()
     offsets = fields[6 + int(fields[3]) :]
     if not offsets or len(offsets) != int(fields[2]) or len(offsets[-1]) != 8:

@@ -22,8 +22,7 @@ from ...rows.relation import relation_table
 from ...settings import option
 from ..citations import BOWMAN, MILLER
 from ..interface import Tables, TableStrategy
-from .checks import check_wordnet
-from .columns import WORDNET_COLUMNS
+from .checks import WORDNET_COLUMNS, check_wordnet
 from .database import Nouns, read_nouns, version_in
 from .offensive import EDITIONS, offensive_words
 
