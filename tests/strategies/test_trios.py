@@ -10,7 +10,7 @@ from tampering import rewrite
 import logicgen
 from logicgen.rng import Random
 from logicgen.rows.formula_checks import check_formulas
-from logicgen.strategies.rules.checks import check_rules, check_relay
+from logicgen.strategies.rules.checks import check_relay, check_rules
 from logicgen.strategies.rules.courses import draw_course
 from logicgen.strategies.rules.steps import FORMS, KINDS, MISSES
 

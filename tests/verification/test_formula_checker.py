@@ -65,8 +65,9 @@ def rounds_until_known(clauses):
         new = {literal for rest in rests if len(rest) == 1 for literal in rest}
         new.update(*(gives[one] & gives[other] for one, other in pairs))
         if not new:
-            return since
+            break
         since |= dict.fromkeys(new, now)
+    return since
 
 
 LITERALS = [f"{sign}{name}(a)" for sign in ("", "¬") for name in "pqrst"]
