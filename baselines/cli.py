@@ -19,7 +19,7 @@ _METAVARS = {int: "N", float: "X"}
 _profile_option = click.option(
     "--profile", metavar="|".join(PROFILES), help="[default: paper on a GPU, else quick]"
 )
-_encoder_option = click.option("--encoder", metavar="NAME", help="In place of the profile's.")
+_encoder_option = click.option("--encoder", metavar="NAME", help="Replaces the profile's.")
 _max_tokens_option = click.option(
     "--max-tokens",
     type=int,
@@ -28,7 +28,7 @@ _max_tokens_option = click.option(
     "gradient as it is.  [default: by the encoder's size, for 12 GB]",
 )
 _threshold_option = click.option(
-    "--threshold", type=float, metavar="X", help="An order model's λ, in place of its own."
+    "--threshold", type=float, metavar="X", help="Replaces an order model's threshold λ."
 )
 
 
@@ -95,7 +95,7 @@ def train_command(as_json: bool, **settings: Any) -> None:
 @click.command("evaluate")
 @click.argument("paths", metavar="[CHECKPOINT] DIR", nargs=-1, required=True)
 @click.option("--model", metavar="|".join(REFERENCES), help="A reference, with no checkpoint.")
-@click.option("--buckets", type=int, metavar="L", help="The values that hashed gives to atoms.")
+@click.option("--buckets", type=int, metavar="L", help="For hashed: the number of buckets.")
 @click.option("--split", "splits", multiple=True, metavar="NAME", help="[default: all]")
 @_threshold_option
 @json_option
@@ -115,8 +115,8 @@ def evaluate_command(paths: tuple[str, ...], as_json: bool, **settings: Any) -> 
 @click.argument("checkpoint")
 @click.argument("hypothesis")
 @click.option("--premises", metavar="FILE", required=True, help="Sentences, one a line.")
-@click.option("--max-size", default=MAX_RETRIEVED, show_default=True, help="Of the set.")
-@click.option("--embeddings", metavar="FILE", help="Where to keep them.  [default: by --premises]")
+@click.option("--max-size", default=MAX_RETRIEVED, show_default=True, help="Sentences in a set.")
+@click.option("--embeddings", metavar="FILE", help="Their cache.  [default: beside the sentences]")
 @_threshold_option
 @json_option
 def retrieve_command(as_json: bool, **settings: Any) -> None:
@@ -134,7 +134,7 @@ def retrieve_command(as_json: bool, **settings: Any) -> None:
 @_profile_option
 @click.option("--out", metavar="DIR", help="For data, runs and results.  [default: runs/<profile>]")
 @_encoder_option
-@click.option("--vectors", metavar="FILE", help="For wordnet: also start from these, as GloVe.")
+@click.option("--vectors", metavar="FILE", help="For wordnet: also train from these vectors.")
 @click.option("--max-steps", type=int, metavar="N", help="Cut every run short, as a trial.")
 @json_option
 def reproduce_command(as_json: bool, **settings: Any) -> None:
@@ -150,10 +150,10 @@ def reproduce_command(as_json: bool, **settings: Any) -> None:
 @click.argument("dataset", metavar="DIR")
 @_profile_option
 @click.option("--against", metavar="FILE", help="An earlier validation.json to compare with.")
-@click.option("--floor", "floors", multiple=True, metavar="MODEL=X", help="As in order=0.88.")
+@click.option("--floor", "floors", multiple=True, metavar="MODEL=X", help="Such as order=0.88.")
 @click.option("--out", metavar="FILE", help="[default: DIR/validation.json]")
 @_encoder_option
-@click.option("--batch-size", type=int, metavar="N", help="In place of each model's own.")
+@click.option("--batch-size", type=int, metavar="N", help="Replaces each model's own.")
 @_max_tokens_option
 @json_option
 def validate_command(floors: tuple[str, ...], as_json: bool, **settings: Any) -> None:

@@ -121,7 +121,8 @@ def _evaluate_checkpoint(
         table = read_rows(dataset, [name])
         results[name] = summarize(dataset, table, *predict_rows(model, table, name, progress))
         atoms = sorted(atoms_of(dataset, table).difference(checkpoint.atoms))
-        for what, unseen in {"atoms": atoms, "words": model.unknown_words(table)}.items():
+        words = sorted(set(model.unknown_words(table)).difference(checkpoint.later_words))
+        for what, unseen in {"atoms": atoms, "words": words}.items():
             results[name][f"unseen_{what}"] = len(unseen)
             if unseen:
                 named = ", ".join(map(repr, unseen[:5]))

@@ -1,4 +1,4 @@
-"""The machine that a figure was measured on."""
+"""The machine that a run is on, and the profile that suits it."""
 
 import platform
 import re

@@ -40,7 +40,7 @@ class Schedule:
     easy_first: float = option(
         0.0, "The share of steps that draw from a growing pool of short rows.", least=0, most=1
     )
-    dropout: float | None = option(None, "In place of the encoder's own.", least=0, most=0.9)
+    dropout: float | None = option(None, "Replaces the encoder's dropout rate.", least=0, most=0.9)
     seed: int = option(0, "The seed of the weights and the batches.", least=0, most=2**32 - 1)
 
 
@@ -87,14 +87,14 @@ class OrderOptions(MarginOptions):
     )
     objective: Literal["margin", "likelihood", "truth-table"] = option(
         "margin",
-        "The paper's loss, or cross-entropy on the labels, or each sentence's truth values, which "
-        "is more supervision than the paper's and brings the sigmoid head.",
+        "The paper's loss, or cross-entropy on the labels, or each sentence's truth values. The "
+        "last is more supervision than the paper's, and uses the sigmoid head.",
     )
 
 
 @dataclass(frozen=True)
 class ComparisonOptions:
-    """What is not given is the paper's, for natural logic or else for WordNet."""
+    """The options of `nn` and `ntn`. Their defaults are the paper's, which differ by dataset."""
 
     dimensions: int | None = option(
         None, "The size of a term's vector: 11 on natlog, else 25.", least=1, most=300

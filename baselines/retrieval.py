@@ -20,7 +20,7 @@ from torch import Tensor
 from logicgen.arguments import checks_arguments
 from logicgen.errors import UsageError
 from logicgen.files import StrPath, hash_file, replacing
-from logicgen.logic.glucose import refute
+from logicgen.logic.glucose import Deadline, satisfiable
 from logicgen.progress import progress_bar
 from logicgen.settings import whole_number
 from logicgen.wording.frames import Wording
@@ -83,8 +83,11 @@ def retrieve(
 ) -> Retrieval:
     """Search the file `premises`, of one sentence a line, for at most `max_size` sentences.
 
-    Their embeddings are kept in the file `embeddings`, by default beside `premises`, and are made
-    again only when the sentences or the model change.
+    The result's `status` says whether the solver proved the set or could not read it. Finding no
+    set does not show that there is none, since the search is bounded.
+
+    The sentences' embeddings are kept in the file `embeddings`, by default beside `premises`. They
+    are made again only when the sentences or the model change.
     """
     most = whole_number(max_size, "--max-size", 1, 100)
     if not isinstance(hypothesis, str) or not hypothesis.strip():
@@ -104,7 +107,8 @@ def retrieve(
     model = load_model(saved, saved.options(threshold=threshold))
     assert isinstance(model, Order)
     sentences = list(lines)
-    if words := model.encoder.unknown_words([hypothesis, *sentences]):
+    unknown = model.encoder.unknown_words([hypothesis, *sentences])
+    if words := [word for word in unknown if word not in saved.later_words]:
         named = ", ".join(map(repr, words[:5]))
         _log.warning("Warning: the model never saw %d of the words, such as %s.", len(words), named)
     goal, fits = embed_sentences(model, [hypothesis])
@@ -181,24 +185,26 @@ def _kept_embeddings(
 def search(
     terms: Tensor, limit: float, most: int, clauses: Sequence[Clause | None], goal: Clause | None
 ) -> tuple[list[int], int, float]:
-    """The first set that the solver proves, or else the first unreadable one that is accepted.
+    """Find a set that the solver proves, or else an unreadable one that the model accepts.
 
-    `terms` are each sentence's `violations`, and the model accepts a score up to `limit`. A
-    clause is None if its sentence is unreadable. Also returns the count of refuted sets, and the
-    lowest score.
+    `terms` are each sentence's `violations`, and the model accepts a score up to `limit`. A clause
+    is None if its sentence is unreadable. The result is the set, how many accepted sets the solver
+    refuted, and the lowest score that was seen.
     """
+    known = {index: clause for index, clause in enumerate(clauses) if clause and goal}
+    denial: list[Clause] = [(-literal,) for literal in goal or ()]
 
     def accepted(members: list[int]) -> bool:
         return bool(members) and terms[members].amin(0).sum().item() <= limit
 
     def entails(members: list[int]) -> bool:
-        return refute([*(clauses[index] for index in members), *([-x] for x in goal)])[0]
+        return not satisfiable([known[index] for index in members] + denial, Deadline())
 
     unchecked: list[int] = []
     lowest, refuted = torch.inf, 0
     for members, value in _best_sets(terms, most):
         lowest = min(lowest, value)
-        readable = [index for index in members if goal and clauses[index]]
+        readable = [index for index in members if index in known]
         if readable and entails(readable):
             return _pruned(readable, entails), refuted, lowest
         if value > limit:

@@ -1,11 +1,12 @@
 """Accuracy with 95% intervals, as every report gives it.
 
-An interval counts distinct problems, pairs or trios, since neither a repeated row nor a twin is
-independent evidence. A group that holds one label only has a recall, not an accuracy. Two rows of
-a trio have one label, so trios also get balanced accuracy: the mean of the classes' recalls.
+An interval counts distinct problems, pairs or trios, because a repeated row is no new evidence,
+and neither are the other rows of a pair or a trio. A group with only one label has a recall, not
+an accuracy. Trios have two rows of one label, so they also get balanced accuracy, which is the
+mean of the classes' recalls.
 
-A row may also be right in part, as by the share of its samples. Its interval is still that of a
-share: scores from 0 to 1 vary no more than hits and misses with the same mean do.
+A row may be partly right, as when 3 of its 4 samples are. The same interval still holds, because
+scores from 0 to 1 vary no more than hits and misses with the same mean do.
 """
 
 import itertools
@@ -21,7 +22,7 @@ from numpy.typing import NDArray
 _Z = 1.959963984540054
 GROUPS = ("strategy", "tier", "kind", "depth")
 COLUMNS = ("id", "label", "pair", "trio", *GROUPS)
-"""What is read, where the table has it."""
+"""The columns that `accuracy_by` reads, if the table has them."""
 _MOST_VALUES = 40
 _WHOLES = {"pairs": ("pair", 2, "both of a pair"), "trios": ("trio", 3, "all three of a trio")}
 
@@ -37,7 +38,7 @@ def wilson(successes: float, trials: float) -> tuple[float, float]:
 
 
 def units_of(table: pa.Table) -> NDArray[np.integer]:
-    """For each row, a number that it shares with its repeats and with its twin."""
+    """For each row, a number that it shares with its repeats and its pair or trio."""
     names = [name for name in ("pair", "trio", "id") if name in table.column_names]
     if not names:
         return np.arange(len(table))
@@ -55,7 +56,7 @@ def share(hits: NDArray[Any], units: NDArray[np.integer]) -> tuple[float, list[f
 def balanced_accuracy(
     hits: NDArray[Any], classes: NDArray[Any], units: NDArray[np.integer]
 ) -> dict[str, Any] | None:
-    """None if there is one class. The interval counts units by Kish's effective sample size."""
+    """The mean recall, or None for one class. Its interval uses Kish's effective sample size."""
     _, places, sizes = np.unique(classes, return_inverse=True, return_counts=True)
     if len(sizes) < 2:
         return None
@@ -66,7 +67,7 @@ def balanced_accuracy(
 
 
 def categories(table: pa.Table, names: Iterable[str]) -> list[str]:
-    """Those of the columns that hold a few names, integers or switches, or lists of such."""
+    """The columns to group by: those with few distinct strings, integers or booleans."""
     kinds = (pa.types.is_string, pa.types.is_integer, pa.types.is_boolean)
     values = {name: _members(table[name])[0] for name in names}
     return [
@@ -91,7 +92,7 @@ def accuracy_by(
     groups: Sequence[str] = GROUPS,
     classes: str = "label",
 ) -> dict[str, Any]:
-    """The score of all rows; under "by", of each group; under "pairs", of whole pairs, if any.
+    """The score of all rows, with that of each group under "by" and of whole pairs under "pairs".
 
     A score is {"rows", "metric", "accuracy" or "recall" as the metric says, "interval"}. With a
     `trio` column there are also "trios", and in each score "balanced", over the column `classes`.
@@ -137,7 +138,7 @@ def _all_right(
 
 
 def format_score(score: dict[str, Any]) -> str:
-    """As in "93.4% (92.9–93.9)"."""
+    """A score with its interval, such as "93.4% (92.9–93.9)"."""
     low, high = score["interval"]
     return f"{score[score['metric']]:.1%} ({100 * low:.1f}–{100 * high:.1f})"
 

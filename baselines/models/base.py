@@ -91,7 +91,7 @@ class Model(nn.Module, ABC):
         """Fit to the validation scores whatever `predict` needs, and keep it in a buffer."""
 
     def unknown_words(self, table: pa.Table) -> list[str]:
-        """The words in these rows that training never showed the model."""
+        """The words in these rows that the model was given no embedding for."""
         return []
 
     def check_dataset(self, dataset: Dataset) -> list[str]:

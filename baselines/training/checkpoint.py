@@ -59,6 +59,8 @@ class Checkpoint:
     """The phrases of the atoms in the rows that it, or a model it started from, was trained on."""
     wording: tuple[Any, list[str]] | None = None
     """For rows of clauses, the manifest's wording and vocabulary. Older checkpoints lack it."""
+    later_words: tuple[str, ...] = ()
+    """Words that a compact encoder first met after `--init`, and learned in spare embeddings."""
     path: Path = Path()
 
     def __post_init__(self) -> None:

@@ -1,4 +1,4 @@
-"""The one training loop."""
+"""The training loop, which every model uses."""
 
 import contextlib
 import json
@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -25,6 +26,7 @@ from ..options import Schedule
 
 _SCORED_AT_ONCE = 256
 _SMALL_MODEL = 5_000_000
+# With --easy-first, the pool starts as this share of the rows.
 _FIRST_POOL = 0.02
 _LARGE_TABLE = 20_000
 _NO_MEMORY = "can't allocate memory"
@@ -142,7 +144,7 @@ def fit(
 
 
 class _EasyRows:
-    """The batches of the first steps, from a pool that grows from the shortest examples to all."""
+    """Draws the first batches from a pool that grows from the shortest examples to all."""
 
     def __init__(self, train: Examples, schedule: Schedule, total: int) -> None:
         self.schedule, self.steps = schedule, round(schedule.easy_first * total)
@@ -170,11 +172,11 @@ class _Run:
         self.model, self.schedule, self.state, self.every = model, schedule, state, every
         self.weights = [weight for weight in model.parameters() if weight.requires_grad]
         self.device = self.weights[0].device
-        kind, fused = torch.optim.AdamW, True
+        kind: Any = partial(torch.optim.AdamW, fused=True)
         if schedule.optimizer == "adagrad":
-            kind = partial(torch.optim.Adagrad, initial_accumulator_value=schedule.accumulator)
-            fused = self.device.type == "cpu"
-        self.optimizer = kind(self.weights, weight_decay=schedule.weight_decay, fused=fused)
+            start, fused = schedule.accumulator, self.device.type == "cpu"
+            kind = partial(torch.optim.Adagrad, initial_accumulator_value=start, fused=fused)
+        self.optimizer = kind(self.weights, weight_decay=schedule.weight_decay)
         for module in model.modules():
             if isinstance(module, torch.nn.Dropout) and schedule.dropout is not None:
                 module.p = schedule.dropout

@@ -38,7 +38,7 @@ _FREE_AFTER_INIT = ("margin", "threshold", "objective")
 
 @dataclass(frozen=True)
 class Request:
-    """A run's settings, checked. `schedule` holds only what overrides the model's own."""
+    """The checked settings of a run. `schedule` holds only what overrides the model's own."""
 
     model: str
     options: Any
@@ -85,8 +85,10 @@ def train(
         history = asdict(run) | data.counts
         history |= {name: getattr(network, name, None) for name in ("threshold", "coverage")}
         del history["running_loss"]
-        atoms = sorted(data.atoms.union(request.init.atoms if request.init else ()))
-        finished = replace(claimed, history=history, atoms=tuple(atoms))
+        earlier = request.init or claimed
+        atoms = tuple(sorted({*atoms_of(opened, data.rows), *earlier.atoms}))
+        words = tuple(sorted({*network.unknown_words(data.rows), *earlier.later_words}))
+        finished = replace(claimed, history=history, atoms=atoms, later_words=words)
         if CLAUSE_COLUMNS[0] in opened.manifest.schema.names:
             wording = (opened.manifest.wording_data, opened.manifest.vocabulary)
             finished = replace(finished, wording=wording)
@@ -140,7 +142,7 @@ def make_request(
     if earlier:
         options = _inherit(earlier, name, {key: getattr(options, key) for key in given})
     elif _learns_truth_values(options):
-        # With max-pooling, a token that is never the largest gets no gradient, and so stays small.
+        # With max-pooling, a BERT's token that is never the largest stops learning for good.
         pooling = None if options.encoder in COMPACTS else "mean"
         head = options.head if "head" in given else "sigmoid"
         options = replace(options, head=head, pooling=options.pooling or pooling)
@@ -221,7 +223,8 @@ class TrainingData:
     train: Examples
     validation: Examples | None
     counts: dict[str, Any]
-    atoms: set[str]
+    rows: pa.Table
+    """The training rows that the model can read."""
 
     @classmethod
     def read(
@@ -254,4 +257,4 @@ class TrainingData:
             rows, phrases = examples["train"].inputs, dataset.manifest.vocabulary
             examples["train"] = TruthValues.of(model, rows, kept, phrases)
         validation = examples.get("validation") or None
-        return cls(examples["train"], validation, counts, atoms_of(dataset, kept))
+        return cls(examples["train"], validation, counts, kept)

@@ -62,7 +62,7 @@ class TruthValues(Examples):
 
     @classmethod
     def of(cls, model: Order, rows: Sentences, table: pa.Table, phrases: Sequence[str]) -> Self:
-        """`rows` are what the model made of `table`, which has their clauses."""
+        """`rows` are the model's inputs for `table`, and `phrases` is the vocabulary."""
         clauses = table["premise_clauses"].combine_chunks()
         owners = clauses.value_parent_indices().to_numpy()
         places = np.arange(len(owners)) - np.searchsorted(owners, owners)

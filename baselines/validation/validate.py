@@ -159,8 +159,8 @@ def _make_plan(dataset: Dataset, profile: str, given: Flags, floors: Mapping[str
         terms = pc.unique(read_rows(dataset, splits_of(dataset, "train"), ["left"])["left"])
         tell = functools.partial(controls.plant_term, terms.to_pylist())
         plan = _Plan({"ntn": given, "nn": given}, "nn", tell, relation_floors(dataset), asked)
-    for name in asked.keys() - plan.runs.keys():
-        raise unknown("model in --floor", name, plan.runs)
+    if stray := asked.keys() - plan.runs.keys():
+        raise unknown("model in --floor", stray.pop(), plan.runs)
     return plan
 
 
@@ -192,7 +192,7 @@ def _run(plan: _Plan, runner: Runner) -> dict[str, Any]:
         body["control"]["ceiling"] = min(1, control["chance"] + 4 * checks.standard_error(control))
     if "pretrained" in expected.floors:
         body["pretrained"] = with_limits("pretrained", runner.run_pretrained())
-    # The reason for the default floors is given only if the user's ask for the same.
+    # The reason explains the default floors, so it is left out if the user has set others.
     if all(max(x, 0.5) == expected.floors.get(name, 0.5) for name, x in plan.asked.items()):
         body["expectation"] = expected.reason
     return body

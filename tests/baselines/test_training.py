@@ -94,7 +94,7 @@ def test_a_second_stage_starts_from_the_first_and_remembers_its_atoms(small_sat,
 
     second = train(wider, init=first, learning_rate=0, epochs=1, out=tmp_path / "second")
     assert weights(second) == weights(first)
-    assert not evaluate(second, wider).splits["test"]["unseen_atoms"]
+    assert not evaluate(second, wider).warnings
     with pytest.raises(UsageError, match="--layers comes from"):
         train(wider, init=first, layers=2, out=tmp_path / "third")
     with pytest.raises(UsageError, match="both name"):

@@ -4,8 +4,6 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 torch = pytest.importorskip("torch")
 pytest.importorskip("transformers")
@@ -132,8 +130,7 @@ def test_easy_rows_come_first_and_all_rows_in_the_end(small_sat):
 
 
 @pytest.mark.parametrize("name", ["order", "joint", "bi-encoder"])
-@settings(max_examples=4)
-@given(budget=st.integers(1, 300))
+@pytest.mark.parametrize("budget", [1, 70, 300])
 def test_a_budget_of_tokens_keeps_the_gradient_and_stores_less(small_sat, bert, name, budget):
     def step(**flags):
         model, examples = prepared(small_sat, name, encoder=bert, **flags)

@@ -50,7 +50,7 @@ def reproduce_table(name: str, workspace: Workspace) -> dict[str, Any]:
 
 
 def accuracies(workspace: Workspace, trial: Trial) -> list[float | None]:
-    """On the SAT, RP and LP tests, in percent."""
+    """The accuracy on the SAT, RP and LP tests, in percent."""
     splits = results(workspace, trial, list(TESTS.values()))
     return [_percent(splits[split]["accuracy"]) for split in TESTS.values()]
 

@@ -54,8 +54,9 @@ def results(
 
     def compute() -> dict[str, Any]:
         checkpoint, tests = _train(workspace, trial), _dataset(workspace, "paper", trial.data)
-        settings = {"splits": splits, "threshold": threshold, "progress": workspace.progress}
-        return evaluate(checkpoint, tests, **settings).splits
+        shown = workspace.progress
+        result = evaluate(checkpoint, tests, splits=splits, threshold=threshold, progress=shown)
+        return result.splits
 
     fixed = "" if threshold is None else f" at threshold {threshold}"
     return workspace.cached(f"{trial.name}, for {' '.join(splits)}{fixed}", compute)
@@ -93,7 +94,7 @@ def _dataset(workspace: Workspace, recipe: str, flags: dict[str, Any]) -> Datase
 
 
 def describe_setup(workspace: Workspace, encoders: Sequence[str]) -> str:
-    """How the runs differ from the paper's."""
+    """Say how the runs differ from the paper's."""
     setup = f"Encoder: {', '.join(encoders)}."
     if workspace.max_steps:
         setup += " The data is cut down to suit the number of steps."
