@@ -16,7 +16,7 @@ _MOST_WORK, _MOST_CONDITIONS = 500_000, 3
 def progress(problem: Problem, deduction: Deduction) -> float:
     """The credit for the accepted steps. A row that is not entailed has no core, and pays none."""
     prover, needless = Prover(_MOST_WORK, _MOST_WORK), 0
-    core = [problem.premises[index] for index in problem.core or ()]
+    core = [each for place, each in enumerate(problem.premises) if place in (problem.core or ())]
     try:
         facts = _derived_facts(problem, deduction, prover) if core else []
         for place in range(len(core) if facts else 0):

@@ -76,8 +76,8 @@ class DomainReader(Reader):
         # "Does not obey a baker" denies that there is one. "Some" stays outside the "not".
         is_denied = "¬" in said and found[2] != "some"
         determiner = "some" if found[2] == "any" and is_denied else found[2]
-        formula = self._quantified(determiner, found[3], _OBJECT, "¬" * is_denied + said)
-        return formula and "¬" * is_denied + formula
+        whole = self._quantified(determiner, found[3], _OBJECT, "¬" * is_denied + said)
+        return whole and "¬" * is_denied + whole
 
     def _quantified(self, determiner: str, noun: str, variable: str, said: str) -> str | None:
         """That something is said of some, every or no individual that the noun phrase fits."""

@@ -164,11 +164,12 @@ def _built_in_wordings(row: Row) -> Iterator[AnyWording]:
         yield load_formula_wording("symbolic", BUILT_IN_DOMAINS[:1])
         if row.get("domain") in BUILT_IN_DOMAINS:
             yield load_formula_wording("english", [row["domain"]])
-    elif row.get("premise_clauses") is not None and row.get("hypothesis_clause") is not None:
-        clauses = [*row["premise_clauses"], row["hypothesis_clause"]]
-        highest = max(abs(int(literal)) for clause in clauses for literal in clause)
+    else:  # Any pack will do for reading the clauses.
+        problem = Problem.from_row(row, _built_in_wording("symbolic", None, 1, 1))
+        highest = max(int(name[1:]) for name, _ in problem.symbols)
+        longest = max(3, *(len(clause.parts) for clause in problem.formulas))
         # The size is rounded up, so that the rows of a dataset share a few wordings.
-        size, longest = min(10 ** len(str(highest - 1)), 100_000), max(3, *map(len, clauses))
+        size = min(10 ** len(str(highest - 1)), 100_000)
         yield from (_built_in_wording(pack, None, size, longest) for pack in BUILT_IN_PACKS)
 
 

@@ -215,3 +215,10 @@ def test_a_row_or_a_record_gives_the_same_verdict(small_sat, small_trios):
 def test_what_is_no_record_is_refused_with_the_fix(record):
     with pytest.raises(UsageError, match='format "prompts"'):
         check_proof(numbered(PROOF), record)
+
+
+@pytest.mark.parametrize("clause", [None, [], ["a"]])
+def test_a_damaged_row_is_refused_with_the_fix(clause):
+    row = {"premises": [], "premise_clauses": [], "hypothesis": "", "hypothesis_clause": clause}
+    with pytest.raises(UsageError, match="Pass one whole row"):
+        check_proof(numbered(PROOF), row)
