@@ -174,7 +174,7 @@ def _problem_in(record: Row) -> Problem:
     has_formulas = record.get("hypothesis_formula") is not None
     names = ("formulas", "formula") if has_formulas else ("clauses", "clause")
     premises, hypothesis = record[f"premise_{names[0]}"], record[f"hypothesis_{names[1]}"]
-    phrases = None if has_formulas else record["phrases"]
+    phrases = () if has_formulas else record["phrases"]
     try:
         if has_formulas:
             *given, goal = map(parse_formula, [*premises, hypothesis])

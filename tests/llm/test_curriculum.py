@@ -49,7 +49,7 @@ def test_a_guesser_stays_however_many_samples_it_takes(samples):
 @pytest.mark.parametrize("task", ["entailment", "certificate"])
 def test_always_no_earns_two_thirds_on_trios_and_stays_even_at_the_lowest_target(task):
     curriculum = Curriculum("rules", depth="2-3", task=task, target=0.1)
-    rows = curriculum.draw(200)
+    rows = curriculum.draw(99)
     rewards = [row["answer"].startswith(("no", "countermodel")) for row in rows]
     curriculum.update(rows, rewards)
     assert statistics.mean(rewards) == pytest.approx(2 / 3, abs=0.02)

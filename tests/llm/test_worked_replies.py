@@ -68,13 +68,16 @@ def test_a_proof_that_stops_short_earns_credit_only_on_request(
     (credit,) = logicgen.reward([cut], partial=True, **columns([record]))
     assert 0 < credit == logicgen.check_proof(cut, record).credit < 1
     (file := tmp_path / "p.json").write_text(json.dumps(record | {"prediction": [cut, proof]}))
-    plain, partial = (logicgen.score(small_trios, file, limit=6, partial=p) for p in (False, True))
+    settings = {"limit": 6, "missing": "wrong"}
+    plain, partial = (
+        logicgen.score(small_trios, file, partial=p, **settings) for p in (False, True)
+    )
     assert dataclasses.replace(partial, credit=None) == plain
     assert partial.credit["accuracy"] == pytest.approx((credit + 1) / 2 / 6)
-    words = ["score", small_trios.path, file, "--limit", "6", "--partial"]
+    words = ["score", small_trios.path, file, "--limit", "6", "--missing", "wrong", "--partial"]
     assert f"progress: {(credit + 1) / 12:.1%}" in cli(*words).stdout
     file.write_text(json.dumps({"id": record["id"], "prediction": "yes"}))
-    assert "Leave out --partial" in cli(*words, code=2).stderr
+    assert "Leave out --partial" in cli(*words, "--task", "entailment", code=2).stderr
 
 
 def test_proofs_are_scored_and_what_guessing_gets_is_what_it_earns(small_sat, exported, tmp_path):

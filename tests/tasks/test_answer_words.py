@@ -133,7 +133,7 @@ def test_lm_evals_tasks_use_the_words_and_tell_apart_those_that_open_alike(small
 def test_a_file_that_asked_for_other_words_is_refused(small_sat, exported, tmp_path):
     rows = [record | {"prediction": "yes"} for record in exported(answers="no,yes")]
     (tmp_path / "p.json").write_text(json.dumps(rows))
-    with pytest.raises(logicgen.UsageError, match="ask for no,yes"):
+    with pytest.raises(logicgen.UsageError, match="entailment with no,yes"):
         logicgen.score(small_sat, tmp_path / "p.json", answers="yes,no")
 
 

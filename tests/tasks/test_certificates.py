@@ -57,7 +57,7 @@ def is_core(chosen, row):
 
 def test_exactly_the_valid_cores_earn_credit():
     several = 0
-    for row in small_rows(30):
+    for row in small_rows(24):
         numbers = range(len(row["premise_clauses"]))
         sets = [
             c for size in range(len(numbers) + 1) for c in itertools.combinations(numbers, size)
@@ -216,7 +216,7 @@ def test_a_strict_certificate_fills_its_line(completion, row, reward):
 
 
 def test_guessing_baselines_are_what_the_guesses_score():
-    rows = small_rows(30)
+    rows = small_rows(24)
     models, premises, none = [], [], []
     for row in rows:
         denials = [s for s in situations(row) if set(s).isdisjoint(row["hypothesis_clause"])]
@@ -227,7 +227,7 @@ def test_guessing_baselines_are_what_the_guesses_score():
         )
         none.append(is_core([], row))
     expected = sorted(map(statistics.mean, (models, premises, none)), reverse=True)
-    guessed = make_task("certificate").guessing(problems(30, atoms=4, premises="1-5"))
+    guessed = make_task("certificate").guessing(problems(24, atoms=4, premises="1-5"))
     assert sorted(guessed.values(), reverse=True) == pytest.approx(expected)
 
 

@@ -40,7 +40,9 @@ WORLD = "tall(ann_lee); tall(bob); looks_up_to(ann_lee, bob); looks_up_to(bob, b
 def nested(tmp_path_factory):
     out = tmp_path_factory.mktemp("nested") / "nested"
     sizes = {"train": 8, "validation": 0, "test": 80}
-    return logicgen.build(formula_plugin.STRATEGY, templates="symbolic", out=out, **sizes)
+    return logicgen.build(
+        formula_plugin.STRATEGY, templates="symbolic", workers=1, out=out, **sizes
+    )
 
 
 @pytest.fixture(params=["small_trios", "nested"])
@@ -195,17 +197,14 @@ def test_csv_and_parquet_hold_the_rows_and_dimacs_points_to_tptp(dataset, tmp_pa
     assert not (tmp_path / "cnf").exists()
 
 
-@pytest.mark.parametrize("strategy", ["rules", formula_plugin.STRATEGY], ids=["rules", "plugin"])
-def test_a_stream_has_every_format(strategy):
-    def first(**settings):
-        own = {"depth": 2} if strategy == "rules" else {}
-        return itertools.islice(logicgen.stream(strategy, **own, **settings), 6)
-
-    prompts = first(format="prompts", task="certificate")
-    chats = first(format="chat", task="certificate")
-    for row, record, chat in zip(first(), prompts, chats, strict=True):
+def test_worked_certificates_earn_the_reward_of_their_prompts(dataset, tmp_path):
+    settings = {"task": "certificate", "split": "test", "limit": 6, "out": tmp_path}
+    records, chats = (
+        lines_of(logicgen.export(dataset, format=each, **settings)) for each in ("prompts", "chat")
+    )
+    for record, chat in zip(records, chats, strict=True):
         question, reply = chat["messages"]
-        assert row["id"] == record["id"] == chat["id"] and question["content"] == record["prompt"]
+        assert question["content"] == record["prompt"]
         assert earned([reply], record) == earned([reply], record, strict=True) == 1
 
 

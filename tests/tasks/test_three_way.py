@@ -124,7 +124,7 @@ def test_score_knows_the_task_and_what_guessing_gets(cli, small_sat, small_trios
     guesses = {f'always "{word}"': count / export.rows for word, count in export.counts.items()}
     assert result.guessing == guesses | {"at random": 1 / 3}
     assert result.accuracy == guesses['always "Unknown"']
-    assert f"the {export.left_out} rows" in cli("score", small_sat.path, "p.json").stdout
+    assert f"not ask {export.left_out} rows" in cli("score", small_sat.path, "p.json").stdout
     _, records = exported(small_trios, tmp_path, limit=30)
     two_sided = [{"id": each["id"], "prediction": each["answer"] == "True"} for each in records]
     result = scored(small_trios, two_sided, task="three-way", limit=30)
