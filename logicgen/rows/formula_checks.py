@@ -4,6 +4,7 @@ It shares no code with `logicgen.logic`, which produces the rows.
 """
 
 import contextlib
+import itertools
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
@@ -83,7 +84,7 @@ def countermodel_fault(
     ):
         return "it holds something other than atoms of the problem's predicates and individuals"
     with contextlib.suppress(KeyError):  # A line names someone who is not in the domain.
-        if solver_for(everyone).is_model(true, formulas):
+        if everyone and solver_for(everyone).is_model(true, formulas):
             return None
     return "it makes a premise false or the hypothesis true"
 
@@ -97,7 +98,7 @@ def proof_fault(
     """What keeps the proof from refuting the core's premises and the last given line."""
     if not proof or proof[-1]["clause"]:
         return "it does not end with the empty clause"
-    lines, old = [[tree] for tree in given], set(individuals(given))
+    lines = [[tree] for tree in given]
     for step in proof:
         name = f"line {len(lines)}"
         try:
@@ -109,23 +110,22 @@ def proof_fault(
                 return f"{name} uses {used}, which is not an earlier line"
             if used < len(given) - 1 and used not in core:
                 return f"{name} uses premise {used}, which is not in the core"
-        if not step["uses"] and not _names_a_witness(clause, old):
+        if not step["uses"] and not _names_a_witness(clause, lines):
             return f"{name} uses nothing, and does not name a new witness"
         if step["uses"] and not is_step(clause, [lines[used] for used in step["uses"]]):
             return f"{name} does not follow from the lines that it uses"
         lines.append(clause)
-        old.update(individuals(clause))
     return None
 
 
-def _names_a_witness(clause: Sequence[Tree], old: set[str]) -> bool:
+def _names_a_witness(clause: Sequence[Tree], lines: Sequence[Sequence[Tree]]) -> bool:
     """Whether it says "there is none, or w is one", for a w of which nothing has been said."""
     if len(clause) != 2:
         return False
     claim, example = deny(clause[0]), clause[1]
     if claim[0] == "¬" and claim[1][0] == "∀":
         claim = ("∃", claim[1][1], deny(claim[1][2]))
-    new = set(individuals([example])) - old - set(individuals([claim]))
+    new = set(individuals([example])) - set(individuals(itertools.chain([claim], *lines)))
     return claim[0] == "∃" and example == put(claim[2], {claim[1]: min(new, default="?")})
 
 

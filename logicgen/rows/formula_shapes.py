@@ -57,19 +57,22 @@ class Formula(NamedTuple):
 @functools.lru_cache(maxsize=1 << 12)
 def formula_of(source: str | Tree) -> Formula:
     """The shape and the names of a text or a tree. Raises ValueError if the text is no formula."""
-    slots: dict[str, str] = defaultdict(lambda: str(len(slots)))
-
-    def numbered(tree: Tree) -> Tree:
-        return tree[0], *[slots[p] if isinstance(p, str) else numbered(p) for p in tree[1:]]
-
     if not isinstance(source, str):
-        return Formula(shape_of(numbered(source)), tuple(slots))
+        slots: dict[str, int] = {}
+        return Formula(shape_of(_numbered(source, slots)), tuple(slots))
     pieces = _NAME.split(source)
     names = tuple(dict.fromkeys(pieces[1::2]))
     pieces[1::2] = map(names.index, pieces[1::2])
     if shape := _read_shape(tuple(pieces)):
         return Formula(shape, names)
     raise ValueError(f"{source[:200]!r} is no formula")
+
+
+def _numbered(tree: Tree, slots: dict[str, int]) -> Tree:
+    return tree[0], *[
+        str(slots.setdefault(part, len(slots))) if isinstance(part, str) else _numbered(part, slots)
+        for part in tree[1:]
+    ]
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -98,23 +101,30 @@ class World:
 
     def clauses(self, formula: Formula, lead: int) -> list[Clause]:
         """The formula's clauses, each with the literal `lead` in front."""
-        (shape, names), numbers = formula, self.numbers
+        shape, names = formula
         named = tuple([self.places[names[slot]] for slot in shape.named])
-        used, pickers = _grounded(shape, named, len(self.places))
-        own = [numbers[names[s], who] if s >= 0 else self.new_number() for s, who in used]
+        slots, terms, parts, pickers = _grounded(shape, named, len(self.places))
+        keys = zip(map(names.__getitem__, slots), terms, strict=True)
+        own = list(map(self.numbers.__getitem__, keys))
+        for place in parts:
+            own.insert(place, self.new_number())
         literals = [lead, *own, *map(operator.neg, reversed(own))]
         return [pick(literals) for pick in pickers]
 
 
-@functools.lru_cache(maxsize=1 << 14)
-def _grounded(
-    shape: Shape, named: tuple[int, ...], size: int
-) -> tuple[list[tuple[int, tuple[int, ...]]], list[Callable[[list[int]], Clause]]]:
-    """A shape's atoms and clauses over `size` individuals, where ∀ is "and" and ∃ is "or".
+class _Grounding(NamedTuple):
+    slots: tuple[int, ...]
+    terms: tuple[tuple[int, ...], ...]
+    """With `slots`, the predicate and the individuals of each atom."""
+    parts: tuple[int, ...]
+    """The places among those atoms of the further ones that stand for parts of the formula."""
+    pickers: list[Callable[[list[int]], Clause]]
+    """Each picks a clause from a list with the lead at 0, atom k at k, and its negation at −k."""
 
-    Each clause is a function that picks its literals from a list, which has the lead at 0, the
-    k-th atom at k, and that atom's negation at −k.
-    """
+
+@functools.lru_cache(maxsize=1 << 14)
+def _grounded(shape: Shape, named: tuple[int, ...], size: int) -> _Grounding:
+    """A shape's atoms and clauses over `size` individuals, where ∀ is "and" and ∃ is "or"."""
     if sum(size ** len(bound) for _, bound in atoms(shape.tree)) > _MOST_ATOMS:
         raise ValueError("the formulas are too large to ground")
     numbers: dict[tuple[int, tuple[int, ...]], int] = defaultdict(lambda: len(numbers) + 1)
@@ -150,4 +160,6 @@ def _grounded(
 
     places = {str(slot): f"?{place}" for slot, place in zip(shape.named, named, strict=True)}
     clauses = clauses_of(put(shape.tree, places)) + definitions
-    return list(numbers), [operator.itemgetter(0, *clause or [0]) for clause in clauses]
+    slots, terms = zip(*(key for key in numbers if key[0] != _PART), strict=True)
+    parts = tuple(number - 1 for (slot, _), number in numbers.items() if slot == _PART)
+    return _Grounding(slots, terms, parts, [operator.itemgetter(0, *each) for each in clauses])

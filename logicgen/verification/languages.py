@@ -48,9 +48,10 @@ class Language(ABC):
         meanings = [*row[f"premise_{self.noun}s"], row[f"hypothesis_{self.noun}"]]
         if len(sentences) != len(meanings):
             yield "text", f"it has not one sentence for each {self.noun}"
+        misreading, domain = self.misreading, row.get("domain")
         for sentence, meaning in zip(sentences, meanings, strict=False):
             try:
-                if said := self.misreading(sentence, meaning, row.get("domain")):
+                if said := misreading(sentence, meaning, domain):
                     yield "text", f"{sentence!r} says {said}, not {meaning}"
             except (ValueError, RecursionError) as error:
                 yield "text", f"{sentence!r} cannot be read: {error}"

@@ -16,7 +16,7 @@ from ..logic.keys import POOLS, Keys
 from ..recipe import pool_of
 from ..rows.entailment import COLUMNS_OF, GROUPS, TRIO
 from ..rows.quick.columns import NULL, Flags, Longs, places_in
-from ..rows.row_type import Failure, Row
+from ..rows.row_type import Failure, Row, rows_of
 from ..strategies.interface import Strategy
 from ..strategies.registry import load_strategy, strategy_names
 from .languages import Faults, language_of
@@ -173,4 +173,4 @@ def _in_turn(rows: pa.RecordBatch, order: Longs) -> Iterator[tuple[int, Row]]:
     """These rows with their numbers. Only a few at a time are held as Python objects."""
     for start in range(0, len(order), _ROWS_AT_A_TIME):
         numbers = order[start : start + _ROWS_AT_A_TIME]
-        yield from zip(numbers.tolist(), rows.take(numbers).to_pylist(), strict=True)
+        yield from zip(numbers.tolist(), rows_of([pa.table(rows.take(numbers))]), strict=True)

@@ -62,7 +62,7 @@ def test_rows_of_a_removed_strategy_are_partly_verified_exported_and_scored(name
     assert len((tmp_path / "asked.jsonl").read_text("utf-8").splitlines()) == len(rows)
     answers = [{"id": row["id"], "prediction": ("no", "yes")[row["label"]]} for row in rows]
     (tmp_path / "answers.jsonl").write_text("\n".join(map(json.dumps, answers)), "utf-8")
-    assert json.loads(cli("score", "answers.jsonl", folder, "--json").stdout)["accuracy"] == 1
+    assert json.loads(cli("score", folder, "answers.jsonl", "--json").stdout)["accuracy"] == 1
 
 
 @pytest.mark.skipif(not Path("/usr/share/wordnet").is_dir(), reason="needs wordnet-base")

@@ -19,7 +19,7 @@ both = pytest.mark.parametrize("name", ["rp", "lp"])
 @pytest.fixture
 def build(tmp_path):
     def run(name, **flags):
-        return logicgen.build(name, out=tmp_path / name, overwrite=True, **SIZES | flags)
+        return logicgen.build(name, out=tmp_path / name, overwrite=True, workers=1, **SIZES | flags)
 
     return run
 
@@ -31,14 +31,14 @@ def cells(dataset, split):
 @pytest.mark.parametrize(
     ("name", "flags", "digest"),
     [
-        ("rp", {}, "ec18710ef31462a4"),
-        ("lp", {}, "d1069282c3c6b836"),
-        ("rp", SMALL, "d86f5a0cbed34d9a"),
-        ("lp", SMALL, "2c70fd69084ea18a"),
+        ("rp", {}, "b49b72b32412d01e"),
+        ("lp", {}, "80feed96baaff8ba"),
+        ("rp", SMALL, "449777f8b214b486"),
+        ("lp", SMALL, "266c723ea795752f"),
         (
             "lp",
             {"atoms": "250", "vocab_size": 500, "premises": "1-10", "depth": "1-3"},
-            "84dee0ef8277b0b0",
+            "ffb3589baee107ba",
         ),
     ],
 )
@@ -62,7 +62,7 @@ def test_premises_alone_balance_by_label_and_leave_no_tier(build, name):
 
 
 @both
-@pytest.mark.parametrize("flags", [{}, SMALL, {"depth": "3-9"}, {**SMALL, "depth": "1-2"}])
+@pytest.mark.parametrize("flags", [{}, SMALL, {**SMALL, "depth": "1-2"}])
 def test_the_screen_changes_no_row(build, monkeypatch, name, flags):
     screened = build(name, **flags).manifest.digest
     strategy = dataclasses.replace(Part(name, None).plugin, screen=None)

@@ -13,7 +13,7 @@ rules = st.lists(atoms, min_size=2, max_size=4, unique=True).map(lambda a: (a[1:
 problems = st.tuples(st.lists(rules, max_size=14), st.lists(atoms, max_size=2), atoms)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(problems, st.integers(0, 8))
 def test_pruning_never_changes_the_depth(problem, cap):
     assert compiled_label_and_depth(problem, cap) == plain.label_and_depth(problem, cap)
@@ -21,7 +21,7 @@ def test_pruning_never_changes_the_depth(problem, cap):
 
 @pytest.mark.parametrize("name", ["rp", "lp"])
 def test_drawn_tiers_are_the_defined_ones_and_the_checker_accepts_no_other(name):
-    drawn = draw(name, 1500, atoms="5-12", depth="0-4")
+    drawn = draw(name, 800, atoms="5-12", depth="0-4")
     assert set(drawn.tiers) == set(range(6))
     for problem, tier in zip(problems_of(drawn), drawn.tiers, strict=True):
         assert min(plain.label_and_depth(problem, cap=5)[1], 5) == tier

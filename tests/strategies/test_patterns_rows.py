@@ -70,7 +70,7 @@ def test_the_check_accepts_a_problem_for_exactly_the_schemas_that_it_fits():
 
 def test_the_rows_of_a_seed_never_change_and_pass_verify(patterns):
     assert logicgen.verify(patterns).ok
-    assert patterns.manifest.digest[:16] == "195c66331c8ca8ed"
+    assert patterns.manifest.digest[:16] == "964a4bfdac75414b"
 
 
 def test_shares_are_the_papers_and_the_card_says_that_test_is_uneven(patterns):

@@ -18,7 +18,7 @@ from relation_cases import (
 
 import logicgen
 from logicgen.errors import UsageError
-from logicgen.strategies.wordnet import database
+from logicgen.strategies.wordnet import checks, database, tables
 from logicgen.strategies.wordnet.offensive import EDITIONS, offensive_words
 
 LABELS = ("hypernym", "hyponym", "coordinate")
@@ -62,7 +62,13 @@ def real():
         pytest.skip("WordNet is not installed")
 
 
-def test_the_default_has_no_slur_and_no_test_row_with_its_mirror_image_in_train(real, build):
+@pytest.fixture
+def read_once(real, monkeypatch):
+    for module in (checks, tables):
+        monkeypatch.setattr(module, "read_nouns", lambda folder=None: real)
+
+
+def test_the_default_has_no_slur_and_no_test_row_with_its_mirror_image_in_train(read_once, build):
     dataset = build()
     rows = rows_of(dataset)
     terms = {term for split in rows.values() for row in split for term in row["path"]}
@@ -74,7 +80,7 @@ def test_the_default_has_no_slur_and_no_test_row_with_its_mirror_image_in_train(
     assert dataset.digest == listed["wordnet"]["digest"]
 
 
-def test_the_papers_settings_give_its_dataset(real, build):
+def test_the_papers_settings_give_its_dataset(read_once, build):
     dataset = build(include_offensive=True, split_by="row")
     rows = facts(dataset)
     assert len({left for left, _, _ in rows}) == 3_217
