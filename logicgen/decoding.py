@@ -1,7 +1,8 @@
-"""Checking plain data against a type. msgspec does the check, and this module words its errors."""
+"""Reading TOML, and checking plain data against a type with msgspec, with errors in plain words."""
 
 import re
 import reprlib
+import tomllib
 from typing import Any, TypeVar, overload
 
 import msgspec
@@ -83,3 +84,22 @@ def _inside(info: Any, field: str) -> list[Any]:
     else:
         inner = [getattr(info, part) for part in ("item_type", "value_type") if hasattr(info, part)]
     return [kind for each in inner for kind in _alternatives(each)]
+
+
+def parse_toml(text: str, path: object) -> dict[str, Any]:
+    """Parse a user's TOML. Decimals stay text, so that a size of 100.000 is not taken for 100."""
+    try:
+        data = tomllib.loads(text, parse_float=lambda t: float(t) if "e" in t.lower() else t)
+        repr(data)  # This fails for a number too long for any message to quote.
+        return data
+    except (ValueError, RecursionError) as error:
+        fault, place = str(error), re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1].strip(" \t")[:100] if place else ""
+    fix = f"Correct `{line}`." if line else "Correct that place."
+    if line.startswith("```"):
+        fix = "Remove the lines of backticks, which belong to Markdown."
+    elif odd := re.search(r"[^\S \t]|\u200b", line):
+        fix = f"Replace the invisible character U+{ord(odd[0]):04X} there with a plain space."
+    elif re.search(r"=\s*(\d+[-–kKmM]|[^\s\d\"'[{])|[“”]", line):  # = 5-9, = 10k, = sat or “sat”
+        fix = f'In `{line}`, put words, ranges and sizes in straight quotes, as in "5-9" or "10k".'
+    raise UsageError(f"{path} is not valid TOML: {fault}. {fix}")

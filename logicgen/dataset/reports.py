@@ -23,12 +23,12 @@ class Envelope:
     format_version: int
     report: str
     digest: str
-    """Of the data that the report is about."""
+    """The digest of the data that the report is about."""
     logicgen_version: str
     passed: bool | None
     summary: str
     table: list[list[str]]
-    """For the card. The first row is the header."""
+    """The table that the card shows. Its first row is the header."""
     more_tables: list[list[list[str]]] | None = None
 
 

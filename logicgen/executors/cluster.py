@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import hashlib
 import importlib.util
 import pickle
 import re
@@ -22,8 +21,7 @@ from .local import Workers
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_WITHOUT_WORKERS = 60
-_SECONDS_BETWEEN_COUNTS = 5
-_AGAIN = "Run the command again; a build goes on with --resume."
+_AGAIN = "Run the command again; a build goes on from its finished shards."
 
 
 class SharedWork(NamedTuple):
@@ -34,23 +32,11 @@ class SharedWork(NamedTuple):
     writes: bool
 
 
-class _Needs(NamedTuple):
-    """What a worker must share with the driver."""
-
-    code: str
-    run: str
-    """Workers remember their answer for one run only."""
-    plugins: tuple[tuple[str, str | None], ...]
-    file: str
-    content: str
-    writes: bool
-
-
 @contextlib.contextmanager
 def cluster_workers(address: str, shared: SharedWork) -> Iterator[Workers]:
-    """The workers of the scheduler at `address`."""
-    strategies, file, writes = shared
+    """Connect to the scheduler at `address`, and yield its workers."""
     require_extra("cluster", "--scheduler", "distributed")
+    import cloudpickle  # It comes with Dask, and can pack a strategy that a notebook defines.
     from distributed import Client, KilledWorker
 
     match = re.fullmatch(r"(?:(?:tcp|tls)://)?[^\s/]+:([0-9]{1,5})", str(address))
@@ -59,14 +45,40 @@ def cluster_workers(address: str, shared: SharedWork) -> Iterator[Workers]:
             f"--scheduler {address!r} is not an address. Write it as tcp://HOST:PORT, "
             "as `dask scheduler` prints it."
         )
-    run = secrets.token_hex(8)
-    if writes:
+    file, run = shared.path.absolute(), secrets.token_hex(8)
+    if shared.writes:
         # A worker's own disk may have a folder of the same name, but not this file.
         file /= f"probe-{run}"
         file.touch()
-    content = hashlib.sha256().hexdigest() if writes else hash_file(file)
-    plugins = tuple((name, _plugin_hash(name)) for name in sorted(set(strategies)))
-    needs = _Needs(package_hash(), run, plugins, str(file.absolute()), content, writes)
+    plugins = tuple((name, _plugin_hash(name)) for name in sorted(set(shared.strategies)))
+    # Workers remember their answer to these, so `run` makes them check afresh for each command.
+    check = functools.partial(
+        _fault, package_hash(), plugins, str(file), hash_file(file), shared.writes, run
+    )
+
+    @functools.lru_cache(maxsize=1)
+    def count_threads(moment: float) -> int:
+        if client.status != "running":
+            raise CancelledError
+        if not client.nthreads():
+            client.wait_for_workers(1, timeout=_SECONDS_WITHOUT_WORKERS)
+        return sum(client.nthreads().values())
+
+    def threads() -> int:
+        """Count every 5 seconds, since a batch system starts and ends workers as it likes."""
+        return count_threads(time.monotonic() // 5)
+
+    def submit(function: Callable[[Any], Any], task: object) -> Any:
+        # As bytes, the task passes the scheduler unread, and is opened only by a fit worker.
+        packed = cloudpickle.dumps((function, task))
+        return client.submit(_run, check, packed, key=f"logicgen-{secrets.token_hex(16)}")
+
+    def wait(future: Any) -> Any:
+        while True:
+            with contextlib.suppress(TimeoutError):
+                return future.result(timeout=5)
+            threads()  # This ends the wait if the workers or the scheduler have gone.
+
     try:
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, RuntimeError, ValueError) as error:
@@ -75,13 +87,18 @@ def cluster_workers(address: str, shared: SharedWork) -> Iterator[Workers]:
             "or correct the address."
         ) from error
     with client:
-        cluster = _Cluster(client, needs)
-        cluster.check()
         try:
-            yield Workers(cluster.threads, cluster.submit, cluster.wait)
+            threads()
+            _check_all(client, check)
+            yield Workers(threads, submit, wait)
         except KilledWorker as error:
             raise LogicgenError(
                 f"Workers keep dying on one task, perhaps for lack of memory. {_AGAIN}"
+            ) from error
+        except TimeoutError as error:
+            raise LogicgenError(
+                f"The scheduler has had no worker for {_SECONDS_WITHOUT_WORKERS} s. Start some "
+                f"with `dask worker {address}`. {_AGAIN}"
             ) from error
         except (CancelledError, OSError) as error:
             if isinstance(error, OSError) and error.errno:
@@ -89,69 +106,26 @@ def cluster_workers(address: str, shared: SharedWork) -> Iterator[Workers]:
             raise LogicgenError(f"The scheduler at {address} was lost. {_AGAIN}") from error
 
 
-class _Cluster:
-    def __init__(self, client: Any, needs: _Needs) -> None:
-        self._client, self._needs = client, needs
-        self._threads, self._counted = 0, -float("inf")
-
-    def threads(self) -> int:
-        """Counted again and again, since a batch system starts and ends workers as it likes."""
-        if not self._threads or time.monotonic() - self._counted > _SECONDS_BETWEEN_COUNTS:
-            if self._client.status != "running":
-                raise CancelledError
-            self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
-        return self._threads
-
-    def _await_workers(self) -> None:
-        deadline = time.monotonic() + _SECONDS_WITHOUT_WORKERS
-        while not self.threads():
-            if time.monotonic() > deadline:
-                address = self._client.scheduler.address
-                raise LogicgenError(
-                    f"The scheduler has had no worker for {_SECONDS_WITHOUT_WORKERS} s. "
-                    f"Start some with `dask worker {address}`. {_AGAIN}"
-                )
-            time.sleep(0.2)
-
-    def check(self) -> None:
-        try:
-            self._client.run_on_scheduler(_plugin_hash, "any")
-        except ImportError as error:
-            raise LogicgenError(
-                f"The scheduler cannot import logicgen ({error}). Install it there too."
-            ) from error
-        self._await_workers()
-        answers = self._client.run(_fault, tuple(self._needs), on_error="return")
-        faults = [
-            f"Worker {worker} cannot run this logicgen ({fault!r}). Install the driver's there."
-            if isinstance(fault, Exception)
-            else f"Worker {worker} {fault}"
-            for worker, fault in sorted(answers.items())
-            # One that has just died takes no tasks, and is no reason to stop.
-            if fault and not isinstance(fault, OSError)
-        ]
-        if faults:
-            more = f"\n{len(faults) - 5} more workers are unfit." if len(faults) > 5 else ""
-            raise LogicgenError("\n".join(faults[:5]) + more)
-
-    def submit(self, function: Callable[[Any], Any], task: object) -> Any:
-        import cloudpickle  # Comes with Dask. It can pack a strategy that a notebook defines.
-
-        # As bytes, the task passes the scheduler unread, and is opened only by a fit worker.
-        packed = cloudpickle.dumps((function, task))
-        key = f"logicgen-{secrets.token_hex(16)}"
-        return self._client.submit(_run, list(self._needs), packed, key=key)
-
-    def wait(self, future: Any) -> Any:
-        while True:
-            try:
-                return future.result(timeout=_SECONDS_BETWEEN_COUNTS)
-            except TimeoutError:
-                self._await_workers()
+def _check_all(client: Any, check: Callable[[], str | None]) -> None:
+    try:
+        client.run_on_scheduler(_plugin_hash, "any")
+    except ImportError as error:
+        raise LogicgenError(f"The scheduler lacks logicgen ({error}). Install it there.") from error
+    faults = [
+        f"Worker {worker} cannot run this logicgen ({fault!r}). Install the driver's there."
+        if isinstance(fault, Exception)
+        else f"Worker {worker} {fault}"
+        for worker, fault in sorted(client.run(check, on_error="return").items())
+        # One that has just died takes no tasks, and is no reason to stop.
+        if fault and not isinstance(fault, OSError)
+    ]
+    if faults:
+        more = f"\n{len(faults) - 5} more workers are unfit." if len(faults) > 5 else ""
+        raise LogicgenError("\n".join(faults[:5]) + more)
 
 
 def _plugin_hash(name: str) -> str | None:
-    """Of the source file that declares a strategy. None if it is not installed."""
+    """The hash of the source file that declares a strategy, or None if it is not installed."""
     for entry in entry_points(group="logicgen.strategies", name=name):
         spec = importlib.util.find_spec(entry.module)
         if spec and spec.origin:
@@ -160,33 +134,28 @@ def _plugin_hash(name: str) -> str | None:
 
 
 @functools.lru_cache(maxsize=8)
-def _fault(given: tuple[Any, ...]) -> str | None:
-    needs = _Needs(*given)
-    if needs.code != package_hash():
+def _fault(code: str, plugins: Any, file: str, content: str, writes: bool, run: str) -> str | None:
+    """On a worker, say how its code, its plugins or its view of `file` differ from the driver's."""
+    if code != package_hash():
         return "runs other logicgen code than the driver. Install the same there, and restart it."
-    for name, expected in needs.plugins:
+    for name, expected in plugins:
         if _plugin_hash(name) != expected:
             state = "lacks" if _plugin_hash(name) is None else "has another version of"
-            return (
-                f"{state} the strategy {name}. Install the driver's plugin there, and restart it."
-            )
-    file = Path(needs.file)
+            return f"{state} the strategy {name}. Install the driver's there, and restart it."
+    folder, fix = Path(file).parent, "Use a folder that every machine shares, under one path."
     try:
-        if hash_file(file) != needs.content:
-            return f"sees another dataset at {file.parent}. Use a folder that every machine shares."
-        if needs.writes:
-            tempfile.TemporaryFile(dir=file.parent).close()
+        if hash_file(Path(file)) != content:
+            return f"sees another dataset at {folder}. {fix}"
+        if writes:
+            tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
-        return (
-            f"has no access to {file.parent} ({error.strerror}). Use a folder that every machine "
-            "shares, under one path."
-        )
+        return f"has no access to {folder} ({error.strerror}). {fix}"
     return None
 
 
-def _run(needs: list[Any], packed: bytes) -> Any:
-    """Workers that join later have missed the first check."""
-    if fault := _fault(tuple(needs)):
+def _run(check: Callable[[], str | None], packed: bytes) -> Any:
+    """Run a task. The check comes first, since a worker may have joined after `_check_all`."""
+    if fault := check():
         from distributed import get_worker
 
         raise LogicgenError(f"Worker {get_worker().address} {fault}")

@@ -1,4 +1,4 @@
-"""From settings as users write them to a recipe that can be built."""
+"""Checking settings as users write them, and turning them into a recipe that can be built."""
 
 import contextlib
 import difflib
@@ -7,11 +7,15 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from .. import settings
+from ..decoding import decode
 from ..errors import UsageError, unknown
 from ..logic.keys import POOLS
+from ..rows.entailment import GROUPS
 from ..settings import MOST_ROWS, flag, option_types, parse_value
 from ..strategies.interface import Strategy, TableStrategy
 from ..strategies.registry import DEFAULT_STRATEGY, find_strategy, strategy_names
@@ -23,7 +27,7 @@ from .wording import WORDING_KEYS, wording_for
 
 _ALWAYS = ("name", "strategy", "seed", "license")
 _SAMPLING = (*POOLS, "splits", "repeats")
-_MOST_PARTS = 1000
+_Parts = Annotated[list[dict[str, Any]], Meta(min_length=1, max_length=1000)]
 _LAYOUT = "Write each part of a split as a table headed, for example, [[splits.train]]."
 
 
@@ -41,7 +45,7 @@ def parse_recipe(
     *,
     folder: Path = Path(),
 ) -> Recipe:
-    """The recipe in `data`, under `flags`. With a `wording`, no pack or word list is read."""
+    """Read the recipe in `data`, which `flags` override. Given a `wording`, no file is read."""
     given = Given(_snake(data), flags, folder)
     values = given.values
     default = find_strategy(values.get("strategy", DEFAULT_STRATEGY))
@@ -54,7 +58,11 @@ def parse_recipe(
     options = [name for plugin in plugins.values() for name in option_types(plugin.options)]
     language = _language_of(plugins)
     _check_keys(given, [*_ALWAYS, *_SAMPLING, *WORDING_KEYS[language], *options], list(plugins))
-    _check_sizes(recipe)
+    if not 0 < (total := sum(part.size for part in recipe.parts)) <= MOST_ROWS:
+        raise UsageError(
+            f"The splits have {total:,} rows in all. Set --train, --validation and --test so that "
+            f"they have 1 to {MOST_ROWS:,}."
+        )
     wording = wording or wording_for(language, given, recipe.parts)
     for split, parts in recipe.splits.items():
         for position, part in enumerate(parts):
@@ -111,43 +119,39 @@ def _part(strategy: Strategy | TableStrategy, given: Given) -> Part:
         for name, kind in option_types(strategy.options).items()
         if values.get(name) is not None
     }
+    options = settings.parse_options(strategy.options, own)
     uninstalled = None if strategy.name in strategy_names() else strategy
-    return Part(
-        strategy.name, settings.parse_options(strategy.options, own), uninstalled=uninstalled
-    )
+    return Part(strategy.name, options, uninstalled=uninstalled)
 
 
 def _parse_splits(given: Given) -> dict[str, list[Part]]:
     values = given.values
+    if any(isinstance(values.get(pool), dict | list) for pool in POOLS):
+        raise UsageError(f"At the top of a recipe, a split is a number of rows. {_LAYOUT}")
+    sizes = {pool: settings.size(values[pool], flag(pool)) for pool in POOLS if pool in values}
     listed = values.get("splits", {pool: {} for pool in POOLS})
     if not isinstance(listed, dict) or not listed:
         raise UsageError(f"The recipe lists no splits. {_LAYOUT}")
-    sizes = {pool: _pool_size(values[pool], pool) for pool in POOLS if pool in values}
     splits: dict[str, list[Part]] = {}
     for name, entries in listed.items():
         if name not in POOLS:
             _refuse_misplaced(name.replace("-", "_"))
-        pool, entries = pool_of(name), entries if isinstance(entries, list) else [entries]
-        if not 0 < len(entries) <= _MOST_PARTS or not all(isinstance(e, dict) for e in entries):
-            raise UsageError(f"The split {name} must have 1 to {_MOST_PARTS:,} parts. {_LAYOUT}")
-        parts = []
+        try:
+            entries = decode(_Parts, entries if isinstance(entries, list) else [entries], name)
+        except UsageError as error:
+            raise UsageError(f"{error} {_LAYOUT}") from None
+        pool, parts = pool_of(name), []
         for position, entry in enumerate(entries):
             with _located(given, name, position, len(entries)):
                 parts.append(_parse_part(pool, _snake(entry), given))
         splits[name] = resized(parts, sizes[pool]) if pool in sizes else parts
-    for pool, size in sizes.items():
-        if size and pool not in map(pool_of, splits):
+    for pool in sizes.keys() - map(pool_of, splits):
+        if sizes[pool]:
             raise UsageError(
                 f"The recipe has no {pool} split for {flag(pool)} to resize. Add one, headed "
                 f"[[splits.{pool}]], or leave out {flag(pool)}."
             )
     return splits
-
-
-def _pool_size(value: Any, pool: str) -> int:
-    if isinstance(value, dict | list):
-        raise UsageError(f"At the top of a recipe, {pool} is a number of rows. {_LAYOUT}")
-    return settings.size(value, flag(pool))
 
 
 def _refuse_misplaced(key: str) -> None:
@@ -192,61 +196,35 @@ def _language_of(plugins: Mapping[str, Strategy]) -> str:
     return min(by_language)
 
 
-def _check_sizes(recipe: Recipe) -> None:
-    total = sum(part.size for part in recipe.parts)
-    if not 0 < total <= MOST_ROWS:
-        raise UsageError(
-            f"The splits have {total:,} rows in all. Set --train, --validation and --test so "
-            f"that they have 1 to {MOST_ROWS:,}."
-        )
-
-
 def _check_part(split: str, part: Part, wording: AnyWording) -> None:
-    if part.plugin.pairs and part.size % 2:
+    plugin, options = part.plugin, part.options
+    if spare := -part.size % plugin.members:
         raise UsageError(
-            f"{part.strategy} draws pairs, so {split} cannot have an odd number of its rows "
-            f"({part.size:,}). Pass an even size, as in --{pool_of(split)} {part.size + 1}."
+            f"{part.strategy} draws {GROUPS[plugin.members].name}s, so its rows in {split} must be "
+            f"a multiple of {plugin.members}, and not {part.size:,}. Pass one, as in "
+            f"--{pool_of(split)} {part.size + spare}."
         )
-    if part.plugin.trios and part.size % 3:
+    # Only a wording from an edited manifest can fail to suit the strategy.
+    language = "formulas" if isinstance(wording, FormulaWording) else "clauses"
+    if language != plugin.drawn_language or (
+        isinstance(wording, Wording) and plugin.longest(options) > wording.longest
+    ):
         raise UsageError(
-            f"{part.strategy} draws trios, so its rows in {split} must be a multiple of 3, and not "
-            f"{part.size:,}. Pass one, as in --{pool_of(split)} {part.size + -part.size % 3}."
+            f"{part.strategy} draws longer clauses, or another language, than the manifest's "
+            "wording can say. Use a manifest that has not been edited."
         )
-    if isinstance(wording, FormulaWording) != (part.plugin.drawn_language == "formulas"):
+    try:
+        if part.size and plugin.validate:
+            plugin.validate(options, len(wording.vocabulary) or plugin.vocab_size)
+    except UsageError as error:
+        # A strategy cannot know that the atoms come from a file, which no flag makes longer.
+        if getattr(wording, "source", "built-in") == "built-in" or "--vocab-size" not in str(error):
+            raise
         raise UsageError(
-            f"{part.strategy} does not draw in the language of the manifest's wording. "
-            "Use a manifest that has not been edited."
-        )
-    if isinstance(wording, FormulaWording):
-        _check_formulas(part, wording)
-    else:
-        _check_clauses(part, wording)
-
-
-def _check_formulas(part: Part, wording: FormulaWording) -> None:
-    plugin = part.plugin
-    if part.size and plugin.validate:
-        plugin.validate(part.options, plugin.vocab_size)
-    if part.size and plugin.needs:
-        flags = settings.as_flags(settings.options_to_json(part.options, changed_only=True))
+            f"{error} The --vocabulary file must have that many: add lines to it, or lower the "
+            "setting that needs them."
+        ) from None
+    if part.size and plugin.needs and isinstance(wording, FormulaWording):
+        flags = settings.as_flags(settings.options_to_json(options, changed_only=True))
         for domain in wording.domains:
-            domain.require(plugin.needs(part.options), " ".join([part.strategy, *flags]))
-
-
-def _check_clauses(part: Part, wording: Wording) -> None:
-    if part.plugin.longest(part.options) > wording.longest:
-        raise UsageError(
-            f"{part.strategy} draws longer clauses than the manifest's wording can say. "
-            "Use a manifest that has not been edited."
-        )
-    if part.size and part.plugin.validate:
-        try:
-            part.plugin.validate(part.options, len(wording.vocabulary))
-        except UsageError as error:
-            # A strategy cannot know that the atoms come from a file, which no flag makes longer.
-            if wording.source == "built-in" or "--vocab-size" not in str(error):
-                raise
-            raise UsageError(
-                f"{error} The --vocabulary file must have that many: add lines to it, or lower "
-                "the setting that needs them."
-            ) from None
+            domain.require(plugin.needs(options), " ".join([part.strategy, *flags]))

@@ -55,7 +55,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Recipe:
-    """Named splits of sampled parts or, for relation rows, the one part that gives all tables."""
+    """Entailment rows have `splits` and a `wording`. Relation rows have one part, `tables`."""
 
     name: str
     seed: int
@@ -68,12 +68,12 @@ class Recipe:
 
     @property
     def row_type(self) -> str:
-        """As the manifest has it: "entailment" or "relation"."""
+        """Either "entailment" or "relation", as in the manifest."""
         return "relation" if self.tables else "entailment"
 
     @property
     def language(self) -> str:
-        """Of entailment rows: "clauses" or "formulas"."""
+        """Whether entailment rows hold "clauses" or "formulas"."""
         return "formulas" if isinstance(self.wording, FormulaWording) else "clauses"
 
     @property
@@ -88,10 +88,9 @@ class Recipe:
         return {name for options in kinds for name, kind in options.items() if kind is Path}
 
     def to_json(self) -> dict[str, Any]:
-        """The recipe as a TOML file would give it, less the wording."""
+        """The recipe as a TOML file would give it, without the wording."""
         common = {"name": self.name, "seed": self.seed, "license": self.license}
-        if self.row_type == "relation":
-            (part,) = self.parts
+        if part := self.tables:
             return {**common, "strategy": part.strategy, **settings.options_to_json(part.options)}
         splits = {
             name: [
@@ -118,7 +117,7 @@ def pool_of(split: str) -> str:
 
 
 def step_of(parts: Sequence[Part]) -> int:
-    """The fewest rows that are balanced."""
+    """The fewest rows that can be balanced: two, or three where a part draws trios."""
     return max(2, *(part.plugin.members for part in parts))
 
 

@@ -9,7 +9,6 @@ import logicgen
 from logicgen.dataset.card import (
     as_code,
     as_text,
-    is_edited,
     read_metadata,
     save_report,
     write_card,
@@ -62,7 +61,7 @@ def test_the_card_tells_a_stranger_what_they_need(small_sat):
 
 
 def test_the_commands_on_the_card_rebuild_the_dataset(cli, tmp_path, monkeypatch):
-    built = logicgen.build(out="one", seed=5, atoms=4, templates="varied", license="MIT", **TINY)
+    built = logicgen.build(out="one", seed=5, atoms=4, templates="varied-2", license="MIT", **TINY)
     commands = [line for line in card_of(built.path).splitlines() if line.startswith("logicgen b")]
     assert len(commands) == 2
     monkeypatch.chdir(built.path)
@@ -106,14 +105,10 @@ def test_the_card_shows_a_report_only_for_its_own_digest(sat_copy):
 
 
 @pytest.mark.parametrize("name", ["twins", "cases", "sat"])
-def test_an_older_card_gains_its_strategys_known_shortcuts_and_is_not_called_edited(
-    name, tmp_path, request
-):
+def test_a_stored_card_has_its_strategys_known_shortcuts_when_rewritten(name, tmp_path, request):
     released = request.config.rootpath / "tests/released/0.1.0/datasets"
     folder = shutil.copytree(released / name, tmp_path / name)
-    manifest = logicgen.open_dataset(folder).manifest
-    assert not is_edited(folder, manifest)
-    write_card(folder, manifest)
-    assert ("does not show that a model reasons" in card_of(folder)) == (name != "sat")
-    assert " | A is true and B is false |" in card_of(folder)
-    assert not is_edited(folder, manifest)
+    for _ in range(2):
+        write_card(folder, logicgen.open_dataset(folder).manifest)
+        assert card_of(folder).count("does not show that a model reasons") == (name != "sat")
+        assert " | A is true and B is false |" in card_of(folder)

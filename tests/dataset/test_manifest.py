@@ -1,6 +1,7 @@
 import contextlib
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -59,6 +60,18 @@ def test_the_manifest_has_the_promised_fields(small_sat):
     assert row["hypothesis"] == manifest["vocabulary"][row["hypothesis_clause"][0] - 1] + "."
 
 
+@pytest.mark.parametrize(
+    "file",
+    sorted(Path(__file__).parents[1].glob("released/*/datasets/*/manifest.json")),
+    ids=lambda file: f"{file.parts[-4]}-{file.parts[-2]}",
+)
+def test_each_stored_manifest_opens_whole(file):
+    manifest = logicgen.open_dataset(file.parent).manifest
+    assert manifest.to_json() == file.read_text("utf-8")
+    if manifest.row_type == "entailment":
+        assert json.loads(json.dumps(manifest.wording.to_json())) == manifest.wording_data
+
+
 def test_a_newer_format_gets_a_clear_message(cli, tiny, tmp_path):
     folder = changed_copy(tiny, tmp_path / "d", lambda manifest: manifest.update(format_version=3))
     assert "Upgrade logicgen" in cli("verify", folder, code=2).stderr
@@ -74,7 +87,7 @@ def test_a_manifest_cannot_reach_outside_its_folder(cli, tiny, tmp_path, path):
         manifest["splits"]["test"]["shards"][0]["path"] = path.format(tmp_path)
 
     folder = changed_copy(tiny, tmp_path / "d", point_outside)
-    assert "not a Parquet file in the folder" in cli("verify", folder, code=2).stderr
+    assert "shards[0].path is wrong" in cli("verify", folder, code=2).stderr
     cli("build", "--out", folder, "--overwrite", code=2)
     assert mine.read_text("utf-8") == "mine"
 

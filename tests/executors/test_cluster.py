@@ -12,10 +12,10 @@ import time
 from pathlib import Path
 
 import pytest
+from small_shards import build_in_shards
 
 import logicgen
 from logicgen.executors import cluster
-from logicgen.pipeline import materialize
 from logicgen.strategies import Problem, from_function
 
 distributed = pytest.importorskip("distributed")
@@ -89,9 +89,8 @@ def test_a_cluster_builds_formulas_even_of_a_strategy_that_is_not_installed(
     assert there.digest == here.digest and logicgen.verify(there, scheduler=scheduler).ok
 
 
-def test_a_build_survives_the_death_of_a_worker(client, tmp_path, monkeypatch):
-    monkeypatch.setattr(materialize, "_SMALL_SHARD", 50)
-    sizes = {"train": 3000, "validation": 0, "test": 0}
+def test_a_build_survives_the_death_of_a_worker(client, tmp_path):
+    sizes = {"train": 1500, "validation": 0, "test": 0}
 
     def kill_while_writing(process):
         for _ in range(60_000):
@@ -102,9 +101,9 @@ def test_a_build_survives_the_death_of_a_worker(client, tmp_path, monkeypatch):
 
     with worker(client, tmp_path) as (process, _):
         threading.Thread(target=kill_while_writing, args=(process,), daemon=True).start()
-        many = logicgen.build(out=tmp_path / "many", scheduler=client.scheduler.address, **sizes)
+        many = build_in_shards(50, tmp_path / "many", scheduler=client.scheduler.address, **sizes)
         assert process.wait(timeout=60) == -9
-    assert many.digest == logicgen.build(out=tmp_path / "one", workers=1, **sizes).digest
+    assert many.digest == build_in_shards(50, tmp_path / "one", **sizes).digest
     assert logicgen.verify(many).ok
 
 

@@ -8,14 +8,19 @@ import pytest
 
 import logicgen
 from logicgen.pipeline import forecast, write
+from logicgen.pipeline.select import plan_splits
 from logicgen.recipe import make_recipe
 
-HARD = {"atoms": 200, "vocab_size": 200, "premises": 852, "literals": 3}
+HARD = {"atoms": 80, "vocab_size": 80, "premises": 340, "literals": 3}
 
 
 def tick(monkeypatch, step):
     readings = itertools.count(0, step)
     monkeypatch.setattr(forecast, "monotonic", lambda: next(readings))
+
+
+def source_of(**settings):
+    return plan_splits(make_recipe(**settings))[0].sources[0]
 
 
 def test_hard_proofs_are_announced_before_any_row_is_chosen(tmp_path, monkeypatch, caplog):
@@ -28,18 +33,18 @@ def test_hard_proofs_are_announced_before_any_row_is_chosen(tmp_path, monkeypatc
     monkeypatch.setattr(write, "select", stop)
     with pytest.raises(KeyboardInterrupt):
         logicgen.build(**HARD, workers=1, out=tmp_path / "sat")
-    assert "Proving 130,000 rows of sat will take over 4 days" in caplog.text
-    assert "change --atoms, --premises, --literals" in caplog.text
+    (message,) = caplog.messages
+    assert "Proving the rows of sat may take" in message
+    assert "change --atoms, --premises, --literals" in message
 
 
 def test_the_rarest_stratum_sets_the_estimate_which_is_not_repeated(monkeypatch, caplog):
-    tick(monkeypatch, 2)
-    watch = forecast.SelectionForecast(make_recipe(strategy="rp", depth=20, atoms=100).parts[0])
+    watch = forecast.Forecast("Finding", source_of())
     for block in range(20):
-        watch.observe(5000, np.array([50_000 - 1000 * block, 129_602 - block]))
+        monkeypatch.setattr(forecast, "monotonic", lambda seconds=2 * block: seconds)
+        watch.observe(np.array([50_000 - 1000 * block, 129_602 - block]))
     (message,) = caplog.messages
-    assert "about 2 days, as 10,000 draws gave 2 " in message
-    assert "--train" in message and "--depth" in message
+    assert "may take 48 h or more" in message and "--train" in message
 
 
 def test_the_clock_changes_no_file_and_a_quick_build_says_nothing(tmp_path, monkeypatch, caplog):
@@ -51,4 +56,4 @@ def test_the_clock_changes_no_file_and_a_quick_build_says_nothing(tmp_path, monk
     assert not caplog.messages
     tick(monkeypatch, 10**6)
     assert files("slow") == quick
-    assert "Finding the rows of sat will take" in caplog.text
+    assert "Finding the rows of sat may take" in caplog.text

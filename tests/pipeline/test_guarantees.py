@@ -3,14 +3,18 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from small_shards import build_in_shards
 
 import logicgen
-from logicgen.pipeline import cost_estimate, materialize
+from logicgen.executors.local import Workers
+from logicgen.pipeline.select import plan_splits, select
+from logicgen.recipe import make_recipe
 from logicgen.strategies.interface import Stratum
 from logicgen.strategies.quotas import quotas
 
@@ -30,13 +34,18 @@ def column(dataset, split, name="id"):
 
 
 def test_the_rows_of_a_seed_never_change(small_sat):
-    assert small_sat.digest == "36220b56943e14de7d9d9eb9324c6213efdd2797ee1c12498ece7060f9df9868"
+    assert small_sat.digest == "cbfa582b4cfc3dcf9da2637391c609b260a2992a31b48e490fedf83bfa5fccda"
 
 
-def test_workers_and_blocks_do_not_change_the_digest(small_sat, build, monkeypatch):
-    assert build(workers=1).digest == build(workers=3).digest == small_sat.digest
-    monkeypatch.setattr(cost_estimate.CostEstimate, "block_size", lambda self, start: 37)
-    assert build(workers=2).digest == small_sat.digest
+def test_workers_do_not_change_the_digest(small_sat, build):
+    assert build(workers=3).digest == small_sat.digest
+
+
+def test_the_size_of_blocks_does_not_change_the_choice():
+    plans = plan_splits(make_recipe(**SMALL))
+    small = [replace(plan, costs=[plan.costs[0]._replace(largest_block=37)]) for plan in plans]
+    for one, other in zip(select(plans, Workers()), select(small, Workers()), strict=True):
+        assert np.array_equal(one.chosen, other.chosen)
 
 
 def test_another_process_and_hash_seed_give_the_same_digest(small_sat, tmp_path):
@@ -70,7 +79,7 @@ def test_labels_are_half_and_half_and_order_gives_none_away(build):
 
 def test_no_test_problem_of_one_build_is_a_training_problem_of_another(build):
     builds = [build(seed=seed, **CROWDED) for seed in range(3)]
-    builds.append(build(atoms=2, premises=2, vocab_size=5, templates="varied"))
+    builds.append(build(atoms=2, premises=2, vocab_size=5, templates="varied-2"))
     train, validation, test = ([i for d in builds for i in column(d, split)] for split in SMALL)
     assert len(set(test)) < len(test) - 20
     assert not set(train) & set(test) and not set(validation) & {*train, *test}
@@ -92,14 +101,13 @@ def test_a_smaller_build_is_a_subset_of_a_larger_one(build):
 
 
 def test_another_pack_gives_the_same_problems_in_other_words(small_sat, build):
-    varied = build(templates="varied")
+    varied = build(templates="varied-2")
     assert column(varied, "test") == column(small_sat, "test")
     assert column(varied, "test", "premises") != column(small_sat, "test", "premises")
 
 
-def test_a_split_of_several_shards_is_whole(small_sat, build, monkeypatch):
-    monkeypatch.setattr(materialize, "_SMALL_SHARD", 70)
-    dataset = build()
+def test_a_split_of_several_shards_is_whole(small_sat, tmp_path):
+    dataset = build_in_shards(70, tmp_path / "d", **SMALL)
     assert len(dataset.shards("train")) == 9
     assert dataset.read("train").equals(small_sat.read("train"))
     assert logicgen.verify(dataset).ok

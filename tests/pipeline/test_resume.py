@@ -7,47 +7,53 @@ import time
 
 import faulty_build
 import psutil
+import pyarrow as pa
 import pytest
+from small_shards import build_in_shards
 
 import logicgen
-from logicgen.pipeline import materialize
+from logicgen.pipeline import write
+from logicgen.strategies import Column, Problem, from_function
 
-SIZES = {"train": 600, "validation": 100, "test": 100}
-TRIOS = {"strategy": "rules", "depth": 2, "train": 300, "validation": 30, "test": 30}
-FAULTS = ("kill", "interrupt", "truncate", "no-space", "worker", "kill", "file-limit")
+FAULTS = ("kill", "interrupt", "truncate", "no-space", "worker")
 STEPS = 160
 """A little more than a build takes, from its first folder to the end of its tidying."""
-
-
-def flags_of(settings):
-    return ["build", "--out", "sat", *(f"--{name}={value}" for name, value in settings.items())]
-
-
-FLAGS = flags_of(SIZES)
-
-
-@pytest.fixture(autouse=True)
-def small_shards(monkeypatch):
-    monkeypatch.setattr(materialize, "_SMALL_SHARD", faulty_build.SHARD_ROWS)
+# Eight splits make eight shards.
+SPLITS = "".join(f"splits.train_{number}.size = 30\n" for number in range(8))
+FLAGS = ["build", "--recipe", "../mine.toml", "--out", "sat"]
 
 
 @pytest.fixture
-def settings(request):
-    """Every fifth of the runs with a fault builds formulas."""
-    seed = request.getfixturevalue("seed") if "seed" in request.fixturenames else 0
-    return TRIOS if seed % 5 == 3 else SIZES
+def folder(cli, tmp_path, monkeypatch):
+    """An empty working directory, beside the recipe."""
+    (tmp_path / "mine.toml").write_text(SPLITS)
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    return tmp_path / "work"
+
+
+def build(**settings):
+    return logicgen.build(**{"recipe": "../mine.toml", "out": "sat", "workers": 1} | settings)
 
 
 @pytest.fixture
-def digests(tmp_path_factory, settings):
-    """Of the old dataset and of the new."""
-    root = tmp_path_factory.mktemp("whole")
-    return [logicgen.build(seed=seed, out=root / f"{seed}", **settings) for seed in (1, 0)]
+def written(monkeypatch):
+    """Lists the shards that are written, and interrupts the build at the third."""
+    names, write_shard = [], write.write_shard
+
+    def stop_at_the_third(table, path, *rest):
+        names.append(path.name)
+        if len(names) == 3:
+            raise KeyboardInterrupt
+        return write_shard(table, path, *rest)
+
+    monkeypatch.setattr(write, "write_shard", stop_at_the_third)
+    return names
 
 
-def run_with(fault, step, folder, *flags, settings=SIZES):
-    command = [sys.executable, faulty_build.__file__, fault, str(step), *flags_of(settings), *flags]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300)
+def run_with(fault, step, *flags):
+    command = [sys.executable, faulty_build.__file__, fault, str(step), *FLAGS, *flags]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300)
 
 
 def pytest_generate_tests(metafunc):
@@ -56,76 +62,120 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.mark.posix
-def test_after_any_fault_the_folder_is_whole_and_a_resume_ends_the_job(
-    seed, settings, digests, tmp_path
-):
-    rng, (old, new), out = random.Random(seed), digests, tmp_path / "sat"
-    fault, overwrite = FAULTS[seed % len(FAULTS)], rng.random() < 0.6
-    if overwrite:
+def test_after_any_fault_the_folder_is_whole_and_a_rerun_ends_the_job(seed, folder):
+    rng, out, fault = random.Random(seed), folder / "sat", FAULTS[seed % len(FAULTS)]
+    if seed % 5 == 3:
+        (folder.parent / "mine.toml").write_text(f'strategy = "rules"\ndepth = 2\n{SPLITS}')
+    old, new = build(seed=1, out="../old"), build(out="../new")
+    if overwrite := rng.random() < 0.6:
         shutil.copytree(old.path, out)
         (out / "notes.txt").write_text("mine")
     flags = ["--workers=2", *["--overwrite"] * overwrite]
-    run = run_with(
-        "kill" if fault == "truncate" else fault,
-        rng.randrange(STEPS),
-        tmp_path,
-        *flags,
-        settings=settings,
-    )
+    run = run_with("kill" if fault == "truncate" else fault, rng.randrange(STEPS), *flags)
     assert "Traceback" not in run.stderr, run.stderr
     if overwrite or out.exists() or run.returncode == 0:
         allowed = [new.digest] + [old.digest] * (overwrite and run.returncode != 0)
         result = logicgen.verify(out)
         assert result.ok and result.digest in allowed
-    assert not list(tmp_path.glob(".sat.building/shards-*/*.parquet"))
-    if fault == "truncate" and (shards := sorted(tmp_path.glob(".sat.building/*/[!.]*.part"))):
+    assert not list(folder.glob(".sat.building/shards-*/*.parquet"))
+    if fault == "truncate" and (shards := sorted(folder.glob(".sat.building/*/[!.]*.part"))):
         with rng.choice(shards).open("r+b") as shard:
-            shard.truncate(rng.randrange(5000))
-    logicgen.build(out=out, resume=True, overwrite=overwrite, **settings)
+            shard.truncate(rng.randrange(2000))
+    # A fault may come so late that the build has finished, which only `resume` accepts.
+    build(overwrite=overwrite, resume=out.exists() and not overwrite)
     result = logicgen.verify(out)
     assert result.ok and result.digest == new.digest
-    assert [path.name for path in tmp_path.iterdir()] == ["sat"]
+    assert [path.name for path in folder.iterdir()] == ["sat"]
     assert not overwrite or (out / "notes.txt").read_text("utf-8") == "mine"
 
 
 @pytest.mark.posix
-def test_a_resume_keeps_finished_shards_and_refuses_other_settings(cli, digests, tmp_path):
-    assert run_with("kill", 50, tmp_path, "--workers=1").returncode == -9
-    markers = list(tmp_path.glob(".sat.building/*/*.done"))
-    assert 0 < len(markers) < 8 and not (tmp_path / "sat").exists()
-    # Holding the files open keeps their inode numbers from being used again.
-    kept = [marker.with_suffix(".part").open("rb") for marker in markers]
-    inodes = {marker.with_suffix(".part").stat().st_ino for marker in markers}
-    assert "other settings" in cli(*FLAGS, "--resume", "--seed", 1, code=2).stderr
-    assert digests[1].digest[:16] in cli(*FLAGS, "--resume").stdout
-    assert inodes < {shard.stat().st_ino for shard in tmp_path.glob("sat/data/*")}
-    for file in kept:
-        file.close()
+def test_after_a_kill_the_same_command_keeps_the_finished_shards(cli, folder):
+    assert run_with("kill", 50, "--workers=1").returncode == -9
+    shards = [marker.with_suffix(".part") for marker in folder.glob(".sat.building/*/*.done")]
+    assert 0 < len(shards) < 8 and not (folder / "sat").exists()
+    for number, shard in enumerate(shards):
+        (folder.parent / f"link-{number}").hardlink_to(shard)
+    assert f"Resuming from {len(shards)} finished shards" in cli(*FLAGS).stderr
+    assert logicgen.open_dataset("sat").digest == build(out="../whole").digest
+    links = {link.stat().st_ino for link in folder.parent.glob("link-*")}
+    assert links < {shard.stat().st_ino for shard in folder.glob("sat/data/*")}
+    assert [path.name for path in folder.iterdir()] == ["sat"]
 
 
-def test_a_resume_leaves_a_finished_build_alone_but_mends_a_damaged_one(cli, tmp_path):
+@pytest.mark.parametrize("resume", [False, True])
+@pytest.mark.parametrize("settings", [{}, {"strategy": "rules", "depth": 2}], ids=["sat", "rules"])
+def test_no_finished_shard_is_written_twice(settings, resume, written, tmp_path):
+    settings = {"train": 36, "validation": 0, "test": 12, **settings}
+    with pytest.raises(KeyboardInterrupt):
+        build_in_shards(12, tmp_path / "data", **settings)
+    resumed = build_in_shards(12, tmp_path / "data", resume=resume, **settings)
+    assert len(written) == len(set(written)) + 1
+    assert resumed.digest == build_in_shards(12, tmp_path / "whole", **settings).digest
+
+
+def test_other_settings_leave_the_finished_shards_to_their_own_command(cli, folder, written):
+    assert "finished shards are kept" in cli(*FLAGS, "--workers=1", code=130).stderr
+    assert "other settings" in cli(*FLAGS, "--resume", "--seed=1", code=2).stderr
+    (shards,) = folder.glob(".sat.building/shards-*")
+    for flags in (["--seed=1"], ["--seed=2", "--overwrite"]):
+        assert f"left 2 finished shards in {shards}" in cli(*FLAGS, *flags).stderr
+    written[:] = ["seen"] * 3
+    assert "Resuming from 2" in cli(*FLAGS, "--overwrite").stderr
+    assert len(written) == 3 + 6 and [path.name for path in folder.iterdir()] == ["sat"]
+
+
+def test_shards_from_before_a_plugin_was_edited_are_written_again(tmp_path, written):
+    def run(note):
+        def draw(rng, options, vocab_size):
+            clauses = [[rng.between(1, 25)] for _ in range(4)]
+            return Problem(clauses[1:], clauses[0], columns={"note": note})
+
+        column = Column("note", pa.string(), "A remark.")
+        strategy = from_function(draw, name="edited", summary="Edited.", columns=[column])
+        return build_in_shards(
+            10, tmp_path / "d", strategy=strategy, train=40, validation=0, test=0
+        )
+
+    with pytest.raises(KeyboardInterrupt):
+        run("old")
+    assert set(run("new").read("train")["note"].to_pylist()) == {"new"}
+
+
+def test_a_kill_just_after_the_last_step_needs_no_flag_either(cli, folder, monkeypatch):
+    def interrupt(staging):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("logicgen.dataset.staging.Staging.discard", interrupt)
+        cli(*FLAGS, code=130)
+    assert "finished already" in cli(*FLAGS).stderr
+    assert "--overwrite" in cli(*FLAGS, code=2).stderr
+
+
+def test_resume_leaves_a_finished_build_alone_but_mends_a_damaged_one(cli, folder):
     cli(*FLAGS)
-    before = {path: path.stat().st_mtime_ns for path in tmp_path.glob("sat/**/*")}
+    before = {path: path.stat().st_mtime_ns for path in folder.glob("sat/**/*")}
     assert "finished already" in cli(*FLAGS, "--resume").stderr
-    assert before == {path: path.stat().st_mtime_ns for path in tmp_path.glob("sat/**/*")}
-    assert "other settings" in cli(*FLAGS, "--resume", "--templates", "varied", code=2).stderr
-    next(tmp_path.glob("sat/data/test-*")).write_bytes(b"PAR1")
+    assert before == {path: path.stat().st_mtime_ns for path in folder.glob("sat/**/*")}
+    assert "other settings" in cli(*FLAGS, "--resume", "--templates", "varied-2", code=2).stderr
+    next(folder.glob("sat/data/train_3-*")).write_bytes(b"PAR1")
     cli(*FLAGS, "--resume")
-    assert logicgen.verify(tmp_path / "sat").ok
+    assert logicgen.verify("sat").ok
 
 
 @pytest.mark.posix
-def test_a_full_disk_is_named(tmp_path):
-    run = run_with("file-limit", 20, tmp_path)
+def test_a_full_disk_is_named(folder):
+    run = run_with("file-limit", 20)
     assert run.returncode == 1 and "The disk is full" in run.stderr
-    assert not list(tmp_path.iterdir())
+    assert not list(folder.iterdir())
 
 
 @pytest.mark.parametrize("number", [2, 9], ids=["SIGINT", "SIGKILL"])
 @pytest.mark.posix
 def test_no_worker_outlives_its_driver(tmp_path, number):
     hard = "--atoms=50 --premises=200-230 --literals=3 --vocab-size=50 --workers=2 --train=100k"
-    command = [sys.executable, faulty_build.__file__, "interrupt", "-1", *FLAGS, *hard.split()]
+    command = [sys.executable, faulty_build.__file__, "interrupt", "-1", "build", *hard.split()]
     driver = psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
     workers = []
     try:
@@ -141,6 +191,6 @@ def test_no_worker_outlives_its_driver(tmp_path, number):
     finally:
         if driver.poll() is None:
             driver.kill()
-    assert len(workers) == 2 and not (tmp_path / "sat").exists()
+    assert len(workers) == 2 and not (tmp_path / "data/sat").exists()
     if number == 2:
         assert driver.returncode == 130 and "Interrupted" in errors and "Traceback" not in errors

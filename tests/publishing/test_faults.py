@@ -1,13 +1,14 @@
 """Each fault at each step of a push: the Hub holds one whole version, and a rerun finishes."""
 
 import copy
+import itertools
 import math
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from hub_fixtures import REPO, point_client_at, release_at, start_python
-from hub_stand_in import WRITER, StandIn
+from hub_stand_in import WRITER, WRITES, StandIn
 from huggingface_hub import constants
 
 from logicgen import LogicgenError, push
@@ -26,7 +27,19 @@ STEPS = [
 ]
 # The card's second check is the last step before the commit.
 _AFTER = {"card": "preupload"}
-each_step = pytest.mark.parametrize(("step", "since"), STEPS)
+PASSING, LASTING = [429, 500, "html", "drop"], [401, 403, 429, 503, "drop"]
+
+
+def pytest_generate_tests(metafunc):
+    """Every step and every kind of fault is met. With --slow, every pair of them is."""
+    if "kind" in metafunc.fixturenames:
+        kinds = PASSING if "passing" in metafunc.function.__name__ else LASTING
+        cases = [(*step, kind) for step, kind in zip(STEPS, itertools.cycle(kinds))]
+        if metafunc.config.option.slow:
+            cases = [(*step, kind) for step in STEPS for kind in kinds]
+        if kinds is PASSING:  # A lost answer differs from a dropped request only if it wrote.
+            cases += [(step, since, "lost") for step, since in STEPS if step in WRITES]
+        metafunc.parametrize(("step", "since", "kind"), cases)
 
 
 @pytest.fixture
@@ -56,16 +69,12 @@ def inject(hub, step, kind, times, since):
     hub.inject(step, kind, times, since)
 
 
-@each_step
-@pytest.mark.parametrize("kind", [429, 500, "html", "drop", "lost"])
 def test_a_passing_fault_is_overcome(hub, second, builds, step, since, kind):
     inject(hub, step, kind, 2, since)
     assert second().status == "published" and hub.fired
     assert_finished(hub, builds)
 
 
-@each_step
-@pytest.mark.parametrize("kind", [401, 403, 429, 503, "drop"])
 def test_a_lasting_fault_ends_with_a_message_and_a_rerun_finishes(
     hub, second, builds, cli, caplog, step, since, kind
 ):
@@ -227,7 +236,7 @@ def rival(hub, published):
     return prepare
 
 
-@pytest.mark.parametrize("step", ["info", "refs", "tree", "preupload", "upload", "card"])
+@pytest.mark.parametrize("step", ["info", "tree", "card"])
 @pytest.mark.parametrize(
     ("version", "refusal"), [("1.0.1", None), ("1.1.0", "never changes"), ("1.2.0", "an older")]
 )

@@ -133,7 +133,7 @@ def test_many_named_splits_load_under_their_names(build):
 
 def test_a_recipe_finds_its_files_and_its_manifest_needs_none_of_them(cli, tmp_path):
     home = tmp_path / "home"
-    shutil.copytree(resources.files("logicgen.templates") / "packs" / "varied", home / "pack")
+    shutil.copytree(resources.files("logicgen.templates") / "packs" / "varied-2", home / "pack")
     (home / "paper").write_text("".join(f"colour{n}\n" for n in range(30)), "utf-8")
     (home / "mine.toml").write_text('vocabulary = "paper"\ntemplates = "pack"' + MIXED, "utf-8")
     cli("build", "--recipe", "home/mine.toml")

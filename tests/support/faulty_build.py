@@ -1,4 +1,4 @@
-"""Runs the command line with small shards and one fault: `faulty_build.py FAULT STEP ARGS…`.
+"""Runs the command line with one fault: `faulty_build.py FAULT STEP ARGS…`.
 
 A step is a change to the file system, or the opening of a file, in the working directory.
 """
@@ -15,9 +15,7 @@ from pathlib import Path
 
 from logicgen.cli.main import run
 from logicgen.logic import certify
-from logicgen.pipeline import materialize
 
-SHARD_ROWS = 100
 EVENTS = {"open", "os.mkdir", "os.rename", "os.link", "os.remove", "os.rmdir", "ctypes.dlsym"}
 
 
@@ -60,6 +58,5 @@ def arrange(fault, step):
 
 
 if __name__ == "__main__":
-    materialize._SMALL_SHARD = SHARD_ROWS
     arrange(sys.argv.pop(1), int(sys.argv.pop(1)))
     run()

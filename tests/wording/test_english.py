@@ -201,7 +201,7 @@ def test_a_users_domain_words_the_rows_and_travels_in_the_manifest(tmp_path):
         ('"shiny"', '"Oval"', "occurs twice"),
         ('"shiny"', '"true"', "word of the grammar"),
         ('"shiny"', '"oval size-1 scoop"', "could be read as 'oval'"),
-        ('"shiny"', "7", "not text"),
+        ('"shiny"', "7", r"adjectives\[0\] is 7. It must be text"),
         ('"shiny"', '"x"', "cannot be a name in formulas"),
         ('["rattles", "does not rattle"]', '"rattles"', 'Write it as \\["plays chess"'),
         ('["rattles", "does not rattle"]', '["is hot", "is not hot"]', "under descriptions"),

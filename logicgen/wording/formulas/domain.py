@@ -1,13 +1,17 @@
 """A domain: the names, properties and relations that sentences are made of."""
 
 import functools
+import itertools
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+import msgspec
+
+from ...decoding import decode
 from ...errors import UsageError, unknown
 from ...logic.formulas.tree import INDIVIDUAL
 from ..frames import UNPRINTABLE
@@ -24,16 +28,28 @@ SORTS: dict[str, tuple[int, tuple[str, ...]]] = {
     "statement": (0, ("the hall is open", "the hall is not open")),
     **dict.fromkeys(PRONOUNS, (INDIVIDUAL, ("Alice",))),
 }
-VARIABLE = re.compile(r"[xyz]|x[0-9]+")
+VARIABLE = re.compile(r"[xyz]|x[0-9]+")  # x, y, z or x4
 
 _LISTS = {f"{sort}s": sort for sort in SORTS if sort not in PRONOUNS}
-_KEYS = ("kind", "names", *_LISTS, "frames", "articles")
+_Entry = str | list[str]
+_File = msgspec.defstruct(
+    "_File",
+    [
+        ("kind", str, ""),
+        ("names", dict[str, list[_Entry]], {}),
+        *((key, list[_Entry], []) for key in _LISTS),
+        ("frames", list[dict[str, _Entry]], []),
+        ("articles", dict[str, Literal["a", "an"]], {}),
+    ],
+    forbid_unknown_fields=True,
+)
 _ABOVE = "Word lists go at the top of the file, above the first heading in square brackets."
 _MOST_WORDS, _LONGEST_PHRASE = 20_000, 100
+# "an" goes before oval, uncle and heir, but not before user, unicorn or European.
 _TAKES_AN = re.compile(
     "(?!u[bkrst][aeiou]|uni[cfoqtv]|eu|one\\b)[aeiou]|hon[eo][su]|hour|heir", re.I
 )
-# A reader has no word list to tell that "rich or famous" is one property.
+# Punctuation and logical words. A reader could not tell that "rich or famous" is one property.
 _LOGICAL = re.compile(
     r"[(),:;{}]|\.$|(?<![\w-])(and|or|nor|but|if|then|unless|who|whom|that|every|everyone|each|all"
     r"|some|someone|any|anyone|no|only|either|neither|both|he|she|it)(?![\w-])",
@@ -42,7 +58,7 @@ _LOGICAL = re.compile(
 
 
 class Needs(NamedTuple):
-    """How many words of each arity a problem may take, from INDIVIDUAL up."""
+    """How many words of each arity a problem may take. The fields are in order of arity."""
 
     names: int = 0
     statements: int = 0
@@ -52,10 +68,10 @@ class Needs(NamedTuple):
 
 class Word(NamedTuple):
     name: str
-    """In formulas."""
+    """What formulas call it."""
     sort: str
     forms: tuple[str, ...]
-    """As in the examples of SORTS."""
+    """Its forms in English, as in the examples of SORTS."""
     from_frame: bool = False
 
     @property
@@ -101,68 +117,51 @@ class Domain:
             )
 
 
-def make_domain(name: str, data: object, *, built_in: bool) -> Domain:
-    """The domain in a TOML file's data."""
-    if not isinstance(data, dict):
-        raise UsageError("It is not a table of word lists.")
-    for key in (key for key in data if key not in _KEYS):
-        raise unknown("key", key, _KEYS)
-    if "kind" not in data:
+def make_domain(name: str, data: Any, *, built_in: bool) -> Domain:
+    """Check the data of a domain's TOML file, and make the domain."""
+    try:
+        file = decode(_File, data)
+    except UsageError as error:
+        raise UsageError(f"{error} {_ABOVE}") from None
+    if not file.kind:
         raise UsageError('Say at the top what any individual is called, as in kind = "person".')
-    kind, words = _phrase(data["kind"], "kind"), []
-    for word in _words(data):
-        words.append(word)
-        if len(words) > _MOST_WORDS:
-            raise UsageError(f"It has over {_MOST_WORDS:,} words, which is the limit. Remove some.")
+    kind, words = _phrase(file.kind, "kind"), list(itertools.islice(_words(file), _MOST_WORDS + 1))
+    if len(words) > _MOST_WORDS:
+        raise UsageError(f"It has over {_MOST_WORDS:,} words, which is the limit. Remove some.")
     sorts = {word.sort for word in words}
     if ("it" in sorts) == bool(sorts & {"she", "he"}):
         raise UsageError(
             'Under [names], list either people, as in she = ["Alice"] and he = ["Bob"], or things, '
             'as in it = ["Atlas"].'
         )
-    articles = _table(data, "articles")
-    for key in (key for key, article in articles.items() if article not in ("a", "an")):
-        raise UsageError(f'Under [articles], {key} must be "a" or "an". {_ABOVE}')
-    domain = Domain(name, built_in, kind, tuple(words), tuple(articles.items()), data)
+    domain = Domain(name, built_in, kind, tuple(words), tuple(file.articles.items()), data)
     _check_distinct(words, kind, english(domain.voice).words)
     return domain
 
 
-def _table(data: Mapping[str, Any], key: str) -> dict[str, Any]:
-    if not isinstance(table := data.get(key, {}), dict):
-        raise UsageError(f"{key} must be a table. Head it [{key}].")
-    return table
-
-
-def _list(data: Mapping[str, Any], key: str) -> list[Any]:
-    if not isinstance(items := data.get(key, []), list):
-        raise UsageError(f"{key} must be a list. Put it in square brackets.")
-    return items
-
-
-def _words(data: Mapping[str, Any]) -> Iterator[Word]:
-    names = _table(data, "names")
-    for pronoun in names:
+def _words(file: Any) -> Iterator[Word]:
+    for pronoun, names in file.names.items():
         if pronoun not in PRONOUNS:
             raise UsageError(f"{unknown('key under [names]:', pronoun, PRONOUNS)} {_ABOVE}")
-        yield from (_word(pronoun, entry) for entry in _list(names, pronoun))
+        yield from (_word(pronoun, entry) for entry in names)
     for key, sort in _LISTS.items():
-        yield from (_word(sort, entry) for entry in _list(data, key))
-    for frame in _list(data, "frames"):
-        sorts = set(frame) - {"fillers"} if isinstance(frame, dict) and "fillers" in frame else ()
+        yield from (_word(sort, entry) for entry in getattr(file, key))
+    for frame in file.frames:
+        sorts = set(frame) - {"fillers"} if isinstance(frame.get("fillers"), list) else ()
         if len(sorts) != 1 or (sort := min(sorts)) not in _LISTS.values():
             raise UsageError(
-                f"Each [[frames]] needs fillers, and one of {', '.join(_LISTS.values())}. {_ABOVE}"
+                f"Each [[frames]] needs a list of fillers, and one of "
+                f"{', '.join(_LISTS.values())}. {_ABOVE}"
             )
         forms = frame[sort] if isinstance(frame[sort], list) else [frame[sort]]
-        if not all(isinstance(form, str) and "{}" in form for form in forms):
+        if not all("{}" in form for form in forms):
             raise UsageError(f'The frame {frame[sort]!r} needs a {{}}, as in "fond of {{}}".')
-        for filler in _list(frame, "fillers"):
+        for filler in frame["fillers"]:
             filled = [form.replace("{}", _phrase(filler, "filler")) for form in forms]
             yield _word(sort, filled)._replace(from_frame=True)
 
 
-def _word(sort: str, entry: object) -> Word:
+def _word(sort: str, entry: _Entry) -> Word:
     arity, example = SORTS[sort]
     what = "name" if arity == INDIVIDUAL else sort
     entries = entry if isinstance(entry, list) else [entry]
@@ -190,9 +189,7 @@ def _word(sort: str, entry: object) -> Word:
     return Word(name, sort, forms)
 
 
-def _phrase(value: object, what: str) -> str:
-    if not isinstance(value, str):
-        raise UsageError(f"The {what} {value!r} is not text. Put it in quotes.")
+def _phrase(value: str, what: str) -> str:
     phrase = " ".join(unicodedata.normalize("NFC", value).split())
     if not 0 < len(phrase) <= _LONGEST_PHRASE or UNPRINTABLE.search(phrase):
         raise UsageError(
@@ -208,9 +205,10 @@ def _phrase(value: object, what: str) -> str:
 
 
 def _check_distinct(words: list[Word], kind: str, reserved: Mapping[str, bool]) -> None:
-    """A sentence must fall into phrases in one way only.
+    """Refuse words with which a sentence could be split into phrases in two ways.
 
-    Two ways would first differ where one phrase starts another, whose next word starts a third.
+    That takes a phrase that starts another, whose next word starts a third, as with "oval",
+    "oval scoop" and "scoop".
     """
     names = Counter(word.name for word in words)
     phrases = Counter(

@@ -12,7 +12,9 @@ from ...files import TEMPLATES
 from ..sandbox import Template
 
 VOICES = ("people", "things")
-SLOT = re.compile(r"\{(\w):(\w+)\}")
+SLOT = re.compile(
+    r"\{(\w):(\w+)\}"
+)  # As in {P:adjective}: a letter of the pattern, and a category.
 KIND = "{kind}"
 # For each category of single words: the sorts that it takes, and which of their forms.
 LEXICAL = {
@@ -28,7 +30,7 @@ LEXICAL = {
 class Construction(NamedTuple):
     category: str
     rank: int
-    """One is used only if none of a lower rank fits."""
+    """A construction is used only if none of a lower rank fits."""
     pattern: str
     words: str
 
@@ -50,7 +52,7 @@ class Grammar:
 
     @functools.cached_property
     def words(self) -> dict[str, bool]:
-        """Those that it adds to a domain's, and whether a domain's phrase can come right after."""
+        """The grammar's own words, each with whether a domain's phrase can come right after it."""
         found: dict[str, bool] = {}
         for construction in self.constructions:
             text = SLOT.sub("{}", construction.words).replace(KIND, "{}") + " {}"

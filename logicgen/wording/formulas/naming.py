@@ -22,7 +22,7 @@ _NAMING = np.uint64(0x082EFA98EC4E6C89)
 _ARITIES = len(Needs._fields)
 _FREE, _NOUN = -1, -2
 _PLAIN_WEIGHT = 4
-"""Against a filled frame's 1, or a long list of fillers would crowd out all other words."""
+"""A word from a frame weighs 1, so that a long list of fillers does not crowd out the others."""
 _MOST_TRIES = 20
 
 
@@ -32,7 +32,7 @@ class _Pools(NamedTuple):
     words: Ints
     starts: Ints
     arities: Ints
-    """Of each word."""
+    """The arity of each word."""
 
 
 class Lexicon(NamedTuple):

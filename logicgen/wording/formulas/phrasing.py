@@ -17,7 +17,7 @@ _MOST_PARTS = 100
 _MOST_WAYS = 16
 
 Bindings = Mapping[str, Any]
-"""For a slot its formula, its predicate's arguments or its subject; for a term, the formula's."""
+"""What each letter of a pattern stands for: a symbol, a term, or a formula and its subject."""
 
 
 class _Rule(NamedTuple):
@@ -29,7 +29,7 @@ class _Rule(NamedTuple):
 
 @functools.cache
 def _rules(grammar: Grammar) -> dict[str, list[list[_Rule]]]:
-    """By category, then by rank."""
+    """The grammar's rules, grouped by category and then by rank."""
     rules: dict[str, list[list[_Rule]]] = {}
     for category, rank, pattern, words in grammar.constructions:
         ranks = rules.setdefault(category, [])
@@ -54,6 +54,7 @@ def frames_for(grammar: Grammar, shape: Formula, sorts: tuple[str, ...]) -> list
 
 
 def _finished(text: str) -> str:
+    """Turn "{0:0} is a {1:0}," into "{0:4} is {1:3}.", with a capital, an article and a stop."""
     text = re.sub(r",+(?=[,.)])", "", f"{text}.")
     text = re.sub(r"\ba \{(\d+):0\}", rf"{{\1:{WITH_ARTICLE}}}", text)
     if first := re.match(r"(\(*\{\d+:)(\d)", text):

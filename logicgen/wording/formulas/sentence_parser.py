@@ -14,7 +14,9 @@ from typing import NamedTuple
 from .domain import VARIABLE, Domain
 from .grammar import KIND, LEXICAL, SLOT, Grammar, english
 
+# A piece of a construction's words: {P:adjective}, {kind}, a mark or a word.
 _PIECE = re.compile(rf"{SLOT.pattern}|{KIND}|[(),:]|\w+")
+# A piece of its pattern: a slot such as P or P(s), or a term such as x.
 _IN_PATTERN = re.compile(r"([A-Z])(?:\((\w)\))?|[a-z]")
 _SUBJECT = "§"
 _MOST_TOKENS, _MOST_READINGS = 2_000, 50
@@ -33,7 +35,7 @@ class SentenceParser:
             entries += [(text, (word.sort, i), word.name) for i, text in enumerate(word.forms)]
         self._phrases: dict[tuple[str, ...], tuple[Token, str]] = {}
         self._lengths: dict[str, dict[int, None]] = {}
-        """Of the phrases that start with a word, the longest first."""
+        """For each word, the lengths of the phrases that start with it, longest first."""
         for text, token, name in sorted(entries, key=lambda entry: -len(_words(entry[0]))):
             words = _words(text)
             self._phrases.setdefault(words, (token, name))
@@ -50,7 +52,7 @@ class SentenceParser:
         return reading(self.grammar, *self.tokens(sentence))
 
     def tokens(self, sentence: str) -> tuple[tuple[Token, ...], list[str]]:
-        """Its tokens, and the name that each stands for."""
+        """Split a sentence into tokens, and give the name that each stands for."""
         words, at = _words(sentence.strip().removesuffix(".")), 0
         if len(words) > _MOST_TOKENS:
             raise ValueError(f"it has over {_MOST_TOKENS:,} words")
@@ -66,7 +68,7 @@ class SentenceParser:
         return tuple(tokens), names
 
     def _phrase_at(self, words: tuple[str, ...], at: int) -> tuple[int, tuple[Token, str]]:
-        """Where the longest ends, and its token and name."""
+        """Where the longest phrase from `at` ends, and its token and name."""
         for length in self._lengths.get(words[at], ()):
             if found := self._phrases.get(words[at : at + length]):
                 return at + length, found
@@ -110,7 +112,7 @@ class _Production(NamedTuple):
 
 @functools.cache
 def _productions(grammar: Grammar) -> dict[str, list[_Production]]:
-    """By category."""
+    """The grammar's productions, grouped by category."""
     productions: dict[str, list[_Production]] = {}
     for category, _, pattern, words in grammar.constructions:
         pieces = [(found[1] or "", found[2] or found[0]) for found in _PIECE.finditer(words)]

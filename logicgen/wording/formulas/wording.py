@@ -2,12 +2,14 @@
 
 import functools
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
+from msgspec import Meta, Struct
+
+from ...decoding import decode, parse_toml
 from ...errors import UsageError, unknown
 from ...files import TEMPLATES, StrPath
 from ...text_files import read_text
@@ -19,6 +21,18 @@ PACKS = ("english", "symbolic")
 DEFAULT_DOMAINS = ("people", "access", "machines", "animals")
 BUILT_IN_DOMAINS = (*DEFAULT_DOMAINS, "invented")
 MOST_DOMAINS = 100
+
+
+class _StoredDomain(Struct):
+    name: str
+    built_in: bool
+    words: Any
+
+
+class _Stored(Struct):
+    format_version: Literal[2]
+    pack: Literal["english", "symbolic"]
+    domains: Annotated[list[_StoredDomain], Meta(max_length=MOST_DOMAINS)]
 
 
 @dataclass(frozen=True)
@@ -45,7 +59,7 @@ class FormulaWording:
         raise unknown("domain", name, (domain.name for domain in self.domains))
 
     def to_json(self) -> dict[str, Any]:
-        """A pack's grammar never changes, so its name stands for it."""
+        """The manifest stores each domain's words. A pack never changes, so its name suffices."""
         domains = [{"name": d.name, "built_in": d.built_in, "words": d.data} for d in self.domains]
         return {"format_version": FORMAT_VERSION, "pack": self.pack, "domains": domains}
 
@@ -53,22 +67,16 @@ class FormulaWording:
     def from_json(cls, data: Any) -> "FormulaWording":
         """The inverse of `to_json`, for data that anyone may have written."""
         try:
-            if data["format_version"] != FORMAT_VERSION or data["pack"] not in PACKS:
-                raise UsageError(
-                    "Its format or its pack is unknown, and may need a newer logicgen."
-                )
-            domains = [
-                make_domain(str(each["name"]), each["words"], built_in=each["built_in"] is True)
-                for each in data["domains"][: MOST_DOMAINS + 1]
-            ]
+            stored = decode(_Stored, data, "wording")
+            domains = [make_domain(d.name, d.words, built_in=d.built_in) for d in stored.domains]
             for domain in domains:
                 if domain.built_in and domain != _built_in(domain.name):
                     raise UsageError(f"Its domain {domain.name} is not the built-in one.")
-            return _checked(data["pack"], domains)
-        except (UsageError, LookupError, TypeError) as error:
-            reason = error if isinstance(error, UsageError) else "A field is missing or wrong."
+            return _checked(stored.pack, domains)
+        except UsageError as error:
             raise UsageError(
-                f"The manifest's wording is damaged. {reason} Download or build the dataset again."
+                f"The manifest's wording is damaged, or needs a newer logicgen. {error} Download "
+                "or build the dataset again."
             ) from None
 
 
@@ -95,15 +103,11 @@ def load_domain(source: StrPath) -> Domain:
     path = Path(source)
     if source in BUILT_IN_DOMAINS or not (path.suffix or path.parent != Path() or path.is_file()):
         return _built_in(str(source))
-    text, name = read_text(path), re.sub(r"[^\w.-]+", "-", path.stem)
+    data, name = parse_toml(read_text(path), path), re.sub(r"[^\w.-]+", "-", path.stem)
     try:
-        return make_domain(name, tomllib.loads(text), built_in=False)
+        return make_domain(name, data, built_in=False)
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
-    except (ValueError, RecursionError) as error:
-        raise UsageError(
-            f'{path} is not valid TOML: {error}. Correct that place; words go in "straight quotes".'
-        ) from None
 
 
 @functools.cache
@@ -111,4 +115,4 @@ def _built_in(name: str) -> Domain:
     if name not in BUILT_IN_DOMAINS:
         raise unknown("domain", name, [*BUILT_IN_DOMAINS, "FILE.toml"])
     file = TEMPLATES / "domains" / f"{name}.toml"
-    return make_domain(name, tomllib.loads(file.read_text(encoding="utf-8")), built_in=True)
+    return make_domain(name, parse_toml(file.read_text("utf-8"), file), built_in=True)
