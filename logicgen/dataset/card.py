@@ -1,6 +1,5 @@
 """The dataset card, and the saving of the reports that it shows beside the manifest's facts."""
 
-import contextlib
 import fnmatch
 import functools
 import html
@@ -13,9 +12,8 @@ from typing import Any
 import jinja2
 import yaml
 
-from ..errors import LogicgenError
 from ..files import TEMPLATES, StrPath, write_atomically
-from ..strategies.registry import load_strategy
+from ..strategies.registry import known_shortcuts
 from ..text_files import read_text
 from ..wording.frames import Wording
 from .column_types import in_words, to_feature
@@ -130,15 +128,6 @@ def _is_uneven(split: SplitInfo) -> bool:
     )
 
 
-def _known_shortcuts(manifest: Manifest) -> dict[str, str]:
-    """Asked of the installed strategies, since a shortcut may be found long after a build."""
-    warnings = {}
-    for name in manifest.about.summaries:
-        with contextlib.suppress(LogicgenError):  # A card must not need its plugin.
-            warnings[name] = getattr(load_strategy(name), "known_shortcuts", "")
-    return {name: warning for name, warning in warnings.items() if warning}
-
-
 @functools.cache
 def environment_for(folder: str, *, autoescape: bool = False) -> jinja2.Environment:
     """The Jinja environment for logicgen's own templates in this folder."""
@@ -164,7 +153,8 @@ def render_card(manifest: Manifest, reports: Mapping[str, Envelope], **release: 
         about=manifest.about,
         reports=reports,
         release=release,
-        known_shortcuts=_known_shortcuts(manifest),
+        # A shortcut may be found long after a build, so the manifest does not store these.
+        known_shortcuts={name: known_shortcuts(name) for name in manifest.about.summaries},
         counts=lambda column: _count_table(manifest, column),
         uneven=[name for name, split in manifest.splits.items() if _is_uneven(split)],
     )

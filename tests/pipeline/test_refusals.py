@@ -9,6 +9,7 @@ from logicgen.dataset import staging
 from logicgen.dataset.card import save_report
 from logicgen.dataset.reports import make_report
 from logicgen.logic import certify
+from logicgen.pipeline.languages import ClauseLanguage
 
 TINY = ["--train", 20, "--validation", 0, "--test", 0]
 
@@ -119,7 +120,7 @@ def test_the_builder_stops_when_python_sat_disagrees_with_it(cli, tmp_path, monk
         table = right(*given)
         return table.set_column(0, "label", [1 - table["label"].to_numpy()])
 
-    monkeypatch.setattr(certify, "certify", wrong)
+    monkeypatch.setattr(ClauseLanguage, "certify", staticmethod(wrong))
     assert "check of its own work failed" in cli("build", *TINY, code=1).stderr
     assert not list(tmp_path.iterdir())
 

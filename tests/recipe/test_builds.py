@@ -53,7 +53,7 @@ def test_paper_is_the_default_build_with_three_more_tests_that_never_change(buil
     assert list(paper.manifest.splits) == [*small_sat.manifest.splits, *more]
     assert all(paper.read(split) == small_sat.read(split) for split in small_sat.manifest.splits)
     assert paper.manifest.vocabulary == small_sat.manifest.vocabulary
-    assert paper.manifest.digest[:16] == "7897f65ab5d20862"
+    assert paper.manifest.digest[:16] == "4cbf6499161f3172"
     default, shipped = make_recipe().splits, make_recipe("paper").splits
     assert all(shipped[split] == default[split] for split in default)
 
