@@ -14,7 +14,6 @@ from ..settings import parse_value
 from ..text_files import read_text
 from ..wording.formulas.wording import FORMAT_VERSION, AnyWording, FormulaWording
 from ..wording.frames import Wording
-from .tables import explain_with_certificate  # noqa: F401
 from .trace import ReasoningName, TaskName, worked
 
 # Holding the two parts of a manifest keeps their identities from being reused.
