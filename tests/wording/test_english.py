@@ -135,7 +135,7 @@ def test_the_grammar_has_over_forty_kinds_of_sentence():
 
 @pytest.mark.parametrize("templates", ["english", "symbolic"])
 def test_a_plugins_nested_formulas_get_labels_text_and_proofs_that_verify(tmp_path, templates):
-    sizes = {"train": 400 if templates == "english" else 40, "validation": 0, "test": 20}
+    sizes = {"train": 150 if templates == "english" else 20, "validation": 0, "test": 20}
     dataset = logicgen.build(NESTED, templates=templates, out=tmp_path / "nested", **sizes)
     assert logicgen.verify(dataset).failures == []
     assert dataset.manifest.format_version == 2

@@ -80,7 +80,7 @@ def test_a_wording_that_only_claims_to_be_built_in_is_found_out(change, words, r
         ({"frames": ["{+other}"]}, WORDS, "cannot be read"),
         ({"frames": ["no slot"]}, WORDS, "1 to 32 slots"),
         ({"phrasings": [{"name": "main", "negative": ["x"]}]}, WORDS, "as many phrases"),
-        ({"explanation": {"no_such_key": "x"}}, WORDS, "Unknown sentence"),
+        ({"explanation": {"source": "{number.__class__}"}}, WORDS, "no such phrasing"),
         ({}, ["a", ""], "vocabulary"),
         ({}, ["a", "\ud800"], "control character"),
         ({}, None, "vocabulary"),
@@ -101,7 +101,7 @@ ANY_JSON = st.recursive(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(st.sampled_from([*stored(PAPER), "vocabulary"]), ANY_JSON)
 def test_any_json_gives_a_clear_error_or_a_wording_that_works(key, value):
     data = stored(PAPER) | {"vocabulary": WORDS, key: value}

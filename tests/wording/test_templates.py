@@ -151,13 +151,13 @@ def test_faulty_phrasings_are_refused(tmp_path, literal, reason):
 @pytest.mark.parametrize(
     ("explanation", "reason"),
     [
-        ('fcat = "x"', "Did you mean 'fact'"),
-        ('fact = "{known}"', "fact has no {known}"),
-        ('fact = "{conclusion.verb_last}"', "no such phrasing"),
-        ('fact = "{number"', "brace"),
-        ('fact = "a\\nb"', "one line"),
-        ("fact = 3", "must be text"),
-        ("fact = ", "not valid TOML"),
+        ('clsah = "x"', "Did you mean 'clash'"),
+        ('clash = "{known}"', "clash has no {known}"),
+        ('clash = "{negation.verb_last}"', "no such phrasing"),
+        ('clash = "{number"', "brace"),
+        ('clash = "a\\nb"', "one line"),
+        ("clash = 3", "must be text"),
+        ("clash = ", "not valid TOML"),
     ],
 )
 def test_faulty_sentences_for_explanations_are_refused(tmp_path, explanation, reason):

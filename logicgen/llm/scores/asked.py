@@ -69,7 +69,8 @@ def _task_of_replies(given: Predictions, answered: Subset) -> Task:
     manifest = answered.dataset.manifest
     default = default_task(manifest.schema.names)
     ids = sorted(answered.ids or ())
-    replies = {id_: reply for id_ in ids for reply in given.replies[id_] if not reply.cut_off}
+    # Each id is judged by its first reply that was not cut off.
+    replies = {id_: r for id_ in ids for r in reversed(given.replies[id_]) if not r.cut_off}
     if not (tried := frozenset(itertools.islice(replies, _ROWS_TRIED))):
         return load_task(default)
     tables = replace(answered, ids=tried).tables(Problem.columns(manifest.wording))
