@@ -189,7 +189,7 @@ def test_a_users_domain_words_the_rows_and_travels_in_the_manifest(tmp_path):
     articles = map(dataset.manifest.wording.domains[0].with_article, ["XL", "oval", "user", "heir"])
     assert list(articles) == ["an XL", "an oval", "a user", "an heir"]
     result = logicgen.verify(dataset)
-    assert result.ok and "author's own" in result.unchecked[0]
+    assert result.ok and "only a reader" in result.unchecked[0]
     assert logicgen.build(from_manifest=dataset, out=tmp_path / "again").digest == dataset.digest
 
 
