@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,7 @@ NO_TIER = -1
 """In place of null, which a DataLoader cannot batch and from which `datasets` infers no type."""
 
 _GAP = "\0\n\0"  # No answer word has a line break.
+_Render = Callable[[Mapping[str, Any]], str]
 
 
 @dataclass(frozen=True)
@@ -32,50 +33,62 @@ class Recorder:
 
     def records(self, table: pa.Table) -> Iterator[dict[str, Any] | None]:
         """One for each row, which is None if the row does not suit the task."""
-        if not self.is_chat and self.prompt.path is None and isinstance(self.task, ChoiceTask):
-            yield from self._choice_records(self.task, table)
-            return
+        task = self.task
+        render: _Render = self.prompt.render
         tiers = table["tier"].fill_null(NO_TIER).to_pylist()
-        posed = pose_rows(self.task, table, self.wording)
-        for (problem, question), tier in zip(posed, tiers, strict=True):
+        if self.prompt.path is None and isinstance(task, ChoiceTask):
+            render = _gap_filler(self.prompt)
+            if not self.is_chat:
+                yield from self._choice_records(task, table, tiers, render)
+                return
+        for (problem, question), tier in zip(
+            pose_rows(task, table, self.wording), tiers, strict=True
+        ):
             if question is None:
                 yield None
                 continue
             lacks_symbols = (self.prompt.names & SYMBOLS).difference(question.shown)
-            symbols = symbols_of(problem) if lacks_symbols else {}
-            text = self.prompt.render({**symbols, **question.shown})
+            text = render({**(symbols_of(problem) if lacks_symbols else {}), **question.shown})
             if self.is_chat:
-                reply = self.task.reply(problem, question, self.reasoning)
+                reply = task.reply(problem, question, self.reasoning)
                 messages = [*_asking(text), {"role": "assistant", "content": reply}]
-                yield {"id": problem.id, "task": self.task.name, "messages": messages}
+                yield {"id": problem.id, "task": task.name, "messages": messages}
             else:
                 prompt = _asking(text) if self.conversational else text
-                record = record_of(self.task, problem, question)
+                record = record_of(task, problem, question)
                 yield {"id": problem.id, "prompt": prompt, **record, "tier": tier}
 
     def all_records(self, tables: Iterable[pa.Table]) -> Iterator[dict[str, Any]]:
         """The records of those rows that suit the task."""
         return (record for table in tables for record in self.records(table) if record)
 
-    def _choice_records(self, task: ChoiceTask, table: pa.Table) -> Iterator[dict[str, Any] | None]:
-        """The same records several times as fast, with no `Problem` and no Jinja for each row."""
-
-        # These templates show each sentence once and unchanged, so the sentences can fill gaps.
-        @functools.cache
-        def pieces(premises: int) -> list[str]:
-            text = self.prompt.render({"premises": [_GAP] * premises, "hypothesis": _GAP})
-            return re.split(f"({_GAP})", text)
-
+    def _choice_records(
+        self, task: ChoiceTask, table: pa.Table, tiers: list[int], render: _Render
+    ) -> Iterator[dict[str, Any] | None]:
+        """The same records several times as fast, since the verdict alone gives the answer."""
         answers, own = task.answer_by_verdict, task.own_columns
-        columns = [table[name] for name in ("id", "premises", "hypothesis", "verdict")]
-        lists = (each.to_pylist() for each in (*columns, table["tier"].fill_null(NO_TIER)))
-        for id_, premises, hypothesis, verdict, tier in zip(*lists, strict=True):
-            filled = pieces(len(premises)).copy()
-            filled[1::2] = *premises, hypothesis
-            prompt = _asking("".join(filled)) if self.conversational else "".join(filled)
-            answer = answers.get(verdict)
+        columns = (table[name].to_pylist() for name in ("id", "premises", "hypothesis", "verdict"))
+        for id_, premises, hypothesis, verdict, tier in zip(*columns, tiers, strict=True):
+            text = render({"premises": premises, "hypothesis": hypothesis})
+            prompt, answer = _asking(text) if self.conversational else text, answers.get(verdict)
             record = {"id": id_, "prompt": prompt, "task": task.name, "answer": answer, **own}
             yield record | {"tier": tier} if answer else None
+
+
+def _gap_filler(prompt: Prompt) -> _Render:
+    """Where each sentence is shown once and unchanged, Jinja need only run once for each count."""
+
+    @functools.cache
+    def pieces(premises: int) -> list[str]:
+        text = prompt.render({"premises": [_GAP] * premises, "hypothesis": _GAP})
+        return re.split(f"({_GAP})", text)
+
+    def render(shown: Mapping[str, Any]) -> str:
+        filled = pieces(len(shown["premises"])).copy()
+        filled[1::2] = *shown["premises"], shown["hypothesis"]
+        return "".join(filled)
+
+    return render
 
 
 def _asking(text: str) -> list[dict[str, str]]:

@@ -103,6 +103,6 @@ def test_a_rollout_earns_1_for_a_right_reply_and_0_for_a_hedge(evaluate, setting
 
 def test_scoring_is_strict_unless_told_otherwise(evaluate):
     row = next(logicgen.stream("rules", split="test", format="prompts", **SMALL))
-    replies = {row["prompt"]: f"{row['answer']}, as the premises show."}
+    replies = {row["prompt"]: f"The answer is {row['answer']}."}
     assert evaluate(replies, SMALL) == {row["prompt"]: 0}
     assert evaluate(replies, SMALL, "--env.taskset.task.strict", "false") == {row["prompt"]: 1}
