@@ -7,7 +7,7 @@ import bisect
 import contextlib
 import functools
 import itertools
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Literal
 
@@ -15,15 +15,31 @@ import pyarrow as pa
 
 from ...dataset.reader import Dataset
 from ...errors import LogicgenError, UsageError
+from ...logic.formulas.tree import ATOM, Formula
 from ...problem import Problem
 from ...tasks.answers import final_answer
-from ...tasks.base import Mark, Rules, Task, pose_rows, record_of
+from ...tasks.base import Mark, Question, Rules, Task, pose_rows, record_of
+from ...tasks.choice import ChoiceTask
 from ...tasks.registry import default_task, load_task, make_task, task_names
+from ...wording.formulas.wording import AnyWording
 from ..subsets import Subset, choose_subset
 from .predictions import Predictions
 
 Missing = Literal["wrong", "skip"]
 _ROWS_FIRST, _ROWS_TRIED = 15, 150
+
+
+def questions(
+    task: Task, table: pa.Table, wording: AnyWording
+) -> Iterator[tuple[Problem, Question | None]]:
+    """`pose_rows`, but no formula is parsed where the verdict alone gives the answer."""
+    if not isinstance(task, ChoiceTask) or type(task).pose is not ChoiceTask.pose:
+        yield from pose_rows(task, table, wording)
+        return
+    for row in table.select(["id", "verdict"]).to_pylist():
+        answer = task.answer_by_verdict.get(row["verdict"])
+        question = Question({}, answer, task.own_columns) if answer else None
+        yield Problem((), Formula(ATOM), (), "", **row), question
 
 
 def split_asked(dataset: Dataset, split: str | None, ids: Collection[str]) -> tuple[str, set[str]]:
@@ -82,7 +98,7 @@ def _task_of_replies(given: Predictions, answered: Subset) -> Task:
             task = load_task(name)
             graded = (
                 question and task.grade(replies[p.id], record_of(task, p, question), Rules())
-                for p, question in pose_rows(task, rows, manifest.wording)
+                for p, question in questions(task, rows, manifest.wording)
             )
             # Posing a proof is slow, so a task that reads none of the first replies is dropped.
             first = list(itertools.islice(graded, None if task.words else _ROWS_FIRST))

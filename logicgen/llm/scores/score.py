@@ -19,9 +19,9 @@ from ...problem import Problem
 from ...rows.entailment import TRIO, own_columns
 from ...settings import parse_value, switch
 from ...sources import DatasetSource, open_dataset
-from ...tasks.base import Rules, pose_rows, record_of
+from ...tasks.base import Rules, record_of
 from ..subsets import Subset, choose_subset
-from .asked import Missing, rows_asked, split_asked, task_asked
+from .asked import Missing, questions, rows_asked, split_asked, task_asked
 from .plot import check_plot, plot_by_tier
 from .predictions import read_predictions
 from .statistics import Marks, adjust_for_tier, mean_credit, overall, right_shares, score_samples
@@ -119,7 +119,7 @@ def score(
     absent = [id_ for id_ in dict.fromkeys(table["id"].to_pylist()) if id_ not in ids]
     if missing == "skip":
         table = table.filter([id_ in ids for id_ in table["id"].to_pylist()])
-    posed = [(p, q) for p, q in pose_rows(asked, table, manifest.wording) if q is not None]
+    posed = [(p, q) for p, q in questions(asked, table, manifest.wording) if q is not None]
     marks: dict[str, Marks] = {}
     for problem, question in posed:
         record = record_of(asked, problem, question)
