@@ -138,7 +138,7 @@ def _clauses_of(shape: Formula, true: bool) -> list[list[list[int]]]:
 
 def normalised(graph: Graph) -> Graph:
     """Drop repeated literals and premises, and number each problem's symbols from 1."""
-    out = Graph(*map(np.zeros_like, graph[:-1]), np.zeros_like(graph.problem_starts[1:]))
+    out = Graph(*map(np.zeros_like, graph._replace(symbols=graph.problem_starts[1:])))
     most = int((2 * sizes_of(graph) + np.diff(graph.problem_starts)).max())
     clauses = _normalise(graph, np.zeros(2 << most.bit_length(), ENTRY), out)
     literals = out.clause_starts[clauses]

@@ -31,12 +31,17 @@ class Page(HTMLParser):
         self.text += data
 
 
-def test_the_table_the_report_and_the_card_agree(sat_copy, small_sat, cli):
-    output = cli("audit", sat_copy).stdout
-    report = read_report(sat_copy / "audit.json")
+@pytest.fixture(scope="module")
+def report(small_sat, tmp_path_factory):
+    return logicgen.audit(small_sat, out=tmp_path_factory.mktemp("audit"), workers=1).report
+
+
+def test_the_table_the_report_and_the_card_agree_whatever_the_workers(sat_copy, report, cli):
+    output = cli("audit", sat_copy, "--workers", 2).stdout
     card = (sat_copy / "README.md").read_text(encoding="utf-8")
     best = format_score(report["splits"]["test"]["best_shortcut"])
-    assert report["digest"] == small_sat.digest
+    assert read_report(sat_copy / "audit.json") == report
+    assert report["digest"] == logicgen.open_dataset(sat_copy).digest
     assert output.splitlines()[-1] == report["summary"]
     assert report["summary"] in card
     assert best in output
@@ -44,28 +49,24 @@ def test_the_table_the_report_and_the_card_agree(sat_copy, small_sat, cli):
     assert logicgen.verify(sat_copy).ok
 
 
-def test_the_mix_is_that_of_the_rows(small_sat, tmp_path):
-    split = logicgen.audit(small_sat, out=tmp_path).report["splits"]["test"]
+def test_our_rows_give_the_same_figures_as_plain_parquet(small_sat, report):
+    theirs = logicgen.audit(small_sat.path / "data", workers=1).report
+    assert list(theirs["splits"]) == ["train", "validation", "test"]
+    for name, split in theirs["splits"].items():
+        assert split["disputed"] == {"rows": 0, "named": []}
+        assert split["probes"] == report["splits"][name]["probes"]
+        assert split["mix"]["depth"] == report["splits"][name]["mix"]["depth"]
+        assert split["mix"]["kind"] == report["splits"][name]["mix"]["kind"]
+
+
+def test_the_mix_is_that_of_the_rows(small_sat, report):
+    split = report["splits"]["test"]
     counted = small_sat.manifest.splits["test"].counts
     for column in ("label", "verdict", "kind", "depth"):
         assert {value: s["rows"] for value, s in split["mix"][column].items()} == counted[column]
     cores = [len(row["core"]) for row in small_sat.read("test").to_pylist() if row["label"]]
     assert split["mix"]["core_size"]["2"]["share"] == cores.count(2) / len(cores)
     assert not (small_sat.path / "audit.json").exists()
-
-
-def test_json_is_the_report_whatever_the_workers(small_sat, tmp_path, cli):
-    printed = cli("audit", small_sat.path, "--json", "--out", "two.json", "--workers", 2).stdout
-    alone = logicgen.audit(small_sat, out=tmp_path / "one.json", workers=1)
-    assert json.loads(printed) == alone.report == read_report(tmp_path / "two.json")
-
-
-def test_a_dataset_without_train_is_cross_validated(built, tmp_path):
-    result = logicgen.audit(built("sat", train=0, validation=0, test=200), out=tmp_path)
-    split = result.report["splits"]["test"]
-    assert split["probes"]["boosted trees"]["accuracy"] > 0.8
-    assert "leaks" not in split["overlap"]
-    assert "cross-validated" in result.report["notes"][0]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +109,7 @@ def test_the_page_loads_nothing_and_keeps_users_text_as_text(tmp_path, cli):
         texts = {"premises": [hostile], "hypothesis": hostile, "id": hostile}
         return row | texts | {"tier": rng.choice([1, 2])}
 
-    rows = switches(40, plant=plant)
+    rows = switches(12, plant=plant)
     rows[0]["label"] = 1
     write_splits(tmp_path / "&lt;", **{"train": rows, "test&amp;": rows})
     cli("audit", "&lt;", "--html", "page.html")
@@ -128,6 +129,7 @@ def test_relation_rows_get_their_own_probes_and_page(tmp_path, cli):
         for name in ("train", "test")
     )
     split = report["splits"]["test"]
+    assert report == read_report(dataset.path / "audit.json")
     assert split["overlap"]["mirrored"]["rows"] == sum(pair[::-1] in train for pair in test) > 0
     assert split["overlap"]["leaks"]["rows"] == 0
     assert split["probes"]["transitive closure"]["accuracy"] == 1

@@ -10,6 +10,8 @@ import pytest
 from audit_cases import formula_row, write_lines, write_splits
 
 import logicgen
+from logicgen.shortcuts.audit import examine
+from logicgen.shortcuts.inputs.splits import open_input
 
 pytest.importorskip("sklearn")
 
@@ -96,7 +98,7 @@ def test_problems_that_cannot_be_taken_are_named_and_the_rest_audited(tmp_path, 
 def test_folios_disputed_labels_are_those_that_z3_disputes(oracles):
     with (oracles / "folio/verdicts.tsv").open() as file:
         verdicts = {row["line"]: row["verdict"] for row in csv.DictReader(file, delimiter="\t")}
-    split = logicgen.audit(oracles / "folio").report["splits"]["validation"]
+    split = examine(open_input(oracles / "folio"), 1, False, 20)[0]["splits"]["validation"]
     assert (split["rows"], split["skipped"]["rows"], split["disputed"]["rows"]) == (94, 8, 4)
     for row in split["disputed"]["named"]:
         assert row["verdict"] != row["solver_verdict"] == verdicts[row["place"].split()[-1]]
@@ -104,9 +106,9 @@ def test_folios_disputed_labels_are_those_that_z3_disputes(oracles):
 
 def test_deepminds_files_are_splits_with_no_disputed_label(oracles, tmp_path):
     for name in ("test_exam.txt", "test_easy.txt"):
-        lines = (oracles / "logical-entailment" / name).read_text("utf-8").splitlines()[:30]
+        lines = (oracles / "logical-entailment" / name).read_text("utf-8").splitlines()[:100]
         (tmp_path / name).write_text("\n".join(lines))
     (tmp_path / "notes.txt").write_text("Downloaded today, with care.")
-    splits = logicgen.audit(tmp_path).report["splits"]
+    splits = examine(open_input(tmp_path), 1, False, 5)[0]["splits"]
     found = {name: (split["rows"], split["disputed"]["rows"]) for name, split in splits.items()}
-    assert found == {"test_easy": (30, 0), "test_exam": (30, 0)}
+    assert found == {"test_easy": (100, 0), "test_exam": (100, 0)}

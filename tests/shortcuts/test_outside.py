@@ -24,16 +24,6 @@ def rows_of(path):
     return pa.concat_tables(chunks()).select(list(GOOD)).to_pylist()
 
 
-def test_our_rows_give_the_same_figures_as_plain_parquet(sat_copy):
-    ours, theirs = (logicgen.audit(path).report for path in (sat_copy, sat_copy / "data"))
-    assert list(theirs["splits"]) == ["train", "validation", "test"]
-    for name, split in theirs["splits"].items():
-        assert split["disputed"] == {"rows": 0, "named": []}
-        assert split["probes"] == ours["splits"][name]["probes"]
-        assert split["mix"]["depth"] == ours["splits"][name]["mix"]["depth"]
-        assert split["mix"]["kind"] == ours["splits"][name]["mix"]["kind"]
-
-
 def test_every_wrong_label_is_named_even_outside_the_sample(tmp_path):
     rows = switches(30)
     rows[6] |= {"label": 1, "id": "seventh"}
@@ -57,8 +47,13 @@ def test_simplelogic_is_read_with_its_depths_as_tiers(tmp_path):
     assert list(split["best_shortcut"]["by_tier"]) == ["1", "4"]
 
 
+def test_a_simplelogic_atom_is_the_same_however_its_accent_is_stored(tmp_path):
+    problem = {"rules": [], "facts": ["na\u00efve"], "query": "nai\u0308ve", "label": 1}
+    assert rows_of(write_lines(tmp_path / "a.jsonl", [problem])) == [row([[1]], [1], 1)]
+
+
 def test_the_solver_disputes_no_label_of_the_authors_simplelogic(oracles):
-    split = logicgen.audit(oracles / "simplelogic").report["splits"]["examples"]
+    split = examine(open_input(oracles / "simplelogic"), 1, False, 30)[0]["splits"]["examples"]
     assert (split["rows"], split["disputed"]["rows"]) == (450, 0)
     assert split["probes"]["propagation, no limit"]["accuracy"] == 1
 
@@ -75,7 +70,7 @@ def test_the_digest_changes_with_the_file_and_nothing_is_written_beside_it(tmp_p
 @pytest.mark.parametrize(
     "change",
     [
-        *({"label": label} for label in (True, 1.0, "1", "Entailed", "entailment")),
+        *({"label": label} for label in (True, 1.0, "1", "1E+00", "Entailed", "entailment")),
         {"premise_clauses": "[[1], [-1, 2]]"},
         {"premise_clauses": [[1.0], ["-1", 2]]},
         {"tier": None, "id": 7, "premises": ["\ud800", None], "hypothesis": 3},

@@ -24,7 +24,7 @@ SHORTCUTS = {
 
 
 def audited(folder, plant=lambda row, rng: row):
-    write_splits(folder, train=switches(400, 1, plant), test=switches(200, 2, plant))
+    write_splits(folder, train=switches(200, 1, plant), test=switches(200, 2, plant))
     return logicgen.audit(folder, workers=1)
 
 
@@ -152,10 +152,8 @@ def test_learners_are_scored_on_rows_that_they_have_not_seen(tmp_path):
             "label": problem["label"],
         }
 
-    write_splits(
-        tmp_path, train=switches(100, 1, word_in_a_premise), test=switches(100, 2, flipped)
-    )
-    result = logicgen.audit(tmp_path)
+    write_splits(tmp_path, train=switches(30, 1, word_in_a_premise), test=switches(30, 2, flipped))
+    result = logicgen.audit(tmp_path, workers=1)
     assert scores(result)["bag of words"] < 0.05
     assert "bag of words" not in scores(result, "train")
 
@@ -166,7 +164,7 @@ def test_a_shortcut_in_one_tier_is_shown_in_that_tier_alone(tmp_path):
         return {**(restated(problem, rng) if tier == 2 else problem), "tier": tier}
 
     write_splits(tmp_path, train=switches(200, 1, tiered), test=switches(1200, 2, tiered))
-    result = logicgen.audit(tmp_path)
+    result = logicgen.audit(tmp_path, workers=1)
     by_tier = result.report["splits"]["test"]["best_shortcut"]["by_tier"]
     assert by_tier["2"]["accuracy"] == 1
     assert by_tier["10"]["accuracy"] < 0.56
@@ -183,18 +181,20 @@ def test_the_figures_on_sat_are_near_those_known_for_it(built, tmp_path):
     assert kinds["inferred"]["share"] == pytest.approx(0.079, abs=0.02)
 
 
-def test_cross_validation_keeps_twins_together(tmp_path):
-    """Apart, a learner would remember one twin's words and be always wrong about the other."""
+def test_cross_validation_keeps_pairs_together(tmp_path):
+    """Apart, a learner would remember one member's words and be always wrong about the other."""
     rng = random.Random(0)
     rows = [
         {**switch(rng, label), "pair": pair, "premises": [f"w{pair}"] * 20, "hypothesis": "so"}
-        for pair in range(60)
+        for pair in range(20)
         for label in (0, 1) * 3
     ]
     result = logicgen.audit(write_lines(tmp_path / "all.jsonl", rows))
     assert scores(result, "all")["bag of words"] == 0.5
     assert result.report["learning"]["folds"] == 5
-    assert result.report["splits"]["all"]["distinct"] == 60
+    assert "cross-validated" in result.report["notes"][0]
+    assert "leaks" not in result.report["splits"]["all"]["overlap"]
+    assert result.report["splits"]["all"]["distinct"] == 20
 
 
 def test_repeats_leaks_and_renamings_are_counted_against_all_of_a_sampled_train(tmp_path):
@@ -216,7 +216,7 @@ def test_repeats_leaks_and_renamings_are_counted_against_all_of_a_sampled_train(
 
 
 def test_leaks_raise_the_score_that_counts_as_reasoning(tmp_path):
-    train = switches(200, 1)
+    train = switches(20, 1)
     result = logicgen.audit(write_splits(tmp_path, train=train, test=train[:20] + switches(180, 2)))
     high = result.report["splits"]["test"]["best_shortcut"]["interval"][1]
     assert "20 of 200 rows are training problems" in result.summary

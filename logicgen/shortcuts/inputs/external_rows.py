@@ -5,6 +5,7 @@ import contextlib
 import itertools
 import re
 import reprlib
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -31,13 +32,13 @@ _CLAUSE_SCHEMA, _FORMULA_SCHEMA = (
     for columns in ((*COLUMNS, PAIR), (*FORMULA_COLUMNS, TRIO))
 )
 _FOLLOWS = "entailed|entailment|entails?|proved|provable|valid|follows"
-# The first pattern takes "1.0" and "proved". The last takes "0" and "not_entailed", which do not
+# The first pattern takes "1" and "proved". The last takes "0" and "not_entailed", which do not
 # say whether the hypothesis is contradicted.
 _LABELS = {
-    re.compile(rf"(label_)?1(\.0)?|true|yes|{_FOLLOWS}"): ENTAILED,
+    re.compile(rf"(label_)?1|true|yes|{_FOLLOWS}"): ENTAILED,
     re.compile(r"disproved|refuted|contradict(ion|ed|ory|s)"): CONTRADICTED,
     re.compile(r"neutral|unknown|uncertain|undetermined"): UNDETERMINED,
-    re.compile(rf"(label_)?0(\.0)?|false|no|(not|non|no|un|in)_?({_FOLLOWS})"): None,
+    re.compile(rf"(label_)?0|false|no|(not|non|no|un|in)_?({_FOLLOWS})"): None,
 }
 
 
@@ -135,7 +136,7 @@ def _simplelogic(fields: Fields, atoms: dict[str, int]) -> Fields:
     def atom(name: Any) -> int:
         if type(name) not in (str, int):
             raise ValueError(f"{reprlib.repr(name)} is no atom. Give a word or a number")
-        return atoms.setdefault(str(name).strip(), len(atoms) + 1)
+        return atoms.setdefault(unicodedata.normalize("NFKC", str(name)).strip(), len(atoms) + 1)
 
     clauses, texts = [], []
     for rule in _list(fields["rules"], "rules", '[[["a", "b"], "c"]]'):
@@ -198,8 +199,9 @@ def _whole(value: Any) -> int | None:
 
 
 def _verdict(label: Any) -> int | None:
-    # "Not entailed." becomes "not_entailed".
-    word = re.sub(r"(?<=[a-z])[-\s]+", "_", str(label).strip().lower().removesuffix("."))
+    # 1.0 becomes "1", and "Not entailed." becomes "not_entailed".
+    text = str(label if (number := _whole(label)) is None else number)
+    word = re.sub(r"(?<=[a-z])[-\s]+", "_", text.strip().lower().removesuffix("."))
     for spellings, verdict in _LABELS.items():
         if spellings.fullmatch(word):
             return verdict
