@@ -19,8 +19,6 @@ from ..files import hash_file
 from ..jit import package_hash
 from .local import Workers
 
-_SECONDS_TO_CONNECT = 10
-_SECONDS_WITHOUT_WORKERS = 60
 _AGAIN = "Run the command again; a build goes on from its finished shards."
 
 
@@ -33,8 +31,10 @@ class SharedWork(NamedTuple):
 
 
 @contextlib.contextmanager
-def cluster_workers(address: str, shared: SharedWork) -> Iterator[Workers]:
-    """Connect to the scheduler at `address`, and yield its workers."""
+def cluster_workers(
+    address: str, shared: SharedWork, *, to_connect: float = 10, for_workers: float = 60
+) -> Iterator[Workers]:
+    """Connect to the scheduler at `address`, and yield its workers. Waits are in seconds."""
     require_extra("cluster", "--scheduler", "distributed")
     import cloudpickle  # It comes with Dask, and can pack a strategy that a notebook defines.
     from distributed import Client, KilledWorker
@@ -51,17 +51,16 @@ def cluster_workers(address: str, shared: SharedWork) -> Iterator[Workers]:
         file /= f"probe-{run}"
         file.touch()
     plugins = tuple((name, _plugin_hash(name)) for name in sorted(set(shared.strategies)))
+    content = None if shared.writes else hash_file(file)
     # Workers remember their answer to these, so `run` makes them check afresh for each command.
-    check = functools.partial(
-        _fault, package_hash(), plugins, str(file), hash_file(file), shared.writes, run
-    )
+    check = functools.partial(_fault, package_hash(), plugins, str(file), content, run)
 
     @functools.lru_cache(maxsize=1)
     def count_threads(moment: float) -> int:
         if client.status != "running":
             raise CancelledError
         if not client.nthreads():
-            client.wait_for_workers(1, timeout=_SECONDS_WITHOUT_WORKERS)
+            client.wait_for_workers(1, timeout=for_workers)
         return sum(client.nthreads().values())
 
     def threads() -> int:
@@ -80,7 +79,7 @@ def cluster_workers(address: str, shared: SharedWork) -> Iterator[Workers]:
             threads()  # This ends the wait if the workers or the scheduler have gone.
 
     try:
-        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        client = Client(address, timeout=to_connect, set_as_default=False)
     except (OSError, RuntimeError, ValueError) as error:
         raise LogicgenError(
             f"No Dask scheduler answers at {address} ({error}). Start `dask scheduler` there, "
@@ -97,7 +96,7 @@ def cluster_workers(address: str, shared: SharedWork) -> Iterator[Workers]:
             ) from error
         except TimeoutError as error:
             raise LogicgenError(
-                f"The scheduler has had no worker for {_SECONDS_WITHOUT_WORKERS} s. Start some "
+                f"The scheduler has had no worker for {for_workers} s. Start some "
                 f"with `dask worker {address}`. {_AGAIN}"
             ) from error
         except (CancelledError, OSError) as error:
@@ -134,7 +133,7 @@ def _plugin_hash(name: str) -> str | None:
 
 
 @functools.lru_cache(maxsize=8)
-def _fault(code: str, plugins: Any, file: str, content: str, writes: bool, run: str) -> str | None:
+def _fault(code: str, plugins: Any, file: str, content: str | None, run: str) -> str | None:
     """On a worker, say how its code, its plugins or its view of `file` differ from the driver's."""
     if code != package_hash():
         return "runs other logicgen code than the driver. Install the same there, and restart it."
@@ -144,9 +143,9 @@ def _fault(code: str, plugins: Any, file: str, content: str, writes: bool, run: 
             return f"{state} the strategy {name}. Install the driver's there, and restart it."
     folder, fix = Path(file).parent, "Use a folder that every machine shares, under one path."
     try:
-        if hash_file(Path(file)) != content:
+        if hash_file(Path(file)) != content and content:
             return f"sees another dataset at {folder}. {fix}"
-        if writes:
+        if content is None:  # The file is a probe, in a folder that the worker must write in.
             tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         return f"has no access to {folder} ({error.strerror}). {fix}"

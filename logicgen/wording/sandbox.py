@@ -38,7 +38,7 @@ class Template:
     def __init__(self, source: str, path: str) -> None:
         self.path, environment = path, _Environment()
         try:
-            tree = environment.parse(source)
+            tree: Any = environment.parse(source)
             # The sandbox has no hook for comparisons, tests or slices, so they get a filter.
             for node in list(tree.find_all((nodes.Compare, nodes.Operand))):
                 node.expr = _checked(node.expr)

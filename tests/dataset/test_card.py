@@ -71,9 +71,9 @@ def test_the_commands_on_the_card_rebuild_the_dataset(cli, tmp_path, monkeypatch
 
 def test_users_text_stays_text(tmp_path):
     words = tmp_path / "words.txt"
-    words.write_text("calm\n<script>x</script>\n[a](b)\n**bold**|cell\n`code`\n")
+    words.write_text("property\n<script>x</script>\n[a](b)\n**bold**|cell\n`code`\n")
     licence = "no: <b>mine</b> # yes"
-    built = logicgen.build(out=tmp_path / "d", vocabulary=words, atoms=5, license=licence, **TINY)
+    built = logicgen.build(out=tmp_path / "d", vocabulary=words, atoms=4, license=licence, **TINY)
     card = card_of(built.path)
     assert read_metadata(card)["license"] == "other"
     assert "&lt;script&gt;" in card and "&lt;b&gt;mine" in card

@@ -132,9 +132,24 @@ def test_a_worker_that_does_not_see_the_folder_is_named(cli, client, monkeypatch
     assert all(f"{address} has no access to" in errors for address in client.nthreads())
 
 
-def test_a_scheduler_that_does_not_answer_is_named(cli, monkeypatch):
-    monkeypatch.setattr(cluster, "_SECONDS_TO_CONNECT", 0.5)
+def refusal_of(address, folder):
+    shared = cluster.SharedWork([], folder, writes=True)
+    with (
+        pytest.raises(logicgen.LogicgenError) as raised,
+        cluster.cluster_workers(address, shared, to_connect=3, for_workers=0.2),
+    ):
+        pass
+    return str(raised.value)
+
+
+def test_a_scheduler_that_does_not_answer_is_named(tmp_path):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
-        assert "No Dask scheduler" in cli("build", *SMALL, "--scheduler", address, code=1).stderr
+        assert "No Dask scheduler" in refusal_of(address, tmp_path)
+
+
+def test_a_scheduler_without_workers_is_not_awaited_for_ever(tmp_path):
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=0, **local) as empty:
+        assert "has had no worker" in refusal_of(empty.scheduler_address, tmp_path)

@@ -32,7 +32,7 @@ VARIABLE = re.compile(r"[xyz]|x[0-9]+")  # x, y, z or x4
 
 _LISTS = {f"{sort}s": sort for sort in SORTS if sort not in PRONOUNS}
 _Entry = str | list[str]
-_File = msgspec.defstruct(
+_File: Any = msgspec.defstruct(
     "_File",
     [
         ("kind", str, ""),
