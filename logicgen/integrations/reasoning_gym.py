@@ -4,6 +4,7 @@ import copy
 import functools
 import itertools
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass, field, make_dataclass
 from typing import Any
 
@@ -39,9 +40,6 @@ class LogicConfig:
 
     def validate(self) -> None:
         whole_number(self.size, "size", 1)
-        for name in ("min_tier", "max_tier"):
-            if getattr(self, name) is not None:
-                setattr(self, name, whole_number(getattr(self, name), name))
         self.strict, self.partial = switch(self.strict, "strict"), switch(self.partial, "partial")
 
 
@@ -63,7 +61,7 @@ class LogicDataset(ProceduralDataset):
         record = copy.deepcopy(self._page(idx // _PAGE)[idx % _PAGE])
         question = record.pop("prompt")
         metadata = {
-            "source_dataset": _name(self.config.strategy),
+            "source_dataset": f"logicgen_{self.config.strategy}",
             "source_index": idx,
             "difficulty": {"tier": (self._tiers[0], self._tiers[-1])},
         }
@@ -101,24 +99,17 @@ class LogicCurriculum(BaseCurriculum):
         self._define_attributes(RangeAttributeDefinition(name="tier", levels=tiers, **ends))
 
 
-def _between(tiers: list[int | None], low: int | None, high: int | None) -> list[int | None]:
+def _between(tiers: list[int | None], low: int | None, high: int | None) -> Sequence[int | None]:
     if low is None and high is None:
         return tiers
     known = [tier for tier in tiers if tier is not None]
-    for end in (low, high):
-        if end is not None and end not in known:
-            raise UsageError(
-                f"These settings give no tier {end}, only {', '.join(map(str, known)) or 'none'}. "
-                'Choose among them, or ask for others, as in settings={"depth": "2-16"}.'
-            )
-    low, high = known[0] if low is None else low, known[-1] if high is None else high
-    if low > high:
-        raise UsageError(f"min_tier {low} is above max_tier {high}. Swap them.")
-    return [tier for tier in known if low <= tier <= high]
-
-
-def _name(strategy: str) -> str:
-    return f"logicgen_{strategy}"
+    chosen = [t for t in known if (low is None or low <= t) and (high is None or t <= high)]
+    if not chosen or not {low, high} <= {None, *known}:
+        raise UsageError(
+            f"min_tier {low} and max_tier {high} must be tiers of these settings, the lower first. "
+            f'Choose among {known}, or ask for others, as in settings={{"depth": "2-16"}}.'
+        )
+    return chosen
 
 
 def _register(strategy: Strategy) -> None:
@@ -129,7 +120,7 @@ def _register(strategy: Strategy) -> None:
     strata = strategy.strata(strategy.options(), "train")
     tiers = sorted({stratum.tier for stratum in strata if stratum.tier is not None})
     curriculum = functools.partial(LogicCurriculum, config, tiers) if tiers else None
-    register_dataset(_name(strategy.name), LogicDataset, config, curriculum)
+    register_dataset(f"logicgen_{strategy.name}", LogicDataset, config, curriculum)
 
 
 for _strategy in map(load_strategy, strategy_names()):

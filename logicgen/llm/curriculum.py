@@ -13,9 +13,11 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Final, Literal, NamedTuple
+
+import msgspec
 
 from ..dataset.versioned_json import read_versioned
 from ..decoding import decode
@@ -29,11 +31,12 @@ from ..tasks import task_of
 from .reward import reward
 from .stream import Stream, narrowed, stream, tiers_of, worker_info
 
-FORMAT_VERSION = 2
+FORMAT_VERSION: Final = 2
 _FEWEST, _WINDOW = 30, 200
 """A tier is judged on its latest problems, once it has the fewest."""
 _HIGHEST_TARGET = 0.9
 """Above this, a full window of successes might not clear the bar."""
+_Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
 class _Outcome(NamedTuple):
@@ -46,24 +49,25 @@ class _Outcome(NamedTuple):
 @dataclass
 class _Problem:
     kind: str
-    solved: int = 0
-    tries: int = 0
+    solved: _Count
+    tries: Annotated[int, msgspec.Meta(ge=1)]
 
 
 @dataclass
 class _Tier:
-    position: int
+    position: _Count
     """That of the tier's own stream."""
-    window: dict[str, _Problem]
+    window: dict[Annotated[str, msgspec.Meta(pattern=r"^\d{1,18}$")], _Problem]
     """The latest problems that got a reward, by the number of their draw, as JSON keys them."""
 
+    def __post_init__(self) -> None:
+        if any(each.solved > each.tries for each in self.window.values()):
+            raise ValueError("its counts do not agree")
+
     def add(self, outcome: _Outcome) -> None:
-        problem = self.window.setdefault(str(outcome.draw), _Problem(outcome.kind))
+        problem = self.window.setdefault(str(outcome.draw), _Problem(outcome.kind, 0, 0))
         problem.solved += outcome.solved
         problem.tries += 1
-
-    def forget_the_oldest(self) -> None:
-        self.window = {draw: self.window[draw] for draw in sorted(self.window, key=int)[-_WINDOW:]}
 
     def standing(self, target: float) -> int:
         """1 if the tier is passed, −1 if it is failed, and 0 if that is still open."""
@@ -79,8 +83,10 @@ class _Tier:
 
 @dataclass
 class _State:
+    format_version: Literal[1, 2]
+    settings: dict[str, Any]
     tier: int
-    drawn: int
+    drawn: _Count
     tiers: dict[str, _Tier]
 
 
@@ -120,9 +126,9 @@ class Curriculum:
             )
         self.tiers = tuple(tier for tier in tiers if tier is not None)
         """All tiers, from the easiest."""
-        self._state = _State(self.tiers[0], 0, {str(tier): _Tier(0, {}) for tier in self.tiers})
+        fresh = {str(tier): _Tier(0, {}) for tier in self.tiers}
+        self._state = _State(FORMAT_VERSION, self._settings_of(self._rows), self.tiers[0], 0, fresh)
         self._streams: dict[int, Stream] = {}
-        self._settings = self._settings_of(self._rows)
 
     @property
     def tier(self) -> int:
@@ -174,39 +180,31 @@ class Curriculum:
 
     def state_dict(self) -> dict[str, Any]:
         """All that is needed to go on exactly from here, as JSON data."""
-        head = {"format_version": FORMAT_VERSION, "settings": self._settings}
-        return json.loads(json.dumps(head | asdict(self._state)))
+        return dict(json.loads(json.dumps(asdict(self._state))))
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Go on from a `state_dict` of a curriculum with the same settings.
 
         If this one was made without a `task`, it takes the task of the state.
         """
-        if not isinstance(state, Mapping) or not isinstance(state.get("settings"), Mapping):
-            raise UsageError("This is not the state of a curriculum. Pass what it saved.")
-        if (version := state.get("format_version")) not in (1, FORMAT_VERSION):
-            raise UsageError(f"The state has format_version {version!r}. Upgrade logicgen.")
         try:
-            loaded = decode(_State, dict(state))
-            self._check(loaded)
-        except ValueError as error:
+            loaded = decode(_State, state)
+        except UsageError as error:
+            raise UsageError(f"This is not the state that a curriculum saved: {error}") from None
+        theirs = self._migrated(loaded) if loaded.format_version == 1 else loaded.settings
+        is_free = not (self._open.keywords.get("task") or self._open.keywords.get("answers"))
+        rows = self._open(task=theirs.get("task")) if is_free else self._rows
+        ours = self._settings_of(rows)
+        differing = [name for name in ours if theirs.get(name) != ours[name]]
+        if loaded.tier not in self.tiers or loaded.tiers.keys() != self._state.tiers.keys():
+            differing.append("set of tiers")
+        if differing:
             raise UsageError(
-                f"The curriculum's state is damaged: {str(error).rstrip('.')}. Pass one that has "
-                "not been edited."
-            ) from None
-        theirs, rows = dict(state["settings"]), self._rows
-        if version == 1:
-            theirs = self._migrated(theirs, loaded)
-        if not (self._open.keywords.get("task") or self._open.keywords.get("answers")):
-            rows = self._open(task=theirs.get("task"))
-        for name, value in self._settings_of(rows).items():
-            if theirs.get(name, value if version == 1 else None) != value:
-                raise UsageError(
-                    f"The state is that of a curriculum with another {name}. Make this one with "
-                    "the settings of the run that saved it."
-                )
-        self._rows, self._state, self._streams = rows, loaded, {}
-        self._settings = self._settings_of(rows)
+                f"The state is that of a curriculum with another {differing[0]}. Make this one "
+                "with the settings of the run that saved it."
+            )
+        self._state = replace(loaded, format_version=FORMAT_VERSION, settings=ours)
+        self._rows, self._streams = rows, {}
 
     def save(self, path: StrPath) -> None:
         """Write `state_dict` to a JSON file, whole or not at all."""
@@ -232,38 +230,34 @@ class Curriculum:
         return record | {"draw": number}
 
     def _outcomes(self, prompts: Iterable[Any], rewards: Iterable[Any]) -> list[_Outcome]:
+        assert self._rows._recorder
+        kind_of = self._rows._recorder.task.kind_of
         try:
-            pairs = [
-                (record["draw"], record["tier"], self._kind(record["answer"]), given)
+            numbers = [
+                (int(record["draw"]), int(record["tier"]), kind_of(record["answer"]), float(given))
                 for record, given in zip(prompts, rewards, strict=True)
             ]
-            numbers = [(int(draw), int(tier), kind, float(r)) for draw, tier, kind, r in pairs]
         except (TypeError, KeyError, ValueError, AttributeError):
             raise UsageError(
                 "A curriculum takes back a list of the records that it drew, with their draw, "
                 "tier and answer, and a list of as many numbers. Repeat a record for each sample."
             ) from None
-        drawn = self.drawn
         for draw, tier, _, value in numbers:
             if not 0 <= value <= 1:
                 raise UsageError(f"The curriculum got the reward {value}. Pass one from 0 to 1.")
-            if not (0 <= draw < drawn and tier in self.tiers):
+            if not (0 <= draw < self.drawn and tier in self.tiers):
                 raise UsageError(
                     f"This curriculum never drew prompt {draw} at tier {tier}. Give rewards to the "
                     "one that drew the prompts, and not to a copy."
                 )
         return [_Outcome(draw, tier, kind, value == 1) for draw, tier, kind, value in numbers]
 
-    def _kind(self, answer: str) -> str:
-        assert self._rows._recorder
-        return self._rows._recorder.task.kind_of(answer)
-
     def _pooled(self, outcomes: list[_Outcome]) -> list[_Outcome]:
         """TRL's processes each draw every prompt, and keep a slice. So all must move together."""
         group = sys.modules.get("torch.distributed")
         if not (self._is_shared and group and group.is_available() and group.is_initialized()):
             return outcomes
-        place = (self._settings, self.drawn, self.tier)
+        place = (self._state.settings, self.drawn, self.tier)
         gathered: list[Any] = [None] * group.get_world_size()
         group.all_gather_object(gathered, (place, outcomes))
         if any(theirs != place for theirs, _ in gathered):
@@ -280,7 +274,7 @@ class Curriculum:
             state.tiers[str(outcome.tier)].add(outcome)
         for place, tier in enumerate(self.tiers):
             own = state.tiers[str(tier)]
-            own.forget_the_oldest()
+            own.window = {draw: own.window[draw] for draw in sorted(own.window, key=int)[-_WINDOW:]}
             if tier > state.tier:
                 own.window = {}  # Or what the learner could once do would carry it up again.
             elif tier < state.tier and own.standing(self._target) < 0:
@@ -288,26 +282,18 @@ class Curriculum:
             elif tier == state.tier != self.tiers[-1] and own.standing(self._target) > 0:
                 state.tier = self.tiers[place + 1]
 
-    def _check(self, state: _State) -> None:
-        if state.tier not in self.tiers or state.tiers.keys() != self._state.tiers.keys():
-            raise ValueError("it has other tiers")
-        for tier in state.tiers.values():
-            if min(tier.position, state.drawn) < len(tier.window) or not all(
-                0 <= int(draw) < state.drawn and 0 <= each.solved <= each.tries > 0
-                for draw, each in tier.window.items()
-            ):
-                raise ValueError("its counts do not agree")
-
-    def _migrated(self, settings: dict[str, Any], state: _State) -> dict[str, Any]:
+    def _migrated(self, state: _State) -> dict[str, Any]:
         """Format 1 knew its task only by the answers that it counted, and entailment by default.
 
-        Its hashes of the words and the prompt go, since the default words have changed.
+        Its hashes of the words and the prompt are not compared, since the default words changed.
         """
         kinds = (each.kind for tier in state.tiers.values() for each in tier.window.values())
         given = self._open.keywords
-        task = None if given.get("answers") else task_of({"answer": next(kinds, None)})
+        task = task_of({"answer": next(kinds, None)})
         name = task.name if task else given.get("task") or "entailment"
-        return {key: settings[key] for key in settings.keys() - {"wording"}} | {"task": name}
+        rows = self._rows if given.get("answers") else self._open(task=name)
+        ours = self._settings_of(rows)
+        return state.settings | {key: ours[key] for key in ("task", "wording", "prompt")}
 
     def _settings_of(self, rows: Stream) -> dict[str, Any]:
         """What two curricula must share to go on from one state, however it was spelt."""

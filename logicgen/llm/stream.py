@@ -1,7 +1,6 @@
 """`stream`: training rows without end and without disk."""
 
 import itertools
-import logging
 import multiprocessing.context
 import os
 import sys
@@ -26,7 +25,6 @@ from .prompts import load_prompt
 from .records import Recorder
 
 Format = Literal["rows", "prompts", "chat"]
-_log = logging.getLogger("logicgen")
 _MOST_WRAPPERS = 8
 _MOST_WORKERS = 1024
 _ROWS_IN_A_PASS = 10**12
@@ -63,15 +61,13 @@ class Stream:
         return self
 
     def __next__(self) -> dict[str, Any]:
-        before = self.left_out
-        while (row := self._advance()) is None:
+        for _ in range(_MOST_LEFT_OUT):
+            if (row := self._advance()) is not None:
+                return row
             self.left_out += 1
-            if self.left_out - before == _MOST_LEFT_OUT:
-                raise LogicgenError(
-                    f"Of {_MOST_LEFT_OUT:,} rows in a row, none suited the task. Choose other "
-                    "settings or another task."
-                )
-        return row
+        raise LogicgenError(
+            f"Of {_MOST_LEFT_OUT:,} rows in a row, none suited the task. Choose other settings."
+        )
 
     def _advance(self) -> dict[str, Any] | None:
         worker, workers = share = _worker_share()
@@ -117,12 +113,6 @@ class Stream:
             self._passes[slot] = earlier + 1
         if earlier:
             self._position, self._rows = self._position + earlier * _ROWS_IN_A_PASS, None
-        if earlier == 1 and not worker:
-            _log.warning(
-                "DataLoader workers have read this stream before. So that no rows repeat, this "
-                "pass begins at start=%d, and each later one 10**12 rows further on.",
-                self._position,
-            )
 
     def _generate(self, start: int, step: int) -> Iterator[dict[str, Any] | None]:
         """A row that is left out gives None, so that positions are the same in every task."""
@@ -198,11 +188,9 @@ def stream(
     """
     world_size = whole_number(world_size, "world_size", 1)
     rank = whole_number(rank, f"With world_size {world_size}, rank", 0, world_size - 1)
-    start = whole_number(start, "start", 0)
-    if position is not None:
-        if start:
-            raise UsageError("start and position are two names for one setting. Pass one of them.")
-        start = whole_number(position, "position", 0)
+    if start and position is not None:
+        raise UsageError("start and position are two names for one setting. Pass one of them.")
+    start = whole_number(start if position is None else position, "start", 0)
     conversational = switch(conversational, "conversational")
     format = parse_value(Format, format, "format")
     if reasoning is not None and format != "chat":

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from ..dataset.reader import Dataset
 from ..errors import UsageError
 from ..problem import Problem
-from ..rows.entailment import TRIO, group_of
+from ..rows.entailment import group_of
 from ..rows.row_type import rows_of
 from ..settings import size
 from ..tasks import VERDICTS, Task, pose_rows
@@ -87,27 +87,19 @@ def choose_subset(
     if not rows:
         raise UsageError("--limit 0 leaves no rows. Pass 1 or more, or leave it out for all.")
     strata = _strata(whole, rows)
-    groups = _deal_evenly(strata, rows) if whole.by_verdict else _deal(strata, rows)
-    labels = {id_: label for group in groups for id_, label in group.items()}
-    wholes = "trios" if TRIO.name in dataset.manifest.schema.names else "pairs"
-    if not labels:
+    if not (labels := _deal(strata, rows, whole.by_verdict)):
         raise UsageError(
-            f"The rows of {split} come in {wholes}, which stay whole. "
+            f"The rows of {split} come in pairs or trios, which stay whole. "
             f"Pass --limit {min(map(len, strata))}."
         )
-    # A trio is balanced by verdict, and so not by label.
-    counted = Counter(label for group in groups if len(group) < 3 for label in group.values())
-    counts = sorted(counted.values()) or [0]
-    if len(labels) < rows and not quiet:
+    counts = Counter(labels.values()).values()
+    # Trios are balanced by verdict, and `export` reports the counts of verdicts itself.
+    is_even = max(counts) - min(counts) < 2 or whole.by_verdict or max(map(len, strata)) > 2
+    if not quiet and (len(labels) < rows or not is_even):
         _log.warning(
-            "--limit gives %d rows: no id repeats, and %s stay whole.", len(labels), wholes
-        )
-    # Where verdicts are balanced, `export` reports their counts.
-    if counts[-1] - counts[0] > 1 and not (quiet or whole.by_verdict):
-        _log.warning(
-            "The subset is not balanced: one label has %d rows, and another has only %d to give.",
-            counts[-1],
-            counts[0],
+            "--limit gives %d rows%s, since no id repeats and pairs and trios stay whole.",
+            len(labels),
+            "" if is_even else ", which are not balanced",
         )
     return replace(whole, ids=frozenset(labels))
 
@@ -142,54 +134,33 @@ def _strata(whole: Subset, most: int) -> _Strata:
     return strata
 
 
-def _deal(strata: _Strata, rows: int) -> list[_Labels]:
-    """Labels take turns, and within a label its tiers do. So a smaller subset lies in a larger."""
-    turns = _turns(strata)
-    chosen: _Labels = {}
-    groups = []
-    while turns and len(chosen) < rows:
-        for labels, turn in list(turns.items()):
-            group = next((group for group in turn if chosen.keys().isdisjoint(group)), None)
-            if group is None or len(chosen) + len(group) > rows:
-                del turns[labels]
-            else:
-                chosen.update(group)
-                groups.append(group)
-    return groups
+def _deal(strata: _Strata, rows: int, by_verdict: bool) -> _Labels:
+    """The kinds of group take turns, and within a kind its tiers do.
 
-
-def _deal_evenly(strata: _Strata, rows: int) -> list[_Labels]:
-    """The next group is of the kind whose verdicts are rarest so far.
-
-    Taking turns would not do: a pair of an entailed and a contradicted row brings in no third.
+    By verdict, the next group is of the kind whose verdicts are rarest so far. Taking turns would
+    not do there, since a pair of an entailed and a contradicted row brings in no third verdict.
     """
-    turns, dealt = _turns(strata), dict.fromkeys(strata, 0)
-    counts: Counter[str] = Counter()
+    turns = {kind: _in_turn(tiers) for kind, tiers in sorted(strata.items())}
+    counts: Counter[Any] = Counter()  # This counts both the verdicts and the kinds.
     chosen: _Labels = {}
-    groups = []
+
+    def rarity(kind: tuple[Any, ...]) -> tuple[float, ...]:
+        mean = sum(counts[verdict] for verdict in kind) / len(kind)
+        return (mean, counts[kind] * len(kind), len(kind)) if by_verdict else (counts[kind],)
+
     while turns and len(chosen) < rows:
-        kind = min(
-            turns, key=lambda k: (sum(counts[each] for each in k) / len(k), dealt[k], len(k))
-        )
+        kind = min(turns, key=rarity)
         group = next((group for group in turns[kind] if chosen.keys().isdisjoint(group)), None)
-        if group is None:
-            del turns[kind]
-        elif len(chosen) + len(group) > rows:
+        if group and len(chosen) + len(group) <= rows:
+            chosen.update(group)
+            counts.update([kind, *kind])
+        elif group and by_verdict:
             break  # A smaller group in its place would be missing from some larger subset.
         else:
-            chosen.update(group)
-            groups.append(group)
-            counts.update(kind)
-            dealt[kind] += len(kind)
-    return groups
+            del turns[kind]
+    return chosen
 
 
-def _turns(strata: _Strata) -> dict[tuple[Any, ...], Iterator[_Labels]]:
-    return {
-        labels: _in_turn([list(tiers[tier].values()) for tier in sorted(tiers)])
-        for labels, tiers in sorted(strata.items())
-    }
-
-
-def _in_turn(lists: Sequence[Sequence[_Labels]]) -> Iterator[_Labels]:
-    return filter(None, itertools.chain.from_iterable(itertools.zip_longest(*lists)))
+def _in_turn(tiers: dict[int, dict[str, _Labels]]) -> Iterator[_Labels]:
+    rounds = itertools.zip_longest(*(tiers[tier].values() for tier in sorted(tiers)))
+    return filter(None, itertools.chain.from_iterable(rounds))

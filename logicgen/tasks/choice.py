@@ -18,7 +18,7 @@ from .answers import final_answer
 from .base import VERDICTS, Mark, Question, Rules, Task, sentences_of
 from .replies import Reply
 
-_LONGEST_WORD = 60
+_WORD = re.compile(r"[^\W_][^,]{0,59}")
 # What may surround a word: "(yes)", "- yes", "✅ yes".
 _SURROUNDINGS = re.compile(r"\A(?:[\s(\[>✅✔✓❌\ufe0f]|- )++|(?<![\s)\].])[\s)\].✅✔✓❌\ufe0f]++\Z")
 # The words around "true" in "the hypothesis is true", and around "entailed by the premises".
@@ -111,19 +111,17 @@ def _with_words(task: ChoiceTask, words: tuple[str, ...]) -> ChoiceTask:
             f"The task {task.name} has {len(task.words)} answers, but --answers gives "
             f"{len(words)}. List your words for {','.join(task.words)} in that order, with commas."
         )
-    if len({unicodedata.normalize("NFKC", final_answer(w)).casefold() for w in words}) < len(words):
+    read = [final_answer(f"Answer: {word}") for word in words]
+    is_distinct = len({unicodedata.normalize("NFKC", each).casefold() for each in read}) == len(
+        read
+    )
+    is_whole = read == [plain(word).rstrip(" .!") for word in words]
+    if not (is_distinct and is_whole and all(map(_WORD.fullmatch, words))):
         raise UsageError(
-            f"Two of --answers {','.join(words)} cannot be told apart: replies are read without "
-            "regard to case, Markdown, quotes and a full stop. Choose other words."
+            f"--answers {','.join(words):.200} cannot be read back from a reply. Each answer must "
+            "start with a letter or a digit, have at most 60 characters, hold no comma and no "
+            '"Answer:", and differ from the others in more than case, Markdown and quotes.'
         )
-    for word in words:
-        is_read = final_answer(f"Answer: {word}") == plain(word).rstrip(" .!")
-        if not (is_read and word[:1].isalnum()) or "," in word or len(word) > _LONGEST_WORD:
-            raise UsageError(
-                f"--answers has {word[:200]!r}, which cannot be read back from a reply. Start each "
-                f"answer with a letter or a digit, use at most {_LONGEST_WORD} characters, and "
-                'keep commas and "Answer:" out of it.'
-            )
     own = copy.copy(task)
     own.words, own.has_own_words = words, True
     return own

@@ -92,8 +92,8 @@ def test_the_curriculum_of_an_experiment_opens_one_tier_after_another(gym):
 @pytest.mark.parametrize(
     ("config", "message"),
     [
-        ({"max_tier": 12}, "no tier 12, only 2, 3"),
-        ({"min_tier": 4, "max_tier": 3}, "Swap them"),
+        ({"max_tier": 12}, "max_tier 12 must be tiers"),
+        ({"min_tier": 4, "max_tier": 3}, "the lower first"),
         ({"size": 0}, "Use 1 or more"),
         ({"strict": "false"}, "true or false"),
         ({"settings": {"seed": 1}}, "sets seed itself"),

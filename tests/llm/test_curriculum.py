@@ -181,9 +181,10 @@ def test_the_state_of_another_configuration_is_refused(settings, named):
     ("old", "new", "message"),
     [
         ('"format_version": 2', '"format_version": 3', "Upgrade logicgen"),
-        ('"settings"', '"other"', "not the state of a curriculum"),
-        ('"tier": 0', '"tier": 7', "other tiers"),
-        ('"tries": 1', '"tries": 0', "counts do not agree"),
+        ('"settings"', '"other"', "settings is missing"),
+        ('"tier": 0', '"tier": 7', "another set of tiers"),
+        ('"tries": 1', '"tries": 0', "at least 1"),
+        ('"solved": 1', '"solved": 2', "counts do not agree"),
         ('"drawn": 10', '"drawn": "ten"', "drawn is 'ten'"),
         ("}}}", "", "not JSON"),
     ],

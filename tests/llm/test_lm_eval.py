@@ -99,16 +99,11 @@ def test_there_is_room_for_our_longest_reply(small_trios, tmp_path):
     )
 
 
-@pytest.mark.parametrize(("task", "has_examples"), [("entailment", True), ("proof", False)])
-def test_examples_too_hard_to_explain_show_their_answer_if_that_earns_credit(
-    small_sat, tmp_path, monkeypatch, task, has_examples
-):
+def test_problems_too_hard_to_explain_get_no_examples(small_sat, tmp_path, monkeypatch):
     def refuse(*_):
         raise ExplanationTooLongError("Too long.")
 
-    monkeypatch.setattr(type(logicgen.tasks.make_task(task)), "reply", refuse)
-    out = logicgen.export(small_sat, format="lm-eval", task=task, limit=2, out=tmp_path / "t").path
+    monkeypatch.setattr("logicgen.tasks.choice.worked", refuse)
+    out = logicgen.export(small_sat, format="lm-eval", limit=2, out=tmp_path / "t").path
     assert config_of(out)["generation_kwargs"]["max_gen_toks"] == "32768"
-    assert (out / "examples.jsonl").exists() == has_examples
-    for row in lines_of(out / "examples.jsonl") if has_examples else ():
-        assert row["reply"] == f"Answer: {row['answer']}"
+    assert config_of(out)["num_fewshot"] == "0"

@@ -142,8 +142,8 @@ def test_a_file_that_asked_for_other_words_is_refused(small_sat, exported, tmp_p
     [
         ("prompts --answers ja", "has 2 answers, but --answers gives 1"),
         ("prompts --answers ja,nein --task three-way", "has 3 answers"),
-        ("prompts --answers Ja,ja.", "cannot be told apart"),
-        ("prompts --answers a_b,a*b", "cannot be told apart"),
+        ("prompts --answers Ja,ja.", "differ from the others"),
+        ("prompts --answers a_b,a*b", "differ from the others"),
         ("prompts --answers ja,", "cannot be read back"),
         ("prompts --answers 1,-1", "cannot be read back"),
         ("prompts --answers ✓,✗", "cannot be read back"),

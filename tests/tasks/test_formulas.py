@@ -179,7 +179,7 @@ def test_a_limit_keeps_trios_whole_and_balances_verdicts_and_tiers(small_trios, 
     assert set(Counter(row["trio"] for row in rows).values()) == {3}
     assert list(Counter((row["tier"], row["verdict"]) for row in rows).values()) == [2] * 9
     assert "trios stay whole" in caplog.text and "not balanced" not in caplog.text
-    with pytest.raises(UsageError, match=r"come in trios.*--limit 3"):
+    with pytest.raises(UsageError, match=r"trios.*--limit 3"):
         logicgen.export(small_trios, format="csv", limit=2, out=tmp_path)
 
 

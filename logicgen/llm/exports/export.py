@@ -18,7 +18,7 @@ from ...progress import progress_bar
 from ...rows.row_type import rows_of
 from ...settings import parse_value
 from ...sources import DatasetSource, open_dataset
-from ...tasks import Task, default_task, make_task
+from ...tasks import default_task, make_task
 from ...tasks.choice import ChoiceTask
 from ..prompts import load_prompt
 from ..records import Recorder
@@ -106,7 +106,7 @@ def export(
         )
     subset = choose_subset(opened, split or _default_split(kind, out, opened), limit, asked)
     path = checked_place(out, kind, subset, asked.name, overwrite)
-    tasks, lengths = [], None
+    tasks, lengths, counts = [], None, None
     with (
         replacing_folder(path) if kind in FOLDERS else replacing(path, sweep=True) as temporary,
         progress_bar("export", len(subset), shown=progress) as bar,
@@ -131,7 +131,9 @@ def export(
             write_records(temporary, rows_of(tables()))
         else:
             write_records(temporary, recorder.all_records(tables()), path.suffix.lower())
-    counts = _counts(asked, subset.tables(["id", "verdict"])) if subset.by_verdict else None
+    if subset.by_verdict and isinstance(asked, ChoiceTask):
+        verdicts = Counter(row["verdict"] for row in rows_of(subset.tables(["id", "verdict"])))
+        counts = {word: verdicts[verdict] for verdict, word in asked.answer_by_verdict.items()}
     return Export(path, subset.split, len(subset), tasks, counts, subset.left_out, lengths)
 
 
@@ -163,10 +165,3 @@ def _default_split(kind: str, out: StrPath | None, dataset: Dataset) -> str:
     else:
         return usual
     raise UsageError(f"{reason}. Pass --split with one of: {', '.join(dataset.manifest.splits)}.")
-
-
-def _counts(task: Task, tables: Iterator[pa.Table]) -> dict[str, int] | None:
-    if not isinstance(task, ChoiceTask):
-        return None
-    counts = Counter(verdict for table in tables for verdict in table["verdict"].to_pylist())
-    return {word: counts[verdict] for verdict, word in task.answer_by_verdict.items()}

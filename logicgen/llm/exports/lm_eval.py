@@ -13,8 +13,8 @@ import yaml
 
 from ...dataset.card import environment_for
 from ...explanations.trace import ExplanationTooLongError
-from ...tasks import Reply, Rules, Task
-from ..records import NO_TIER, Recorder
+from ...tasks import Task
+from ..records import Recorder
 from ..subsets import Subset, choose_subset
 from ..tokens import most_tokens
 from .formats import write_records
@@ -45,15 +45,10 @@ def write_harness(
     folder: Path, subset: Subset, tables: Iterable[pa.Table], recorder: Recorder
 ) -> list[str]:
     """Write the tasks for the subset, whose rows are `tables`, and return their names."""
-    manifest, tiers = subset.dataset.manifest, set()
-
-    def problems() -> Iterator[dict[str, Any]]:
-        for table in tables:
-            tiers.update(table["tier"].drop_null().unique().to_pylist())
-            yield from _docs(table, recorder)
-
-    tokens = _token_limit(subset, recorder)
-    write_records(folder / "problems.jsonl", problems())
+    manifest, tokens = subset.dataset.manifest, _token_limit(subset, recorder)
+    tiers = {tier for table in subset.tables(["id", "tier"]) for tier in table["tier"].to_pylist()}
+    tiers.discard(None)
+    write_records(folder / "problems.jsonl", _docs(tables, recorder))
     has_trios = "trio" in manifest.schema.names
     template = environment_for("prompts").get_template("lm_eval_hooks.py.jinja")
     hooks = template.render(trios=has_trios, tiers=sorted(tiers))
@@ -133,15 +128,14 @@ def _kinds(task: Task, tokens: int) -> dict[str, tuple[str, dict[str, Any]]]:
     return kinds | {"generative": ("_generate", generative)}
 
 
-def _docs(table: pa.Table, recorder: Recorder) -> Iterator[dict[str, Any]]:
+def _docs(tables: Iterable[pa.Table], recorder: Recorder) -> Iterator[dict[str, Any]]:
     """Only examples show their `reply`, but lm-eval reads a field only if the problems have it."""
-    task = recorder.task
-    choices = {"choices": task.choices} if task.choices else {}
-    trios = table.select(["trio"] if "trio" in table.column_names else []).to_pylist()
-    for record, trio in zip(recorder.all_records([table]), trios, strict=True):
-        tier = None if record["tier"] == NO_TIER else record["tier"]
-        kind = {"answer_kind": task.kind_of(record["answer"])} if trio else {}
-        yield record | choices | trio | kind | {"tier": tier, "reply": ""}
+    choices = {"choices": recorder.task.choices} if recorder.task.choices else {}
+    for table in tables:
+        rows = table.select([name for name in ("tier", "trio") if name in table.column_names])
+        for record, row in zip(recorder.all_records([table]), rows.to_pylist(), strict=True):
+            kind = recorder.task.kind_of(record["answer"])
+            yield record | choices | row | {"answer_kind": kind, "reply": ""}
 
 
 def _write_examples(folder: Path, subset: Subset, recorder: Recorder) -> dict[str, Any]:
@@ -153,16 +147,13 @@ def _write_examples(folder: Path, subset: Subset, recorder: Recorder) -> dict[st
         return {"num_fewshot": 0}
     count = min(_EXAMPLES, splits[split].distinct)
     examples = choose_subset(subset.dataset, split, count, recorder.task, quiet=True)
-    docs = [doc for table in examples.tables() for doc in _docs(table, recorder)]
+    docs = _docs(examples.tables(), recorder)
+    chats = replace(recorder, is_chat=True).all_records(examples.tables())
     try:
-        chats = replace(recorder, is_chat=True).all_records(examples.tables())
         replies = [chat["messages"][-1]["content"] for chat in chats]
     except ExplanationTooLongError:
-        replies = [f"Answer: {doc['answer']}" for doc in docs]
-        if not recorder.task.grade(Reply(replies[0]), docs[0], Rules()):
-            _log.warning("These problems are too hard for our own replies: tasks are zero-shot.")
-            return {"num_fewshot": 0}
-        _log.warning("These problems are too hard to explain, so examples show only their answer.")
+        _log.warning("These problems are too hard for our own replies: tasks are zero-shot.")
+        return {"num_fewshot": 0}
     worked = (doc | {"reply": reply} for doc, reply in zip(docs, replies, strict=True))
     write_records(folder / "examples.jsonl", worked)
     return {"fewshot_split": "examples"}
