@@ -15,7 +15,7 @@ from collections.abc import Callable
 import logicgen
 from logicgen.logic.formulas.syntax import _parse, parse_formula
 from logicgen.problem import Problem
-from logicgen.proofs.check import MOST_CHARACTERS
+from logicgen.tasks.proof import MOST_CHARACTERS
 from logicgen.wording.formulas.sentence_parser import _readings
 from logicgen.wording.formulas.wording import load_domain
 from logicgen.wording.packs import load_wording

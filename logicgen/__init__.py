@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from .explanations.explain import explain as explain
     from .llm.curriculum import Curriculum as Curriculum
     from .llm.exports.export import export as export
-    from .proofs.check import ProofCheck as ProofCheck
-    from .tasks.proof import check_proof as check_proof
     from .llm.reward import reward as reward
     from .llm.scores.score import score as score
     from .llm.stream import stream as stream
@@ -29,12 +27,14 @@ if TYPE_CHECKING:
     from .shortcuts.audit import audit as audit
     from .sources import open_dataset as open_dataset
     from .strategies.registry import list_strategies as list_strategies
+    from .tasks.proof import ProofCheck as ProofCheck
+    from .tasks.proof import check_proof as check_proof
     from .verification.verify import verify as verify
 
 _HOMES = {
     "Curriculum": "llm.curriculum",
     "LogicgenError": "errors",
-    "ProofCheck": "proofs.check",
+    "ProofCheck": "tasks.proof",
     "UsageError": "errors",
     "audit": "shortcuts.audit",
     "build": "pipeline.build",

@@ -40,16 +40,12 @@ class Deduction:
         self.lines: list[Line] = []
         self.suppositions: set[int] = set()
         self._problem, self._prover = problem, Prover(MOST_STEP_WORK, MOST_WORK)
-        self._numbers: list[str] = []
         self._places: dict[str, int] = {}
         self._named = set(problem.individuals)
         self._seen = set(self._named)
         self._new_names: list[set[str]] = []
         """For each line, its individuals that the problem does not name."""
         self._witnesses: dict[int, list[str]] = {}
-        self._closed: set[int] = set()
-        self._reopened: dict[int, str] = {}
-        """For a supposition, the first step that rests on it after it was closed."""
 
     def add(self, number: str, step: Step) -> None:
         """Accept the step, or raise BadStepError."""
@@ -62,26 +58,19 @@ class Deduction:
             rests = frozenset([place])
         else:
             rests = self._justify(step, [name for name in names if name not in self._seen])
-        for supposition in rests & self._closed:
-            self._reopened.setdefault(supposition, number)
         self.lines.append(Line(step.claim, rules, rests))
-        self._numbers.append(number)
         self._places[number] = place
         self._seen.update(names)
 
-    def fault_at_end(self) -> tuple[str, str] | None:
-        """If the steps do not prove the hypothesis, the number of the one to blame, and why."""
-        last, number = self.lines[-1], self._numbers[-1]
-        for place in sorted(last.rests & self.suppositions):
-            supposition = f"the supposition in step {self._numbers[place]}"
-            if place in self._reopened:
-                return self._reopened[place], f"rests on {supposition}, which was closed before"
-            return number, f"is the last, but still rests on {supposition}"
+    def finish(self) -> None:
+        """Raise BadStepError unless the last step is the hypothesis, with no open supposition."""
+        for place in sorted(self.lines[-1].rests & self.suppositions):
+            number = list(self._places)[place]
+            raise BadStepError(f"is the last, but still rests on the supposition in step {number}")
         # A stronger statement will not do, since that could be a mere copy of the premises.
-        pair = last.claim, self._problem.hypothesis
-        if pair[0] == pair[1] or self._prover.follows(Formula(IFF, parts=pair), []):
-            return None
-        return number, "is the last, but does not state the hypothesis"
+        pair = self.lines[-1].claim, self._problem.hypothesis
+        if pair[0] != pair[1] and not self._prover.follows(Formula(IFF, parts=pair), []):
+            raise BadStepError("is the last, but does not state the hypothesis")
 
     @functools.cached_property
     def _outlines(self) -> set[Formula]:
@@ -98,10 +87,8 @@ class Deduction:
             return rules
         if outline(claim) in self._outlines:
             return 1
-        if rules is None:
-            raise BadStepError(f"has more than {MOST_ATOMS} atoms")
-        if rules > MOST_RULES:
-            raise BadStepError(f"holds {rules:,} rules, and the limit is {MOST_RULES}")
+        if rules is None or rules > MOST_RULES:
+            raise BadStepError(f"holds more than {MOST_RULES} rules or {MOST_ATOMS} atoms")
         return rules
 
     def _justify(self, step: Step, fresh: list[str]) -> frozenset[int]:
@@ -129,7 +116,6 @@ class Deduction:
                     continue
                 self._witnesses[len(self.lines)] = fresh
                 rests |= {len(self.lines)}
-            self._closed.update(first for first, last in ranges if first < last)
             return self._without_spent_witnesses(rests)
         raise BadStepError(fault)
 
@@ -143,8 +129,6 @@ class Deduction:
         for number in (number for each in cited for number in each if number not in self._places):
             raise BadStepError(f"cites step {number}, which is not an earlier step")
         ranges = [(self._places[first], self._places[last]) for first, last in cited]
-        if any(first > last for first, last in ranges):
-            raise BadStepError("cites a range that runs backwards")
         written = _listed(ranges, keep=self.suppositions)
         meant = list(written)
         for _, end in written[: 2 * MOST_CITED] if all(a == b for a, b in written) else ():

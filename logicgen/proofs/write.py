@@ -13,8 +13,7 @@ from ..logic.formulas.tree import IF, OR, Formula, is_literal, joined, negated
 from ..problem import Problem
 from ..wording.frames import capitalize
 from ..words import PackWords, Words
-from .check import MOST_CHARACTERS, check_steps
-from .deduction import MOST_CITED, MOST_RULES, MOST_WORK
+from .deduction import MOST_RULES, MOST_WORK
 from .prover import FALSE, Prover, names_in
 from .sentences import letters
 
@@ -35,27 +34,11 @@ class _Step:
     order: int = field(default_factory=itertools.count().__next__)
 
 
-def write_proof(problem: Problem, places: Sequence[int] | None = None, trace: str = "") -> str:
-    """The `trace`, and then a checked proof from the premises at `places`, by default all."""
+def written_proofs(problem: Problem, places: Sequence[int] | None = None) -> Iterator[str]:
+    """One proof from the premises at `places`, by default all: in words, and then in symbols."""
     steps, words = _Proof(problem, Lines(problem, places=places)).steps(), problem.words
-    symbols = PackWords("", {"": letters(problem)}, ()) if words.pack else Words()
-    for each in (words, symbols):  # A user's own words may not read back, and symbols do.
-        text = "\n".join([*trace.splitlines(), *_lines(steps, each, problem), "Answer: entailed"])
-        if len(text) > MOST_CHARACTERS:
-            raise _too_long(problem)
-        if checked := check_steps(text, problem):
-            return text
-    raise UsageError(
-        f"Our proof of {problem.id} earns no credit. {checked.reason} Run logicgen verify. If that "
-        "passes, use shorter formulas, and phrases that differ in more than case and Markdown."
-    )
-
-
-def _too_long(problem: Problem) -> ExplanationTooLongError:
-    return ExplanationTooLongError(
-        f"Our reply to {problem.id} is longer than the limit of {MOST_CHARACTERS:,} characters. "
-        "Use smaller problems, or leave out the trace with --reasoning certificate."
-    )
+    for each in (words, PackWords("", {"": letters(problem)}, ()) if words.pack else Words()):
+        yield "\n".join([*_lines(steps, each, problem), "Answer: entailed"])
 
 
 class _Proof:
@@ -91,9 +74,7 @@ class _Proof:
     def _contradiction(self) -> _Step:
         """The step at which the search refutes the denial of the hypothesis."""
         lines, cases = self._lines, dict[int, _Step]()
-        for count, move in enumerate(Search(lines).moves((False,))):
-            if count > _MOST_MOVES:
-                raise _too_long(self._problem)
+        for move in itertools.islice(Search(lines).moves((False,)), _MOST_MOVES):
             if move.kind in ("suppose", "settled"):
                 self._denial = _Step(negated(self._problem.hypothesis), opening=_SUPPOSE)
                 for witness in lines.sides[False].witnesses:
@@ -114,7 +95,11 @@ class _Proof:
                 self._known[move.conclusion[0]] = _Step(claim, cited, closes=True)
             elif move.kind in ("refuted", "inconsistent"):
                 return end
-        raise UsageError(f"The row {self._problem.id} is not entailed. Run logicgen verify.")
+            elif move.kind == "model":
+                raise UsageError(f"{self._problem.id} is not entailed. Run logicgen verify.")
+        raise ExplanationTooLongError(
+            f"Our proof of {self._problem.id} takes over {_MOST_MOVES:,} moves. Use fewer atoms."
+        )
 
     def _apply(self, line: int, literal: int = 0) -> _Step:
         """From a line whose other literals are false to `literal`, or else to a contradiction.
@@ -126,11 +111,9 @@ class _Proof:
         cited, premise = self._source(self._lines.owners[line], self._formula(clause))
         if literal and not left and cited:
             return cited.pop()  # A supposition or a naming gives the literal already.
-        # A step that is more than a literal may count as a rule, and the line is one already.
-        is_plain = all(is_literal(step.claim) for step in left.values())
         while True:
             for step in left.values():
-                if len(cited) < (MOST_CITED if is_plain else MOST_RULES - 1):
+                if len(cited) < MOST_RULES - 1:  # Each may count as a rule, and a premise does.
                     cited.add(step)
             left = {each: step for each, step in left.items() if step not in cited}
             step = _Step(self._formula([*left, literal] if literal else left), cited, premise)

@@ -4,17 +4,20 @@ import contextlib
 import functools
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from ..errors import UsageError
 from ..explanations.explain import wording_of
-from ..explanations.trace import ReasoningName, worked
+from ..explanations.trace import ExplanationTooLongError, ReasoningName, worked
 from ..problem import Problem
-from ..proofs.check import MOST_CHARACTERS, ProofCheck, check_steps
-from ..proofs.deduction import MOST_CITED, MOST_STEP_WORK
+from ..proofs.deduction import MOST_CITED, MOST_STEP_WORK, MOST_WORK, Deduction
 from ..proofs.layout import numbered_list
+from ..proofs.progress import progress
 from ..proofs.prover import OutOfWorkError, Prover
-from ..proofs.write import write_proof
+from ..proofs.sentences import reader_for
+from ..proofs.steps import BadStepError, read_step
+from ..proofs.write import written_proofs
 from ..rng import Random
 from ..rows.row_type import Row
 from ..settings import switch
@@ -26,11 +29,29 @@ from .certificate import CertificateTask
 from .countermodels import check_countermodel, countermodel_answer, symbols_of
 from .replies import Reply, read_reply
 
+MOST_CHARACTERS = 200_000
 # What may follow the last step: nothing, "entailed", or "So the hypothesis follows. QED".
 _AFFIRMS = re.compile(r"\A\W*\Z|\b(?:entail\w*|follows|prove[dns]|proof|yes|true|holds|qed)\b")
 # It may not be "entailed or not entailed", "Wait, step 2 is wrong" or a countermodel.
 _DOUBTS = re.compile(r"\b(?:no|not|cannot|or|but|wait|wrong|maybe|counter\w*)\b|n't|\?")
 _built_in_wording = functools.lru_cache(maxsize=32)(load_wording)
+
+
+@dataclass(frozen=True)
+class ProofCheck:
+    """What `check_proof` found. It is true if the reply is a valid proof or countermodel."""
+
+    valid: bool
+    step: int | str | None = None
+    """The number of the first bad step, if a step is at fault. A number such as "3.1" is text."""
+    reason: str = ""
+    credit: float = 0.0
+    """It is 1 for a valid reply, and otherwise at most 0.5, for progress."""
+    readable: bool = True
+    """Whether the reply has steps or a countermodel at all."""
+
+    def __bool__(self) -> bool:
+        return self.valid
 
 
 class ProofTask(Task):
@@ -55,15 +76,17 @@ class ProofTask(Task):
         trace, world, places = "", problem.countermodel, problem.core
         if reasoning == "search":
             (trace, _, world), places = worked(problem, "entailment"), None
-        if problem.is_entailed:
-            return write_proof(problem, places, trace)
-        text = f"{trace}\nAnswer: {countermodel_answer(problem, world)}".lstrip()
-        if not (checked := _check(Reply(text), problem, Rules(strict=True))):
-            raise UsageError(
-                f"Our countermodel for {problem.id} earns no credit. {checked.reason} Use smaller "
-                "problems, and phrases that differ in more than case and Markdown."
-            )
-        return text
+        if problem.is_entailed:  # A user's own words may not read back, and then symbols do.
+            endings = written_proofs(problem, places)
+        else:
+            endings = iter([f"Answer: {countermodel_answer(problem, world)}"])
+        for text in (f"{trace}\n{ending}".lstrip() for ending in endings):
+            if checked := _check(Reply(text), problem, Rules(strict=True)):
+                return text
+        raise (ExplanationTooLongError if len(text) > MOST_CHARACTERS else UsageError)(
+            f"Our reply to {problem.id} earns no credit. {checked.reason} Use smaller problems, "
+            "--reasoning certificate, or phrases that differ in more than case and Markdown."
+        )
 
     def guessing(self, problems: Sequence[Problem]) -> dict[str, float]:
         """One step is a proof if the premise that it cites is a core, or if none is needed."""
@@ -116,7 +139,23 @@ def _check(reply: Reply, problem: Problem, rules: Rules) -> ProofCheck:
             return ProofCheck(False, reason=reason)
     if not (answer in ("entailed", "yes") if rules.strict else _stands_by_its_steps(answer)):
         return _unreadable('The reply ends with neither "Answer: entailed" nor a countermodel.')
-    return check_steps(reply.text, problem, partial=rules.partial)
+    if not (lines := numbered_list(reply.text)[0]):
+        return _unreadable("The reply has neither numbered steps nor a countermodel.")
+    deduction, reader, numbers = Deduction(problem), reader_for(problem), dict(lines)
+    try:
+        for number, line in lines:
+            deduction.add(number, read_step(number, line, numbers, reader))
+        deduction.finish()
+        return ProofCheck(True, credit=1.0)
+    except BadStepError as error:
+        reason = f"Step {number} {error}."
+    except OutOfWorkError:
+        reason = (
+            f"Step {number} is too much work to check: the limit is {MOST_STEP_WORK:,} ground "
+            f"literals and solver conflicts for a step, and {MOST_WORK:,} for a proof."
+        )
+    credit = progress(problem, deduction) if rules.partial else 0.0
+    return ProofCheck(False, int(number) if number.isdecimal() else number, reason, credit)
 
 
 def _stands_by_its_steps(answer: str) -> bool:

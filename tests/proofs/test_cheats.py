@@ -8,7 +8,7 @@ from proof_cases import numbered, of_clauses, of_formulas
 
 import logicgen
 from logicgen import UsageError, check_proof
-from logicgen.proofs.check import MOST_CHARACTERS
+from logicgen.tasks.proof import MOST_CHARACTERS
 
 RULES = [f"{first} → {second}" for first, second in zip("abcdefg", "bcdefgh", strict=True)]
 CHAIN = of_formulas("a", *RULES, "u", "u → v", "h", core=[*range(8)])
@@ -34,7 +34,12 @@ CHEATS = {
         "more than 4 rules",
     ),
     "the whole problem as a tautology": (CHAIN, f"a ∧ ({') ∧ ('.join(RULES)}) → h", 1, "rules"),
-    "suppose the premises": (CHAIN, f"Suppose a ∧ ({') ∧ ('.join(RULES)}) / h (1)", 1, "7 rules"),
+    "suppose the premises": (
+        CHAIN,
+        f"Suppose a ∧ ({') ∧ ('.join(RULES)}) / h (1)",
+        1,
+        "than 4 rules",
+    ),
     "suppose the hypothesis": (CHAIN, "Suppose h / h (step 1)", 2, "still rests"),
     "a supposition under another name": (CHAIN, "h (assumption)", 1, "still rests"),
     "the hypothesis as a premise": (CHAIN, "h (given)", 1, "does not follow"),
@@ -42,12 +47,12 @@ CHEATS = {
     "premise 0 for the last": (of_formulas("h", "h"), "h (premise 0)", 1, "does not exist"),
     "cite itself": (CHAIN, "h (step 1)", 1, "not an earlier step"),
     "a circle": (CHAIN, "g (step 2) / h (premise 8, step 1)", 1, "not an earlier step"),
-    "a range that runs backwards": (OPEN, "Suppose a / Suppose c / c (2-1)", 3, "backwards"),
+    "a range that runs backwards": (OPEN, "Suppose a / Suppose c / c (2-1)", 3, "not follow"),
     "a closed supposition": (
         OPEN,
         "Suppose b / c (premise 2, step 1) / b → c (steps 1-2) / c (step 2)",
         4,
-        "closed before",
+        "rests on the supposition in step 1",
     ),
     "a case left out": (OPEN, "Suppose b / c (P2, 1) / c (steps 1-2)", 3, "still rests"),
     "close the inner supposition alone": (

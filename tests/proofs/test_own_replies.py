@@ -1,6 +1,7 @@
 """Our own proofs and countermodels earn 1, in the dataset's words, whatever those are."""
 
 import re
+from dataclasses import replace
 
 import formula_cases
 import pytest
@@ -8,8 +9,9 @@ from proof_cases import numbered, of_clauses, of_formulas
 from wording_cases import write_german
 
 import logicgen
+from logicgen.explanations.trace import ExplanationTooLongError
 from logicgen.problem import Problem
-from logicgen.proofs.write import write_proof
+from logicgen.proofs.write import written_proofs
 from logicgen.tasks.proof import TASK
 from logicgen.wording.formulas.wording import BUILT_IN_DOMAINS
 from logicgen.wording.packs import BUILT_IN_PACKS
@@ -101,7 +103,7 @@ def test_our_replies_earn_1_in_a_users_own_phrases(tmp_path):
     ids=["stages", "inconsistent", "tautology", "witnesses", "half a premise", "uncertain witness"],
 )
 def test_we_prove_what_needs_more_than_one_step_for_each_move(record, shown):
-    proof = write_proof(Problem.from_json(record["problem"]))
+    proof = next(written_proofs(Problem.from_json(record["problem"])))
     assert shown in proof and logicgen.check_proof(proof, record, strict=True)
 
 
@@ -122,3 +124,13 @@ def test_the_score_of_copying_short_premises_is_what_such_replies_earn(small_sat
         earned += logicgen.check_proof(reply, {"problem": problem.to_json()}).valid
     (score,) = (odds for way, odds in TASK.guessing(problems).items() if re.match("copies", way))
     assert score == earned / 60 > 0.3
+
+
+def test_we_give_no_reply_that_is_too_long_or_false():
+    atoms = [f"{'p' * 4_000}{number}" for number in range(60)]
+    chain = map("{} → {}".format, atoms, atoms[1:])
+    problem = Problem.from_json(of_formulas(atoms[0], *chain, atoms[-1])["problem"])
+    with pytest.raises(ExplanationTooLongError, match="200,000 characters"):
+        TASK.reply(replace(problem, verdict="entailed"), None, "certificate")
+    with pytest.raises(logicgen.UsageError, match="is not entailed"):
+        next(written_proofs(problem.without(0)))
