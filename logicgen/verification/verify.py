@@ -1,5 +1,6 @@
 """`verify`: check a dataset again, trusting nothing that the builder wrote."""
 
+import gc
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -121,7 +122,13 @@ def _check_shard(task: _Task) -> _Checked:
         return _Checked(1, [Failure("shard", str(error), task.split)], {}, {}, None)
     failures: list[Failure] = []
     checker = CHECKERS[manifest.row_type](dataset, task.plain)
-    tally = checker.check_shard(task.split, table, failures)
+    # The checks make millions of small tuples, and collecting as often as usual takes a tenth more.
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        tally = checker.check_shard(task.split, table, failures)
+    finally:
+        gc.set_threshold(*usual)
     named = [
         failure if failure.row is None else failure._replace(row=failure.row + task.first_row)
         for failure in failures[:_MOST_NAMED]

@@ -10,7 +10,9 @@ from tampering import rewrite
 import logicgen
 from logicgen.rng import Random
 from logicgen.rows.formula_checks import check_formulas
+from logicgen.strategies.rules.chaining import Chain, Trio
 from logicgen.strategies.rules.checks import check_relay, check_rules
+from logicgen.strategies.rules.column_checks import check_near_miss
 from logicgen.strategies.rules.courses import draw_course
 from logicgen.strategies.rules.steps import FORMS, KINDS, MISSES
 
@@ -55,6 +57,18 @@ def test_nearly_any_step_that_is_added_or_dropped_is_noticed(rows):
         trio[at] = trio[at] | {"steps": steps}
         noticed.append("its steps are" in str(list(check_rules(trio, None))))
     assert sum(noticed) > 0.9 * len(noticed)
+
+
+def test_a_flaw_is_found_below_a_need_that_is_false_by_accident():
+    """Each `likes` runs the wrong way, and the first three premises also refute a1(ann)."""
+    premises = ["¬g(bo)", "∀x (∃y (knows(y, x) ∧ a1(y)) → g(x))", "knows(ann, bo)"]
+    for n in "123":
+        premises += [f"a{n}(ann) → g(ann)", f"∀x (∃y (likes{n}(x, y) ∧ b{n}(y)) → a{n}(x))"]
+        premises += [f"likes{n}(bo, ann)", f"b{n}(bo)"]
+    trio = Trio([{"premise_formulas": premises, "hypothesis_formula": "g(ann)"}])
+    chain = Chain(trio, trio.members[0])
+    assert not any(check_near_miss("reversed_relation", chain))
+    assert any(check_near_miss("denied_antecedent", chain))
 
 
 def test_most_near_misses_that_are_swapped_for_another_are_noticed(rows):

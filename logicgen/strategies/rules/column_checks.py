@@ -136,7 +136,7 @@ def _flaws(chain: Chain) -> Iterator[tuple[str, str]]:
                 yield "reversed_relation", predicate
         if since[-goal] < NEVER:
             yield "wrong_sign", predicate
-        if whom or since[-goal] < NEVER:
+        if whom:
             continue
         for clause, line in chain.clauses_about(goal):
             unmet = [-each for each in clause if each != goal and since[-each] == NEVER]

@@ -22,7 +22,8 @@ Records = NDArray[Any]
 
 # These are NumPy's integers, since numba compiles a function again for each plain constant.
 NONE: Any = np.int64(-1)
-SOUND_MENU, HYPOTHESIS_MENU, IDLE_THEN_MENU, IDLE_IF_MENU, FIRST_MISS_MENU = np.arange(5)
+_MENUS: Any = np.arange(5)
+SOUND_MENU, HYPOTHESIS_MENU, IDLE_THEN_MENU, IDLE_IF_MENU, FIRST_MISS_MENU = _MENUS
 """An idle rule holds of everyone if its "then" part G is true, or if its "if" part A is false."""
 MOST_SYMBOLS = 6
 """The most symbols in one premise."""
