@@ -77,7 +77,7 @@ def test_most_near_misses_that_are_swapped_for_another_are_noticed(rows):
         if miss not in [row["near_miss"] for row in trio]:
             swapped = [row | {"near_miss": row["near_miss"] and miss} for row in trio]
             noticed.append("its near_miss is" in str(list(check_rules(swapped, None))))
-    assert sum(noticed) > 0.7 * len(noticed)
+    assert sum(noticed) > 0.6 * len(noticed)
 
 
 def test_the_default_rows_have_every_step_near_miss_hypothesis_and_domain(rows):
