@@ -67,16 +67,16 @@ class Search:
         if not self.lines.works_back:
             self._followed = board.linked(n for i in sides[truths[0]].own for n in board.lines[i])
         if is_direct:
-            yield from self._forward(truths)
+            yield from self._reason_directly(truths)
         for truth in truths:
             if not (is_consistent and None in self.models.values()):
                 yield from self.suppose(truth)
 
-    def _forward(self, truths: Sequence[bool]) -> Iterator[Move]:
-        """Reason from the premises alone, until the hypothesis is settled or nothing helps."""
+    def _reason_directly(self, truths: Sequence[bool]) -> Iterator[Move]:
+        """Work back from the hypothesis to the facts, until it is settled or nothing helps."""
         board, sides = self.board, self.lines.sides
         goals = {n: t for t in truths if not sides[t].individuals for n in sides[t].own}
-        steps = self._work_back(goals, 0) if self.lines.works_back else self._derive(goals)
+        steps = self._work_back(goals, 0)
         while board.conflict is None:
             for line, truth in goals.items():
                 if len(known := board.reasons(line)) == len(board.lines[line]):
@@ -121,16 +121,6 @@ class Search:
         if None not in self.models.values():
             self.used = [n - 1 for n in range(1, grounds.bit_length()) if grounds >> n & 1]
         self.models |= dict.fromkeys(truths)
-
-    def _derive(self, goals: Iterable[int]) -> Iterator[Move]:
-        """What follows from the premises that are linked to the hypothesis by shared atoms."""
-        board = self.board
-        ends = {-literal for line in goals for literal in board.lines[line]}
-        while True:
-            line = next((n for n, literal in board.units.items() if literal in ends), None)
-            if line is None and (line := self._best_unit()) is None:
-                return
-            yield self._apply(line, 0)
 
     def _work_back(self, goals: Iterable[int], depth: int) -> Iterator[Move]:
         """Backward chaining, towards a clash with one of the goals."""

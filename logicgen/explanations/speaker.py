@@ -13,7 +13,7 @@ from ..wording.frames import capitalize
 from ..words import Words
 
 INDENT = "  "
-# A pack never needs these, since only a problem with individuals is worked backwards.
+# A pack never needs these, since working back is told only for a problem with individuals.
 _WORKING_BACK = {
     "would": "Since {known}, premise {number} would show that {literal} if {needs}.",
     "would_alone": "Premise {number} would show that {literal} if {needs}.",

@@ -1,6 +1,6 @@
 """Labels and certificates for a batch: from the small search where it suffices, else python-sat."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -106,32 +106,38 @@ def evidence_table(found: Evidence) -> pa.Table:
 def _certify_hard(
     clauses: Sequence[Clause], goal: Clause, start: Sequence[int], deadline: Deadline
 ) -> dict[str, Any]:
-    """Certify one problem with python-sat. `start` has the premises from which to cut a core."""
     premises, hypothesis, back = renumbered(clauses, goal)
-    denials = [[-literal] for literal in hypothesis]
-    atoms = len(back) // 2
-    model = glucose.least_model(premises + denials, atoms, deadline)
-    if model is not None:
-        possible = glucose.satisfiable([*premises, hypothesis], deadline)
-        return {
-            "verdict": VERDICTS.index("undetermined" if possible else "contradicted"),
-            "core": [],
-            "proof": [],
-            "countermodel": [back[literal] for literal in model],
-        }
-    consistent = glucose.satisfiable(premises, deadline)
-    core = glucose.cut_core(
-        {number: premises[number] for number in start}, denials, atoms, deadline
-    )
-    given: dict[int, Clause] = {number: premises[number] for number in core}
-    given |= dict(enumerate(denials, len(premises)))
-    lemmas = glucose.lemmas(list(given.values()), deadline)
-    proof = add_hints(given, lemmas, len(premises) + len(denials), deadline)
-    for step in proof:
+    denial = {len(premises) + i: [-literal] for i, literal in enumerate(hypothesis)}
+    groups = [{number: premise} for number, premise in enumerate(premises)]
+    first_step = len(premises) + len(denial)
+    row = certify_hard(groups, denial, [hypothesis], start, len(back) // 2, first_step, deadline)
+    for step in row["proof"]:
         step["clause"] = [back[literal] for literal in step["clause"]]
-    return {
-        "verdict": VERDICTS.index("entailed" if consistent else "inconsistent"),
-        "core": core,
-        "proof": proof,
-        "countermodel": [],
-    }
+    return row | {"countermodel": [back[literal] for literal in row["countermodel"]]}
+
+
+def certify_hard(
+    premises: Sequence[Mapping[int, Clause]],
+    denial: Mapping[int, Clause],
+    hypothesis: Iterable[Clause],
+    start: Iterable[int],
+    atoms: int,
+    first_step: int,
+    deadline: Deadline,
+) -> dict[str, Any]:
+    """Certify one problem with python-sat. A premise is its clauses, by their line numbers.
+
+    `start` has the premises from which to cut a core.
+    """
+    given = [clause for premise in premises for clause in premise.values()]
+    model = glucose.least_model([*given, *denial.values()], atoms, deadline)
+    if model is not None:
+        possible = glucose.satisfiable([*given, *hypothesis], deadline)
+        verdict = VERDICTS.index("undetermined" if possible else "contradicted")
+        return {"verdict": verdict, "core": [], "proof": [], "countermodel": model}
+    candidates = {number: premises[number].values() for number in start}
+    core = glucose.cut_core(candidates, denial.values(), atoms, deadline)
+    lines = {line: clause for n in core for line, clause in premises[n].items()} | dict(denial)
+    proof = add_hints(lines, glucose.lemmas(list(lines.values()), deadline), first_step, deadline)
+    verdict = VERDICTS.index("entailed" if glucose.satisfiable(given, deadline) else "inconsistent")
+    return {"verdict": verdict, "core": core, "proof": proof, "countermodel": []}

@@ -76,12 +76,15 @@ def least_model(clauses: Sequence[Clause], atoms: int, deadline: Deadline) -> li
 
 
 def cut_core(
-    premises: Mapping[int, Clause], denials: Sequence[Clause], atoms: int, deadline: Deadline
+    premises: Mapping[int, Iterable[Clause]],
+    denial: Iterable[Clause],
+    atoms: int,
+    deadline: Deadline,
 ) -> list[int]:
-    """From last to first, drop each premise without which the rest still refute the denials."""
+    """From last to first, drop each premise without which the rest still refute the denial."""
     switches = {atoms + 1 + i: number for i, number in enumerate(sorted(premises))}
-    switched = [[*premises[number], -switch] for switch, number in switches.items()]
-    with _solver_with([*switched, *denials]) as solver:
+    switched = [[*clause, -switch] for switch, n in switches.items() for clause in premises[n]]
+    with _solver_with([*switched, *denial]) as solver:
         undecided, used, core = list(switches), set(switches), []
         while undecided:
             switch = undecided.pop()

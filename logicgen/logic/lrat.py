@@ -1,7 +1,6 @@
 """Turn a solver's lemmas into a proof: drop the needless ones, and add what each step uses."""
 
 from collections.abc import Sequence
-from typing import TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +12,6 @@ from .glucose import Deadline
 from .kernel.propagation import assign, propagate, restart
 from .kernel.search import learn
 from .kernel.workspace import NONE, Workspace, load, workspace_for
-
-
-class Step(TypedDict):
-    """With `clause` assumed false, each line in `uses` is a unit in turn, and the last is false."""
-
-    clause: list[int]
-    uses: list[int]
 
 
 @jit
@@ -41,8 +33,11 @@ def _uses(w: Workspace, batch: Batch, number: int) -> NDArray[np.int64]:
 
 def add_hints(
     given: dict[int, Clause], lemmas: Sequence[list[int]], first_step: int, deadline: Deadline
-) -> list[Step]:
-    """The proof of the last lemma from the `given` lines, whose keys are their numbers."""
+) -> list[dict[str, list[int]]]:
+    """The proof of the last lemma from the `given` lines, whose keys are their numbers.
+
+    With a step's `clause` assumed false, each line that it `uses` is a unit, and the last is false.
+    """
     batch = from_problems([([*given.values(), *lemmas], [])])
     w = workspace_for(batch)
     uses: dict[int, list[int]] = {}
@@ -57,6 +52,6 @@ def add_hints(
     kept = sorted(uses)
     numbers = dict(enumerate(given)) | {line: first_step + i for i, line in enumerate(kept)}
     return [
-        Step(clause=lemmas[line - len(given)], uses=[numbers[used] for used in uses[line]])
+        {"clause": lemmas[line - len(given)], "uses": [numbers[used] for used in uses[line]]}
         for line in kept
     ]

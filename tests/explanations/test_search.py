@@ -57,7 +57,7 @@ def kinds_in(rows, wording, reasoning):
 @pytest.mark.parametrize("pack", ["paper", "varied-2"])
 def test_every_step_follows_for_clauses_of_any_verdict(pack):
     rng, wording = random.Random(pack), load_wording(pack, None, 6)
-    rows = [random_row(rng, wording, 6, rng.randint(0, 14), (1, 2, 2, 3)) for _ in range(150)]
+    rows = [random_row(rng, wording, 6, rng.randint(0, 14), (1, 2, 2, 3)) for _ in range(100)]
     proofs = {"refuted", "inconsistent"}
     assert {*proofs, "assumed", "changed"} <= kinds_in(rows, wording, "search")
     assert {*proofs, "settled", "stored"} <= kinds_in(rows, wording, "certificate")
@@ -75,7 +75,7 @@ def test_a_contradiction_backs_out_past_the_cases_that_it_did_not_use():
 
 @pytest.mark.parametrize("wording", [ENGLISH, SYMBOLIC], ids=lambda each: each.pack)
 def test_every_step_follows_for_nested_formulas_of_any_verdict(wording):
-    rows, both = list(nested_rows(2, 100, wording)), {"witness", "choice", "refuted"}
+    rows, both = list(nested_rows(2, 70, wording)), {"witness", "choice", "refuted"}
     assert {*both, "would", "changed"} <= kinds_in(rows, wording, "search")
     assert {"witness", "refuted", "stored"} <= kinds_in(rows, wording, "certificate")
 

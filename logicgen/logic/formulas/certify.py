@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from .. import glucose
 from ..batch import Clause, lists, problem_at, starts_of
-from ..certify import LINES_A_PROPAGATION, Decisions, evidence_table, with_rows
+from ..certify import LINES_A_PROPAGATION, Decisions, certify_hard, evidence_table, with_rows
 from ..glucose import Deadline
 from ..kernel.evidence import VERDICTS
 from ..kernel.search import UNDECIDED
-from ..lrat import add_hints
 from .batch import Formulas
 from .evidence import find_evidence
 from .grounding import Ground, ground
@@ -78,29 +77,11 @@ def _by_owner(some: Ground, problem: int) -> list[dict[int, Clause]]:
 
 
 def _certify_hard(some: Ground, problem: int, deadline: Deadline) -> dict[str, Any]:
-    """Certify one problem with python-sat."""
     *premises, denial, hypothesis = groups = _by_owner(some, problem)
-    given = [clause for premise in premises for clause in premise.values()]
-    atoms = int(np.diff(some.atoms.layout.problem_starts)[problem])
-    model = glucose.least_model([*given, *denial.values()], atoms, deadline)
-    if model is not None:
-        possible = glucose.satisfiable([*given, *hypothesis.values()], deadline)
-        verdict = VERDICTS.index("undetermined" if possible else "contradicted")
-        true = [literal for literal in model if literal > 0]
-        return {"verdict": verdict, "core": [], "proof": [], "countermodel": true}
-    # A core is minimal in premises, so each stands as one literal that switches its clauses on.
-    switches = {number: [atoms + 1 + number] for number in range(len(premises))}
-    always = [[*c, -switches[n][0]] for n, own in enumerate(premises) for c in own.values()]
-    core = glucose.cut_core(switches, [*always, *denial.values()], atoms + len(premises), deadline)
-    lines = {line: clause for number in core for line, clause in premises[number].items()} | denial
-    lemmas = glucose.lemmas(list(lines.values()), deadline)
-    consistent = glucose.satisfiable(given, deadline)
-    return {
-        "verdict": VERDICTS.index("entailed" if consistent else "inconsistent"),
-        "core": core,
-        "proof": add_hints(lines, lemmas, sum(map(len, groups)), deadline),
-        "countermodel": [],
-    }
+    atoms, lines = int(np.diff(some.atoms.layout.problem_starts)[problem]), sum(map(len, groups))
+    start = range(len(premises))
+    row = certify_hard(premises, denial, hypothesis.values(), start, atoms, lines, deadline)
+    return row | {"countermodel": [literal for literal in row["countermodel"] if literal > 0]}
 
 
 def _true_atoms(some: Ground, models: pa.ListArray) -> pa.ListArray:
