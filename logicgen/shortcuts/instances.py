@@ -140,7 +140,7 @@ def instances_of_formulas(formulas: Formulas, count: int, view: int) -> Iterator
         )
 
 
-def _atoms_of(some: Ground, view: int) -> tuple[Ints, Ints, Ints, Ints]:
+def _atoms_of(some: Ground, view: int) -> tuple[NDArray[np.intp], Ints, Ints, Ints]:
     """Merge the atoms that the view cannot tell apart, and sort them by predicate.
 
     Return each old atom's new place, the new atoms' predicates and arities, and where each

@@ -39,7 +39,7 @@ def checked(chunk: pa.Table, objections: Json) -> pa.Table:
     truths = np.where(given < 0, np.where(labels, ENTAILED, solved == CONTRADICTED), given)
     wrong = np.flatnonzero(truths != solved)
     disputed = chunk.select(["place", "id", "label"]).take(wrong).to_pylist()
-    for found, row in zip(disputed, wrong, strict=True):
+    for found, row in zip(disputed, wrong.tolist(), strict=True):
         found["solver"] = int(solved[row] == ENTAILED)
         if given[row] >= 0:
             found |= {"verdict": TRUTHS[given[row]], "solver_verdict": TRUTHS[solved[row]]}

@@ -68,7 +68,7 @@ class RowReader:
                     f"with a label and one of these: {'; '.join(map(', '.join, _LAYOUTS))}"
                 )
             verdict = _verdict(fields["label"])
-            row = {name: _text(fields.get(name)) for name in _NAMES}
+            row: Fields = {name: _text(fields.get(name)) for name in _NAMES}
             row |= {"label": int(verdict == ENTAILED), "tier": _tier(fields, "tier")}
             # A label of 1 may belong to a two-way task, so it names no verdict.
             row |= {"given": None if verdict == ENTAILED else verdict, "place": _text(record.place)}

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ...logic.batch import from_columns, joined, lists, starts_of
 from ...logic.formulas.batch import Formulas, Layout, Shapes
 from ...logic.formulas.syntax import parse_formula
-from ...logic.formulas.tree import INDIVIDUAL, shape_of
+from ...logic.formulas.tree import INDIVIDUAL, Formula, shape_of
 from ...logic.keys import keys_of, keys_of_formulas
 from ..graph import Graph, Words, graph_of_clauses, graph_of_formulas, normalised
 
@@ -54,8 +54,9 @@ def read_formulas(rows: pa.Table) -> Formulas:
     Millions of formulas differ only in their names, so just one of each pattern is parsed.
     """
     starts, texts = joined(*(rows[name].combine_chunks() for name in FORMULAS))
-    distinct, shapes = texts.dictionary_encode(), []
-    chosen, names, arities, lengths = [], [], [], []
+    distinct, chosen, arities, lengths = texts.dictionary_encode(), [], [], []
+    shapes: list[Formula] = []
+    names: list[str] = []
     patterns: dict[tuple[object, ...], tuple[int, list[int], list[str]]] = {}
     for text in distinct.dictionary.to_pylist():
         parts = _NAME.split(text)
@@ -74,6 +75,6 @@ def read_formulas(rows: pa.Table) -> Formulas:
     numbered = spelled.dictionary_encode()
     slots = lists(starts_of(lengths), numbered.indices).take(distinct.indices)
     columns = pa.array(chosen, pa.int32()).take(distinct.indices), slots.values, slots.offsets
-    layout = Layout(*map(np.array, columns), starts)
+    layout = Layout(*map(np.array, (*columns, starts)))
     hypotheses = set(layout.shapes[starts[1:] - 1].tolist())
     return Formulas(Shapes(shapes, hypotheses), layout, numbered.dictionary.to_pylist())

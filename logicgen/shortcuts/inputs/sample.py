@@ -89,7 +89,8 @@ def scan(
     advance: Callable[[int], object],
 ) -> Scan:
     """Rows that are not `trusted` are solved. The `finders` see each row as a training problem."""
-    rows, keys, shortest = 0, np.empty(0, np.uint64), []
+    rows, keys = 0, np.empty(0, np.uint64)
+    shortest: list[pa.Table] = []
     objections: Json = {n: {"rows": 0, "named": []} for n in ("disputed", "skipped") if not trusted}
 
     def look_at(chunk: pa.Table) -> tuple[pa.Table, Read]:

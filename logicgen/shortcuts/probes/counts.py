@@ -102,9 +102,9 @@ class Occurrences:
 
     def three_rules(self) -> NDArray[np.bool_]:
         """The hypothesis is a tautology, a premise is a subset of it, or two units are opposite."""
-        clashes = (side * side[self._negation] for side in (self._asked, self._units))
+        asked, units = (side * side[self._negation] for side in (self._asked, self._units))
         subsets = self._premises @ self._asked == self._lengths
-        return _most(sum(clashes), self._columns) + _most(subsets, self._rows) > 0
+        return _most(asked + units, self._columns) + _most(subsets, self._rows) > 0
 
     def purity(self) -> Counts:
         """What is left once the premises with a pure literal are dropped, again and again.

@@ -44,7 +44,7 @@ def _colouring_for(graph: Graph) -> Colouring:
     literals = np.diff(graph.clause_starts[graph.problem_starts]).max(initial=0)
     clauses = np.diff(graph.problem_starts).max(initial=0)
     colours = (np.zeros(length, np.uint64) for length in (slots, slots, terms, literals, clauses))
-    return Colouring(*colours, np.zeros(2 << slots.bit_length(), ENTRY))
+    return Colouring._make([*colours, np.zeros(2 << slots.bit_length(), ENTRY)])
 
 
 def colour_bags(graph: Graph, count: int, passes: Ints) -> csr_matrix:

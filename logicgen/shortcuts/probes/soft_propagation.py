@@ -57,7 +57,7 @@ def _strains(ground: Instances, goal: int) -> Floats:
     return np.column_stack(found)
 
 
-def false_premises(ground: Instances) -> Floats:
+def false_premises(ground: Instances) -> NDArray[np.floating]:
     """How many premises are likely false after a long run, with the denial and the hypothesis.
 
     The number is rounded to a power of two, because trees fit noise in anything finer.
