@@ -141,10 +141,3 @@ def plugins(plugin_site, monkeypatch):
     yield
     for cache in caches:
         cache.cache_clear()
-
-
-@pytest.fixture(autouse=True)
-def no_small_bert(monkeypatch, tmp_path_factory):
-    """`validate` asks the Hub for it, so here its name is that of a folder with no encoder."""
-    nowhere = str(tmp_path_factory.getbasetemp())
-    monkeypatch.setattr("logicgen.baselines.options.SMALL_BERT", nowhere)

@@ -42,8 +42,8 @@ jobs:
         shell: bash
     env:
       # tests/project/test_platforms.py checks that these flags give this digest.
-      FLAGS: --recipe paper-plus-patterns --templates varied --train 600 --validation 100 --test 100
-      DIGEST: 6aa5c9ddf1d5d390291b15d80438faa72afabb1d4771c8ff8ff136dcb482f061
+      FLAGS: --recipe paper-plus-patterns --templates varied-2 --train 600 --validation 100 --test 100
+      DIGEST: a5aecb08a61ee7e9b3f5aa7c29932e947bdb4cfa34419b9d70a038a96fd3e1a7
     steps:
       - uses: actions/checkout@v7
         with:

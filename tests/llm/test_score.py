@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+import shutil
 from collections import Counter
 
 import pyarrow as pa
@@ -303,6 +304,20 @@ def test_the_best_shortcut_is_that_of_this_datas_audit(cli, sat_copy, scored, tr
     stale = make_report("audit", "0" * 64, body, summary="", table=[])
     save_report(stale, logicgen.open_dataset(sat_copy))
     assert scored(as_csv(truth), sat_copy).shortcut is None
+
+
+@pytest.mark.parametrize(("task", "accuracy"), [("entailment", 0.7), ("three-way", 0.6)])
+def test_on_trios_the_best_shortcut_is_that_of_the_task(small_trios, tmp_path, task, accuracy):
+    trios = logicgen.open_dataset(shutil.copytree(small_trios.path, tmp_path / "rules"))
+    tasks = {
+        key: {"best_shortcut": {"probe": "windows", "accuracy": score, "interval": [0, 1]}}
+        for key, score in (("balanced", 0.7), ("verdicts", 0.6))
+    }
+    body = {"splits": {"test": {"tasks": tasks}}}
+    save_report(make_report("audit", trios.digest, body, summary="", table=[]), trios)
+    replies = tmp_path / "replies.csv"
+    replies.write_text(as_csv((id_, "True") for id_ in trios.read("test")["id"].to_pylist()))
+    assert logicgen.score(trios, replies, task=task).shortcut["accuracy"] == accuracy
 
 
 @pytest.mark.parametrize(

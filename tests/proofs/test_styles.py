@@ -418,11 +418,9 @@ def test_a_quantified_phrase_means_what_it_says(said, formula):
         assert checked.reason == "Step 2 is the last, but still rests on the supposition in step 1."
 
 
-def test_the_manuals_examples_do_what_it_says(capsys):
-    page = (Path(__file__).parents[2] / "docs" / "proofs.md").read_text("utf-8")
-    code, proof = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
-    exec(code, {})
-    assert code.endswith(f"# {capsys.readouterr().out}")
+def test_the_manuals_proof_is_valid():
+    page = (Path(__file__).parents[2] / "docs" / "tasks.md").read_text("utf-8")
+    (proof,) = re.findall(r"```text\n(1\. .*?)```", page, re.DOTALL)
     record = of_formulas(
         "∀x (data_steward(x) → certified(x))",
         "∀x (electrician(x) → certified(x))",

@@ -26,6 +26,9 @@ from .plot import check_plot, plot_by_tier
 from .predictions import read_predictions
 from .statistics import Marks, adjust_for_tier, mean_credit, overall, right_shares, score_samples
 
+# For each task that the audit also sets its probes on trios, the key in its report.
+_AUDITED_ON_TRIOS = {"entailment": "balanced", "three-way": "verdicts"}
+
 
 @dataclass(frozen=True)
 class Score:
@@ -48,7 +51,7 @@ class Score:
     guessing: dict[str, float]
     """What each way to answer without reading would score on these rows, best first."""
     shortcut: dict[str, Any] | None
-    """The audit's best shortcut on the whole split, for the task entailment."""
+    """The audit's best shortcut on the whole split, for entailment, and for three-way on trios."""
     missing: list[str]
     """The ids that have no prediction and count as wrong."""
     skipped: list[str]
@@ -143,7 +146,7 @@ def score(
         **{key: whole[key] for key in ("rows", "accuracy", "interval", "by", "pairs")},
         answered=overall(table.filter(readable), shares[readable], classes) if some else None,
         guessing=dict(sorted(guessing.items(), key=lambda item: -item[1])),
-        shortcut=_best_shortcut(opened, split) if asked.name == "entailment" else None,
+        shortcut=_best_shortcut(opened, split, asked.name),
         missing=[] if missing == "skip" else absent,
         skipped=absent if missing == "skip" else [],
         cut_off=[id_ for id_ in marks if cut[id_]],
@@ -161,14 +164,15 @@ def score(
     return result
 
 
-def _best_shortcut(dataset: Dataset, split: str) -> dict[str, Any] | None:
+def _best_shortcut(dataset: Dataset, split: str, task: str) -> dict[str, Any] | None:
     """From the dataset's own audit. On trios, the shortcut is judged by balanced accuracy."""
-    if "audit" not in current_reports(dataset.path, dataset.digest):
+    has_trios = TRIO.name in dataset.manifest.schema.names
+    is_probed = task == "entailment" or (has_trios and task in _AUDITED_ON_TRIOS)
+    if not (is_probed and "audit" in current_reports(dataset.path, dataset.digest)):
         return None
     try:
         found = read_report(dataset.path / "audit.json")["splits"][split]
-        has_trios = TRIO.name in dataset.manifest.schema.names
-        best = (found["tasks"]["balanced"] if has_trios else found)["best_shortcut"]
+        best = (found["tasks"][_AUDITED_ON_TRIOS[task]] if has_trios else found)["best_shortcut"]
         low, high = map(float, best["interval"])
         tiers = {tier: float(s[s["metric"]]) for tier, s in best.get("by_tier", {}).items()}
         figures = {"metric": "accuracy", "accuracy": float(best["accuracy"]), "by_tier": tiers}
