@@ -76,10 +76,8 @@ def train_command(as_json: bool, **settings: Any) -> None:
         f"Trained {checkpoint.settings['model']} for {history['steps']:,} steps in "
         f"{history['seconds']:,.0f} s, and kept epoch {history['kept_epoch']}."
     ]
-    if "validation_accuracy" in kept:
-        lines.append(f"Validation accuracy: {kept['validation_accuracy']:.1%}")
-    if "validation_balanced_accuracy" in kept:
-        lines.append(f"Balanced, where chance is 50%: {kept['validation_balanced_accuracy']:.1%}")
+    accuracies = (name for name in kept if name.endswith("accuracy"))
+    lines += [f"{name.replace('_', ' ').capitalize()}: {kept[name]:.1%}" for name in accuracies]
     if history["threshold"] is not None:
         lines.append(f"Threshold: {history['threshold']:.3f}")
     if coverage := history.get("coverage"):
@@ -134,7 +132,6 @@ def retrieve_command(as_json: bool, **settings: Any) -> None:
 @_profile_option
 @click.option("--out", metavar="DIR", help="For data, runs and results.  [default: runs/<profile>]")
 @_encoder_option
-@click.option("--vectors", metavar="FILE", help="For wordnet: also train from these vectors.")
 @click.option("--max-steps", type=int, metavar="N", help="Cut every run short, as a trial.")
 @json_option
 def reproduce_command(as_json: bool, **settings: Any) -> None:
@@ -163,12 +160,9 @@ def validate_command(floors: tuple[str, ...], as_json: bool, **settings: Any) ->
     control on shuffled labels stays at chance, and no score has moved too far from the one in
     --against. Repeat a command to resume it.
     """
-    least: dict[str, Any] = {}
-    for floor in floors:
-        name, equals, value = floor.partition("=")
-        if not equals:
-            raise UsageError(f"--floor {floor} names no model. Write it as --floor order=0.88.")
-        least[name.strip()] = value
+    if not all("=" in floor for floor in floors):
+        raise UsageError("Each --floor must name a model, as in --floor order=0.88.")
+    least = dict(floor.split("=", 1) for floor in floors)
     result = _public("validate")(floors=least, progress=True, **settings)
     emit(as_json, result.report, str(result))
     if not result.passed:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from logicgen.arguments import checks_arguments
 from logicgen.cli.common import format_table
 from logicgen.dataset.reader import Dataset
-from logicgen.errors import UsageError, unknown
+from logicgen.errors import UsageError
 from logicgen.files import StrPath
 from logicgen.metrics import GROUPS, accuracy_by, categories, score_rows
 from logicgen.rows.entailment import own_columns
@@ -19,7 +19,7 @@ from logicgen.settings import whole_number
 from logicgen.sources import DatasetSource, open_dataset
 
 from .catalog import MODELS, REFERENCES, require_torch
-from .data import atoms_of, read_rows
+from .data import CLAUSE_COLUMNS, atoms_of, read_rows
 from .models.truth_table import predict_reference
 from .options import MORE_SUPERVISION
 
@@ -58,14 +58,11 @@ def evaluate(
     progress: bool = False,
 ) -> Evaluation:
     """Score a checkpoint, or the `model` "exact" or "hashed", on some splits, by default all."""
-    if dataset is None or (checkpoint is None) == (model is None):
+    if dataset is None or not (model in REFERENCES if checkpoint is None else model is None):
         raise UsageError(
-            "Name a checkpoint and a dataset, or a dataset and --model exact or --model hashed."
+            "Name a checkpoint and a dataset, or a dataset and --model exact or --model hashed. "
+            "Any other model needs training: run `logicgen train`."
         )
-    if model in MODELS:
-        raise UsageError(f"{model} needs training. Run `logicgen train`, and name its checkpoint.")
-    if model is not None and model not in REFERENCES:
-        raise unknown("model", model, REFERENCES)
     if (model == "hashed") != (buckets is not None):
         raise UsageError("--model hashed and --buckets L go together. Pass both or neither.")
     opened = open_dataset(dataset)
@@ -76,23 +73,14 @@ def evaluate(
         return _evaluate_checkpoint(checkpoint, opened, names, threshold, progress)
     if threshold is not None:
         raise UsageError(f"The model {model} has no threshold. Leave out --threshold.")
-    _check_row_type(str(model), "entailment", opened)
-    if opened.manifest.language == "formulas":
+    if CLAUSE_COLUMNS[0] not in opened.manifest.schema.names:
         raise UsageError(
-            f"The model {model} makes truth tables of clauses, but {opened.path} has first-order "
-            "formulas. Run `logicgen train`, and name its checkpoint."
+            f"The model {model} makes truth tables of clauses, but {opened.path} has none. "
+            "Run `logicgen train`, and name its checkpoint."
         )
     count = None if buckets is None else whole_number(buckets, "--buckets", 1, 10**9)
     results = {name: _score_reference(opened, name, count, progress) for name in names}
     return Evaluation(str(model), opened.digest, results, [])
-
-
-def _check_row_type(model: str, row_type: str, dataset: Dataset) -> None:
-    if row_type != dataset.manifest.row_type:
-        raise UsageError(
-            f"The model {model} reads {row_type} rows, but {dataset.path} has "
-            f"{dataset.manifest.row_type} rows. Name another dataset."
-        )
 
 
 def _score_reference(
@@ -101,8 +89,6 @@ def _score_reference(
     table = read_rows(dataset, [name])
     answers, extra = predict_reference(table, buckets, progress)
     kept = np.flatnonzero([answer is not None for answer in answers])
-    if left_out := len(table) - len(kept):
-        _log.warning("Left out %d %s rows: their tables are too large.", left_out, name)
     return summarize(dataset, table, kept, np.array([answers[row] for row in kept])) | extra
 
 
@@ -114,7 +100,8 @@ def _evaluate_checkpoint(
 
     checkpoint = read_checkpoint(path)
     kind = checkpoint.settings["model"]
-    _check_row_type(kind, MODELS[kind].row_type, dataset)
+    if (row_type := dataset.manifest.row_type) != MODELS[kind].row_type:
+        raise UsageError(f"The model {kind} cannot read {row_type} rows. Name another dataset.")
     model = load_model(checkpoint, checkpoint.options(threshold=threshold))
     warnings, results = model.check_dataset(dataset), {}
     for name in names:

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
@@ -55,7 +54,6 @@ class Retrieval:
     """The order score of `premises`, or the lowest of any set if none was found."""
     threshold: float
     searched: int
-    left_out: int
 
     def __str__(self) -> str:
         lines = [f"{line}: {text}" for line, text in zip(self.lines, self.premises, strict=True)]
@@ -94,15 +92,10 @@ def retrieve(
         raise UsageError('The hypothesis is empty. Give a sentence, such as "Alice is tall."')
     hypothesis = " ".join(hypothesis.encode(errors="replace").decode().split())
     saved, lines = read_checkpoint(checkpoint), read_sentences(premises)
-    if saved.settings["model"] != "order":
+    if saved.settings["model"] != "order" or saved.settings.get("language") == "formulas":
         raise UsageError(
-            f"{checkpoint} holds the model {saved.settings['model']}, which does not embed each "
-            "premise alone. Train one with --model order."
-        )
-    if saved.settings.get("language") == "formulas":
-        raise UsageError(
-            f"{checkpoint} was trained on formulas. retrieve needs a model of clauses, whose order "
-            "scores stand for entailment by a few sentences. Train one on a dataset of clauses."
+            f"{checkpoint} is not an order model of clauses, which retrieve needs. "
+            "Train one with --model order, on a dataset of clauses."
         )
     model = load_model(saved, saved.options(threshold=threshold))
     assert isinstance(model, Order)
@@ -111,16 +104,9 @@ def retrieve(
     if words := [word for word in unknown if word not in saved.later_words]:
         named = ", ".join(map(repr, words[:5]))
         _log.warning("Warning: the model never saw %d of the words, such as %s.", len(words), named)
-    goal, fits = embed_sentences(model, [hypothesis])
-    if not len(fits):
-        raise UsageError("The hypothesis is too long for the encoder. Shorten it.")
+    goal = embed_sentences(model, [hypothesis])
     store = Path(f"{premises}.embeddings.safetensors" if embeddings is None else embeddings)
-    vectors, kept = _kept_embeddings(model, saved, sentences, store, progress)
-    if not len(kept):
-        raise UsageError(f"Every line of {premises} is too long. Write one sentence a line.")
-    if left_out := len(sentences) - len(kept):
-        _log.warning("Left out %d sentences: they are too long for the encoder.", left_out)
-    sentences = [sentences[index] for index in kept.tolist()]
+    vectors = _cached_embeddings(model, saved, sentences, store, progress)
     trained = Wording.from_json(*saved.wording) if saved.wording else None
     *clauses, claim = read_clauses([*sentences, hypothesis], trained, saved.atoms)
     terms = violations(vectors, goal)
@@ -135,36 +121,35 @@ def retrieve(
         refuted=refuted,
         score=terms[chosen].amin(0).sum().item() if chosen else lowest,
         threshold=model.threshold,
-        searched=len(kept),
-        left_out=left_out,
+        searched=len(sentences),
     )
 
 
-def embed_sentences(
-    model: Order, sentences: list[str], progress: bool = False
-) -> tuple[Tensor, Tensor]:
-    """The embeddings of the sentences that fit the encoder, and their positions."""
+@torch.no_grad()
+def embed_sentences(model: Order, sentences: list[str], progress: bool = False) -> Tensor:
     tokens = model.encoder.tokenize(sentences)
-    kept = np.flatnonzero(tokens.lengths <= model.encoder.most_tokens)
+    if tokens.lengths.max() > model.encoder.most_tokens:
+        start = sentences[tokens.lengths.argmax()][:60]
+        raise UsageError(f"{start!r}… is too long for the encoder. Write one sentence a line.")
     parts = []
-    with torch.no_grad(), progress_bar("Embedding", len(kept), shown=progress) as bar:
-        for start in range(0, len(kept), _EMBEDDED_AT_ONCE):
-            parts.append(model.embed(tokens, kept[start : start + _EMBEDDED_AT_ONCE]).cpu())
-            bar.update(len(parts[-1]))
-    return torch.cat(parts or [torch.zeros(0, 0)]), torch.tensor(kept)
+    with progress_bar("Embedding", len(sentences), shown=progress) as bar:
+        for numbers in torch.arange(len(sentences)).split(_EMBEDDED_AT_ONCE):
+            parts.append(model.embed(tokens, numbers.numpy()).cpu())
+            bar.update(len(numbers))
+    return torch.cat(parts)
 
 
-def _kept_embeddings(
+def _cached_embeddings(
     model: Order, saved: Checkpoint, sentences: list[str], store: Path, progress: bool
-) -> tuple[Tensor, Tensor]:
+) -> Tensor:
     content = [hash_file(saved.path / WEIGHTS), saved.settings["options"], sentences]
     key = hashlib.sha256(json.dumps(content).encode()).hexdigest()
-    metadata = {"logicgen_embeddings": "1", "key": key}
+    metadata = {"logicgen_embeddings": "2", "key": key}
     if store.exists():
         try:
             with safe_open(store, "pt") as file:
                 if file.metadata() == metadata:
-                    return file.get_tensor("vectors"), file.get_tensor("kept")
+                    return file.get_tensor("vectors")
                 is_ours = "logicgen_embeddings" in (file.metadata() or {})
         except (SafetensorError, OSError):
             is_ours = False
@@ -173,13 +158,13 @@ def _kept_embeddings(
                 f"{store} is not a whole file of embeddings. "
                 "Delete it, or name another with --embeddings."
             )
-    vectors, kept = embed_sentences(model, sentences, progress)
+    vectors = embed_sentences(model, sentences, progress)
     try:
         with replacing(store) as temporary:
-            save_file({"vectors": vectors, "kept": kept}, temporary, metadata)
+            save_file({"vectors": vectors}, temporary, metadata)
     except (OSError, SafetensorError):
         _log.warning("Cannot keep the embeddings in %s. Name a file with --embeddings.", store)
-    return vectors, kept
+    return vectors
 
 
 def search(

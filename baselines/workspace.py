@@ -24,8 +24,6 @@ class Workspace:
     """Cuts every run short, to try an experiment out."""
     encoder: str | None = None
     """The encoder to use in place of the profile's."""
-    vectors: Path | None = None
-    """Pretrained word vectors, for the experiment on WordNet."""
 
     def dataset(self, name: str, /, **settings: Any) -> Dataset:
         """The dataset that `logicgen.build` makes from these settings. It is built once."""

@@ -21,7 +21,6 @@ _SEPARATOR = "\ue000"
 _SINGLE = r"([^\pL\pN\pM_\s]|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}])"
 # New words are hashed to these embeddings, so that two of them seldom read as one.
 _SPARE_WORDS = 1024
-_SPLIT_AT_ONCE = 20_000
 _WORD = 32
 _CONTEXT = 32
 
@@ -62,14 +61,10 @@ class WordEncoder(Encoder):
     def tokenize(self, texts: Sequence[str], seconds: Sequence[str] | None = None) -> Tokens:
         if seconds is not None:
             texts = [f"{one} {_SEPARATOR} {two}" for one, two in zip(texts, seconds, strict=True)]
-        parts, lengths = [], [np.zeros(1, np.int64)]
-        for start in range(0, len(texts), _SPLIT_AT_ONCE):
-            words = split_words(texts[start : start + _SPLIT_AT_ONCE])
-            coded = words.flatten().dictionary_encode()
-            numbers = np.fromiter(map(self._number, coded.dictionary.to_pylist()), np.int32)
-            parts.append(numbers[coded.indices.to_numpy()])
-            lengths.append(pc.list_value_length(words).to_numpy())
-        ids, starts = np.concatenate(parts), np.concatenate(lengths).cumsum()
+        words = split_words(texts)
+        coded = words.flatten().dictionary_encode()
+        numbers = np.fromiter(map(self._number, coded.dictionary.to_pylist()), np.int32)
+        ids, starts = numbers[coded.indices.to_numpy()], words.offsets.to_numpy().astype(np.int64)
         segments = np.zeros(len(ids), np.int8)
         if seconds is not None:
             tails = pc.list_value_length(split_words(seconds)).to_numpy()

@@ -3,21 +3,16 @@
 Both profiles run them in full: a run takes seconds on a CPU.
 """
 
-import math
-import statistics
+import itertools
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from logicgen.dataset.card import as_table
-from logicgen.files import hash_file
 
 from ..data import read_rows
 from ..evaluation import predict_rows
-from ..models.relation import NN
-from ..options import ComparisonOptions
 from ..training.checkpoint import load_model
 from ..training.train import train
 from ..workspace import Workspace
@@ -37,78 +32,47 @@ PAPER_WORDNET = {
     0.33: {"ntn": "95.45", "nn": "95.30"},
     0.11: {"ntn": "90.90", "nn": "90.81"},
 }
-PAPER_WORDNET_WITH_GLOVE = {
-    1.0: {"ntn": "99.61", "nn": "99.73"},
-    0.33: {"ntn": "95.83", "nn": "95.96"},
-    0.11: {"ntn": "91.27", "nn": "91.11"},
-}
 _NATLOG_SPLITS = {"test": "provable", "test_unprovable": "unprovable", "train": "training"}
-_HEADER = ["ours", "without collapsed runs", "paper"]
 _LEGEND = (
     "Accuracy in percent, as mean ± standard error. A run has collapsed if it gives nearly every "
-    "training row the commonest label; the paper drops such runs."
+    "training row the commonest label. The paper drops such runs, and we keep and count them."
 )
 
 
 def reproduce_natlog(name: str, workspace: Workspace) -> dict[str, Any]:
-    results, cells = {}, []
+    results, rows = {}, [["", "ours", "paper"]]
     for model in MODELS:
         runs = [_run(workspace, model, seed, strategy="natlog", seed=seed) for seed in range(RUNS)]
-        results[model] = summary = summarize_runs(runs)
-        cells += [
-            [f"{model.upper()}, {words}", *_ours(summary, split), PAPER_NATLOG[model][split]]
+        results[model] = {"runs": runs}
+        rows += [
+            [f"{model.upper()}, {words}", mean_of(runs, split), PAPER_NATLOG[model][split]]
             for split, words in _NATLOG_SPLITS.items()
         ]
-    table = as_table([["", *_HEADER], *cells])
-    text = f"## Natural logic: {RUNS} worlds of 80 terms and 7 entities\n\n{_LEGEND}\n\n{table}"
-    return {"models": results, "text": text, "in_full": True}
+    title = f"## Natural logic: {RUNS} worlds of 80 terms and 7 entities"
+    return {"models": results, "text": f"{title}\n\n{_LEGEND}\n\n{as_table(rows)}", "in_full": True}
 
 
 def reproduce_wordnet(name: str, workspace: Workspace) -> dict[str, Any]:
-    if workspace.vectors:  # A bad file must not wait for the other runs to end.
-        first = workspace.dataset("wordnet", **_wordnet_settings(0, 1.0, "row"))
-        NN.create(ComparisonOptions(vectors=workspace.vectors), first)
-    sections = [
-        ("row", None, "The paper's split, by row", PAPER_WORDNET),
-        ("pair", None, "Split by pair, so that no test row has its mirror image in train", None),
-        ("row", workspace.vectors, "The paper's split, from vectors", PAPER_WORDNET_WITH_GLOVE),
-    ]
-    results: list[dict[str, Any]] = []
-    parts = [f"## WordNet: {RUNS} folds", _LEGEND]
-    for split_by, vectors, title, paper in sections:
-        cells = []
-        for fraction, model in ((f, model) for f in PAPER_WORDNET for model in MODELS):
-            ours = ["not run", "", ""]
-            if vectors or paper is not PAPER_WORDNET_WITH_GLOVE:
-                folds = [_wordnet_settings(fold, fraction, split_by) for fold in range(RUNS)]
-                runs = [_run(workspace, model, data["fold"], vectors, **data) for data in folds]
-                summary = summarize_runs(runs)
-                setting = {"model": model, "train_fraction": fraction, "split_by": split_by}
-                results.append(setting | {"vectors": bool(vectors)} | summary)
-                ours = [*_ours(summary, "test"), _ours(summary, "train")[0]]
-            theirs = paper[fraction][model] if paper else "none"
-            cells.append([f"{model.upper()}, {fraction:.0%}", *ours[:2], theirs, ours[2]])
-        parts += [f"### {title}", as_table([["training data", *_HEADER, "our training"], *cells])]
-    if coverage := results[-1]["runs"][0]["coverage"]:
-        ours_from = f"Ours cover {coverage['found']:,} of the {coverage['terms']:,} terms."
-    else:
-        ours_from = "To run these, pass --vectors FILE."
-    parts.append(f"The paper's vectors are GloVe's. {ours_from}")
-    return {"results": results, "text": "\n\n".join(parts), "in_full": True}
+    results, rows = [], [["training data", "ours", "paper", "ours, split by pair"]]
+    for fraction, model in itertools.product(PAPER_WORDNET, MODELS):
+        ours = {}
+        for split_by in ("row", "pair"):
+            setting = {"train_fraction": fraction, "split_by": split_by}
+            # The paper's terms include the slurs that a default build leaves out.
+            data = {"strategy": "wordnet", "include_offensive": True, **setting}
+            runs = [_run(workspace, model, fold, fold=fold, **data) for fold in range(RUNS)]
+            results.append({"model": model, **setting, "runs": runs})
+            ours[split_by] = mean_of(runs, "test")
+        paper = PAPER_WORDNET[fraction][model]
+        rows.append([f"{model.upper()}, {fraction:.0%}", ours["row"], paper, ours["pair"]])
+    note = "The paper splits by row, which leaves most test rows' mirror images in training."
+    text = f"## WordNet: {RUNS} folds\n\n{_LEGEND} {note}\n\n{as_table(rows)}"
+    return {"results": results, "text": text, "in_full": True}
 
 
-def _wordnet_settings(fold: int, fraction: float, split_by: str) -> dict[str, Any]:
-    """The paper's terms, which include the slurs that a default build leaves out."""
-    split = {"fold": fold, "train_fraction": fraction, "split_by": split_by}
-    return {"strategy": "wordnet", **split, "include_offensive": True}
-
-
-def _run(
-    workspace: Workspace, model: str, number: int, vectors: Path | None = None, /, **data: Any
-) -> dict[str, Any]:
+def _run(workspace: Workspace, model: str, number: int, /, **data: Any) -> dict[str, Any]:
     """Train with the seed `number`, and score every split."""
-    settings = ", ".join(f"{key} {value}" for key, value in data.items())
-    name = f"{model}, {settings}" + (f", vectors {hash_file(vectors)[:12]}" if vectors else "")
+    name = ", ".join([model, *(f"{key} {value}" for key, value in data.items())])
 
     def compute() -> dict[str, Any]:
         dataset = workspace.dataset(data["strategy"], **data)
@@ -119,7 +83,6 @@ def _run(
             progress=workspace.progress,
             max_steps=workspace.max_steps,
             seed=number,
-            vectors=vectors,
         )
         network = load_model(checkpoint)
         run: dict[str, Any] = {"digest": dataset.digest, "accuracy": {}}
@@ -130,7 +93,7 @@ def _run(
             run["accuracy"][split] = 100 * float((predictions == labels).mean())
             if split == "train":
                 run["collapsed"] = has_collapsed(labels, predictions)
-        return run | {"coverage": (checkpoint.history or {})["coverage"]}
+        return run
 
     return workspace.cached(name, compute)
 
@@ -139,28 +102,9 @@ def has_collapsed(labels: np.ndarray, predictions: np.ndarray) -> bool:
     return bool((predictions == np.bincount(labels).argmax()).mean() >= _COLLAPSED)
 
 
-def summarize_runs(runs: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """For each split, the mean and its standard error, with and without the collapsed runs."""
-    sound = [run for run in runs if not run["collapsed"]]
-    groups = {
-        name: {
-            split: _mean([run["accuracy"][split] for run in group]) for split in runs[0]["accuracy"]
-        }
-        for name, group in (("all", runs), ("without_collapsed", sound))
-    }
-    return groups | {"collapsed": len(runs) - len(sound), "runs": list(runs)}
-
-
-def _mean(values: Sequence[float]) -> dict[str, float | None]:
-    error = statistics.stdev(values) / math.sqrt(len(values)) if len(values) > 1 else None
-    return {"mean": statistics.fmean(values) if values else None, "standard_error": error}
-
-
-def _ours(summary: Mapping[str, Any], split: str) -> list[str]:
-    def shown(mean: float | None, standard_error: float | None) -> str:
-        error = "" if standard_error is None else f" ± {standard_error:.2f}"
-        return "none left" if mean is None else f"{mean:.2f}{error}"
-
-    dropped = summary["collapsed"]
-    sound = f"{shown(**summary['without_collapsed'][split])} ({dropped or 'none'} dropped)"
-    return [shown(**summary["all"][split]), sound]
+def mean_of(runs: Sequence[Mapping[str, Any]], split: str) -> str:
+    """The mean and its standard error, such as "77.00 ± 20.01 (1 collapsed)"."""
+    values = np.array([run["accuracy"][split] for run in runs])
+    text = f"{values.mean():.2f} ± {values.std(ddof=1) / len(values) ** 0.5:.2f}"
+    collapsed = sum(run["collapsed"] for run in runs)
+    return f"{text} ({collapsed} collapsed)" if collapsed else text

@@ -8,7 +8,7 @@ from typing import Any
 from logicgen.arguments import checks_arguments
 from logicgen.errors import UsageError, unknown
 from logicgen.files import StrPath, write_atomically
-from logicgen.settings import parse_value, whole_number
+from logicgen.settings import whole_number
 from logicgen.targets import refuse_unrelated
 from logicgen.version import VERSION
 
@@ -38,7 +38,6 @@ def reproduce(
     profile: str | None = None,
     out: StrPath | None = None,
     encoder: str | None = None,
-    vectors: StrPath | None = None,
     max_steps: int | None = None,
     progress: bool = False,
 ) -> Reproduction:
@@ -50,24 +49,19 @@ def reproduce(
         raise unknown("experiment", experiment, EXPERIMENTS)
     profile = choose_profile(profile)
     steps = None if max_steps is None else whole_number(max_steps, "--max-steps", 1)
-    folder = Path("runs", profile) if out is None else parse_value(Path, out, "--out")
-    if vectors is not None and experiment != "wordnet":
-        raise UsageError("Only the wordnet experiment starts from vectors. Leave out --vectors.")
+    folder = Path("runs", profile) if out is None else Path(out)
     if encoder is not None and experiment in ("natlog", "wordnet"):
         raise UsageError("The models nn and ntn have no encoder. Leave out --encoder.")
-    start = None if vectors is None else parse_value(Path, vectors, "--vectors")
     name = f"{experiment}-trial" if steps else experiment
     _check_targets(folder, name)
-    workspace = Workspace(folder, profile, progress, steps, encoder, start)
+    workspace = Workspace(folder, profile, progress, steps, encoder)
     result = resolve(EXPERIMENTS[experiment])(experiment, workspace)
     machine = hardware()
     notes = [f"Profile: {profile}, on {describe_hardware(machine)}."]
     if profile == "quick" and not result.get("in_full"):
         notes.append("The quick profile is a smaller run than the paper's, and no replication.")
     if steps:
-        notes.append(
-            f"Every run was cut to {steps:,} step{'s' * (steps > 1)}: this is only a trial."
-        )
+        notes.append(f"This is only a trial, with --max-steps {steps}.")
     text = f"{result['text'].rstrip()}\n\n{' '.join(notes)}\n"
     settings = {"profile": profile, "encoder": encoder, "max_steps": steps, "hardware": machine}
     head = {"format_version": FORMAT_VERSION, "logicgen_version": VERSION, "experiment": experiment}

@@ -166,14 +166,10 @@ class NN(Model):
     def check_dataset(self, dataset: Dataset) -> list[str]:
         if dataset.digest == self.layout.digest:
             return []
-        fix = f"Name the dataset whose digest starts with {self.layout.digest[:12]}, or train anew."
-        if dataset.manifest.labels != self.layout.labels:
-            labels = ", ".join(self.layout.labels)
-            raise UsageError(f"The model's labels are {labels}; {dataset.path} has others. {fix}")
-        if self.layout.relates_sets:
+        if self.layout.relates_sets or dataset.manifest.labels != self.layout.labels:
             raise UsageError(
-                f"{dataset.path} is not the world that the model learned, so its terms name other "
-                f"sets. {fix}"
+                f"{dataset.path} is not the world that the model learned, so its terms mean other "
+                f"things. Name the dataset whose digest starts with {self.layout.digest[:12]}."
             )
         return [
             f"{dataset.path} is not the dataset that the model was made for. If it is another "

@@ -19,7 +19,7 @@ from safetensors.torch import load_file, save_file
 from logicgen.dataset.versioned_json import read_stored
 from logicgen.errors import UsageError, unknown
 from logicgen.files import StrPath, replacing, write_atomically
-from logicgen.settings import option_types, options_to_json, parse_options
+from logicgen.settings import options_to_json, parse_options
 
 from ..catalog import MODELS, resolve
 from ..models.base import Model
@@ -79,11 +79,8 @@ class Checkpoint:
     def options(self, *, threshold: float | None = None) -> Any:
         """The model's options, with another threshold if one is given."""
         name, stored = self.settings["model"], self.settings["options"]
-        if threshold is not None:
-            if "threshold" not in option_types(MODELS[name].options):
-                raise UsageError(f"The model {name} has no threshold. Leave out --threshold.")
-            stored = stored | {"threshold": threshold}
-        return parse_options(MODELS[name].options, stored)
+        given = {} if threshold is None else {"threshold": threshold}
+        return parse_options(MODELS[name].options, stored | given)
 
     def write(self) -> None:
         record = {"format_version": FORMAT_VERSION} | asdict(self)
@@ -123,7 +120,7 @@ def save_model(model: Model, checkpoint: Checkpoint) -> None:
     """End the run: write the model, then the record that says it is whole."""
     (checkpoint.path / ASSETS).mkdir(exist_ok=True)
     model.save_assets(checkpoint.path / ASSETS)
-    with replacing(checkpoint.path / WEIGHTS) as temporary:
+    with replacing(checkpoint.path / WEIGHTS, sweep=True) as temporary:
         save_file(weights_of(model), temporary)
     checkpoint.write()
     (checkpoint.path / STATE).unlink(missing_ok=True)
@@ -141,9 +138,6 @@ def claim(path: Path, settings: Settings, *, overwrite: bool) -> Iterator[Checkp
     except filelock.Timeout:
         raise UsageError(f"Another run is writing {path}. Wait, or choose another --out.") from None
     try:
-        for name in (STATE, WEIGHTS):  # What a kill in the middle of a save left.
-            for temporary in path.glob(f".{Path(name).stem}.*.tmp.safetensors"):
-                temporary.unlink()
         if (path / RECORD).exists():
             earlier = read_checkpoint(path, finished=False)
             has_work = earlier.history is not None or (path / STATE).exists()

@@ -17,6 +17,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
+from logicgen.decoding import decode
 from logicgen.errors import LogicgenError
 from logicgen.files import replacing
 from logicgen.progress import progress_bar
@@ -41,7 +42,6 @@ class History:
     kept_epoch: int = 0
     """The epoch, from 1, whose weights the model ends with."""
     seconds: float = 0.0
-    cpu_seconds: float = 0.0
     running_loss: float = 0.0
 
 
@@ -139,7 +139,7 @@ def fit(
     if run.best:
         model.load_state_dict(run.best)
     model.eval()
-    run.count_time()
+    history.seconds = time.monotonic() - run.started
     return history
 
 
@@ -188,7 +188,7 @@ class _Run:
         torch.manual_seed(schedule.seed)
         if state and state.exists():
             self._load(state)
-        self.clocks = time.monotonic(), time.process_time()
+        self.started = time.monotonic() - self.history.seconds
         self.next_save = time.monotonic() + every
 
     def step(self, train: Examples, rows: Tensor, rate: float) -> None:
@@ -234,15 +234,10 @@ class _Run:
     def has_patience(self) -> bool:
         return not 0 < self.schedule.patience <= len(self.history.epochs) - self.history.kept_epoch
 
-    def count_time(self) -> None:
-        before, self.clocks = self.clocks, (time.monotonic(), time.process_time())
-        self.history.seconds += self.clocks[0] - before[0]
-        self.history.cpu_seconds += self.clocks[1] - before[1]
-
     def save_if_due(self) -> None:
-        if self.state is None or time.monotonic() < self.next_save:
+        if self.state is None or (before := time.monotonic()) < self.next_save:
             return
-        self.count_time()
+        self.history.seconds = before - self.started
         groups = {"model": weights_of(self.model), "best": self.best}
         groups["random"] = {"cpu": torch.get_rng_state()}
         if self.device.type == "cuda":
@@ -253,17 +248,17 @@ class _Run:
             for group, members in groups.items()
             for name, tensor in members.items()
         }
-        with replacing(self.state) as temporary:
+        with replacing(self.state, sweep=True) as temporary:
             save_file(tensors, temporary, {"history": json.dumps(asdict(self.history))})
         # A model that takes over a second to save is saved that much less often.
         now = time.monotonic()
-        self.next_save = now + self.every * max(1, now - self.clocks[0])
+        self.next_save = now + self.every * max(1, now - before)
 
     def _load(self, path: Path) -> None:
         groups: dict[str, dict[str, Tensor]] = {}
         try:
             with safe_open(path, "pt") as saved:
-                self.history = History(**json.loads(saved.metadata()["history"]))
+                self.history = decode(History, json.loads(saved.metadata()["history"]))
                 for key in saved.keys():  # noqa: SIM118 (not a dictionary)
                     group, name = key.split("/", 1)
                     groups.setdefault(group, {})[name] = saved.get_tensor(key).clone()

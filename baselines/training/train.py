@@ -15,7 +15,7 @@ from logicgen.dataset.reader import Dataset
 from logicgen.errors import UsageError, unknown
 from logicgen.files import StrPath, hash_file
 from logicgen.rows.entailment import LABELS, TRIO
-from logicgen.settings import flag, options_to_json, parse_options, parse_value, size, whole_number
+from logicgen.settings import flag, options_to_json, parse_options, size, whole_number
 from logicgen.sources import DatasetSource, open_dataset
 from logicgen.targets import require_utf8
 
@@ -66,7 +66,7 @@ def train(
     """
     opened = open_dataset(dataset)
     request = make_request(opened, model, settings, init)
-    folder = Path("runs", request.model) if out is None else parse_value(Path, out, "--out")
+    folder = Path("runs", request.model) if out is None else Path(out)
     require_utf8(folder)
     if request.init and folder.resolve() == request.init.path.resolve():
         raise UsageError(f"--init and --out both name {folder}. Choose another --out.")
@@ -121,12 +121,8 @@ def make_request(
     row_type = dataset.manifest.row_type
     suitable = [name for name, entry in MODELS.items() if entry.row_type == row_type]
     name = model or (earlier.settings["model"] if earlier else suitable[0])
-    if name not in MODELS:
-        raise unknown("model", name, suitable)
     if name not in suitable:
-        raise UsageError(
-            f"The model {name} cannot read {row_type} rows. Choose from: {', '.join(suitable)}."
-        )
+        raise unknown(f"model for {row_type} rows", name, suitable)
     given = {key: value for key, value in settings.items() if value is not None}
     max_rows = size(given.pop("max_rows"), "--max-rows") if "max_rows" in given else None
     max_tokens = given.pop("max_tokens", None)
@@ -157,15 +153,11 @@ def _learns_truth_values(options: Any) -> bool:
 
 def _check_combination(options: Any, given: dict[str, Any], dataset: Dataset) -> None:
     is_sigmoid = getattr(options, "head", None) == "sigmoid"
-    if _learns_truth_values(options) and dataset.manifest.language == "formulas":
+    has_clauses = dataset.manifest.language == "clauses"
+    if _learns_truth_values(options) and not (has_clauses and is_sigmoid):
         raise UsageError(
-            f"--objective truth-table needs clauses, but {dataset.path} has first-order formulas. "
-            "Leave out --objective."
-        )
-    if _learns_truth_values(options) and not is_sigmoid:
-        raise UsageError(
-            "--objective truth-table needs the sigmoid head. Leave out --head, and give --init "
-            "only a model that has that head."
+            "--objective truth-table needs clauses, not formulas, and it needs the sigmoid head. "
+            "Leave out --objective or --head, or give --init a model that has that head."
         )
     if is_sigmoid and (stray := {"layers", "width"} & given.keys()):
         raise UsageError(f"The sigmoid head has no layers. Leave out {flag(min(stray))}.")
@@ -180,10 +172,7 @@ def _check_combination(options: Any, given: dict[str, Any], dataset: Dataset) ->
 
 def _inherit(earlier: Checkpoint, name: str, given: dict[str, Any]) -> Any:
     if earlier.settings["model"] != name:
-        raise UsageError(
-            f"{earlier.path} holds the model {earlier.settings['model']}, not {name}. "
-            "Leave out --model."
-        )
+        raise UsageError(f"With --init, --model comes from {earlier.path}. Leave it out.")
     options = earlier.options()
     if _learns_truth_values(options):
         options = replace(options, objective="margin")

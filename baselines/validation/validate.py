@@ -15,6 +15,7 @@ from logicgen.cli.common import format_table
 from logicgen.dataset.card import save_report
 from logicgen.dataset.reader import Dataset
 from logicgen.dataset.reports import make_report, report_path
+from logicgen.decoding import decode
 from logicgen.errors import UsageError, unknown
 from logicgen.files import StrPath
 from logicgen.settings import parse_value
@@ -79,8 +80,7 @@ def validate(
                 f"{opened.path} has no {pool} split, and validation needs one. "
                 f"Build it with --{pool} 10k, or run `logicgen verify` alone."
             )
-    if not isinstance(floors, Mapping | None):
-        raise UsageError(f'floors is {floors!r}. Give each model\'s, as in {{"order": 0.88}}.')
+    floors = decode(Mapping[str, Any], floors or {}, "floors")
     report_path("validation", opened, out)
     given = {"encoder": encoder and str(encoder), "batch_size": batch_size}
     flags = {name: value for name, value in given.items() if value is not None}
@@ -102,7 +102,7 @@ def validate(
         "pretrained": None,
     }
     if verification.ok:
-        plan = _make_plan(opened, profile, flags | request.schedule, floors or {})
+        plan = _make_plan(opened, profile, flags | request.schedule, floors)
         earlier = None if against is None else read_earlier(Path(against), profile, plan.runs)
         test = read_rows(opened, [body["split"]], limit=_MOST_TEST_ROWS)
         with saved_work(opened, [profile, flags, body["hardware"]["torch"]]) as folder:

@@ -26,7 +26,7 @@ def test_table_1_sets_ours_beside_the_papers_and_says_that_it_is_quick(cli, out)
     assert [row["name"] for row in report["rows"]] == list(paper_results.TABLE_1)
     ours = report["rows"][3]["ours"]
     assert f"| Order embeddings (1L, d=1000) | {ours[0]:.1f} (92.8) | {ours[1]:.1f} (94.8)" in text
-    assert "Profile: quick" in text and "cut to 1 step" in text
+    assert "Profile: quick" in text and "only a trial, with --max-steps 1" in text
 
 
 def test_an_experiment_goes_on_from_where_it_stopped(out, monkeypatch):

@@ -38,7 +38,7 @@ def folder(shallow, tmp_path):
 @pytest.mark.parametrize("model", ["order", "joint-premise-order", "bi-encoder", "joint"])
 def test_each_text_model_reads_every_row(model, shallow, cli):
     shown = cli("train", shallow.path, "--model", model, "--encoder", "compact", "--epochs", 1)
-    assert "Balanced, where chance is 50%" in shown.stdout and "left out" not in shown.stdout
+    assert "Validation balanced accuracy" in shown.stdout and "left out" not in shown.stdout
     result = evaluate(f"runs/{model}", shallow, splits="test")
     test = result.splits["test"]
     assert (test["rows"], test["trios"]["trios"]) == (45, 15) and test["unseen_atoms"]
@@ -54,11 +54,11 @@ def test_the_atoms_of_formulas_are_their_predicates(small_trios):
 
 def test_what_needs_clauses_says_so(shallow, tmp_path):
     for settings in ({"model": "exact"}, {"model": "hashed", "buckets": 8}):
-        with pytest.raises(UsageError, match=r"clauses, but .* has first-order formulas"):
+        with pytest.raises(UsageError, match=r"clauses, but .* has none"):
             evaluate(dataset=shallow, **settings)
     checkpoint = train(shallow, encoder="compact", epochs=1, out=tmp_path / "run")
     (tmp_path / "facts.txt").write_text("Mei is tall.")
-    with pytest.raises(UsageError, match="trained on formulas"):
+    with pytest.raises(UsageError, match="not an order model of clauses"):
         retrieve(checkpoint, "Mei is tall.", premises=tmp_path / "facts.txt")
 
 

@@ -163,7 +163,7 @@ def test_the_compact_encoder_tells_new_words_apart(small_sat):
     model = untrained(small_sat, "order", encoder="compact")
     sentences = ["Alice is zany.", "Alice is woolly.", "ALICE  is zany."]
     assert model.encoder.unknown_words(sentences) == ["woolly", "zany"]
-    zany, woolly, shouted = embed_sentences(model, sentences)[0]
+    zany, woolly, shouted = embed_sentences(model, sentences)
     assert torch.allclose(zany, shouted, atol=1e-6)
     assert not torch.allclose(zany, woolly, atol=1e-2)
 

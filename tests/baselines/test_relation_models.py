@@ -89,7 +89,7 @@ def test_a_model_refuses_another_world_and_other_labels(world, nouns, tmp_path):
     other = logicgen.build(strategy="natlog", terms=30, entities=3, seed=1, out=tmp_path / "other")
     with pytest.raises(UsageError, match="not the world that the model learned"):
         baselines.evaluate(run, other)
-    with pytest.raises(UsageError, match="labels are equivalence"):
+    with pytest.raises(UsageError, match="not the world that the model learned"):
         baselines.evaluate(run, nouns)
 
 
@@ -134,16 +134,13 @@ def test_the_floors_follow_the_settings(world, tmp_path):
     assert floor(terms=20) is None
 
 
-def test_means_are_given_with_and_without_the_collapsed_runs():
+def test_a_mean_says_how_many_of_its_runs_collapsed():
     labels = np.array([0, 1, 1, 2] * 50)
     assert bowman.has_collapsed(labels, np.ones(200))
     assert not bowman.has_collapsed(labels, labels)
     runs = [{"accuracy": {"test": x}, "collapsed": x < 50} for x in (96, 37, 98)]
-    summary = bowman.summarize_runs(runs)
-    assert summary["all"]["test"]["mean"] == pytest.approx(77)
-    assert summary["without_collapsed"]["test"] == pytest.approx({"mean": 97, "standard_error": 1})
-    assert summary["collapsed"] == 1
-    assert bowman.summarize_runs(runs[1:2])["without_collapsed"]["test"]["mean"] is None
+    assert bowman.mean_of(runs, "test") == "77.00 ± 20.01 (1 collapsed)"
+    assert bowman.mean_of(runs[::2], "test") == "97.00 ± 1.00"
 
 
 def test_reproduce_natlog_sets_the_mean_of_several_worlds_beside_the_papers(cli, monkeypatch):
@@ -157,23 +154,18 @@ def test_reproduce_natlog_sets_the_mean_of_several_worlds_beside_the_papers(cli,
     assert line.endswith("| 98.1 ± 0.67 |")
 
 
-def test_reproduce_wordnet_reports_both_splits_and_runs_vectors_only_if_given(
-    nouns, vectors, cli, monkeypatch
+def test_reproduce_wordnet_asks_for_the_papers_rows_and_reports_both_splits(
+    nouns, cli, monkeypatch
 ):
-    monkeypatch.setattr(bowman, "RUNS", 1)
-    words = ("reproduce", "wordnet", "--max-steps", 1, "--json")
-    report = json.loads(cli(*words).stdout)
-    assert [each["split_by"] for each in report["results"]] == ["row"] * 6 + ["pair"] * 6
-    assert report["text"].count("not run") == 6
+    monkeypatch.setattr(bowman, "RUNS", 2)
+    report = json.loads(cli("reproduce", "wordnet", "--max-steps", 1, "--json").stdout)
+    assert [each["split_by"] for each in report["results"]] == ["row", "pair"] * 6
     papers = logicgen.build("wordnet", split_by="row", include_offensive=True, out="papers")
     assert report["results"][0]["runs"][0]["digest"] == papers.digest != nouns.digest
     recipes = [
         logicgen.open_dataset(data).manifest.recipe for data in Path().glob("runs/*/data/*/")
     ]
-    assert [recipe["include_offensive"] for recipe in recipes] == [True] * 6
-    text = json.loads(cli(*words, "--vectors", vectors).stdout)["text"]
-    assert "not run" not in text
-    assert "cover 2 of" in text
+    assert [recipe["include_offensive"] for recipe in recipes] == [True] * 12
 
 
 @pytest.mark.slow

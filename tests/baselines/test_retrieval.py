@@ -135,6 +135,9 @@ def test_wrong_input_names_the_fix_and_costs_no_file(checkpoint, small_sat, prem
     joint = train(small_sat, model="joint", encoder="compact", max_steps=1, out=tmp_path / "joint")
     with pytest.raises(UsageError, match="--model order"):
         retrieve(joint, "Alice is tall.", premises=premises)
+    premises.write_text("Alice is busy. " * 2000)
+    with pytest.raises(UsageError, match="too long for the encoder"):
+        retrieve(checkpoint, "Alice is tall.", premises=premises)
     premises.write_text("\n \n")
     with pytest.raises(UsageError, match="no sentences"):
         retrieve(checkpoint, "Alice is tall.", premises=premises)

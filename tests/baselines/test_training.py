@@ -173,7 +173,7 @@ def test_a_damaged_checkpoint_gets_a_message(small_sat, tmp_path, file, content,
     ("flags", "message"),
     [
         ("--model ordr", "Did you mean 'order'"),
-        ("--model ntn", "cannot read entailment rows"),
+        ("--model ntn", "model for entailment rows"),
         ("--model joint --layers 1", "option of the model joint '--layers'"),
         ("--model bi-encoder --tied", "option of the model bi-encoder '--tied'"),
         ("--layers 3", "at most 2"),

@@ -99,12 +99,9 @@ def describe_setup(workspace: Workspace, encoders: Sequence[str]) -> str:
     if workspace.max_steps:
         setup += " The data is cut down to suit the number of steps."
     elif workspace.profile == "quick":
-        setup += f" {QUICK_SIZES['test']:,} rows in each test set."
-        for compact in sorted(set(encoders) & set(COMPACTS)):
-            setup += (
-                f" The {compact} encoder is max-pooled, and trained from scratch on "
-                f"{QUICK_SHARE:.0%} of the paper's rows for one epoch."
-            )
-        if set(encoders) - set(COMPACTS):
-            setup += f" A pretrained one sees {QUICK_PRETRAINED['max_rows']:,} rows, once."
+        setup += (
+            f" A compact encoder is max-pooled, and trains once on {QUICK_SHARE:.0%} of the "
+            f"paper's rows. A pretrained one trains once on {QUICK_PRETRAINED['max_rows']:,} rows. "
+            f"Each test set has {QUICK_SIZES['test']:,} rows."
+        )
     return setup
