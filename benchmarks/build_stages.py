@@ -18,10 +18,10 @@ from logicgen.pipeline import candidates, languages, materialize, select, write
 
 STAGES: dict[str, tuple[object, str]] = {
     "draw (both passes)": (candidates.CandidateSource, "draw"),
-    "hash problems (both passes)": (languages, "keys_of"),
+    "hash problems (both passes)": (languages.ClauseLanguage, "keys"),
     "decide": (languages.ClauseLanguage, "decide"),
     "certify": (languages.ClauseLanguage, "certify"),
-    "verbalize": (languages.ClauseLanguage, "statements"),
+    "verbalize": (languages.ClauseLanguage, "state"),
     "check a sample with python-sat": (materialize, "_spot_check"),
     "hash columns": (shards, "hash_columns"),
     "write Parquet": (shards, "write_parquet"),
@@ -39,7 +39,8 @@ def clock(owner: object, name: str, seconds: Counter[str], account: str) -> None
         seconds[account] += time.perf_counter() - start  # type: ignore[assignment]
         return result
 
-    setattr(owner, name, timed)
+    is_static = isinstance(vars(owner)[name], staticmethod)
+    setattr(owner, name, staticmethod(timed) if is_static else timed)
 
 
 def main(folder: Path, rows: int) -> None:
