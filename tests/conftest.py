@@ -1,5 +1,6 @@
 """Fixtures and settings that all tests share."""
 
+import gc
 import hashlib
 import os
 import shutil
@@ -19,6 +20,9 @@ from logicgen.strategies import registry
 # `datasets` reports even the loading of a local folder, unless this is set before its import.
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+# As in the command line. At its usual rate, the collector goes over the imports again and again.
+gc.set_threshold(100_000)
 
 settings.register_profile(
     "seeded",

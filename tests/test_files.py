@@ -13,9 +13,7 @@ TEXT = "café “crème”\nnaïve\n"
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding, newline):
     (tmp_path / "f").write_bytes(TEXT.replace("\n", newline).encode(encoding))
     assert read_text(tmp_path / "f") == TEXT

@@ -78,6 +78,15 @@ def test_only_strategies_and_the_papers_experiments_spell_a_strategys_name():
     assert spelt == []
 
 
+def test_nothing_outside_the_strategies_imports_one_of_them():
+    strategy = re.compile(
+        r"logicgen\.strategies\.(sat|horn|patterns|threshold|rules|natlog|wordnet)"
+    )
+    for file in (*PACKAGE.rglob("*.py"), *PACKAGE.parent.glob("baselines/**/*.py")):
+        if "strategies" not in file.parts:
+            assert not any(map(strategy.match, imported_modules(file))), file
+
+
 def test_help_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "logicgen", "--help"]
     run = subprocess.run(command, capture_output=True, text=True, check=True)
@@ -98,17 +107,13 @@ def test_the_checker_shares_no_code_with_the_producer():
     for file in PACKAGE.glob("rows/formula_*.py"):
         ours = [name for name in imported_modules(file) if name.startswith(("logicgen.", "numba"))]
         assert [name for name in ours if not name.startswith("logicgen.rows.")] == [], file
-    for file in (*PACKAGE.glob("rows/quick/*.py"), *PACKAGE.glob("strategies/*/quick_checks.py")):
-        allowed = re.compile(
-            r"logicgen\.(jit|settings|rows|wording\.frames|strategies\.\w+\.checks)\."
-        )
-        ours = [name for name in imported_modules(file) if name.startswith("logicgen.")]
-        assert [name for name in ours if not allowed.match(name)] == [], file
     checkers = list(PACKAGE.glob("strategies/*/checks.py"))
     families = {file.parent for file in PACKAGE.glob("strategies/*/__init__.py")}
     assert {file.parent for file in checkers} == families
-    for file in checkers:
-        own = rf"strategies\.{file.parent.name}\.(columns|database)"
-        allowed = re.compile(rf"logicgen\.(errors|rows|wording\.frames|{own})\.")
+    helpers = [*PACKAGE.glob("strategies/*/*_checks.py"), PACKAGE / "strategies/rules/chaining.py"]
+    shared = r"errors|jit|settings|rows|wording\.frames"
+    own = r"strategies\.\w+\.(\w+_checks|chaining|database|steps\.KINDS)"
+    allowed = re.compile(rf"logicgen\.({shared}|{own})\b")
+    for file in (*PACKAGE.glob("rows/quick/*.py"), *checkers, *helpers):
         ours = [name for name in imported_modules(file) if name.startswith("logicgen.")]
         assert [name for name in ours if not allowed.match(name)] == [], file

@@ -16,12 +16,12 @@ from logicgen.cli.main import main
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"(?:^`([\w./-]+)`:\n\n)?^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-SMALL = ["--train", "42", "--validation", "42", "--test", "42", "--workers", "1"]
+SMALL = ["--train", "42", "--test", "42", "--workers", "1"]
 # These train a model, take long, or need the Hub or another tool's output. Other tests run them,
 # and here their flags must parse.
 ONLY_PARSED = re.compile(
     r"logicgen (train|evaluate|validate|retrieve|reproduce|push|audit data/)|@v\d|results/"
-    r"|--strategy (natlog|wordnet|chain)|pip "
+    r"|--strategy (natlog|wordnet)"
 )
 OTHER_TOOLS = re.compile(r"^(from|import) (trl|inspect_ai|reasoning_gym)\b", re.MULTILINE)
 
@@ -37,7 +37,7 @@ def run_command(cli, line, words):
         command = main.get_command(click.Context(main), words[0])
         command.make_context(words[0], words[1:])
     elif words[0] == "build" and "--from-manifest" not in words:
-        cli(*words, *SMALL)
+        cli(*words, *SMALL, *([] if ".toml" in line else ["--validation", "42"]))
     else:
         cli(*words)
 
