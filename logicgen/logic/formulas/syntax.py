@@ -11,6 +11,8 @@ from .tree import (
     ALL,
     AND,
     ATOM,
+    EQUALS,
+    FALSE,
     IF,
     IFF,
     INDIVIDUAL,
@@ -18,15 +20,19 @@ from .tree import (
     OR,
     QUANTIFIERS,
     SOME,
+    TRUE,
     XOR,
     Formula,
+    counting,
+    equal,
     joined,
     negated,
     shape_of,
+    subformulas,
     with_usual_variables,
 )
 
-_TOKEN = re.compile(r"\w+|<->|->|\S")
+_TOKEN = re.compile(r"∃[≥≤=][0-9]{1,9}|\w+|<->|->|\S")
 _NAME = re.compile(r"\w+")
 # ">" is the implication of Evans et al. (2018).
 _SPELLINGS = {"~": NOT, "&": AND, "|": OR, "^": XOR, "->": IF, ">": IF, "<->": IFF}
@@ -35,7 +41,6 @@ _LOOSEST_FIRST = (IFF, IF, XOR, OR, AND)
 _END, _MORE_TERMS = "the end", '"," or ")"'
 _SHOWN = 40
 _HINTS = {
-    ("=", ""): "There is no equality. Write implication as → or ->.",
     (".", "a formula"): "Give a quantifier its scope with parentheses, as in ∀x (p(x) → q(x)).",
     (".", _MORE_TERMS): "A name is letters, digits and _.",
     ("(", _MORE_TERMS): "An argument is a variable or an individual: there are no functions.",
@@ -72,13 +77,20 @@ class _Reader:
             raise _too_deep()
         if self._take(NOT):
             return negated(self._operand(depth + 1))
-        for quantifier in filter(self._take, QUANTIFIERS):
+        if self._take("⊤") or self._take("⊥"):
+            return TRUE if self._tokens[self._at - 1] == "⊤" else FALSE
+        if (quantifier := self._tokens[self._at]).startswith(QUANTIFIERS):
+            self._at += 1
             return Formula(quantifier, self._name("a variable"), (), (self._operand(depth + 1),))
         if self._take("("):
             formula = self._formula(0, depth + 1)
             self._expect(")", 'a connective or ")"')
             return formula
         predicate, terms = self._name("a formula"), []
+        if self._take("="):
+            return equal(predicate, self._name("an argument"))
+        if self._take("≠"):
+            return negated(equal(predicate, self._name("an argument")))
         if self._take("("):
             terms.append(self._name("an argument"))
             while self._take(","):
@@ -163,6 +175,9 @@ def check_problem(formulas: Sequence[Formula], places: Sequence[str]) -> list[Fo
                     f"{there.lower()} gives it {other}. A predicate has one arity: rename one."
                 )
         _check_fragment(formula, place)
+        for part in subformulas(formula):
+            if part.name == EQUALS or counting(part) or part in (TRUE, FALSE):
+                raise UsageError(f"{place} has {part}, which logicgen cannot decide.")
     _check_fragment(negated(formulas[-1]), f"{places[-1]}, which must also be denied,")
     return [with_usual_variables(formula, individuals) for formula in formulas]
 

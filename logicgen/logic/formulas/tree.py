@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 ATOM, NOT, AND, OR, XOR, IF, IFF, ALL, SOME = "", "¬", "∧", "∨", "⊕", "→", "↔", "∀", "∃"
 QUANTIFIERS = (ALL, SOME)
+AT_LEAST, AT_MOST, EXACTLY = "∃≥", "∃≤", "∃="
+"""A counting quantifier's operator is one of these and then its number, as in "∃≥2"."""
+EQUALS = "="
+"""The predicate of `a = b`. It is part of the logic, so it is never a symbol or a slot."""
 INDIVIDUAL = -1
 """Stands for an individual where a predicate has its number of arguments."""
 
@@ -18,22 +22,48 @@ class Formula(NamedTuple):
     parts: tuple["Formula", ...] = ()
 
     def __str__(self) -> str:
+        if self.name == EQUALS:
+            return " = ".join(self.terms)
         if self.operator == ATOM:
             return f"{self.name}({', '.join(self.terms)})" if self.terms else self.name
+        if not self.parts:
+            return "⊤" if self.operator == AND else "⊥"
+        if self.operator == NOT and self.parts[0].name == EQUALS:
+            return " ≠ ".join(self.parts[0].terms)
         bare = (AND, OR, XOR) if self.operator in (IF, IFF) else ()
         parts = [
             f"({part})" if len(part.parts) > 1 and part.operator not in bare else str(part)
             for part in self.parts
         ]
-        if self.operator in QUANTIFIERS:
-            return f"{self.operator}{self.name} {parts[0]}"
+        if is_quantified(self):
+            space = " " if counting(self) else ""
+            return f"{self.operator}{space}{self.name} {parts[0]}"
         return NOT + parts[0] if self.operator == NOT else f" {self.operator} ".join(parts)
+
+
+TRUE, FALSE = Formula(AND), Formula(OR)
 
 
 class Symbol(NamedTuple):
     name: str
     arity: int
     """Or INDIVIDUAL."""
+
+
+def is_quantified(formula: Formula) -> bool:
+    """Whether the formula starts with ∀, ∃ or a counting quantifier, and so binds its `name`."""
+    return formula.operator.startswith(QUANTIFIERS)
+
+
+def counting(formula: Formula) -> tuple[str, int] | None:
+    """The kind and the number of a counting quantifier: (AT_LEAST, 2) for ∃≥2 x p(x)."""
+    operator = formula.operator
+    return (operator[:2], int(operator[2:])) if len(operator) > 2 else None
+
+
+def equal(left: str, right: str) -> Formula:
+    """The atom which says that two names or variables denote one individual."""
+    return Formula(ATOM, EQUALS, (left, right))
 
 
 def negated(formula: Formula) -> Formula:
@@ -68,10 +98,10 @@ def renamed(
     """With each predicate and individual under a new name, asked for from left to right."""
     operator, name, terms, parts = formula
     if operator == ATOM:
-        name = rename(Symbol(name, len(terms)))
+        name = name if name == EQUALS else rename(Symbol(name, len(terms)))
         terms = tuple(term if term in bound else rename(Symbol(term, INDIVIDUAL)) for term in terms)
         return Formula(ATOM, name, terms)
-    inner = (*bound, name) if operator in QUANTIFIERS else bound
+    inner = (*bound, name) if is_quantified(formula) else bound
     return Formula(operator, name, (), tuple(renamed(part, rename, inner) for part in parts))
 
 
@@ -93,7 +123,7 @@ def with_usual_variables(formula: Formula, taken: Collection[str] = ()) -> Formu
 
     def walk(part: Formula, variables: Mapping[str, str], used: tuple[str, ...]) -> Formula:
         operator, name, terms, parts = part
-        if operator in QUANTIFIERS:
+        if is_quantified(part):
             usual = itertools.chain("xyz", (f"x{number}" for number in itertools.count(4)))
             new = next(each for each in usual if each not in taken and each not in used)
             name, variables, used = new, {**variables, name: new}, (*used, new)
