@@ -15,7 +15,8 @@ from ...decoding import decode
 from ...errors import UsageError, unknown
 from ...logic.formulas.tree import INDIVIDUAL
 from ..frames import UNPRINTABLE
-from .grammar import english
+from .grammar import PLURAL, PLURAL_NOT
+from .plurals import plural_noun, plural_verb
 
 PRONOUNS = ("she", "he", "it")
 # For each sort of word: its arity, and an example of its forms.
@@ -40,6 +41,7 @@ _File: Any = msgspec.defstruct(
         *((key, list[_Entry], []) for key in _LISTS),
         ("frames", list[dict[str, _Entry]], []),
         ("articles", dict[str, Literal["a", "an"]], {}),
+        ("plurals", dict[str, str], {}),
     ],
     forbid_unknown_fields=True,
 )
@@ -55,6 +57,11 @@ _LOGICAL = re.compile(
     r"|some|someone|any|anyone|no|only|either|neither|both|he|she|it)(?![\w-])",
     re.IGNORECASE,
 )
+# The words that a domain may not take, by whether a phrase can come right after one. The grammar
+# has more, such as "same", but adding one here would refuse datasets that are already stored.
+_BEFORE_PHRASES = "a and any both but either every if is neither no nor not one or some that then"
+_ELSEWHERE = "are at exactly for least of only such there these this true"
+_RESERVED = dict.fromkeys(_BEFORE_PHRASES.split(), True) | dict.fromkeys(_ELSEWHERE.split(), False)
 
 
 class Needs(NamedTuple):
@@ -89,6 +96,7 @@ class Domain:
     articles: tuple[tuple[str, str], ...] = field(repr=False)
     data: Mapping[str, Any] = field(repr=False, compare=False)
     """What it was read from, which the manifest stores."""
+    plurals: tuple[tuple[str, str], ...] = field(default=(), repr=False)
 
     def __hash__(self) -> int:
         return hash((self.name, len(self.words)))
@@ -96,6 +104,20 @@ class Domain:
     @functools.cached_property
     def voice(self) -> str:
         return "things" if any(word.sort == "it" for word in self.words) else "people"
+
+    @functools.cached_property
+    def kinds(self) -> str:
+        return plural_noun(self.kind, dict(self.plurals))
+
+    def forms(self, word: Word) -> dict[int, str]:
+        """The word's own forms and its plurals, by number. Two may be alike, as for "can swim"."""
+        forms, listed = dict(enumerate(word.forms)), dict(self.plurals)
+        if word.sort == "noun":
+            forms[PLURAL] = plural_noun(forms[0], listed)
+        elif word.sort in ("verb", "relation"):
+            forms[PLURAL] = plural_verb(forms[0], forms[1], listed)
+            forms[PLURAL_NOT] = plural_verb(forms[1], forms[1], listed)
+        return forms
 
     def with_article(self, phrase: str) -> str:
         usual = "an" if _TAKES_AN.match(unicodedata.normalize("NFD", phrase)) else "a"
@@ -134,9 +156,9 @@ def make_domain(name: str, data: Any, *, built_in: bool) -> Domain:
             'Under [names], list either people, as in she = ["Alice"] and he = ["Bob"], or things, '
             'as in it = ["Atlas"].'
         )
-    domain = Domain(name, built_in, kind, tuple(words), tuple(file.articles.items()), data)
-    _check_distinct(words, kind, english(domain.voice).words)
-    return domain
+    _check_distinct(words, kind)
+    plurals = tuple((one, _phrase(many, "plural")) for one, many in file.plurals.items())
+    return Domain(name, built_in, kind, tuple(words), tuple(file.articles.items()), data, plurals)
 
 
 def _words(file: Any) -> Iterator[Word]:
@@ -204,7 +226,7 @@ def _phrase(value: str, what: str) -> str:
     return phrase
 
 
-def _check_distinct(words: list[Word], kind: str, reserved: Mapping[str, bool]) -> None:
+def _check_distinct(words: list[Word], kind: str) -> None:
     """Refuse words with which a sentence could be split into phrases in two ways.
 
     That takes a phrase that starts another, whose next word starts a third, as with "oval",
@@ -213,7 +235,7 @@ def _check_distinct(words: list[Word], kind: str, reserved: Mapping[str, bool]) 
     names = Counter(word.name for word in words)
     phrases = Counter(
         tuple("a" if each == "an" else each for each in phrase.casefold().split())
-        for phrase in (kind, *reserved, *(form for word in words for form in word.forms))
+        for phrase in (kind, *_RESERVED, *(form for word in words for form in word.forms))
     )
     twice = [" ".join(phrase) for phrase in phrases if phrases[phrase] > 1]
     for name in twice + [name for name in names if names[name] > 1]:
@@ -223,7 +245,7 @@ def _check_distinct(words: list[Word], kind: str, reserved: Mapping[str, bool]) 
     openers = {phrase[0] for phrase in phrases}
     for phrase in phrases:
         for cut in range(1, len(phrase)):
-            followers = openers if reserved.get(" ".join(phrase[:cut]), True) else reserved
+            followers = openers if _RESERVED.get(" ".join(phrase[:cut]), True) else _RESERVED
             if phrase[:cut] in phrases and phrase[cut] in followers:
                 raise UsageError(
                     f"{' '.join(phrase)!r} could be read as {' '.join(phrase[:cut])!r} and another "

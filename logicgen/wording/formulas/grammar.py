@@ -15,12 +15,21 @@ VOICES = ("people", "things")
 SLOT = re.compile(
     r"\{(\w):(\w+)\}"
 )  # As in {P:adjective}: a letter of the pattern, and a category.
-KIND = "{kind}"
+KIND, KINDS = "{kind}", "{kinds}"
+NUMBER = "number"
+"""The category of N in the pattern ∃≥N x A(x): a word of NUMBERS, or digits. It is never 1."""
+NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+PLURAL, PLURAL_NOT = 4, 5
+"""The forms "bakers" or "play chess", and "do not play chess". Forms 0 to 2 are a word's own."""
+FORMER = -1
+"""The rank of the constructions after the line "former", which are read but no longer written."""
 # For each category of single words: the sorts that it takes, and which of their forms.
 LEXICAL = {
     **{sort: ((sort,), 0) for sort in ("adjective", "description", "noun", "she", "he", "it")},
     **{sort: ((sort,), 0) for sort in ("verb", "relation", "statement")},
     **{f"{sort}_not": ((sort,), 1) for sort in ("verb", "relation", "statement")},
+    **{f"{sort}s": ((sort,), PLURAL) for sort in ("noun", "verb", "relation")},
+    **{f"{sort}s_not": ((sort,), PLURAL_NOT) for sort in ("verb", "relation")},
     "passive": (("relation",), 2),
     "name": (("she", "he", "it", "variable"), 0),
     "variable": (("variable",), 0),
@@ -41,24 +50,23 @@ class Grammar:
 
     @functools.cached_property
     def constructions(self) -> list[Construction]:
-        found, ranks = [], dict[str, int]()
+        found, ranks, is_former = [], dict[str, int](), False
         for line in self.lines:
             category, _, rest = line.partition(": ")
-            if rest == "else":
+            if line == "former":
+                is_former = True
+            elif rest == "else":
                 ranks[category] = ranks.get(category, 0) + 1
             else:
-                found.append(Construction(category, ranks.get(category, 0), *rest.split(" = ")))
+                rank = FORMER if is_former else ranks.get(category, 0)
+                found.append(Construction(category, rank, *rest.split(" = ")))
         return found
 
     @functools.cached_property
-    def words(self) -> dict[str, bool]:
-        """The grammar's own words, each with whether a domain's phrase can come right after it."""
-        found: dict[str, bool] = {}
-        for construction in self.constructions:
-            text = SLOT.sub("{}", construction.words).replace(KIND, "{}") + " {}"
-            for word, slot in re.findall(r"(\w+)( \{)?", text):
-                found[word] = found.get(word, False) or bool(slot)
-        return found
+    def words(self) -> set[str]:
+        """The grammar's own words."""
+        text = " ".join(construction.words for construction in self.constructions)
+        return set(re.findall(r"\w+", re.sub(r"\{.*?\}", "", text)))
 
 
 @functools.cache

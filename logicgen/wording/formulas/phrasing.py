@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ...errors import UsageError
 from ...logic.formulas.syntax import parse_formula
 from ...logic.formulas.tree import ATOM, QUANTIFIERS, Formula, joined, renamed, subformulas
-from .grammar import LEXICAL, SLOT, Grammar
+from .grammar import FORMER, LEXICAL, SLOT, Grammar
 
 WITH_ARTICLE, CAPITALIZED, FORMS = 3, 4, 8
 """A frame's slot takes one of a word's own three forms or the fourth, with or without a capital."""
@@ -32,6 +32,8 @@ def _rules(grammar: Grammar) -> dict[str, list[list[_Rule]]]:
     """The grammar's rules, grouped by category and then by rank."""
     rules: dict[str, list[list[_Rule]]] = {}
     for category, rank, pattern, words in grammar.constructions:
+        if rank == FORMER:
+            continue
         ranks = rules.setdefault(category, [])
         ranks += [[] for _ in range(rank + 1 - len(ranks))]
         ranks[rank].append(

@@ -70,7 +70,7 @@ class FormulaWording:
             stored = decode(_Stored, data, "wording")
             domains = [make_domain(d.name, d.words, built_in=d.built_in) for d in stored.domains]
             for domain in domains:
-                if domain.built_in and domain != _built_in(domain.name):
+                if domain.built_in and not _is_ours(domain):
                     raise UsageError(f"Its domain {domain.name} is not the built-in one.")
             return _checked(stored.pack, domains)
         except UsageError as error:
@@ -96,6 +96,13 @@ def _checked(pack: str, domains: list[Domain]) -> FormulaWording:
     if not 0 < len({domain.name for domain in domains}) == len(domains) <= MOST_DOMAINS:
         raise UsageError(f"Name 1 to {MOST_DOMAINS} domains with --domain, each of another name.")
     return FormulaWording(pack, tuple(domains))
+
+
+def _is_ours(stored: Domain) -> bool:
+    """Whether a stored domain says only what the built-in one does, which may have gained words."""
+    ours = _built_in(stored.name)
+    pairs = [(getattr(stored, key), getattr(ours, key)) for key in ("words", "articles", "plurals")]
+    return stored.kind == ours.kind and all(set(own) <= set(our) for own, our in pairs)
 
 
 def load_domain(source: StrPath) -> Domain:
