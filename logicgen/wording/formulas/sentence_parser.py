@@ -8,21 +8,22 @@ so each sequence of sorts is parsed once.
 import functools
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .domain import VARIABLE, Domain
-from .grammar import KIND, LEXICAL, SLOT, Grammar, english
+from .grammar import KIND, KINDS, LEXICAL, NUMBER, NUMBERS, PLURAL, SLOT, Grammar, english
 
 # A piece of a construction's words: {P:adjective}, {kind}, a mark or a word.
-_PIECE = re.compile(rf"{SLOT.pattern}|{KIND}|[(),:]|\w+")
+_PIECE = re.compile(rf"{SLOT.pattern}|{KIND}|{KINDS}|[(),:]|\w+")
 # A piece of its pattern: a slot such as P or P(s), or a term such as x.
 _IN_PATTERN = re.compile(r"([A-Z])(?:\((\w)\))?|[a-z]")
-_SUBJECT = "§"
+_COUNT = re.compile("(?!1$)(0|[1-9][0-9]{0,8})")  # 0, 2 or 12. One has constructions of its own.
+_SUBJECT, _END = "§", "."
 _MOST_TOKENS, _MOST_READINGS = 2_000, 50
 
-Token = str | tuple[str, int]
-"""A word of the grammar, or the sort and the form of a word of the domain."""
+Token = frozenset[str]
+"""All that a phrase can be: a word of the grammar, or categories of words, such as {noun}."""
 
 
 class SentenceParser:
@@ -30,15 +31,14 @@ class SentenceParser:
 
     def __init__(self, domain: Domain) -> None:
         self._domain, self.grammar = domain.name, english(domain.voice)
-        entries: list[tuple[str, Token, str]] = [(domain.kind, KIND, "")]
-        for word in domain.words:
-            entries += [(text, (word.sort, i), word.name) for i, text in enumerate(word.forms)]
         self._phrases: dict[tuple[str, ...], tuple[Token, str]] = {}
+        for words, token, name in lexicon(domain):
+            known, first = self._phrases.get(words, (self._plain(" ".join(words)), name))
+            if name == first:  # "Mentors" is the relation, and not the plural of the noun.
+                self._phrases[words] = _interned(known | token), name
         self._lengths: dict[str, dict[int, None]] = {}
         """For each word, the lengths of the phrases that start with it, longest first."""
-        for text, token, name in sorted(entries, key=lambda entry: -len(_words(entry[0]))):
-            words = _words(text)
-            self._phrases.setdefault(words, (token, name))
+        for words in sorted(self._phrases, key=len, reverse=True):
             self._lengths.setdefault(words[0], {})[len(words)] = None
         self._alone = {
             word: self._phrases.get((word,)) or (self._plain(word), word)
@@ -53,7 +53,7 @@ class SentenceParser:
 
     def tokens(self, sentence: str) -> tuple[tuple[Token, ...], list[str]]:
         """Split a sentence into tokens, and give the name that each stands for."""
-        words, at = _words(sentence.strip().removesuffix(".")), 0
+        words, at = split(sentence.strip().removesuffix(".")), 0
         if len(words) > _MOST_TOKENS:
             raise ValueError(f"it has over {_MOST_TOKENS:,} words")
         tokens: list[Token] = []
@@ -72,14 +72,43 @@ class SentenceParser:
         for length in self._lengths.get(words[at], ()):
             if found := self._phrases.get(words[at : at + length]):
                 return at + length, found
-        return at + 1, (self._plain(words[at]), words[at])
+        if token := self._plain(words[at]):
+            return at + 1, (token, words[at])
+        raise ValueError(f"no phrase of the domain {self._domain} fits at the word {words[at]!r}")
 
     def _plain(self, word: str) -> Token:
-        if VARIABLE.fullmatch(word):
-            return "variable", 0
-        if word in self.grammar.words or word in "(),:":
-            return word
-        raise ValueError(f"no phrase of the domain {self._domain} fits at the word {word!r}")
+        """What a word is in any domain, which may be nothing."""
+        is_known = word in self.grammar.words or word in "(),:"
+        return _interned(open_class(word) | ({word} if is_known else set()))
+
+
+def lexicon(domain: Domain) -> Iterator[tuple[tuple[str, ...], Token, str]]:
+    """Each phrase of the domain, with its token and its name. The plurals come last."""
+    yield split(domain.kind), Token([KIND]), ""
+    forms = [(word, *form) for word in domain.words for form in domain.forms(word).items()]
+    for word, number, text in sorted(forms, key=lambda form: form[1] >= PLURAL):
+        yield split(text), _categories(word.sort, number), word.name
+    yield split(domain.kinds), Token([KINDS]), ""
+
+
+@functools.cache
+def _categories(sort: str, form: int) -> Token:
+    fitting = (name for name, (sorts, own) in LEXICAL.items() if sort in sorts and own == form)
+    return Token(f"{{{name}}}" for name in fitting)
+
+
+def open_class(word: str) -> Token:
+    """The token of a variable or of a number, which holds its digits. Other words get none."""
+    if VARIABLE.fullmatch(word):
+        return _categories("variable", 0)
+    digits = str(NUMBERS.index(word)) if word in NUMBERS else word
+    return Token([f"{{{NUMBER}}}", digits] if _COUNT.fullmatch(digits) else [])
+
+
+@functools.cache
+def _interned(token: Token) -> Token:
+    """Equal tokens become one object, which makes a cached sentence quick to find."""
+    return token
 
 
 def reading(grammar: Grammar, tokens: tuple[Token, ...], names: Sequence[object]) -> str:
@@ -93,7 +122,8 @@ def reading(grammar: Grammar, tokens: tuple[Token, ...], names: Sequence[object]
     return readings[0].format(*names)
 
 
-def _words(text: str) -> tuple[str, ...]:
+def split(text: str) -> tuple[str, ...]:
+    """The words and marks, in lower case, with "a" for "an"."""
     text = unicodedata.normalize("NFC", text).casefold()
     for mark in "(),:":
         if mark in text:
@@ -106,7 +136,7 @@ class _Production(NamedTuple):
     pattern: str
     pieces: list[tuple[str, str]]
     """A slot's letter and its category, or "" and a word."""
-    needs: set[Token]
+    needs: set[str]
     """The words without which a sentence cannot use it."""
 
 
@@ -116,7 +146,7 @@ def _productions(grammar: Grammar) -> dict[str, list[_Production]]:
     productions: dict[str, list[_Production]] = {}
     for category, _, pattern, words in grammar.constructions:
         pieces = [(found[1] or "", found[2] or found[0]) for found in _PIECE.finditer(words)]
-        needs: set[Token] = {what for letter, what in pieces if not letter and what != ","}
+        needs = {what for letter, what in pieces if not letter and what != ","}
         productions.setdefault(category, []).append(_Production(pattern, pieces, needs))
     return productions
 
@@ -127,42 +157,47 @@ def _starting(grammar: Grammar, category: str, token: Token) -> list[_Production
 
     def may_start(letter: str, what: str) -> bool:
         if not letter:
-            return what in (token, ",")
-        return _fits(what, token) if what in LEXICAL else bool(_starting(grammar, what, token))
+            return what in token or what == ","
+        return f"{{{what}}}" in token or bool(_starting(grammar, what, token))
 
-    return [each for each in _productions(grammar)[category] if may_start(*each.pieces[0])]
-
-
-def _fits(lexical: str, token: Token) -> bool:
-    sorts, form = LEXICAL[lexical]
-    return isinstance(token, tuple) and token[0] in sorts and token[1] == form
+    return [each for each in _productions(grammar).get(category, ()) if may_start(*each.pieces[0])]
 
 
 @functools.lru_cache(maxsize=1 << 17)
 def _readings(grammar: Grammar, tokens: tuple[Token, ...]) -> list[str]:
     """The formulas of a whole sentence. {3} in one stands for the name of token 3."""
     try:
-        found = _Chart(grammar, tokens).phrases("sentence", 0)
+        found = Chart(grammar, tokens).phrases("sentence", 0)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
     return [reading for end, reading in found if end == len(tokens)]
 
 
-class _Chart:
+class Chart:
+    """All the phrases in one sentence, found from the top down and each only once."""
+
     def __init__(self, grammar: Grammar, tokens: Sequence[Token]) -> None:
-        self._grammar, self._tokens, self._present = grammar, [*tokens, ""], set(tokens)
+        self._grammar, self._tokens = grammar, [*tokens, Token([_END])]
+        self._present, self._categories = Token().union(*tokens), _productions(grammar)
         self._known: dict[tuple[str, int], list[tuple[int, str]]] = {}
+
+    def words(self, category: str, start: int) -> list[tuple[int, str]]:
+        """`phrases`, for a category that has no constructions, such as noun."""
+        if f"{{{category}}}" not in (token := self._tokens[start]):
+            return []
+        # Digits sort before the rest of a number's token.
+        return [(start + 1, min(token) if category == NUMBER else f"{{{start}}}")]
 
     def phrases(self, category: str, start: int) -> list[tuple[int, str]]:
         """Where each phrase of this category that begins at `start` ends, and what it says."""
-        token = self._tokens[start]
-        if category in LEXICAL:
-            return [(start + 1, f"{{{start}}}")] if _fits(category, token) else []
+        if category not in self._categories:
+            return self.words(category, start)
         if (category, start) not in self._known:
             found: dict[tuple[int, str], None] = {}
-            for pattern, pieces, needs in _starting(self._grammar, category, token):
+            for pattern, pieces, needs in _starting(self._grammar, category, self._tokens[start]):
                 for end, slots in self._sequences(pieces, start) if needs <= self._present else ():
-                    found[end, _meaning(pattern, dict(pieces), slots, f"v{start}_{end}")] = None
+                    words = {letter for letter, what in pieces if what not in self._categories}
+                    found[end, _meaning(pattern, words, slots, f"v{start}_{end}")] = None
             if len(found) > _MOST_READINGS:
                 raise ValueError("it can be read in too many ways")
             self._known[category, start] = list(found)
@@ -177,16 +212,16 @@ class _Chart:
             for at, slots in ways:
                 if letter:
                     longer += [(end, slots | {letter: s}) for end, s in self.phrases(what, at)]
-                elif tokens[at] == what:
+                elif what in tokens[at]:
                     longer.append((at + 1, slots))
-                elif what == "," and (tokens[at] in ("", ")") or tokens[at - 1] == ","):
+                elif what == "," and (tokens[at] & {_END, ")"} or "," in tokens[at - 1]):
                     longer.append((at, slots))  # A comma is dropped beside another mark.
             if not (ways := longer):
                 break
         return ways
 
 
-def _meaning(pattern: str, categories: dict[str, str], slots: dict[str, str], unique: str) -> str:
+def _meaning(pattern: str, words: set[str], slots: dict[str, str], unique: str) -> str:
     def term(letter: str) -> str:
         return _SUBJECT if letter == "s" else slots.get(letter, unique + letter)
 
@@ -194,9 +229,9 @@ def _meaning(pattern: str, categories: dict[str, str], slots: dict[str, str], un
         slot, argument = found[1], found[2]
         if slot is None:
             return term(found[0])
-        if categories[slot] in LEXICAL and not argument:
+        if slot in words and not argument:
             return slots[slot]
-        said = slots[slot] + f"({_SUBJECT})" * (categories[slot] in LEXICAL)
+        said = slots[slot] + f"({_SUBJECT})" * (slot in words)
         said = said.replace(_SUBJECT, term(argument)) if argument else said
         return said if found[0] == pattern else f"({said})"
 
