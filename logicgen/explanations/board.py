@@ -24,6 +24,8 @@ class Board:
         """The lines that are not yet true, with the literals that could still make them so."""
         self.units: dict[int, int] = {}
         """The open lines that have one literal left, with that literal."""
+        self._leads: dict[int, int] = {}
+        """The units that `leads` has not ruled out. A unit that is no lead stays so until `add`."""
         self.counts = dict.fromkeys(lines.formulas, 0)
         """For each literal that is not decided, the number of open lines that hold it."""
         self.conflict: int | None = None
@@ -39,7 +41,7 @@ class Board:
     def fork(self) -> "Board":
         other = object.__new__(Board)
         vars(other).update(vars(self))
-        for name in ("known", "facts", "open", "units", "counts", "broken"):
+        for name in ("known", "facts", "open", "units", "_leads", "counts", "broken"):
             setattr(other, name, getattr(self, name).copy())
         return other
 
@@ -58,6 +60,7 @@ class Board:
                 for literal in rest:
                     counts[literal] += 1
                 self._leave(line, rest)
+        self._leads = self.units.copy()
 
     def assign(self, literal: int, grounds: int = 0) -> None:
         self.known[literal] = grounds
@@ -80,7 +83,7 @@ class Board:
     def _leave(self, line: int, rest: Clause) -> None:
         self.open[line] = rest
         if len(rest) == 1:
-            self.units[line] = rest[0]
+            self.units[line] = self._leads[line] = rest[0]
         elif not rest and self.conflict is None:
             self.conflict = line
         if not (any(map(self.is_usual, rest)) if self.usual else rest and min(rest) < 0):
@@ -91,7 +94,9 @@ class Board:
 
     def leads(self) -> dict[int, int]:
         """The units whose literal some open line denies. Nothing would follow from the others."""
-        return {line: literal for line, literal in self.units.items() if self.counts[-literal]}
+        units, counts = self.units, self.counts
+        self._leads = {n: each for n, each in self._leads.items() if n in units and counts[-each]}
+        return self._leads.copy()
 
     def take_pure(self, lines: Iterable[int], fits: Callable[[int], bool] = bool) -> list[int]:
         """Make each line true, if it has a literal that fits and that no open line denies."""

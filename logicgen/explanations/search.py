@@ -119,7 +119,7 @@ class Search:
 
     def _refuted(self, grounds: int, *truths: bool) -> None:
         if None not in self.models.values():
-            self.used = [n - 1 for n in range(1, grounds.bit_length()) if grounds >> n & 1]
+            self.used = [n for n, bit in enumerate(f"{grounds >> 1:b}"[::-1]) if bit == "1"]
         self.models |= dict.fromkeys(truths)
 
     def _work_back(self, goals: Iterable[int], depth: int) -> Iterator[Move]:
