@@ -28,10 +28,11 @@ SORTS: dict[str, tuple[int, tuple[str, ...]]] = {
     "relation": (2, ("mentors", "does not mentor", "mentored by")),
     "statement": (0, ("the hall is open", "the hall is not open")),
     **dict.fromkeys(PRONOUNS, (INDIVIDUAL, ("Alice",))),
+    "named": (INDIVIDUAL, ("Alice",)),  # A name that the domain does not list, so has no pronoun.
 }
 VARIABLE = re.compile(r"[xyz]|x[0-9]+")  # x, y, z or x4
 
-_LISTS = {f"{sort}s": sort for sort in SORTS if sort not in PRONOUNS}
+_LISTS = {f"{sort}s": sort for sort, (arity, _) in SORTS.items() if arity != INDIVIDUAL}
 _Entry = str | list[str]
 _File: Any = msgspec.defstruct(
     "_File",

@@ -31,7 +31,7 @@ LEXICAL = {
     **{f"{sort}s": ((sort,), PLURAL) for sort in ("noun", "verb", "relation")},
     **{f"{sort}s_not": ((sort,), PLURAL_NOT) for sort in ("verb", "relation")},
     "passive": (("relation",), 2),
-    "name": (("she", "he", "it", "variable"), 0),
+    "name": (("she", "he", "it", "named", "variable"), 0),
     "variable": (("variable",), 0),
 }
 
