@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from . import glucose
 from .batch import Batch, Clause, lists, problem_at, renumbered
-from .glucose import Deadline
+from .glucose import NO_DEADLINE, Deadline
 from .kernel.evidence import VERDICTS, Evidence, find_evidence
 from .kernel.search import UNDECIDED, search_labels
 from .kernel.truth_tables import tables_for
@@ -18,7 +18,6 @@ from .kernel.workspace import NONE, workspace_for
 from .lrat import add_hints
 
 KINDS = ("tautology", "restated", "inconsistent", "inferred")
-_NO_DEADLINE = Deadline()
 LINES_A_PROPAGATION = 20
 
 
@@ -49,7 +48,7 @@ def count_hard(batch: Batch) -> int:
     return int(np.sum(find_evidence(workspace_for(batch), batch).verdicts == UNDECIDED))
 
 
-def certify(batch: Batch, deadline: Deadline = _NO_DEADLINE) -> pa.Table:
+def certify(batch: Batch, deadline: Deadline = NO_DEADLINE) -> pa.Table:
     """The columns label, verdict, kind, depth, core, proof and countermodel."""
     found = find_evidence(workspace_for(batch), batch)
     table = evidence_table(found)

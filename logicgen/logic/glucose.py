@@ -20,17 +20,29 @@ class SolverTimeout(LogicgenError, TimeoutError):
     """The time allowed for one problem ran out."""
 
 
+class UndecidedError(SolverTimeout):
+    """The search for a proof and the search for a countermodel both reached their limit."""
+
+
 @dataclass(frozen=True)
 class Deadline:
     seconds: float = math.inf
     start: float = 0.0
 
+    @property
+    def left(self) -> float:
+        """The seconds that remain."""
+        return self.start + self.seconds - time.monotonic()
+
     def check(self) -> None:
-        if time.monotonic() - self.start > self.seconds:
+        if self.left < 0:
             raise SolverTimeout(
                 f"The problem was not solved and certified in {self.seconds:g} s. "
                 "Pass a larger timeout, or none."
             )
+
+
+NO_DEADLINE = Deadline()
 
 
 def _solve(solver: Glucose4, assumptions: Sequence[int], deadline: Deadline) -> bool:

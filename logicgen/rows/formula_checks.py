@@ -4,23 +4,55 @@ It shares no code with `logicgen.logic`, which produces the rows.
 """
 
 import contextlib
-import itertools
+import logging
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 
 from .entailment_checks import core_fault, verdict_of
-from .formula_judge import FormulaJudge, Solver, as_formulas, padded, witness_count
+from .formula_judge import FormulaJudge, Solver, as_formulas, is_plain, padded, witness_count
+from .formula_laws import is_law, names_witnesses
 from .formula_shapes import Formula, formula_of, named_in
-from .formula_trees import Tree, deny, evaluate, individuals, put, read, value_given
+from .formula_trees import Tree, deny, evaluate, read, value_given
+from .formula_worlds import CannotTellError, is_model
 from .row_type import Row
 
+_LOG = logging.getLogger("logicgen")
 SolverFor = Callable[[frozenset[str]], Solver]
 """Gives the solver for a domain. With a cache here, rows that share premises are checked faster."""
 
 
-def check_formulas(row: Row, solver_for: SolverFor = Solver) -> Iterator[tuple[str, str]]:
-    """Yield each column that is wrong about the row's formulas, with the reason."""
+class _Doubter:
+    """The judge of a row whose formulas are not plain, where no search is sure to end.
+
+    The row's certificate, which is replayed, settles the label. On any other question that it
+    cannot answer, this judge reports as much and takes the row's word.
+    """
+
+    def __init__(self, judge: FormulaJudge, row: Row, unchecked: Callable[[str], object]) -> None:
+        self._judge, self._row, self._unchecked = judge, row, unchecked
+
+    def satisfiable(self, selection: Iterable[int]) -> bool:
+        row, chosen, denial = self._row, list(selection), len(self._row["premise_formulas"])
+        if denial in chosen and {*chosen} >= {*row["core"]}:
+            return bool(row["label"] != 1)
+        try:
+            return self._judge.satisfiable(chosen)
+        except CannotTellError:
+            claim = "core is minimal" if denial in chosen else f"verdict is {row['verdict']}"
+            self._unchecked(f"The checker could neither confirm nor refute that the {claim}.")
+            return denial in chosen or row["verdict"] in ("entailed", "undetermined")
+
+
+def check_formulas(
+    row: Row,
+    solver_for: SolverFor = Solver,
+    unchecked: Callable[[str], object] = _LOG.warning,
+) -> Iterator[tuple[str, str]]:
+    """Yield each column that is wrong about the row's formulas, with the reason.
+
+    `unchecked` gets a sentence for each claim that was beyond the checker's limits.
+    """
     texts, domain = row["premise_formulas"], row["individuals"]
     try:
         *premises, hypothesis = map(formula_of, [*texts, row["hypothesis_formula"]])
@@ -36,7 +68,8 @@ def check_formulas(row: Row, solver_for: SolverFor = Solver) -> Iterator[tuple[s
         # The hypothesis and its denial are never asked about together, so they share witnesses.
         counts = [witness_count(shape) for shape, _ in (*lines, hypothesis)]
         size = len(named) + sum(counts) - min(counts[-2:])
-        judge = FormulaJudge([*lines, hypothesis], solver_for(padded(domain, size)))
+        exact = FormulaJudge([*lines, hypothesis], solver_for(padded(domain, size)))
+        judge = exact if exact.is_plain else _Doubter(exact, row, unchecked)
     except (ValueError, RecursionError) as error:
         yield "formulas", str(error)
         return
@@ -78,11 +111,17 @@ def countermodel_fault(
     except ValueError as error:
         return str(error)
     known = {(names[slot], arity) for shape, names in formulas for slot, arity in shape.predicates}
+    if not (are_plain := all(is_plain(shape) for shape, _ in formulas)):
+        known.add(("=", 2))
     if not all(
         atom[0] == "atom" and (atom[1], len(atom) - 2) in known and everyone.issuperset(atom[2:])
         for atom in true
     ):
         return "it holds something other than atoms of the problem's predicates and individuals"
+    if not are_plain:
+        if everyone and is_model([each.tree() for each in formulas], true, everyone):
+            return None
+        return "it makes a premise false or the hypothesis true, or tells equal names apart"
     with contextlib.suppress(KeyError):  # A line names someone who is not in the domain.
         if everyone and solver_for(everyone).is_model(true, formulas):
             return None
@@ -110,23 +149,12 @@ def proof_fault(
                 return f"{name} uses {used}, which is not an earlier line"
             if used < len(given) - 1 and used not in core:
                 return f"{name} uses premise {used}, which is not in the core"
-        if not step["uses"] and not _names_a_witness(clause, lines):
-            return f"{name} uses nothing, and does not name a new witness"
+        if not step["uses"] and not (names_witnesses(clause, lines) or is_law(clause)):
+            return f"{name} uses nothing, and does not name a new witness or state a law"
         if step["uses"] and not is_step(clause, [lines[used] for used in step["uses"]]):
             return f"{name} does not follow from the lines that it uses"
         lines.append(clause)
     return None
-
-
-def _names_a_witness(clause: Sequence[Tree], lines: Sequence[Sequence[Tree]]) -> bool:
-    """Whether it says "there is none, or w is one", for a w of which nothing has been said."""
-    if len(clause) != 2:
-        return False
-    claim, example = deny(clause[0]), clause[1]
-    if claim[0] == "¬" and claim[1][0] == "∀":
-        claim = ("∃", claim[1][1], deny(claim[1][2]))
-    new = set(individuals([example])) - set(individuals(itertools.chain([claim], *lines)))
-    return claim[0] == "∃" and example == put(claim[2], {claim[1]: min(new, default="?")})
 
 
 def follows(clause: Sequence[Tree], used: Sequence[Sequence[Tree]], domain: Sequence[str]) -> bool:

@@ -6,29 +6,49 @@ from collections.abc import Collection, Iterable, Sequence
 from pysat.solvers import Minisat22
 
 from .formula_shapes import Formula, Shape, World, formula_of, named_in
-from .formula_trees import Tree
+from .formula_trees import Tree, counted
+from .formula_worlds import is_satisfiable
+
+ENDLESS = -1
 
 
 @functools.lru_cache(maxsize=1 << 14)
 def witnesses_for(tree: Tree, true: bool = True, inside: bool = False) -> set[tuple[int, ...]]:
-    """The path to each ∃, once negations are pushed inward. ValueError if one is inside a ∀."""
-    operator = tree[0]
+    """A path for each witness that the formula needs: one for an ∃, and n for "at least n".
+
+    A path ends in ENDLESS if its ∃ lies inside a ∀, so that no number of witnesses need suffice.
+    """
+    operator, paths = tree[0], set[tuple[int, ...]]()
     if operator == "atom":
-        return set()
-    if operator in "∀∃":
-        universal = true == (operator == "∀")
-        if inside and not universal:
-            raise ValueError("a formula has an ∃ inside a ∀")
-        inner = {(0, *path) for path in witnesses_for(tree[2], true, inside or universal)}
-        return inner if universal else {(), *inner}
+        return paths
+    if operator[0] in "∀∃":
+        for sign, number, body in counted(tree):
+            inner = witnesses_for(body, sign == true, inside or sign != true)
+            own = {(ENDLESS if inside else 0,)} if sign == true else set()
+            copies = range(number if sign == true else 1)
+            paths |= {(sign, copy, *path) for copy in copies for path in inner | own}
+        return paths
     return {
-        (place, *path)
+        (place + 1, *path)
         for place, part in enumerate(tree[1:])
         for sign in (
             (True, False) if operator in "⊕↔" else [true != (operator in "¬→" and not place)]
         )
         for path in witnesses_for(part, sign, inside)
     }
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def is_plain(shape: Shape) -> bool:
+    """Whether the formula has no equality, no count, no ⊤ or ⊥, and no ∃ inside a ∀."""
+
+    def is_simple(tree: Tree) -> bool:
+        if tree[0] == "atom":
+            return bool(tree[1] != "=")
+        parts = [part for part in tree[1:] if isinstance(part, tuple)]
+        return len(tree[0]) == 1 and bool(parts) and all(map(is_simple, parts))
+
+    return is_simple(shape.tree) and all(path[-1] != ENDLESS for path in witnesses_for(shape.tree))
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -71,12 +91,17 @@ class Solver:
 class FormulaJudge:
     """Says which selections of some formulas, given by their positions, can all be true.
 
-    Formulas that have any model have one with an individual for each name and for each ∃. A
+    Plain formulas that have any model have one with an individual for each name and for each ∃. A
     `solver` that is passed in must have so many for each selection that will be asked about.
+    About other formulas, `satisfiable` may raise CannotTellError.
     """
 
     def __init__(self, lines: Sequence[Tree | Formula], solver: Solver | None = None) -> None:
         formulas = as_formulas(lines)
+        self.is_plain = all(is_plain(shape) for shape, _ in formulas)
+        if not self.is_plain:
+            self._trees = [formula.tree() for formula in formulas]
+            return
         if solver is None:
             named = named_in(formulas)
             witnesses = sum(witness_count(formula.shape) for formula in formulas)
@@ -84,6 +109,10 @@ class FormulaJudge:
         self._solver, self._switches = solver, solver.switches(formulas)
 
     def satisfiable(self, selection: Iterable[int]) -> bool:
+        if not self.is_plain:
+            trees = [self._trees[number] for number in selection]
+            ends = [path[-1] for tree in trees for path in witnesses_for(tree)]
+            return is_satisfiable(trees, None if ENDLESS in ends else len(ends))
         return self._solver.satisfiable([self._switches[number] for number in selection])
 
 

@@ -12,13 +12,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from .formula_trees import Tree, atoms, deny, individuals, put, read
+from .formula_trees import NAME, Tree, atoms, deny, individuals, put, read
 
 Clause = tuple[int, ...]
 Atom = tuple[str, tuple[int, ...]]
 """A predicate, and the places of its individuals in a world's domain."""
 
-_NAME = re.compile(r"(\w+)")
+# The 2 in `∃≥2 x` is no name. The second lookbehind keeps the 0 of `∃≥10 x` from being one.
+_NAME = re.compile(rf"(?<![≥≤=])(?<!\w)({NAME})")
 _MOST_ATOMS = 5_000_000
 _MOST_MULTIPLIED = 200
 _PART = -1
@@ -32,7 +33,7 @@ class Shape:
         self.tree = tree
         self.named = list(map(int, individuals([tree])))
         self.atoms = [atom for atom, _ in atoms(tree)]
-        self.predicates = {(int(atom[1]), len(atom) - 2) for atom in self.atoms}
+        self.predicates = {(int(atom[1]), len(atom) - 2) for atom in self.atoms if atom[1] != "="}
         """The slot and the arity of each."""
 
 
@@ -43,6 +44,14 @@ class Formula(NamedTuple):
     shape: Shape
     names: tuple[str, ...]
     """The name in each slot."""
+
+    def tree(self) -> Tree:
+        def named(tree: Tree) -> Tree:
+            parts = (named(p) if isinstance(p, tuple) else names.get(p, p) for p in tree[1:])
+            return tree[0], *parts
+
+        names = {str(slot): name for slot, name in enumerate(self.names)}
+        return named(self.shape.tree)
 
     def denied(self) -> "Formula":
         return Formula(shape_of(deny(self.shape.tree)), self.names)
@@ -69,9 +78,10 @@ def formula_of(source: str | Tree) -> Formula:
 
 
 def _numbered(tree: Tree, slots: dict[str, int]) -> Tree:
-    return tree[0], *[
+    kept = 2 if tree[:2] == ("atom", "=") else 1
+    return *tree[:kept], *[
         str(slots.setdefault(part, len(slots))) if isinstance(part, str) else _numbered(part, slots)
-        for part in tree[1:]
+        for part in tree[kept:]
     ]
 
 

@@ -1,6 +1,7 @@
 """The checker's own reading of stored formulas. It shares no code with `logicgen.logic`.
 
 A tree is ("atom", predicate, *terms), (quantifier, variable, body) or (connective, *parts).
+The predicate of `a = b` is "=", ⊤ is ("∧",), ⊥ is ("∨",), and "∃≥2" is a quantifier.
 """
 
 import functools
@@ -10,10 +11,13 @@ from typing import Any
 
 Tree = tuple[Any, ...]
 
-# A token is an atom such as `likes(ann, x)`, or any other single character.
-_TOKEN = re.compile(r"(\w+)(?:\((\w+(?:, \w+)*)\))?|\S")
+NAME = r"\w+(?:[-.'’]\w+)*"
+"""A name, such as `w1` or `o'neil-smith`."""
+# A token is an atom such as `likes(ann, x)` or `x ≠ bo`, a count such as `∃≥2`, or one character.
+_TOKEN = re.compile(rf"({NAME})(?:\(({NAME}(?:, {NAME})*)\)| ([=≠]) ({NAME}))?|∃[≥≤=][0-9]+|\S")
 # Most texts are one literal, such as `¬likes(ann, bo)`, which is quicker to read by itself.
 _LITERAL = re.compile(r"(¬?)(\w+)\((\w+(?:, \w+)*)\)")
+_CONSTANTS = {"⊤": ("∧",), "⊥": ("∨",)}
 _BINDING = {"↔": 1, "→": 2, "⊕": 3, "∨": 4, "∧": 5}
 
 
@@ -26,7 +30,9 @@ def read(text: str) -> Tree:
     tokens: list[Any] = []
     for found in _TOKEN.finditer(text):
         terms = found[2].split(", ") if found[2] else ()
-        tokens.append(("atom", found[1], *terms) if found[1] else found[0])
+        atom = ("atom", "=", found[1], found[4]) if found[3] else ("atom", found[1], *terms)
+        atom = deny(atom) if found[3] == "≠" else atom
+        tokens.append(atom if found[1] else _CONSTANTS.get(found[0], found[0]))
     tokens = ["", *reversed(tokens)]
     try:
         tree = _connect(tokens, 1)
@@ -52,7 +58,7 @@ def _unit(tokens: list[Any]) -> Tree:
     token = tokens.pop()
     if token == "¬":
         return deny(_unit(tokens))
-    if token in ("∀", "∃") and len(tokens[-1]) == 2:
+    if token[0] in "∀∃" and len(tokens[-1]) == 2 and tokens[-1][0] == "atom":
         return token, tokens.pop()[1], _unit(tokens)
     if token == "(":
         token = _connect(tokens, 1)
@@ -70,16 +76,26 @@ def put(tree: Tree, terms: Mapping[str, str]) -> Tree:
     """The tree with each free term that `terms` lists replaced by its value."""
     if tree[0] == "atom":
         return (*tree[:2], *[terms.get(term, term) for term in tree[2:]])
-    if tree[0] in "∀∃":
+    if tree[0][0] in "∀∃":
         return (*tree[:2], put(tree[2], {**terms, tree[1]: tree[1]}))
     return (tree[0], *[put(part, terms) for part in tree[1:]])
+
+
+def counted(tree: Tree) -> list[tuple[bool, int, Tree]]:
+    """A quantifier as one or two claims that at least n individuals do, or do not, satisfy a body.
+
+    For ∃≤2 x p(x), it is [(False, 3, p(x))]: it is false that at least 3 individuals are p.
+    """
+    kind, number, body = tree[0][:2], int(tree[0][2:] or 1), tree[2]
+    least, most = (True, number, body), (False, number + 1, body)
+    return {"∀": [(False, 1, deny(body))], "∃≤": [most], "∃=": [least, most]}.get(kind, [least])
 
 
 def up_to_variables(tree: Tree, bound: tuple[str, ...] = ()) -> Tree:
     """The tree with each variable replaced by the distance to its quantifier."""
     if tree[0] == "atom":
         return (*tree[:2], *[bound.index(term) if term in bound else term for term in tree[2:]])
-    if tree[0] in "∀∃":
+    if tree[0][0] in "∀∃":
         return tree[0], up_to_variables(tree[2], (tree[1], *bound))
     return (tree[0], *[up_to_variables(part, bound) for part in tree[1:]])
 
@@ -88,7 +104,7 @@ def atoms(tree: Tree, bound: frozenset[str] = frozenset()) -> Iterator[tuple[Tre
     """Each atom, with the variables that are bound there."""
     if tree[0] == "atom":
         yield tree, bound
-    elif tree[0] in "∀∃":
+    elif tree[0][0] in "∀∃":
         yield from atoms(tree[2], bound | {tree[1]})
     else:
         for part in tree[1:]:
@@ -110,7 +126,7 @@ def evaluate(
 ) -> bool | None:
     """The value that a formula's parts give it, or None if they leave it open (Kleene's logic)."""
     operator = tree[0]
-    if operator == "atom":
+    if operator == "atom" or len(operator) > 1:  # No list of names settles a count.
         return None
     if operator in "∀∃":
         values = [value_of(put(tree[2], {tree[1]: name})) for name in domain]

@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ..batch import Ints, starts_of
 from .clause_form import clause_form
 from .filling import Texts, fill, frame_of, texts_of
+from .instances import needs_search
 from .tree import Formula, Symbol, renamed, shape_of
 
 OWN, WITNESS, VARIABLE = range(3)
@@ -56,6 +58,11 @@ class Shapes:
         ]
         arities = [[symbol.arity for symbol in shape_of(each)[1]] for each in self.formulas]
         return Programs(*ragged(programs), *ragged(arities)), list(atoms)
+
+    @functools.cached_property
+    def needs_search(self) -> NDArray[np.bool_]:
+        """For each shape, whether it is beyond the compiled grounder if stated, and if denied."""
+        return np.array([(needs_search(f), needs_search(f, False)) for f in self.formulas])
 
     @functools.cached_property
     def atoms(self) -> "Shapes":
@@ -125,6 +132,23 @@ class Formulas:
     @functools.cached_property
     def text(self) -> pa.StringArray:
         return self.spell(slice(None))
+
+    @functools.cached_property
+    def needs_search(self) -> NDArray[np.bool_]:
+        """For each problem, whether it is beyond the compiled grounder."""
+        shapes, starts = self.layout.shapes, self.problem_starts
+        stated, denied = self.shapes.needs_search.reshape(-1, 2).astype(np.bool_).T
+        return (np.diff(starts_of(stated[shapes])[starts]) > 0) | denied[shapes[starts[1:] - 1]]
+
+    def trees(self, problem: int) -> list[Formula]:
+        """The premises of one problem, and then its hypothesis."""
+        shapes, symbols, starts, problem_starts = self.layout
+
+        def tree(number: int) -> Formula:
+            own, shape = symbols[starts[number] :], self.shapes.formulas[shapes[number]]
+            return renamed(shape, lambda slot: self.names[own[int(slot.name.strip("{}"))]])
+
+        return list(map(tree, range(*problem_starts[problem : problem + 2])))
 
     def spell(self, chosen: Ints | slice) -> pa.StringArray:
         """These formulas as rows store them."""

@@ -1,5 +1,6 @@
 """Verdicts and certificates of first-order problems, in terms of their premises and formulas."""
 
+import contextlib
 import itertools
 from collections.abc import Sequence
 from typing import Any
@@ -12,21 +13,35 @@ from numpy.typing import NDArray
 from .. import glucose
 from ..batch import Clause, lists, problem_at, starts_of
 from ..certify import LINES_A_PROPAGATION, Decisions, certify_hard, evidence_table, with_rows
-from ..glucose import Deadline
+from ..glucose import NO_DEADLINE, Deadline, UndecidedError
 from ..kernel.evidence import VERDICTS
 from ..kernel.search import UNDECIDED
 from .batch import Formulas
 from .evidence import find_evidence
 from .grounding import Ground, ground
 from .tree import ATOM, NOT
+from .verdict import MOST_WORK, find_verdict
 
-_NO_DEADLINE = Deadline()
+_LINES_A_SEARCH = 1_000_000
+"""What the small search examines in the time that `find_verdict` usually takes."""
+
+_INTS, _TEXTS = pa.list_(pa.int32()), pa.list_(pa.string())
+_SCHEMA = pa.schema(
+    {"label": pa.int64(), "verdict": pa.string(), "core": _INTS}
+    | {"proof": pa.list_(pa.struct({"clause": _TEXTS, "uses": _INTS}))}
+    | {"individuals": _TEXTS, "countermodel_atoms": _TEXTS}
+)
 
 
 def decide(formulas: Formulas, problems: NDArray[np.integer]) -> Decisions:
-    """The labels and verdicts of these problems."""
+    """The labels and verdicts of these problems.
+
+    The verdict is UNDECIDED if the search leaves any question open, even whether the core is
+    minimal. So is the label, if it is not known either.
+    """
     verdicts, work, hard = [np.empty(0, np.int32)], 0, 0
-    for some in ground(formulas, problems):
+    is_searched = formulas.needs_search[problems]
+    for some in ground(formulas, problems[~is_searched]):
         found, examined = find_evidence(some, certified=False)
         work += examined + len(some.batch.literals)
         for problem in np.flatnonzero(found.verdicts == UNDECIDED).tolist():
@@ -37,14 +52,34 @@ def decide(formulas: Formulas, problems: NDArray[np.integer]) -> Decisions:
             found.verdicts[problem] = 2 * label + excluded
             work, hard = work + (propagations + more) * LINES_A_PROPAGATION, hard + 1
         verdicts.append(found.verdicts)
-    codes = np.concatenate(verdicts).astype(np.int8)
-    return Decisions(codes // 2, work, hard, codes)
+    codes = np.full(len(problems), UNDECIDED, np.int8)
+    codes[~is_searched] = np.concatenate(verdicts)
+    labels = codes // 2
+    for place in np.flatnonzero(is_searched):
+        work, hard = work + _LINES_A_SEARCH, hard + 1
+        with contextlib.suppress(UndecidedError):
+            row, caveats = find_verdict(formulas.trees(problems[place]), MOST_WORK)
+            labels[place] = row["label"]
+            codes[place] = UNDECIDED if caveats else VERDICTS.index(row["verdict"])
+    return Decisions(labels, work, hard, codes)
 
 
-def certify(formulas: Formulas, deadline: Deadline = _NO_DEADLINE) -> pa.Table:
-    """The columns label, verdict, core, proof, individuals and countermodel_atoms."""
-    everything = np.arange(len(formulas))
-    return pa.concat_tables(_certify(some, deadline) for some in ground(formulas, everything))
+def certify(formulas: Formulas, deadline: Deadline = NO_DEADLINE) -> pa.Table:
+    """The columns label, verdict, core, proof, individuals and countermodel_atoms.
+
+    It raises UndecidedError for a problem to which `decide` gives no verdict.
+    """
+    plain, searched = np.flatnonzero(~formulas.needs_search), np.flatnonzero(formulas.needs_search)
+    tables = [_certify(some, deadline) for some in ground(formulas, plain)]
+    if not len(searched):
+        return pa.concat_tables(tables)
+    for problem in searched:
+        # The premises may have been shuffled since `decide`, which changes the work.
+        row, caveats = find_verdict(formulas.trees(problem), 4 * MOST_WORK, deadline)
+        if caveats:
+            raise UndecidedError(" ".join(caveats))
+        tables.append(pa.Table.from_pylist([row], _SCHEMA))
+    return pa.concat_tables(tables).take(np.argsort([*plain, *searched]))
 
 
 def _certify(some: Ground, deadline: Deadline) -> pa.Table:

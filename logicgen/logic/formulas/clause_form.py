@@ -8,7 +8,8 @@ is the part itself, so a proof over these clauses speaks of nothing but formulas
 import itertools
 from typing import NamedTuple
 
-from .tree import ALL, AND, ATOM, IF, IFF, NOT, OR, XOR, Formula, instance, subformulas
+from . import tree
+from .tree import ALL, AND, ATOM, IF, IFF, NOT, OR, XOR, Formula, instance, negated, subformulas
 
 _MOST_MULTIPLIED = 8
 _PLAIN = (ATOM, NOT, AND, OR, IF)
@@ -33,6 +34,25 @@ def clause_form(formula: Formula, true: bool) -> ClauseForm:
     return ClauseForm(encoder.witnessing, own + encoder.definitions)
 
 
+def spelled_out(formula: Formula) -> Formula:
+    """A count in terms of ∃ and =. For ∃≥2 x p(x), it is ∃x (p(x) ∧ ∃x′ (p(x′) ∧ x ≠ x′))."""
+
+    def at_least(number: int, earlier: tuple[str, ...] = ()) -> Formula:
+        if len(earlier) == number:
+            return tree.TRUE
+        name = formula.name + "′" * len(earlier)
+        apart = [negated(tree.equal(other, name)) for other in earlier]
+        rest = at_least(number, (*earlier, name))
+        body = tree.joined(AND, instance(formula, name), *apart, rest)
+        return Formula(tree.SOME, name, (), (body,))
+
+    kind, number = tree.counting(formula) or (tree.AT_LEAST, 1)
+    least = at_least(0 if kind == tree.AT_MOST else number)
+    if kind == tree.AT_LEAST:
+        return least
+    return tree.joined(AND, least, negated(at_least(number + 1)))
+
+
 def _literal(formula: Formula, true: bool) -> Literal:
     return (not true, formula.parts[0]) if formula.operator == NOT else (true, formula)
 
@@ -49,6 +69,8 @@ class _Encoder:
         operator, parts = formula.operator, formula.parts
         if operator == ATOM:
             return [((true, formula),)]
+        if tree.counting(formula):
+            return self.encode(spelled_out(formula), true)
         if operator in (XOR, IFF):
             same = true == (operator == IFF)
             halves = [[sign, sign != same] for sign in (False, True)]

@@ -12,20 +12,27 @@ from typing import NamedTuple
 
 from ...errors import UsageError
 from ...settings import MOST_GROUND_LITERALS
+from ..glucose import NO_DEADLINE, Deadline
 from .clause_form import clause_form
 from .tree import (
     ALL,
     AND,
+    AT_LEAST,
+    AT_MOST,
     ATOM,
+    EQUALS,
     IF,
     IFF,
     INDIVIDUAL,
     NOT,
     OR,
-    QUANTIFIERS,
     SOME,
+    XOR,
     Formula,
     Symbol,
+    counting,
+    equal,
+    is_quantified,
     negated,
     renamed,
     shape_of,
@@ -52,7 +59,10 @@ class Witness(NamedTuple):
 
 
 class Situation(NamedTuple):
-    """A world of just these individuals, in which just these atoms are true."""
+    """A world of just these individuals, in which just these atoms are true.
+
+    The atoms `a = b` say which names denote one individual. `holds` expects them to be `closed`.
+    """
 
     individuals: tuple[str, ...]
     atoms: frozenset[Formula]
@@ -61,18 +71,40 @@ class Situation(NamedTuple):
         """Whether the formula is true here, with its free variables standing for `bound`."""
         operator, name, terms, parts = formula
         if operator == ATOM:
-            return (ATOM, name, tuple(map(bound.get, terms, terms)), ()) in self.atoms
+            terms = tuple(map(bound.get, terms, terms))
+            return (ATOM, name, terms, ()) in self.atoms or (name == EQUALS and len({*terms}) == 1)
         if operator == NOT:
             return not self.holds(parts[0], bound)
         if operator == IF:
             return not self.holds(parts[0], bound) or self.holds(parts[1], bound)
-        if operator in QUANTIFIERS:
-            values = (self.holds(parts[0], {**bound, name: each}) for each in self.individuals)
-        else:
-            values = (self.holds(part, bound) for part in parts)
-        if operator in (AND, ALL, OR, SOME):
-            return all(values) if operator in (AND, ALL) else any(values)
-        return (next(values) == next(values)) == (operator == IFF)
+        if operator in (IFF, XOR):
+            same = self.holds(parts[0], bound) == self.holds(parts[1], bound)
+            return same == (operator == IFF)
+        if operator in (AND, OR):
+            values = map(self.holds, parts, itertools.repeat(bound))
+            return all(values) if operator == AND else any(values)
+        values = (self.holds(parts[0], {**bound, name: each}) for each in self.individuals)
+        if not (count := counting(formula)):
+            return all(values) if operator == ALL else any(values)
+        names = list(itertools.compress(self.individuals, values))
+        repeats = {b for a, b in itertools.combinations(names, 2) if equal(a, b) in self.atoms}
+        excess = len(names) - len(repeats) - count[1]
+        return {AT_LEAST: excess >= 0, AT_MOST: excess <= 0}.get(count[0], excess == 0)
+
+    def closed(self) -> "Situation":
+        """The world with all that its equalities imply: a = b and p(a) give b = a and p(b)."""
+        aliases: dict[str, set[str]] = {}
+        for atom in self.atoms:
+            if atom.name == EQUALS:
+                names = {name for term in atom.terms for name in aliases.get(term, [term])}
+                aliases.update(dict.fromkeys(names, names))
+        atoms = (
+            Formula(ATOM, atom.name, terms)
+            for atom in self.atoms
+            for terms in itertools.product(*(aliases.get(term, [term]) for term in atom.terms))
+            if atom.name != EQUALS or terms[0] != terms[1]
+        )
+        return Situation(self.individuals, frozenset(atoms))
 
 
 class Numbering(dict[Formula, int]):
@@ -98,6 +130,7 @@ class Grounder:
 
     It starts with those that `formulas` name. A witness takes the first unused one of
     `spare_names`, and then of w1, w2 and so on. After `most_literals`, it raises TooLargeError.
+    Equality is a predicate like any other in its clauses. `search` adds the laws of identity.
     """
 
     def __init__(
@@ -105,8 +138,9 @@ class Grounder:
         formulas: Iterable[Formula],
         spare_names: Iterable[str] = (),
         most_literals: int = 3 * MOST_GROUND_LITERALS,
+        deadline: Deadline = NO_DEADLINE,
     ) -> None:
-        symbols = symbols_in(formulas)
+        symbols, self._deadline = symbols_in(formulas), deadline
         self.individuals = [name for name, arity in symbols if arity == INDIVIDUAL]
         self.witnesses: dict[Formula, Witness] = {}
         """By claim, in the order in which they were named."""
@@ -157,6 +191,7 @@ class Grounder:
             self._spend(len(individuals) ** len(rule.variables) * len(rule.literals))
             names = dict(symbols)
             for values in itertools.product(individuals, repeat=len(rule.variables)):
+                self._deadline.check()
                 if since is None or not old.issuperset(values):
                     names.update(zip(rule.variables, values, strict=True))
                     self._with_witnesses(rule, names)
@@ -227,6 +262,26 @@ def _rules_of(shape: Formula) -> list[_Rule]:
     return rules
 
 
+@functools.lru_cache(maxsize=1 << 12)
+def needs_search(formula: Formula, true: bool = True, in_universal: bool = False) -> bool:
+    """Whether it has equality, counting, ⊤ or ⊥, or with negations pushed inward an ∃ inside a ∀.
+
+    One round of grounding decides all other formulas.
+    """
+    operator, name, _, parts = formula
+    if not parts or counting(formula):
+        return operator != ATOM or name == EQUALS
+    if is_quantified(formula):
+        is_universal = true == (operator == ALL)
+        return (in_universal and not is_universal) or needs_search(parts[0], true, is_universal)
+    return any(
+        needs_search(part, sign, in_universal)
+        for place, part in enumerate(parts)
+        for sign in (True, False)
+        if operator in (IFF, XOR) or sign == (true != (operator in (NOT, IF) and not place))
+    )
+
+
 def symbols_in(formulas: Iterable[Formula]) -> list[Symbol]:
     """The predicates and the individuals, in order of appearance."""
     parts = [each.parts if each.operator == OR else (each,) for each in formulas]
@@ -264,7 +319,8 @@ def put(formula: Formula, names: Mapping[str, str]) -> Formula:
 def _filled(part: Formula, names: Mapping[str, str]) -> Formula:
     """Part of a rule, with a name in each slot."""
     if part.operator == ATOM:
-        return Formula(ATOM, names[part.name], tuple(map(names.__getitem__, part.terms)))
+        terms = tuple(map(names.__getitem__, part.terms))
+        return Formula(ATOM, names.get(part.name, EQUALS), terms)
     return renamed(part, lambda slot: names[slot.name])
 
 

@@ -11,7 +11,6 @@ from .tree import (
     ALL,
     AND,
     ATOM,
-    EQUALS,
     FALSE,
     IF,
     IFF,
@@ -23,12 +22,10 @@ from .tree import (
     TRUE,
     XOR,
     Formula,
-    counting,
     equal,
     joined,
     negated,
     shape_of,
-    subformulas,
     with_usual_variables,
 )
 
@@ -174,36 +171,4 @@ def check_problem(formulas: Sequence[Formula], places: Sequence[str]) -> list[Fo
                     f"{place} gives the predicate {name} {arity} argument{'s' * (arity != 1)}, but "
                     f"{there.lower()} gives it {other}. A predicate has one arity: rename one."
                 )
-        _check_fragment(formula, place)
-        for part in subformulas(formula):
-            if part.name == EQUALS or counting(part) or part in (TRUE, FALSE):
-                raise UsageError(f"{place} has {part}, which logicgen cannot decide.")
-    _check_fragment(negated(formulas[-1]), f"{places[-1]}, which must also be denied,")
     return [with_usual_variables(formula, individuals) for formula in formulas]
-
-
-def _check_fragment(formula: Formula, place: str) -> None:
-    """Once negations are pushed inward, no ∃ may lie inside a ∀."""
-
-    def walk(part: Formula, signs: set[bool], outer: dict[bool, Formula]) -> None:
-        """`outer` has, for each sign under which the part is read, a universal around it."""
-        if part.operator in QUANTIFIERS:
-            universal = part.operator == ALL
-            if around := outer.get(not universal):
-                raise UsageError(
-                    f"{place} is outside the fragment that logicgen decides: once negations are "
-                    f"pushed inward, {part.operator}{part.name} is an ∃ inside a ∀, "
-                    f"{around.operator}{around.name}. It would need a new witness for each "
-                    "individual, without end. Name the witness, or drop the formula."
-                )
-            outer = outer | ({universal: part} if universal in signs else {})
-        for position, inner in enumerate(part.parts):
-            if part.operator in (XOR, IFF):
-                both = dict.fromkeys((True, False), *list(outer.values())[:1]) if outer else {}
-                walk(inner, {True, False}, both)
-            elif part.operator == NOT or (part.operator == IF and position == 0):
-                walk(inner, {not s for s in signs}, {not s: each for s, each in outer.items()})
-            else:
-                walk(inner, signs, outer)
-
-    walk(formula, {True}, {})
