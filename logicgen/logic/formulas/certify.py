@@ -33,8 +33,8 @@ _SCHEMA = pa.schema(
 )
 
 
-def decide(formulas: Formulas, problems: NDArray[np.integer]) -> Decisions:
-    """The labels and verdicts of these problems.
+def decide(formulas: Formulas, problems: NDArray[np.integer], most: int = MOST_WORK) -> Decisions:
+    """The labels and verdicts of these problems. `most` limits the work of each search.
 
     The verdict is UNDECIDED if the search leaves any question open, even whether the core is
     minimal. So is the label, if it is not known either.
@@ -58,7 +58,7 @@ def decide(formulas: Formulas, problems: NDArray[np.integer]) -> Decisions:
     for place in np.flatnonzero(is_searched):
         work, hard = work + _LINES_A_SEARCH, hard + 1
         with contextlib.suppress(UndecidedError):
-            row, caveats = find_verdict(formulas.trees(problems[place]), MOST_WORK)
+            row, caveats = find_verdict(formulas.trees(problems[place]), most)
             labels[place] = row["label"]
             codes[place] = UNDECIDED if caveats else VERDICTS.index(row["verdict"])
     return Decisions(labels, work, hard, codes)
