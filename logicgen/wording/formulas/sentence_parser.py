@@ -19,11 +19,12 @@ _PIECE = re.compile(rf"{SLOT.pattern}|{KIND}|{KINDS}|[(),:]|\w+")
 # A piece of its pattern: a slot such as P or P(s), or a term such as x.
 _IN_PATTERN = re.compile(r"([A-Z])(?:\((\w)\))?|[a-z]")
 _COUNT = re.compile("(?!1$)(0|[1-9][0-9]{0,8})")  # 0, 2 or 12. One has constructions of its own.
-_SUBJECT, _END = "§", "."
-_MOST_TOKENS, _MOST_READINGS = 2_000, 50
+_SUBJECT, _OBJECT, _END = "§", "v_o", "{end}"
+MOST_WORDS, _MOST_READINGS = 2_000, 200
 
 Token = frozenset[str]
 """All that a phrase can be: a word of the grammar, or categories of words, such as {noun}."""
+_Phrases = dict[tuple[str, int], list[tuple[int, str]]]
 
 
 class SentenceParser:
@@ -35,7 +36,7 @@ class SentenceParser:
         for words, token, name in lexicon(domain):
             known, first = self._phrases.get(words, (self._plain(" ".join(words)), name))
             if name == first:  # "Mentors" is the relation, and not the plural of the noun.
-                self._phrases[words] = _interned(known | token), name
+                self._phrases[words] = known | token, name
         self._lengths: dict[str, dict[int, None]] = {}
         """For each word, the lengths of the phrases that start with it, longest first."""
         for words in sorted(self._phrases, key=len, reverse=True):
@@ -54,8 +55,8 @@ class SentenceParser:
     def tokens(self, sentence: str) -> tuple[tuple[Token, ...], list[str]]:
         """Split a sentence into tokens, and give the name that each stands for."""
         words, at = split(sentence.strip().removesuffix(".")), 0
-        if len(words) > _MOST_TOKENS:
-            raise ValueError(f"it has over {_MOST_TOKENS:,} words")
+        if len(words) > MOST_WORDS:
+            raise ValueError(f"it has over {MOST_WORDS:,} words")
         tokens: list[Token] = []
         names = []
         while at < len(words):
@@ -79,7 +80,7 @@ class SentenceParser:
     def _plain(self, word: str) -> Token:
         """What a word is in any domain, which may be nothing."""
         is_known = word in self.grammar.words or word in "(),:"
-        return _interned(open_class(word) | ({word} if is_known else set()))
+        return open_class(word) | ({word} if is_known else set())
 
 
 def lexicon(domain: Domain) -> Iterator[tuple[tuple[str, ...], Token, str]]:
@@ -103,12 +104,6 @@ def open_class(word: str) -> Token:
         return _categories("variable", 0)
     digits = str(NUMBERS.index(word)) if word in NUMBERS else word
     return Token([f"{{{NUMBER}}}", digits] if _COUNT.fullmatch(digits) else [])
-
-
-@functools.cache
-def _interned(token: Token) -> Token:
-    """Equal tokens become one object, which makes a cached sentence quick to find."""
-    return token
 
 
 def reading(grammar: Grammar, tokens: tuple[Token, ...], names: Sequence[object]) -> str:
@@ -166,35 +161,32 @@ def _starting(grammar: Grammar, category: str, token: Token) -> list[_Production
 @functools.lru_cache(maxsize=1 << 17)
 def _readings(grammar: Grammar, tokens: tuple[Token, ...]) -> list[str]:
     """The formulas of a whole sentence. {3} in one stands for the name of token 3."""
-    try:
-        found = Chart(grammar, tokens).phrases("sentence", 0)
-    except RecursionError:
-        raise ValueError("it is nested too deeply") from None
-    return [reading for end, reading in found if end == len(tokens)]
+    return Chart(grammar, tokens, {}).readings("sentence")
 
 
 class Chart:
-    """All the phrases in one sentence, found from the top down and each only once."""
+    """The phrases of one sentence, each found once. `known` has some, by category and start."""
 
-    def __init__(self, grammar: Grammar, tokens: Sequence[Token]) -> None:
-        self._grammar, self._tokens = grammar, [*tokens, Token([_END])]
+    def __init__(self, grammar: Grammar, tokens: Sequence[Token], known: _Phrases) -> None:
+        self._grammar, self._tokens, self._known = grammar, [*tokens, Token([_END])], known
         self._present, self._categories = Token().union(*tokens), _productions(grammar)
-        self._known: dict[tuple[str, int], list[tuple[int, str]]] = {}
+        self.reached = 0
 
-    def words(self, category: str, start: int) -> list[tuple[int, str]]:
-        """`phrases`, for a category that has no constructions, such as noun."""
-        if f"{{{category}}}" not in (token := self._tokens[start]):
-            return []
-        # Digits sort before the rest of a number's token.
-        return [(start + 1, min(token) if category == NUMBER else f"{{{start}}}")]
+    def readings(self, category: str) -> list[str]:
+        try:
+            return [said for end, said in self.phrases(category, 0) if _END in self._tokens[end]]
+        except RecursionError:
+            raise ValueError("it is nested too deeply") from None
 
     def phrases(self, category: str, start: int) -> list[tuple[int, str]]:
         """Where each phrase of this category that begins at `start` ends, and what it says."""
-        if category not in self._categories:
-            return self.words(category, start)
         if (category, start) not in self._known:
+            self.reached, token = max(self.reached, start), self._tokens[start]
+            if category not in self._categories:  # Digits sort first in a number's token.
+                said = min(token) if category == NUMBER else f"{{{start}}}"
+                return [(start + 1, said)] if f"{{{category}}}" in token else []
             found: dict[tuple[int, str], None] = {}
-            for pattern, pieces, needs in _starting(self._grammar, category, self._tokens[start]):
+            for pattern, pieces, needs in _starting(self._grammar, category, token):
                 for end, slots in self._sequences(pieces, start) if needs <= self._present else ():
                     words = {letter for letter, what in pieces if what not in self._categories}
                     found[end, _meaning(pattern, words, slots, f"v{start}_{end}")] = None
@@ -211,7 +203,9 @@ class Chart:
             longer = []
             for at, slots in ways:
                 if letter:
-                    longer += [(end, slots | {letter: s}) for end, s in self.phrases(what, at)]
+                    for end, said in self.phrases(what, at):
+                        if slots.get(letter, said) == said:
+                            longer.append((end, slots | {letter: said}))
                 elif what in tokens[at]:
                     longer.append((at + 1, slots))
                 elif what == "," and (tokens[at] & {_END, ")"} or "," in tokens[at - 1]):
@@ -223,7 +217,7 @@ class Chart:
 
 def _meaning(pattern: str, words: set[str], slots: dict[str, str], unique: str) -> str:
     def term(letter: str) -> str:
-        return _SUBJECT if letter == "s" else slots.get(letter, unique + letter)
+        return {"s": _SUBJECT, "o": _OBJECT}.get(letter) or slots.get(letter, unique + letter)
 
     def replace(found: re.Match[str]) -> str:
         slot, argument = found[1], found[2]
@@ -235,4 +229,4 @@ def _meaning(pattern: str, words: set[str], slots: dict[str, str], unique: str) 
         said = said.replace(_SUBJECT, term(argument)) if argument else said
         return said if found[0] == pattern else f"({said})"
 
-    return _IN_PATTERN.sub(replace, pattern)
+    return _IN_PATTERN.sub(replace, pattern).replace(_OBJECT, slots.get("o", _OBJECT))

@@ -1,0 +1,156 @@
+"""Reading the sentences that a person wrote. One with two meanings is refused, never guessed."""
+
+import functools
+import logging
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from ...errors import UsageError
+from ...files import TEMPLATES
+from ...logic.formulas.search import settle
+from ...logic.formulas.syntax import parse_formula
+from ...logic.formulas.tree import XOR, Formula, shape_of, with_usual_variables
+from ..sandbox import Template
+from .domain import PRONOUNS, VARIABLE, Domain, Word
+from .grammar import Grammar, english
+from .sentence_parser import MOST_WORDS, Chart, Token, lexicon, open_class, split
+
+Words = tuple[str, ...]
+_WORD = re.compile(r"\w[\w'’-]*(?: [0-9]+\b)?")  # Zoë, O'Neil or Unit 9
+# In "Dana is French" and "Is Dana French?", the last word may be a property and not a name.
+_COMPLEMENT = re.compile(
+    r"(?:\b(?:is|are|be|not|also)|n['’]t) \w+|^((?:Is|Are) .*)(?<! by)(?<! as) \w+\W*$", re.M
+)
+_NO_NAME = re.compile(rf"{VARIABLE.pattern}|.{{3,}}(ment|tion|ing|ity|ness)")  # x4 or security
+
+
+class Sentences(NamedTuple):
+    formulas: list[Formula]
+    faults: dict[int, str]
+    """For each sentence that gave no formula, its index and what to say after "line 3"."""
+    domain: Domain
+    """The domain, with the names that it did not list."""
+
+
+def read_sentences(texts: Sequence[str], domain: Domain, has_hypothesis: bool = True) -> Sentences:
+    """Read all the sentences, and find all their faults. Only a hypothesis may be a question."""
+    names = _Reader(domain).new_names(unicodedata.normalize("NFC", "\n".join(texts)))
+    words = [Word(re.sub(r"\W+", "_", name.lower()), "named", (name,)) for name in names]
+    result = Sentences([], {}, replace(domain, words=(*domain.words, *words)))
+    reader = _Reader(result.domain)
+    for index, text in enumerate(texts):
+        try:
+            result.formulas.append(reader.read(text, has_hypothesis and index == len(texts) - 1))
+        except (ValueError, UsageError) as error:
+            result.faults[index] = f"cannot be read: {str(error).rstrip('.')}."
+    if names and not result.faults:
+        logging.getLogger("logicgen").warning("Taken as new names: %s.", ", ".join(names))
+    return result
+
+
+@functools.cache
+def _grammars(voice: str) -> list[Grammar]:
+    """What we write, and what we only read. The kind becomes a slot, since it may be two words."""
+    source = (TEMPLATES / "reading.jinja").read_text(encoding="utf-8")
+    written = [re.sub(r"\{(kinds?)\}", r"{_:\1}", line) for line in english(voice).lines]
+    read = Template(source, "reading.jinja").lines({"people": voice == "people"})
+    return [Grammar(tuple(written)), Grammar(tuple(dict.fromkeys(read)))]
+
+
+class _Reader:
+    def __init__(self, domain: Domain) -> None:
+        self._written, self._read = _grammars(domain.voice)
+        self._tables = defaultdict[str, dict[str, str]](dict)
+        for category, _, pattern, text in self._read.constructions:
+            self._tables[category][text] = pattern
+        self._phrases = phrases = defaultdict[Words, list[tuple[str, str]]](list)
+        for phrase, token, name in lexicon(domain):
+            words = self._spelled(" ".join(phrase))
+            pronouns = PRONOUNS if token == {"{name}"} else ()  # A new name takes any of them.
+            for category in (tag.strip("{}") for tag in (*token, *pronouns)):
+                phrases[words].append((category, name))
+                phrases[*words[:-1], "only", words[-1]].append((f"only_{category}", name))
+                if words[:2] == ("does", "not"):
+                    phrases[words[2:]].append((f"bare_{category.removesuffix('_not')}", name))
+        self._longest, self._own = max(map(len, phrases)), self._written.words | self._read.words
+        self._known = self._own.union(*phrases, "(),:")
+
+    def _spelled(self, text: str) -> Words:
+        words = split(text.replace("’", "'"))
+        return split(" ".join(self._tables["spelling"].get(word, word) for word in words))
+
+    def new_names(self, text: str) -> list[str]:
+        """The capitalised words that are not ordinary, and not a slip away from another word."""
+        seen, long = set(_WORD.findall(text)), [word for word in self._known if len(word) > 4]
+        capitalised = {word.lower() for word in seen if word.istitle()} - self._own
+
+        def is_new(name: str) -> bool:
+            words, low = self._spelled(name), name.lower()
+            if not name[0].isupper() or words in self._phrases or words[0] in self._own:
+                return False
+            is_ordinary = low in self._known or low in seen or _NO_NAME.fullmatch(low)
+            others = capitalised - {low} if low.isalpha() else ()
+            is_slip = get_close_matches(low, long, 1, 0.8) or get_close_matches(low, others, 1, 0.7)
+            return not is_ordinary and (low[-1].isdigit() or not is_slip)
+
+        return list(filter(is_new, dict.fromkeys(_WORD.findall(_COMPLEMENT.sub(r"\1", text)))))
+
+    def read(self, text: str, may_ask: bool) -> Formula:
+        words = self._spelled(text.strip().rstrip(".?! "))
+        if not 0 < len(words) <= MOST_WORDS:
+            raise ValueError(f"a sentence must have 1 to {MOST_WORDS:,} words")
+        is_question = words[0] in self._tables["asking"] and words[:1] not in self._phrases
+        if (is_question or text.rstrip().endswith("?")) and not may_ask:
+            raise ValueError("only the hypothesis may be a question. Make it a statement")
+        for word in (word for word in words if word not in self._known and not open_class(word)):
+            hint = "".join(f" Did you mean {w!r}?" for w in get_close_matches(word, self._known, 1))
+            raise ValueError(
+                f"the word {word!r} is unknown.{hint} {self._advice('unknown', words)}"
+            )
+        orders = [(*words[1:at], words[0], *words[at:]) for at in range(2, len(words) + 1)[:40]]
+        orders = orders if is_question and orders and words[1] != "not" else [words]
+        for grammar in [self._read] if is_question else [self._written, self._read]:
+            charts = [self._chart(grammar, order) for order in orders]
+            category = "question" if is_question else "sentence"
+            if readings := [said for chart in charts for said in chart.readings(category)]:
+                return self._one_of(readings, words)
+        rest = " ".join(words[min(max(chart.reached for chart in charts), len(words) - 1) :][:5])
+        raise ValueError(f"no construction fits at {rest!r}. {self._advice('unread', words)}")
+
+    def _chart(self, grammar: Grammar, words: Words) -> Chart:
+        """A chart of all ways to split the words, since "mentors" may be a noun or a relation."""
+        known, tokens = defaultdict(list), []
+        for start, word in enumerate(words):
+            known["modal" if word in self._tables["modals"] else "factual", start].append(
+                (start, "")
+            )
+            tags = {word, *open_class(word)}
+            for end in range(start + 1, min(start + self._longest, len(words)) + 1):
+                for category, name in self._phrases.get(words[start:end], ()):
+                    known[category, start].append((end, name))
+                    tags.add(f"{{{category}}}")
+            tokens.append(Token(tags))
+        return Chart(grammar, tokens, known)
+
+    def _one_of(self, readings: list[str], words: Words) -> Formula:
+        """The meaning, if all the readings are proved to be equivalent."""
+        texts = (said.format(*words).replace("((⊤) → ", "(") for said in readings)
+        trees = [parse_formula(text, "its formula") for text in texts]
+        names = [symbol.name for symbol in shape_of(trees[0])[1]]
+        for name in filter(VARIABLE.fullmatch, names):
+            raise ValueError(f'{name} is no name. Use a name, or "for every … {name}"')
+        first, *others = dict.fromkeys(map(with_usual_variables, trees))
+        for other in others:
+            if settle([Formula(XOR, parts=(first, other))], 200_000).satisfiable is not False:
+                raise ValueError(
+                    f"it may mean {first}, or {other}. {self._advice('choose', words)}"
+                )
+        return first
+
+    def _advice(self, category: str, words: Words) -> str:
+        return next(say for word, say in self._tables[category].items() if word in (*words, "*"))
