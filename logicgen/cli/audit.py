@@ -22,8 +22,8 @@ def command(
 
     DIR may also be other people's data: a .jsonl, .json, .parquet or .csv file, or a folder with
     one for each split. Its rows need label and either premise_clauses and hypothesis_clause, or
-    premise_formulas and hypothesis_formula. The files of SimpleLogic, FOLIO and DeepMind's logical
-    entailment are read as they are. Labels that the solver disputes are named.
+    premise_formulas and hypothesis_formula. The files of SimpleLogic, FOLIO, ProverQA and
+    DeepMind's logical entailment are read as they are. Labels that the solver disputes are named.
     """
     result = audit(dataset, out=out, html=html, workers=workers, progress=True)
     for written in filter(None, (result.path, html)):

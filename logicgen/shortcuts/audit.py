@@ -1,6 +1,6 @@
 """`audit`: measure what a score on a dataset is worth."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..arguments import checks_arguments
@@ -11,7 +11,7 @@ from ..executors.local import worker_count
 from ..files import StrPath, write_atomically
 from ..sources import DatasetSource
 from ..targets import refuse_unrelated, require_writable
-from .inputs.splits import AuditInput, open_input
+from .inputs.splits import AuditInput, NoRowsError, open_input
 from .report import tables
 from .report.summary import conclude, headline_split, notes
 from .scores import Json
@@ -62,7 +62,15 @@ def examine(
 
     row_type = source.dataset.manifest.row_type if source.dataset else "entailment"
     examiner = relation if row_type == "relation" else entailment
-    findings = examiner.examine(source, workers, progress, most_rows)
+    try:
+        findings = examiner.examine(source, workers, progress, most_rows)
+    except NoRowsError as error:
+        if not (rest := {name: s for name, s in source.splits.items() if name != error.split}):
+            raise
+        source = replace(
+            source, splits=rest, left_out=source.left_out | {error.split: error.skipped}
+        )
+        return examine(source, workers, progress, most_rows)
     headline = headline_split(findings)
     body: Json = {
         "name": source.name,
@@ -71,6 +79,7 @@ def examine(
         "learning": findings.learning,
         "notes": notes(findings, source),
         "splits": findings.splits,
+        **({"splits_left_out": source.left_out} if source.left_out else {}),
     }
     summary, table = conclude(findings, headline, source), tables.probe_table(body)
     more = [*tables.tier_tables(body), tables.overlap_table(findings.splits)]

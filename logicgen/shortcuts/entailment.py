@@ -61,7 +61,7 @@ def _read(
 
         def read(name: str, sharing: float, leaks: Leaks) -> Scan:
             chunks, sample = source.splits[name](), Sample(most_rows, _MOST_LITERALS / sharing)
-            return scan(chunks, sample, bool(dataset), leaks.values(), pool, bar.update)
+            return scan(name, chunks, sample, bool(dataset), leaks.values(), pool, bar.update)
 
         sharing = max(1, len(held_out) / 3) if training else len(held_out)
         scans = {name: read(name, sharing, {}) for name in held_out}

@@ -89,7 +89,8 @@ def test_the_grounder_agrees_with_the_compiled_one():
     for _ in range(150):
         try:
             formulas = parse_problem(
-                [nested(rng, rng.randint(1, 3)) for _ in range(rng.randint(2, 7))]
+                [nested(rng, rng.randint(1, 3)) for _ in range(rng.randint(2, 7))],
+                parse=parse_formula,
             )
         except UsageError:  # It is outside the fragment.
             continue

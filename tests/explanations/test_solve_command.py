@@ -97,9 +97,8 @@ def test_a_refusal_names_the_line_and_the_cause(content, message):
     assert result.exit_code and message in result.stderr and not result.stdout
 
 
-def test_a_variable_outside_its_quantifier_and_a_wrong_number_get_warnings():
-    result = solve("∀x p(x) → q(x)\n5. p(a)\nq(a)")
-    assert "line 1 has x outside any quantifier" in result.stderr
+def test_a_wrong_number_gets_a_warning():
+    result = solve("∀x p(x) → q(a)\n5. p(a)\nq(a)")
     assert "line 2 is numbered 5" in result.stderr
     assert result.stdout.startswith("Verdict: undetermined")
 

@@ -92,7 +92,7 @@ def test_problems_that_cannot_be_taken_are_named_and_the_rest_audited(tmp_path, 
     assert "line 5: labelled undetermined, but the hypothesis is contradicted." in output
     assert output.splitlines()[-1].startswith("With 3 rows left out, the solver disputes 1 label")
     message = cli("audit", write_lines(tmp_path / "b.jsonl", rows[1:3]), code=2).stderr
-    assert "No row of this split can be read" in message and "line 1" in message
+    assert "can be audited" in message and "line 1" in message
 
 
 def test_folios_disputed_labels_are_those_that_z3_disputes(oracles):

@@ -5,7 +5,7 @@ import random
 from wording_cases import row_of
 
 from logicgen.errors import UsageError
-from logicgen.logic.formulas.syntax import parse_problem
+from logicgen.logic.formulas.syntax import parse_formula, parse_problem
 from logicgen.logic.solve import solve_formulas
 from logicgen.wording.formulas.domain import make_domain
 from logicgen.wording.formulas.wording import FormulaWording, load_formula_wording
@@ -40,7 +40,7 @@ def random_row(rng, wording, atoms, premises, lengths, goal=None):
 
 
 def formula_row(texts, wording):
-    formulas = parse_problem(texts)
+    formulas = parse_problem(texts, parse=parse_formula)
     solution, domain = solve_formulas(formulas), wording.domains[0]
     sentences = stored = list(map(str, formulas))
     if wording.pack == "english":

@@ -1,11 +1,22 @@
 """Problems in TPTP's first-order form (FOF), which automated theorem provers read."""
 
+import itertools
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from ...errors import LogicgenError
-from ...logic.formulas.tree import ATOM, NOT, Formula, subformulas
+from ...logic.formulas.tree import (
+    AND,
+    AT_LEAST,
+    AT_MOST,
+    ATOM,
+    EQUALS,
+    NOT,
+    Formula,
+    counting,
+    subformulas,
+)
 from ...problem import Problem
 from ...rows.row_type import Row
 from ...wording.formulas.wording import AnyWording
@@ -57,7 +68,18 @@ def _formula(formula: Formula, predicates: Collection[str], bound: tuple[str, ..
         variables = {variable: f"X{number}" for number, variable in enumerate(bound, 1)}
         # A prover takes a name to be either a predicate or an individual, and not both.
         names = [variables.get(t) or _name(t + " (individual)" * (t in predicates)) for t in terms]
+        if name == EQUALS:
+            return f"({' = '.join(names)})"
         return _name(name) + f"({', '.join(names)})" * bool(names)
+    if not parts:
+        return "$true" if operator == AND else "$false"
+    if counted := counting(formula):
+        kind, number = counted
+        least = [] if kind == AT_MOST else [_at_least(number, formula, predicates, bound)]
+        most = (
+            [] if kind == AT_LEAST else [f"~ {_at_least(number + 1, formula, predicates, bound)}"]
+        )
+        return f"({' & '.join(least + most)})"
     if operator in _QUANTIFIERS:
         body = _formula(parts[0], predicates, (*bound, name))
         return f"({_QUANTIFIERS[operator]} [X{len(bound) + 1}] : {body})"
@@ -65,8 +87,21 @@ def _formula(formula: Formula, predicates: Collection[str], bound: tuple[str, ..
     return f"~ {texts[0]}" if operator == NOT else f"({f' {_CONNECTIVES[operator]} '.join(texts)})"
 
 
+def _at_least(
+    number: int, counted: Formula, predicates: Collection[str], bound: tuple[str, ...]
+) -> str:
+    """The claim that this many different individuals satisfy the body of `counted`."""
+    variables = [f"X{len(bound) + n}" for n in range(1, number + 1)]
+    claims = [f"({a} != {b})" for a, b in itertools.combinations(variables, 2)]
+    for skipped in range(number):
+        claims.append(
+            _formula(counted.parts[0], predicates, (*bound, *[""] * skipped, counted.name))
+        )
+    return f"(? [{', '.join(variables)}] : ({' & '.join(claims)}))" if number else "$true"
+
+
 def _name(name: str) -> str:
     """No name of ours holds a brace, so a character's code in braces keeps names distinct."""
     if re.fullmatch(r"[a-z]\w*", name, re.ASCII):
         return name
-    return "'" + "".join(c if c.isascii() else f"{{{ord(c):x}}}" for c in name) + "'"
+    return "'" + re.sub(r"[^ -~]|'", lambda found: f"{{{ord(found[0]):x}}}", name) + "'"

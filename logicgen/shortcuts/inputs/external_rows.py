@@ -23,6 +23,7 @@ Fields = dict[str, Any]
 
 SPLIT_SUFFIX = re.compile(r"\.(?:jsonl?|txt)_(train|test|val|valid|validation|dev|eval)$", re.I)
 """SimpleLogic keeps the JSON of a split in a file such as rows.json_train."""
+_FOLIO, _PROVERQA = ("premises_fol", "conclusion_fol"), ("nl2fol", "conclusion_fol")
 _NAMES = ("id", "pair", "trio", "strategy")
 _KEPT = (*_NAMES, *CLAUSES, *FORMULAS, "label", "tier", "premises", "hypothesis")
 # `given` is the verdict that a label names, and `reason` says why a problem cannot be read.
@@ -62,7 +63,11 @@ class RowReader:
         fields = {name: value for name, value in record.fields.items() if value not in (None, "")}
         try:
             needed = next((names for names in _LAYOUTS if names[0] in record.fields), CLAUSES)
-            if missing := [name for name in (*needed, "label") if name not in fields]:
+            if needed == _PROVERQA:
+                fields["label"] = _option(fields)
+            # FOLIO's training rows have no formula for the conclusion. They are left out.
+            required = (needed[0],) if needed in (_FOLIO, _PROVERQA) else needed
+            if missing := [name for name in (*required, "label") if name not in fields]:
                 raise ValueError(
                     f"there is no {missing[0]}. Each problem needs a row or an object of its own, "
                     f"with a label and one of these: {'; '.join(map(', '.join, _LAYOUTS))}"
@@ -98,7 +103,7 @@ def _records(path: Path) -> Iterator[Record]:
             if len(cells) < 3:
                 raise UsageError(f"{path}, line {line} needs a premise, a hypothesis and a label.")
             # Their ">" is an implication, which our parser spells "→". An arrow "->" stays.
-            premise, hypothesis = (re.sub("(?<!-)>", "→", cell) for cell in cells[:2])
+            premise, hypothesis = (re.sub("(?<![-=])>", "→", cell) for cell in cells[:2])
             fields = {FORMULAS[0]: [premise], FORMULAS[1]: hypothesis, "label": cells[2]}
             yield Record(f"{path}, line {line}", line, fields)
 
@@ -112,6 +117,8 @@ def _clauses(fields: Fields, atoms: dict[str, int]) -> Fields:
 
 
 def _formulas(fields: Fields, atoms: dict[str, int], names: Sequence[str] = FORMULAS) -> Fields:
+    if names[1] not in fields:
+        return {FORMULAS[0]: [], "reason": "The conclusion has no formula."}
     written = fields[names[0]]
     if isinstance(written, str) and not written.lstrip().startswith("["):
         written = [line for line in written.splitlines() if line.strip()]
@@ -121,15 +128,34 @@ def _formulas(fields: Fields, atoms: dict[str, int], names: Sequence[str] = FORM
     try:
         texts = list(map(str, parse_problem([_text(text) or "" for text in texts])))
     except UsageError as error:
-        return {FORMULAS[0]: [], "reason": str(error).partition("\n")[0]}
+        # An indented line shows where a syntax error lies, which needs a line of its own.
+        return {FORMULAS[0]: [], "reason": _text(re.sub(r"\n .*", "", str(error)))}
     return {FORMULAS[0]: texts[:-1], FORMULAS[1]: texts[-1], **_sentences(fields, texts)}
 
 
 def _folio(fields: Fields, atoms: dict[str, int]) -> Fields:
     """FOLIO's "False" means contradicted. The questions on one story count as one trio."""
-    row, label = _formulas(fields, atoms, ("premises_fol", "conclusion_fol")), fields["label"]
+    row, label = _formulas(fields, atoms, _FOLIO), fields["label"]
     given = CONTRADICTED if "false" in str(label).lower() else _verdict(label)
     return row | {"given": given, TRIO.name: " ".join(row[FORMULAS[0]])}
+
+
+def _proverqa(fields: Fields, atoms: dict[str, int]) -> Fields:
+    """`nl2fol` maps each sentence to its formula. In Parquet, other rows' sentences map to null."""
+    if not isinstance(fields["nl2fol"], dict):
+        raise ValueError('nl2fol is no object. Write it in JSON, as {"Bo hums.": "hums(Bo)"}')
+    said = {sentence: text for sentence, text in fields["nl2fol"].items() if text is not None}
+    question = {"hypothesis": fields["question"]} if "question" in fields else {}
+    return _folio(fields | question | {"premises": [*said], _FOLIO[0]: [*said.values()]}, atoms)
+
+
+def _option(fields: Fields) -> str:
+    """ProverQA's answer "B" among the options "A) True" and "B) False" is the label "False"."""
+    for option in _list(fields.get("options"), "options", '["A) True", "B) False"]'):
+        letter, _, label = str(option).partition(")")
+        if letter.strip() == str(fields.get("answer")).strip().upper():
+            return label
+    raise ValueError(f"the answer is {reprlib.repr(fields.get('answer'))}. Give an option's letter")
 
 
 def _simplelogic(fields: Fields, atoms: dict[str, int]) -> Fields:
@@ -154,7 +180,8 @@ def _simplelogic(fields: Fields, atoms: dict[str, int]) -> Fields:
 _LAYOUTS: dict[tuple[str, ...], Callable[[Fields, dict[str, int]], Fields]] = {
     CLAUSES: _clauses,
     FORMULAS: _formulas,
-    ("premises_fol", "conclusion_fol"): _folio,
+    _FOLIO: _folio,
+    _PROVERQA: _proverqa,
     ("rules", "facts", "query"): _simplelogic,
 }
 

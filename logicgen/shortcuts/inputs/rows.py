@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ...logic.batch import from_columns, joined, lists, starts_of
 from ...logic.formulas.batch import Formulas, Layout, Shapes
+from ...logic.formulas.notation import NAME
 from ...logic.formulas.syntax import parse_formula
 from ...logic.formulas.tree import INDIVIDUAL, Formula, shape_of
 from ...logic.keys import keys_of, keys_of_formulas
@@ -23,7 +24,8 @@ Truths = NDArray[np.integer]
 CLAUSES = ("premise_clauses", "hypothesis_clause")
 FORMULAS = ("premise_formulas", "hypothesis_formula")
 # It splits "¬r(a, a)" into "¬", "r", "(", "a", ", ", "a" and ")". The pattern is ¬0(1, 1).
-_NAME = re.compile(r"(\w+)")
+# The number in ∃≥2 is no name, and so stays in the pattern.
+_NAME = re.compile(rf"(?<![≥≤=\w])({NAME.pattern})")
 
 
 class Read(NamedTuple):

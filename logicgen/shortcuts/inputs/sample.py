@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ...errors import UsageError
 from ...executors.local import Workers
 from ...logic.keys import keys_of_formulas
 from ...metrics import GROUPS
@@ -20,6 +19,7 @@ from ..probes.bags import count_words
 from ..scores import Json
 from .external_labels import checked, with_certificates
 from .rows import CLAUSES, ENTAILED, FORMULAS, TRUTHS, Read, read_problems
+from .splits import NoRowsError
 
 _MOST_KEYS = 2_000_000
 _STREAM = stream_key("audit")
@@ -81,6 +81,7 @@ class Scan(NamedTuple):
 
 
 def scan(
+    split: str,
     chunks: Iterable[pa.Table],
     sample: Sample,
     trusted: bool,
@@ -108,8 +109,7 @@ def scan(
         rows += len(chunk)
         advance(len(chunk))
     if not rows:
-        first = objections["skipped"]["named"][0]
-        raise UsageError(f"No row of this split can be read. {first['place']}: {first['reason']}")
+        raise NoRowsError(split, objections["skipped"])
     table = sample.table() if trusted else with_certificates(sample.table())
     entailed = pc.is_in(table["verdict"], pa.array(["entailed", "inconsistent"]))
     core_sizes = pc.if_else(entailed, pc.list_value_length(table["core"]), None)

@@ -22,6 +22,7 @@ from ...sources import DatasetSource, open_dataset
 from ...strategies.interface import Strategy
 from ...strategies.registry import REMOVED, load_strategy
 from ...tables import SUFFIXES
+from ..scores import Json
 from .external_rows import SPLIT_SUFFIX, RowReader
 from .rows import CLAUSES, FORMULAS
 
@@ -37,6 +38,15 @@ _BARE_SPLITS = ("train", "test", "val", "valid", "validation", "dev", "eval")
 _SHARD_NUMBER = re.compile(r"-\d{3,}(-of-\d+.*)?$")
 
 
+class NoRowsError(UsageError):
+    """Every row of a split was left out. `skipped` counts and names them, as in a report."""
+
+    def __init__(self, split: str, skipped: Json) -> None:
+        self.split, self.skipped = split, skipped
+        first = skipped["named"][0]
+        super().__init__(f"No row of {split} can be audited. {first['place']}: {first['reason']}")
+
+
 @dataclass(frozen=True)
 class AuditInput:
     name: str
@@ -48,6 +58,8 @@ class AuditInput:
     strategies: list[Strategy] = field(default_factory=list)
     untried: list[str] = field(default_factory=list)
     """A sentence on each of the dataset's strategies whose own probes cannot be run."""
+    left_out: Json = field(default_factory=dict)
+    """For each split that has no row to audit, the count and the names of its rows."""
 
     @property
     def training(self) -> list[str]:

@@ -4,7 +4,7 @@ Partial reasoners and search are cheap, but they are reasoning, so they never co
 The summary says what they score instead.
 """
 
-from ..inputs.splits import AuditInput
+from ..inputs.splits import AuditInput, NoRowsError
 from ..scores import MAJORITY, SEARCH, Findings, Json
 
 _LEAST_PROBLEMS = 100
@@ -34,7 +34,8 @@ def conclude(findings: Findings, name: str, source: AuditInput) -> str:
     if count := sum(s["disputed"]["rows"] for s in splits if s["disputed"]):
         labels = f"{count:,} label{'s' * (count > 1)}"
         text = f"the solver disputes {labels}; taking the labels as given, {text}"
-    if count := sum(s["skipped"]["rows"] for s in splits if s["skipped"]):
+    skipped = [*(s["skipped"] for s in splits if s["skipped"]), *source.left_out.values()]
+    if count := sum(each["rows"] for each in skipped):
         text = f"with {count:,} row{'s' * (count > 1)} left out, {text}"
     return " ".join([f"{text[0].upper()}{text[1:]}.", *source.untried])
 
@@ -122,5 +123,7 @@ def notes(findings: Findings, source: AuditInput) -> list[str]:
             )
         if split["disputed"] and split["disputed"]["rows"] > 0.9 * rows >= 9:
             lines.append(f"The labels of {name} seem reversed: 1 must mean entailed.")
+    for name, skipped in source.left_out.items():
+        lines.append(f"{NoRowsError(name, skipped)} Rows of {name} left out: {skipped['rows']:,}.")
     known = (each for each in source.strategies if each.known_shortcuts)
     return lines + [f"Known shortcuts of {each.name}: {each.known_shortcuts}" for each in known]

@@ -5,8 +5,9 @@ import re
 from typing import NamedTuple
 
 from ...errors import UsageError
-from ...logic.formulas.syntax import check_problem, parse_formula
-from ...logic.formulas.tree import INDIVIDUAL, QUANTIFIERS, Formula, shape_of, subformulas
+from ...logic.formulas.syntax import check_problem, parse_formula, parse_problem, parse_typed
+from ...logic.formulas.tptp import LOOKS_LIKE_TPTP, read_tptp
+from ...logic.formulas.tree import INDIVIDUAL, Formula, shape_of
 from .domain import VARIABLE, Domain
 from .sentence_parser import SentenceParser
 from .wording import BUILT_IN_DOMAINS
@@ -15,9 +16,9 @@ from .wording import BUILT_IN_DOMAINS
 # bullet only before words, because before a formula it may be meant as a negation.
 _LINE = re.compile(
     r"""\s*["“]?\s*
-    (?: (?:premise\s*)? \(? (?P<number>\d{1,9}) (?:[.):]|\t)
-      | premises?\s*: | [•*] | -(?=\s+(?!forall|exists)\w+\s\w) )? \s*
-    (?P<marked> (?:hypothesis|conclusion) \s*: )? \s*["“]?
+    (?: (?:premise\s*)? \(? (?P<number>\d{1,9}) (?:[):\t]|\.(?!\d))
+      | premises?\s*: | [•*] | -(?=\s+(?!forall|exists|all\s\w\b)\w+\s\w) )? \s*
+    (?P<marked> (?:hypothesis|conclusion) \s*: | [∴⊢] )? \s*["“]?
     (?P<text>.*)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -42,18 +43,26 @@ class _Line(NamedTuple):
 
 
 def read_problem(content: str, file: str, domain: Domain | None) -> WrittenProblem:
-    """Read sentences if there is a domain, and otherwise formulas. `file` is for messages."""
+    """Read sentences if there is a domain, and otherwise formulas, which may be in TPTP.
+
+    `file` is the name that messages use. One that ends in .p means TPTP.
+    """
+    is_tptp = file.lower().endswith(".p") or LOOKS_LIKE_TPTP.search(content)
+    if is_tptp and domain:
+        raise UsageError(f"{file} is in TPTP, which has no sentences. Leave out --domain.")
     try:
-        lines = _lines(content, file)
-        formulas = _from_sentences(lines, domain) if domain else list(map(_formula, lines))
-        checked = check_problem(formulas, [line.place for line in lines]) if lines else []
+        if is_tptp:
+            formulas = read_tptp(content)
+            texts = list(map(str, formulas))
+        else:
+            lines = _lines(content, file)
+            texts = [" ".join(line.text.split()) for line in lines]
+            formulas = _from_sentences(lines, domain) if domain else _from_formulas(lines)
     except UsageError as error:
         raise UsageError(f"{file}, {error}") from None
-    if not lines:
-        raise UsageError(f"{file} is empty. Write one premise a line, and then the hypothesis.")
-    if domain is None:
-        _warn_of_free_variables(file, lines, formulas)
-    return WrittenProblem([" ".join(line.text.split()) for line in lines], checked)
+    if not texts:
+        raise UsageError(f"{file} is empty. Write the premises, and then the hypothesis.")
+    return WrittenProblem(texts, formulas)
 
 
 def _lines(content: str, file: str) -> list[_Line]:
@@ -84,16 +93,21 @@ def _lines(content: str, file: str) -> list[_Line]:
     return lines
 
 
-def _formula(line: _Line) -> Formula:
+def _from_formulas(lines: list[_Line]) -> list[Formula]:
+    # The indent is kept, so that a fault is reported at its column in the file. Word processors
+    # turn the hyphen of -> into a dash.
+    texts = [" " * line.column + re.sub("[–—](?=>)", "-", line.text) for line in lines]
+    return parse_problem(texts, [line.place for line in lines], _formula) if lines else []
+
+
+def _formula(text: str) -> Formula:
     try:
-        # The indent is kept, so that a fault is reported at its column in the file. Word
-        # processors turn the hyphen of -> into a dash.
-        return parse_formula(" " * line.column + re.sub("[–—](?=>)", "-", line.text), line.place)
+        return parse_typed(text)
     except UsageError:
-        if not _WORDS.fullmatch(line.text) or _CONNECTIVE.search(line.text):
+        if not _WORDS.fullmatch(text.strip()) or _CONNECTIVE.search(text):
             raise
     raise UsageError(
-        f"{line.place} is words, not a formula. For sentences, pass --domain with "
+        "is words, not a formula. For sentences, pass --domain with "
         f"{', '.join(BUILT_IN_DOMAINS)} or a TOML file. Start a title or a comment with #."
     )
 
@@ -120,20 +134,8 @@ def _from_sentences(lines: list[_Line], domain: Domain) -> list[Formula]:
                 f'{place} speaks of {name}, which is no name. Use a name, or "for every '
                 f'{domain.kind} {name}".'
             )
-    return formulas
+    return check_problem(formulas, [line.place for line in lines])
 
 
 def _free_names(formula: Formula) -> list[str]:
     return [name for name, arity in shape_of(formula)[1] if arity == INDIVIDUAL]
-
-
-def _warn_of_free_variables(file: str, lines: list[_Line], formulas: list[Formula]) -> None:
-    parts = (part for formula in formulas for part in subformulas(formula))
-    bound = {part.name for part in parts if part.operator in QUANTIFIERS}
-    for line, formula in zip(lines, formulas, strict=True):
-        for name in filter(bound.__contains__, _free_names(formula)):
-            _log.warning(
-                "%s, %s has %s outside any quantifier that binds it, so there it names one "
-                "individual. For a variable, use parentheses, as in ∀x (p(x) → q(x)).",
-                *(file, line.place, name),
-            )
