@@ -17,6 +17,21 @@ from logicgen.wording.formulas.wording import load_domain
 
 STRAYS = [*"()[]{}=,.:\"'#\\\n\t\0\ufeff§²İß¬∧∨⊕→↔∀∃", " x ", " not ", "9" * 5000, "(" * 400, "-1"]
 
+RICH = {
+    "problem.txt": [
+        "forall x. key(x) => x = gate-4 || x == o'hara",
+        "exists>=2 x [key(x) and not x = st.louis]",
+        "∀x, y (fits(x, y) ⟷ key(x) ∧ x != y)",
+        "∃!x key(x) -> false",
+    ],
+    "problem.p": [
+        "fof(a, axiom, ![X, Y]: (fits(X, Y) <= (key(X) & X != Y))). % fits",
+        "fof('b 1', hypothesis, ?[X]: (key(X) ~| X = 'Gate 4'), file('a.p', [b])).",
+        "/* c */ fof(c, lemma, key(brass) <~> $true).",
+        "fof(d, conjecture, ~ fits(brass, 'o\\'hara') | $false).",
+    ],
+}
+
 
 @pytest.fixture
 def rounds(request):
@@ -38,12 +53,12 @@ def edited(text, rng):
     return "".join(pieces)
 
 
-def solved_by(cli, tmp_path, lines, *flags):
+def solved_by(cli, tmp_path, lines, *flags, name="problem.txt"):
     """What `solve` says, which the plain checker must bear out, or None after a message."""
-    (tmp_path / "problem.txt").write_text("\n".join(lines), encoding="utf-8")
-    result = cli("solve", "problem.txt", "--json", *flags, code=(0, 2))
+    (tmp_path / name).write_text("\n".join(lines), encoding="utf-8")
+    result = cli("solve", name, "--json", *flags, code=(0, 2))
     if result.exit_code:
-        assert "problem.txt" in result.stderr
+        assert name in result.stderr
         return None
     found = json.loads(result.stdout)
     assert list(check_formulas(found)) == [], lines
@@ -57,6 +72,19 @@ def test_formulas(cli, tmp_path, rows, rounds):
         at = rng.randrange(len(lines))
         lines[at] = edited(lines[at], rng)
         outcomes[solved_by(cli, tmp_path, lines) is None] += 1
+    assert len(outcomes) == 2
+
+
+@pytest.mark.parametrize("name", RICH)
+def test_identity_counting_and_other_notations(cli, tmp_path, rounds, name):
+    rng, outcomes = random.Random(0), Counter()
+    for _ in rounds:
+        lines = rng.sample(RICH[name], 3)
+        lines[at] = edited(lines[at := rng.randrange(len(lines))], rng)
+        found = solved_by(cli, tmp_path, lines, name=name)
+        outcomes[found is None] += 1
+        for stored in [*found["premise_formulas"], found["hypothesis_formula"]] if found else []:
+            assert str(parse_formula(stored)) == stored
     assert len(outcomes) == 2
 
 

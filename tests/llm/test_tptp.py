@@ -11,6 +11,8 @@ import pytest
 import logicgen
 from logicgen.llm.exports.tptp import tptp_lines
 from logicgen.logic.formulas.syntax import parse_formula
+from logicgen.logic.formulas.tptp import read_tptp
+from logicgen.logic.solve import solve_formulas
 from logicgen.problem import Problem
 
 THEOREM, OPEN = "Theorem", "CounterSatisfiable"
@@ -27,6 +29,11 @@ AWKWARD = [
     (["¬∀x p(x) ∧ q", "∃y ¬p(y)"], THEOREM),
     (["(a → b) → c", "a → b → c"], THEOREM),
     (["a → b → c", "(a → b) → c"], OPEN),
+    (["∃=2 x p(x)", "∃≥2 x p(x) ∧ ∃≤2 x p(x)"], THEOREM),
+    (["∃=2 x p(x)", "∃≥3 x p(x) ∨ ∃≤1 x p(x) ∨ ⊥"], OPEN),
+    (["p(o'hara) ∧ p(gate-4)", "∃≥2 x p(x)"], OPEN),
+    (["p(o'hara) ∧ p(gate-4) ∧ o'hara ≠ gate-4", "∃≥2 x p(x) ∧ ∃≥0 x q(x)"], THEOREM),
+    (["∃≥2 x ∃=1 y r(x, y)", "∃≤0 x r(x, a)", "∃x x ≠ a"], THEOREM),
 ]
 
 
@@ -63,6 +70,12 @@ def test_each_problem_has_a_file_with_its_status(name, request, cli, tmp_path):
         assert (entry["status"] == OPEN) == (row["label"] == 0)
         assert f"% Status : {entry['status']}\n" in text
         assert (text.count(", axiom, "), text.count(", conjecture, ")) == (len(row["premises"]), 1)
+
+
+@pytest.mark.parametrize(("formulas", "status"), AWKWARD)
+def test_an_export_reads_back_with_its_status(formulas, status):
+    problem = read_tptp("\n".join(lines_of(formulas, formulas)))
+    assert solve_formulas(problem).entailed == (status == THEOREM)
 
 
 def status_of(text):

@@ -54,7 +54,7 @@ class _Reader(Reader):
         return written
 
     def _hint(self, wanted: str) -> str:
-        if self._token == "(":
+        if self._token in ("(", "=", "!="):
             return "There are no functions. Use a relation, as in mother(X, Y) for Y = mother(X)."
         return (
             "In FOF, mixed connectives need parentheses, ![X]: or ?[X]: binds every name that "

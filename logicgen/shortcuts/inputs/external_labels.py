@@ -8,6 +8,7 @@ from ...logic.batch import Batch, from_columns, starts_of
 from ...logic.certify import certify, decide
 from ...logic.difficulty import depths
 from ...logic.formulas import certify as formula_logic
+from ...logic.kernel.search import UNDECIDED
 from ...logic.kernel.workspace import NONE
 from ..graph import graph_of_clauses, normalised
 from ..scores import Json
@@ -31,6 +32,8 @@ def checked(chunk: pa.Table, objections: Json) -> pa.Table:
                 solved[row] = _solve(chunk.take([row]))[0]
             except UsageError as error:
                 reasons[row] = str(error)
+    for row in np.flatnonzero(solved == UNDECIDED).tolist():
+        reasons[row] = "The solver's search reached its limit before the verdict was certain."
     places = zip(chunk.select(["place", "id"]).to_pylist(), reasons, strict=True)
     skipped = [{**row, "reason": reason} for row, reason in places if reason]
     kept = np.array([reason is None for reason in reasons])
