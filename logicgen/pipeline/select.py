@@ -172,10 +172,10 @@ def _fill(fillings: Sequence[_Filling], workers: Workers, advance: Callable[[int
         return np.concatenate([filling.open_cells() for filling in fillings])
 
     def blocks() -> Iterator[Block]:
-        start = 0
+        start, wanted = 0, sum(int(filling.lacking.sum()) for filling in fillings)
         while True:
             # Blocks grow, so that a short scan wastes few draws and a long one has few tasks.
-            count = min(cost.largest_block, 512 + start // 8)
+            count = min(cost.largest_block, 512 + start // 8, 4 * wanted + start // 2)
             yield Block(source, start, count, open_cells())
             start += count
 

@@ -1,5 +1,6 @@
 """Making a wording from a template pack and a vocabulary, and checking that it is unambiguous."""
 
+import functools
 import logging
 import re
 import tomllib
@@ -23,6 +24,7 @@ _FILES = ("forms.jinja", "literal.jinja", "explanation.toml")
 _LIKE_A_PACKS_FILE = re.compile(r".*\.(jinja2?|jinja\.txt|j2)|expla.*\.toml(\.txt)?")
 
 _log = logging.getLogger("logicgen")
+_compiled = functools.lru_cache(maxsize=16)(Template)
 
 
 def load_wording(
@@ -137,7 +139,7 @@ def _assemble(name: str, folder: Path, words: Vocabulary, longest: int) -> Wordi
 
 
 def _template(path: Path) -> Template:
-    return Template(read_text(path), str(path))
+    return _compiled(read_text(path), str(path))
 
 
 def _read_sentences(path: Path, phrasings: list[str]) -> dict[str, str]:
