@@ -1,21 +1,25 @@
 """Fixtures and settings that all tests share."""
 
+import functools
 import gc
 import hashlib
 import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
+from warm_up import warm_up
 
 import logicgen
 from logicgen.cli.main import main
 from logicgen.strategies import registry
+from logicgen.strategies.wordnet import checks, database, offensive, tables
 
 # `datasets` reports even the loading of a local folder, unless this is set before its import.
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"
@@ -23,6 +27,13 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 # As in the command line. At its usual rate, the collector goes over the imports again and again.
 gc.set_threshold(100_000)
+
+# The tests make and remove thousands of folders, and on some disks that doubles their time.
+MEMORY = "/dev/shm"
+if sys.platform == "linux" and "TMPDIR" not in os.environ and os.access(MEMORY, os.W_OK):
+    room = os.statvfs(MEMORY)
+    if room.f_bavail * room.f_frsize > 4e9 and not room.f_flag & os.ST_NOEXEC:
+        os.environ["TMPDIR"] = tempfile.tempdir = MEMORY
 
 settings.register_profile(
     "seeded",
@@ -43,6 +54,15 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: takes long or needs other tools; run with --slow")
     config.addinivalue_line("markers", "posix: needs signals, pipes, links or limits")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    warm_up()
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The imports and the tests never die, so the collector need not look at them.
 
 
 def pytest_collection_modifyitems(config, items):
@@ -102,6 +122,28 @@ def small_trios(built):
 @pytest.fixture(scope="session")
 def small_relay(built):
     return built("relay", depth="4-5", train=12, validation=6, test=30)
+
+
+@pytest.fixture(scope="session")
+def wordnet_readers():
+    """`read_nouns` and `offensive_words`, which take seconds, with their results kept."""
+    read, found = functools.cache(database.read_nouns), {}
+
+    def offensive_words(nouns, edition):
+        if (id(nouns), edition) not in found:
+            found[id(nouns), edition] = offensive.offensive_words(nouns, edition)
+        return set(found[id(nouns), edition])
+
+    return lambda folder=None: read(folder), offensive_words
+
+
+@pytest.fixture
+def wordnet_read_once(wordnet_readers, monkeypatch):
+    """For tests of the installed WordNet, which never changes."""
+    read_nouns, offensive_words = wordnet_readers
+    monkeypatch.setattr(checks, "read_nouns", read_nouns)
+    monkeypatch.setattr(tables, "read_nouns", read_nouns)
+    monkeypatch.setattr(tables, "offensive_words", offensive_words)
 
 
 @pytest.fixture

@@ -10,7 +10,9 @@ import logicgen
 from logicgen import jit
 
 MAIN = """
-import logging
+import gc, logging, sys
+gc.disable()
+sys.modules["scipy"] = None  # numba would import it, which is slow.
 logging.basicConfig(level=logging.INFO)
 from logicgen.caller import answer
 print(answer())
@@ -26,7 +28,7 @@ def run(tmp_path):
     (package / "__init__.py").touch()
     head = "from .jit import jit\n"
 
-    def run(number, callee=".callee", **variables):
+    def run(number, callee, **variables):
         (package / "caller.py").write_text(
             f"{head}from {callee} import number\n@jit\ndef answer():\n    return number()\n",
             "utf-8",
@@ -46,15 +48,18 @@ def run(tmp_path):
     return run
 
 
-@pytest.mark.parametrize("callee", [".callee", "logicgen.callee"])
-def test_code_is_compiled_once_says_so_and_follows_a_change_in_another_file(run, callee):
-    assert [run(n, callee) for n in (1, 1, 2)] == [("1", True), ("1", False), ("2", True)]
-
-
-def test_a_change_in_a_file_that_is_not_imported_compiles_nothing(run, tmp_path):
-    assert run(1) == ("1", True)
+@pytest.mark.parametrize(
+    ("callee", "variables"),
+    [(".callee", {}), ("logicgen.callee", {"XDG_CACHE_HOME": os.devnull})],
+    ids=["relative import", "absolute import, and a home that cannot be written"],
+)
+def test_code_is_compiled_once_says_so_and_follows_only_the_files_that_it_imports(
+    run, tmp_path, callee, variables
+):
+    assert run(1, callee, **variables) == ("1", True)
     (tmp_path / "logicgen" / "unrelated.py").write_text("from .caller import answer\n")
-    assert run(1) == ("1", False)
+    assert run(1, callee, **variables) == ("1", False)
+    assert run(2, callee, **variables) == ("2", True)
 
 
 def test_a_wheel_which_holds_the_baselines_has_the_hash_of_a_checkout(tmp_path, monkeypatch):
@@ -66,7 +71,3 @@ def test_a_wheel_which_holds_the_baselines_has_the_hash_of_a_checkout(tmp_path, 
     assert jit.package_hash.__wrapped__() == checkout
     (tmp_path / "verify.py").write_text("rows = 2\n")
     assert jit.package_hash.__wrapped__() != checkout
-
-
-def test_a_home_that_cannot_be_written_is_no_obstacle(run):
-    assert [run(1, XDG_CACHE_HOME=os.devnull) for _ in range(2)] == [("1", True), ("1", False)]

@@ -21,8 +21,6 @@ Alice is busy.
 # With this threshold the model accepts every set, so that only the solver tells them apart.
 CREDULOUS = 1000
 
-pytestmark = pytest.mark.xdist_group("retrieval")
-
 
 @pytest.fixture(scope="module")
 def sat(built):

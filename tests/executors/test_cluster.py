@@ -19,15 +19,22 @@ from logicgen.executors import cluster
 from logicgen.strategies import Problem, from_function
 
 distributed = pytest.importorskip("distributed")
-pytestmark = pytest.mark.xdist_group("cluster")
 
 SMALL = ["--train", 600, "--validation", 200, "--test", 200]
+# The `dask` command, without its profiler and with fewer passes of the garbage collector.
+DASK = """
+import gc, runpy
+gc.set_threshold(100_000)
+import dask
+dask.config.set({"distributed.worker.profile.enabled": False})
+runpy.run_module("dask", run_name="__main__")
+"""
 
 
 @contextlib.contextmanager
 def dask(*words, **options):
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    command = [sys.executable, "-m", "dask", *map(str, words), *local]
+    command = [sys.executable, "-c", DASK, *map(str, words), *local]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL, **options) as process:
         try:
             yield process
@@ -51,16 +58,22 @@ def worker(client, folder, **options):
 
 
 @pytest.fixture(scope="module")
-def client(tmp_path_factory):
+def running(tmp_path_factory):
+    """A client, and the processes of its two workers. One test kills the first of them."""
     folder = tmp_path_factory.mktemp("cluster")
     file = folder / "scheduler.json"
     with (
         dask("scheduler", "--port", 0, "--scheduler-file", file, cwd=folder),
         distributed.Client(scheduler_file=str(file), timeout=120, set_as_default=False) as client,
-        worker(client, folder),
-        worker(client, folder),
+        worker(client, folder) as (first, _),
+        worker(client, folder) as (second, _),
     ):
-        yield client
+        yield client, [first, second]
+
+
+@pytest.fixture
+def client(running):
+    return running[0]
 
 
 def test_a_cluster_builds_and_verifies_what_one_thread_builds(cli, client, small_sat):
@@ -69,42 +82,6 @@ def test_a_cluster_builds_and_verifies_what_one_thread_builds(cli, client, small
     assert built["digest"] == small_sat.digest
     assert "All 1,000 rows" in cli("verify", "data/sat", *scheduler).stdout
     assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
-
-
-def test_a_cluster_builds_formulas_even_of_a_strategy_that_is_not_installed(
-    client, small_trios, tmp_path
-):
-    scheduler = client.scheduler.address
-    again = logicgen.build(from_manifest=small_trios, scheduler=scheduler, out=tmp_path / "rules")
-    assert again.digest == small_trios.digest and logicgen.verify(again, scheduler=scheduler).ok
-
-    def draw(rng, options, vocab_size):
-        return Problem(["∀x (p(x) → q(x))", rng.choice(["p(a)", "p(b)"])], "q(a)")
-
-    strategy = from_function(draw, name="notebook", summary="Defined on the spot.")
-    there, here = (
-        logicgen.build(strategy, train=20, validation=0, test=0, out=tmp_path / name, **where)
-        for name, where in (("there", {"scheduler": scheduler}), ("here", {"workers": 1}))
-    )
-    assert there.digest == here.digest and logicgen.verify(there, scheduler=scheduler).ok
-
-
-def test_a_build_survives_the_death_of_a_worker(client, tmp_path):
-    sizes = {"train": 1500, "validation": 0, "test": 0}
-
-    def kill_while_writing(process):
-        for _ in range(60_000):
-            if any(tmp_path.glob(".many.building/*/*.done")):
-                process.kill()
-                return
-            time.sleep(0.002)
-
-    with worker(client, tmp_path) as (process, _):
-        threading.Thread(target=kill_while_writing, args=(process,), daemon=True).start()
-        many = build_in_shards(50, tmp_path / "many", scheduler=client.scheduler.address, **sizes)
-        assert process.wait(timeout=60) == -9
-    assert many.digest == build_in_shards(50, tmp_path / "one", **sizes).digest
-    assert logicgen.verify(many).ok
 
 
 def test_a_worker_with_other_code_is_named_before_work_starts(cli, client, tmp_path):
@@ -132,11 +109,47 @@ def test_a_worker_that_does_not_see_the_folder_is_named(cli, client, monkeypatch
     assert all(f"{address} has no access to" in errors for address in client.nthreads())
 
 
-def refusal_of(address, folder):
+def test_a_build_survives_the_death_of_a_worker(running, tmp_path):
+    client, (process, _) = running
+    sizes = {"train": 1500, "validation": 0, "test": 0}
+
+    def kill_while_writing(process):
+        for _ in range(60_000):
+            if any(tmp_path.glob(".many.building/*/*.done")):
+                process.kill()
+                return
+            time.sleep(0.002)
+
+    threading.Thread(target=kill_while_writing, args=(process,), daemon=True).start()
+    many = build_in_shards(50, tmp_path / "many", scheduler=client.scheduler.address, **sizes)
+    assert process.wait(timeout=60) == -9
+    assert many.digest == build_in_shards(50, tmp_path / "one", **sizes).digest
+    assert logicgen.verify(many).ok
+
+
+def test_a_cluster_builds_formulas_even_of_a_strategy_that_is_not_installed(
+    client, small_trios, tmp_path
+):
+    scheduler = client.scheduler.address
+    again = logicgen.build(from_manifest=small_trios, scheduler=scheduler, out=tmp_path / "rules")
+    assert again.digest == small_trios.digest and logicgen.verify(again, scheduler=scheduler).ok
+
+    def draw(rng, options, vocab_size):
+        return Problem(["∀x (p(x) → q(x))", rng.choice(["p(a)", "p(b)"])], "q(a)")
+
+    strategy = from_function(draw, name="notebook", summary="Defined on the spot.")
+    there, here = (
+        logicgen.build(strategy, train=20, validation=0, test=0, out=tmp_path / name, **where)
+        for name, where in (("there", {"scheduler": scheduler}), ("here", {"workers": 1}))
+    )
+    assert there.digest == here.digest and logicgen.verify(there, scheduler=scheduler).ok
+
+
+def refusal_of(address, folder, to_connect=10):
     shared = cluster.SharedWork([], folder, writes=True)
     with (
         pytest.raises(logicgen.LogicgenError) as raised,
-        cluster.cluster_workers(address, shared, to_connect=3, for_workers=0.2),
+        cluster.cluster_workers(address, shared, to_connect=to_connect, for_workers=0.2),
     ):
         pass
     return str(raised.value)
@@ -146,7 +159,7 @@ def test_a_scheduler_that_does_not_answer_is_named(tmp_path):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
-        assert "No Dask scheduler" in refusal_of(address, tmp_path)
+        assert "No Dask scheduler" in refusal_of(address, tmp_path, to_connect=0.3)
 
 
 def test_a_scheduler_without_workers_is_not_awaited_for_ever(tmp_path):

@@ -7,6 +7,9 @@ import pytest
 from horn_cases import compiled_label_and_depth, with_facts
 from solve_cases import solved
 
+from logicgen.logic.batch import from_problems, renumbered
+from logicgen.logic.certify import certify
+from logicgen.rows.entailment_checks import check_logic
 from logicgen.strategies.horn.checks import has_depth
 
 
@@ -60,11 +63,18 @@ def encode(formula, clauses, fresh):
 def test_every_logical_entailment_row_has_our_label(oracles, name, rows):
     lines = (oracles / "logical-entailment" / f"test_{name}.txt").read_text("utf-8").split()
     assert len(lines) == rows
+    problems = []
     for line in lines:
-        a, b, label, *_ = line.split(",")
+        a, b, *_ = line.split(",")
         clauses, fresh = [], itertools.count(1000)
         premise, hypothesis = encode(a, clauses, fresh), encode(b, clauses, fresh)
-        assert solved([*clauses, [premise]], [hypothesis]).entailed == int(label), line
+        problems.append(renumbered([*clauses, [premise]], [hypothesis])[:2])
+    # This is what `solve` does, but in one batch.
+    found = certify(from_problems(problems)).to_pylist()
+    for line, (premises, hypothesis), row in zip(lines, problems, found, strict=True):
+        assert row["label"] == int(line.split(",")[2]), line
+        row |= {"premise_clauses": premises, "hypothesis_clause": hypothesis}
+        assert not list(check_logic(row)), line
 
 
 def test_every_cadical_formula_is_inconsistent_exactly_if_it_is_unsat(oracles):

@@ -1,9 +1,7 @@
 import contextlib
 import random
-import shutil
-import subprocess
-import sys
 import time
+from types import SimpleNamespace
 
 import faulty_build
 import psutil
@@ -52,8 +50,9 @@ def written(monkeypatch):
 
 
 def run_with(fault, step, *flags):
-    command = [sys.executable, faulty_build.__file__, fault, str(step), *FLAGS, *flags]
-    return subprocess.run(command, capture_output=True, text=True, timeout=300)
+    with faulty_build.started(fault, step, *FLAGS, *flags) as (process, finish):
+        errors = finish()
+        return SimpleNamespace(returncode=process.exitcode, stderr=errors)
 
 
 def pytest_generate_tests(metafunc):
@@ -66,15 +65,15 @@ def test_after_any_fault_the_folder_is_whole_and_a_rerun_ends_the_job(seed, fold
     rng, out, fault = random.Random(seed), folder / "sat", FAULTS[seed % len(FAULTS)]
     if seed % 5 == 3:
         (folder.parent / "mine.toml").write_text(f'strategy = "rules"\ndepth = 2\n{SPLITS}')
-    old, new = build(seed=1, out="../old"), build(out="../new")
+    new, old = build(out="../new"), None
     if overwrite := rng.random() < 0.6:
-        shutil.copytree(old.path, out)
+        old = build(seed=1).digest
         (out / "notes.txt").write_text("mine")
     flags = ["--workers=2", *["--overwrite"] * overwrite]
     run = run_with("kill" if fault == "truncate" else fault, rng.randrange(STEPS), *flags)
     assert "Traceback" not in run.stderr, run.stderr
     if overwrite or out.exists() or run.returncode == 0:
-        allowed = [new.digest] + [old.digest] * (overwrite and run.returncode != 0)
+        allowed = [new.digest] + [old] * (overwrite and run.returncode != 0)
         result = logicgen.verify(out)
         assert result.ok and result.digest in allowed
     assert not list(folder.glob(".sat.building/shards-*/*.parquet"))
@@ -173,12 +172,11 @@ def test_a_full_disk_is_named(folder):
 
 @pytest.mark.parametrize("number", [2, 9], ids=["SIGINT", "SIGKILL"])
 @pytest.mark.posix
-def test_no_worker_outlives_its_driver(tmp_path, number):
+def test_no_worker_outlives_its_driver(folder, number):
     hard = "--atoms=50 --premises=200-230 --literals=3 --vocab-size=50 --workers=2 --train=100k"
-    command = [sys.executable, faulty_build.__file__, "interrupt", "-1", "build", *hard.split()]
-    driver = psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
     workers = []
-    try:
+    with faulty_build.started("interrupt", -1, "build", *hard.split()) as (process, finish):
+        driver = psutil.Process(process.pid)
         for _ in range(1200):
             with contextlib.suppress(psutil.NoSuchProcess):  # Other children come and go.
                 workers = [one for one in driver.children() if "LokyProcess" in str(one.cmdline())]
@@ -186,11 +184,7 @@ def test_no_worker_outlives_its_driver(tmp_path, number):
                 break
             time.sleep(0.1)
         driver.send_signal(number)
-        # The workers share this pipe, so it ends only when they all have.
-        errors = driver.communicate(timeout=120)[1]
-    finally:
-        if driver.poll() is None:
-            driver.kill()
-    assert len(workers) == 2 and not (tmp_path / "data/sat").exists()
+        errors = finish()  # This returns only when the workers have ended too.
+    assert len(workers) == 2 and not (folder / "data/sat").exists()
     if number == 2:
-        assert driver.returncode == 130 and "Interrupted" in errors and "Traceback" not in errors
+        assert process.exitcode == 130 and "Interrupted" in errors and "Traceback" not in errors

@@ -36,6 +36,6 @@ def test_the_readmes_problem_is_a_real_row():
 
 
 @pytest.mark.skipif(not Path("/usr/share/wordnet").is_dir(), reason="needs wordnet-base")
-def test_the_gallery_is_what_the_commands_print():
+def test_the_gallery_is_what_the_commands_print(wordnet_read_once):
     script = runpy.run_path(str(ROOT / "docs/make_gallery.py"))
     assert script["GALLERY"].read_text(encoding="utf-8") == script["gallery"]()

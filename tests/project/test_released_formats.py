@@ -1,6 +1,5 @@
 """What a released version stored, every later one must open whole. Never rewrite these files."""
 
-import functools
 import json
 import shutil
 from pathlib import Path
@@ -9,19 +8,13 @@ import datasets
 import pytest
 
 import logicgen
-from logicgen.strategies.wordnet import checks, database, tables
 
 RELEASED = Path(__file__).parents[1] / "released"
 DATASETS = sorted(file.parent for file in RELEASED.glob("*/datasets/*/manifest.json"))
 CHECKPOINTS = sorted(file.parent for file in RELEASED.glob("*/checkpoints/*/checkpoint.json"))
 CANNOT_BE_REBUILT = {"twins": "was removed.*Use relay", "cases": "was removed.*Use threshold"}
-READ_NOUNS_ONCE = functools.cache(database.read_nouns)
 
-
-@pytest.fixture(autouse=True)
-def wordnet_is_read_once(monkeypatch):
-    for module in (checks, tables):
-        monkeypatch.setattr(module, "read_nouns", lambda folder=None: READ_NOUNS_ONCE(folder))
+pytestmark = pytest.mark.usefixtures("wordnet_read_once")
 
 
 def short(folder):

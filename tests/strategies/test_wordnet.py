@@ -18,7 +18,7 @@ from relation_cases import (
 
 import logicgen
 from logicgen.errors import UsageError
-from logicgen.strategies.wordnet import checks, database, tables
+from logicgen.strategies.wordnet import database
 from logicgen.strategies.wordnet.offensive import EDITIONS, offensive_words
 
 LABELS = ("hypernym", "hyponym", "coordinate")
@@ -53,9 +53,10 @@ def facts(dataset, *splits):
 
 
 @pytest.fixture(scope="module")
-def real():
+def real(wordnet_readers):
+    read_nouns, _ = wordnet_readers
     try:
-        return database.read_nouns()
+        return read_nouns()
     except UsageError as error:
         if "was not found" not in str(error) or os.environ.get("CI"):
             raise
@@ -63,9 +64,8 @@ def real():
 
 
 @pytest.fixture
-def read_once(real, monkeypatch):
-    for module in (checks, tables):
-        monkeypatch.setattr(module, "read_nouns", lambda folder=None: real)
+def read_once(real, wordnet_read_once):
+    """The installed WordNet, without which the test is skipped."""
 
 
 def test_the_default_has_no_slur_and_no_test_row_with_its_mirror_image_in_train(read_once, build):

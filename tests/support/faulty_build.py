@@ -1,8 +1,9 @@
-"""Runs the command line with one fault: `faulty_build.py FAULT STEP ARGS…`.
+"""Runs the command line with one fault, in a process of its own.
 
 A step is a change to the file system, or the opening of a file, in the working directory.
 """
 
+import contextlib
 import errno
 import itertools
 import multiprocessing
@@ -12,6 +13,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from unittest import mock
 
 from logicgen.cli.main import run
 from logicgen.logic import certify
@@ -23,8 +25,10 @@ def strike_at(step, strike):
     here, steps = str(Path.cwd()), itertools.count()
 
     def watch(event, arguments):
+        if event not in EVENTS:
+            return
         ours = event == "os.remove" or here in str(arguments) or "renameat2" in str(arguments)
-        if event in EVENTS and ours and next(steps) == step:
+        if ours and next(steps) == step:
             strike(event)
 
     sys.addaudithook(watch)
@@ -57,6 +61,41 @@ def arrange(fault, step):
         threading.Thread(target=kill_a_worker, args=(step % 6,), daemon=True).start()
 
 
-if __name__ == "__main__":
-    arrange(sys.argv.pop(1), int(sys.argv.pop(1)))
+def _main(fault, step, words, errors):
+    os.dup2(errors.fileno(), 2)
+    errors.close()
+    sys.stderr = os.fdopen(2, "w", buffering=1, encoding="utf-8", closefd=False)
+    sys.argv[1:] = words
+    arrange(fault, step)
     run()
+
+
+@contextlib.contextmanager
+def started(fault, step, *words):
+    """Yields the process, and a function that waits for its end and returns its standard error.
+
+    It is forked from a process that has loaded the compiled code, which takes seconds.
+    """
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["warm_process"])
+    reader, writer = context.Pipe(duplex=False)
+    process = context.Process(target=_main, args=(fault, step, words, writer))
+    # Some versions of the server ignore this process's `sys.path`.
+    with writer, mock.patch.dict(os.environ, PYTHONPATH=os.pathsep.join(sys.path)):
+        process.start()
+
+    def finish():
+        # Its workers share the pipe, which therefore ends only when they all have.
+        said = b""
+        while True:
+            assert reader.poll(120), said
+            if not (more := os.read(reader.fileno(), 4096)):
+                process.join(120)
+                return said.decode()
+            said += more
+
+    try:
+        yield process, finish
+    finally:
+        process.kill()
+        reader.close()

@@ -2,6 +2,7 @@
 
 import copy
 import fnmatch
+import functools
 import json
 import os
 import shutil
@@ -137,11 +138,16 @@ def published(hub, builds):
     return hub.repos[REPO]
 
 
+@functools.cache
+def _patterns_on(card):
+    metadata = read_metadata(card.decode()) or {}
+    entries = metadata.get("configs", [{}])[0].get("data_files", "data/*")
+    return [entries] if isinstance(entries, str) else [p for e in entries for p in e["path"]]
+
+
 def loaded_from(files):
     """The shards that `datasets` would load. With no list on the card, it takes all."""
-    metadata = read_metadata(files.get("README.md", b"").decode()) or {}
-    entries = metadata.get("configs", [{}])[0].get("data_files", "data/*")
-    patterns = [entries] if isinstance(entries, str) else [p for e in entries for p in e["path"]]
+    patterns = _patterns_on(files.get("README.md", b""))
     return {path for pattern in patterns for path in fnmatch.filter(files, pattern)}
 
 

@@ -108,7 +108,7 @@ class StandIn:
         self.url = f"http://127.0.0.1:{self.server.server_port}"
         self.lock = threading.RLock()
         self.reset()
-        threading.Thread(target=self.server.serve_forever, args=[0.01], daemon=True).start()
+        threading.Thread(target=self.server.serve_forever, args=[0.2], daemon=True).start()
 
     def reset(self):
         self.repos, self.large, self.faults, self.steps = {}, {}, {}, []

@@ -1,0 +1,10 @@
+"""What a fork server imports, so that its children start with the compiled code loaded."""
+
+import gc
+
+import logicgen
+from logicgen.cli import build, main  # noqa: F401
+
+gc.set_threshold(100_000)
+logicgen.preview("sat")
+logicgen.preview("rules", depth=2)

@@ -1,0 +1,48 @@
+"""Fills numba's cache before the tests' workers start, which would each compile everything."""
+
+import contextlib
+import multiprocessing
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import logicgen
+from logicgen.jit import cache_root, package_hash
+
+RELEASED = Path(__file__).parents[1] / "released"
+# Two lists that share little compiled code, and that take about as long.
+JOBS = (
+    [
+        ("preview", "sat"),
+        ("verify", RELEASED / "0.1.0/datasets/sat"),
+        ("preview", "threshold"),
+        ("preview", "rp"),
+        ("preview", "lp"),
+    ],
+    [
+        ("preview", "rules"),
+        ("verify", RELEASED / "0.2.0/datasets/rules"),
+        ("audit", RELEASED / "0.2.0/datasets/rules"),
+        ("audit", RELEASED / "0.1.0/datasets/sat"),
+    ],
+)
+
+
+def run(jobs):
+    for function, subject in jobs:
+        # A job that fails only costs time here. It is for the tests to say what is wrong.
+        with contextlib.suppress(Exception), tempfile.TemporaryDirectory() as folder:
+            getattr(logicgen, function)(subject, **{"out": folder} if function == "audit" else {})
+
+
+def warm_up():
+    """Does nothing if it has been done for this source and this version of Python."""
+    root = cache_root()
+    if root is None:
+        return
+    done = root / f"tests-{package_hash()}-{sys.implementation.cache_tag}"
+    if not done.exists():
+        with ProcessPoolExecutor(len(JOBS), multiprocessing.get_context("spawn")) as pool:
+            list(pool.map(run, JOBS))
+        done.touch()
