@@ -14,12 +14,12 @@ class Options:
 
 
 def draw(rng, options, vocab_size):
+    if options.mistake == "give-up":
+        return None
     first, second, third = rng.sample(range(1, vocab_size + 1), 3)
     goal = rng.choice([first, third])
     if options.mistake == "raise":
         raise KeyError(first)
-    if options.mistake == "give-up":
-        return None
     premise = {
         "none": [second, -third],
         "zero": [0],
