@@ -24,9 +24,11 @@ Words = tuple[str, ...]
 _WORD = re.compile(r"\w[\w'’-]*(?: [0-9]+\b)?")  # Zoë, O'Neil or Unit 9
 # In "Dana is French" and "Is Dana French?", the last word may be a property and not a name.
 _COMPLEMENT = re.compile(
-    r"(?:\b(?:is|are|be|not|also)|n['’]t) \w+|^((?:Is|Are) .*)(?<! by)(?<! as) \w+\W*$", re.M
+    r"(?m)^(The only .*)|(?:\b(?:is|are|be|not|also|never|always)|n['’]t) \w+"
+    r"|^((?:Is|Are) .*)(?<! by)(?<! as) \w+\W*$"
 )
-_NO_NAME = re.compile(rf"{VARIABLE.pattern}|.{{3,}}(ment|tion|ing|ity|ness)")  # x4 or security
+# Words such as x4, security, tenants and Dana's.
+_NO_NAME = re.compile(r"[xyz]\d*|...+(ment|tion|ing|ity|ness|[eo]rs|ees|[ae]nts|ists)|.+['’]s")
 
 
 class Sentences(NamedTuple):
@@ -75,8 +77,8 @@ class _Reader:
             for category in (tag.strip("{}") for tag in (*token, *pronouns)):
                 phrases[words].append((category, name))
                 phrases[*words[:-1], "only", words[-1]].append((f"only_{category}", name))
-                if words[:2] == ("does", "not"):
-                    phrases[words[2:]].append((f"bare_{category.removesuffix('_not')}", name))
+                for cut in range(1, min(3, len(words))):  # "badge" is a has_a_verb.
+                    phrases[words[cut:]].append(("_".join((*words[:cut], category)), name))
         self._longest, self._own = max(map(len, phrases)), self._written.words | self._read.words
         self._known = self._own.union(*phrases, "(),:")
 
@@ -98,7 +100,7 @@ class _Reader:
             is_slip = get_close_matches(low, long, 1, 0.8) or get_close_matches(low, others, 1, 0.7)
             return not is_ordinary and (low[-1].isdigit() or not is_slip)
 
-        return list(filter(is_new, dict.fromkeys(_WORD.findall(_COMPLEMENT.sub(r"\1", text)))))
+        return list(filter(is_new, dict.fromkeys(_WORD.findall(_COMPLEMENT.sub(r"\1\2", text)))))
 
     def read(self, text: str, may_ask: bool) -> Formula:
         words = self._spelled(text.strip().rstrip(".?! "))
@@ -108,7 +110,9 @@ class _Reader:
         if (is_question or text.rstrip().endswith("?")) and not may_ask:
             raise ValueError("only the hypothesis may be a question. Make it a statement")
         for word in (word for word in words if word not in self._known and not open_class(word)):
-            hint = "".join(f" Did you mean {w!r}?" for w in get_close_matches(word, self._known, 1))
+            hint = "".join(
+                f" Did you mean {w!r}?" for w in get_close_matches(word, self._known, 1, 0.75)
+            )
             raise ValueError(
                 f"the word {word!r} is unknown.{hint} {self._advice('unknown', words)}"
             )
