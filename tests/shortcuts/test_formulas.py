@@ -81,13 +81,13 @@ def test_problems_that_cannot_be_taken_are_named_and_the_rest_audited(tmp_path, 
     rows = [
         formula_row(["p -> q", "p"], "q", 1),
         formula_row(["p ->"], "q", 1, id="cut"),
-        formula_row(["forall x exists y r(x, y)"], "q", 0),
+        formula_row(["forall x r(x, y)"], "q", 0),
         formula_row([*crowd, "∀x ∀y ∀z ∀u s(x, y, z, u)"], "q", 0),
         formula_row(["p"], "~p", "neutral"),
     ]
     output = cli("audit", write_lines(tmp_path / "a.jsonl", rows)).stdout
     assert "line 2 (id 'cut'): left out. Premise 1 has a syntax error" in output
-    assert "line 3: left out. Premise 1 is outside the fragment" in output
+    assert "line 3: left out. Premise 1 has y with no quantifier" in output
     assert "line 4: left out. Grounding" in output
     assert "line 5: labelled undetermined, but the hypothesis is contradicted." in output
     assert output.splitlines()[-1].startswith("With 3 rows left out, the solver disputes 1 label")

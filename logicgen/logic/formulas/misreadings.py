@@ -46,7 +46,7 @@ def misreadings(formula: Formula, widened: Callable[[], Formula]) -> Iterator[st
         variable, symbols = part.name, shape_of(part.parts[0])[1]
         if (variable, INDIVIDUAL) not in symbols:
             yield (
-                f"has {part.operator} {variable}, which binds nothing. Write arguments in "
+                f"has a quantifier for {variable} that binds nothing. Write arguments in "
                 "parentheses and leave a space after the variable, as in ∀x H(x) for ∀xHx, or "
                 "drop the quantifier."
             )

@@ -5,11 +5,10 @@ import re
 from typing import NamedTuple
 
 from ...errors import UsageError
-from ...logic.formulas.syntax import check_problem, parse_formula, parse_problem, parse_typed
+from ...logic.formulas.syntax import check_problem, parse_problem, parse_typed
 from ...logic.formulas.tptp import LOOKS_LIKE_TPTP, read_tptp
-from ...logic.formulas.tree import INDIVIDUAL, Formula, shape_of
-from .domain import VARIABLE, Domain
-from .sentence_parser import SentenceParser
+from ...logic.formulas.tree import Formula
+from .domain import Domain
 from .wording import BUILT_IN_DOMAINS
 
 # A line such as `Premise 2: p -> q`, `(2) "Bo swims."` or `Hypothesis: q`. A leading "-" is a
@@ -34,6 +33,8 @@ class WrittenProblem(NamedTuple):
 
     texts: list[str]
     formulas: list[Formula]
+    domain: Domain | None
+    """The given domain, with the names that it did not list."""
 
 
 class _Line(NamedTuple):
@@ -57,12 +58,15 @@ def read_problem(content: str, file: str, domain: Domain | None) -> WrittenProbl
         else:
             lines = _lines(content, file)
             texts = [" ".join(line.text.split()) for line in lines]
-            formulas = _from_sentences(lines, domain) if domain else _from_formulas(lines)
+            if domain:
+                formulas, domain = _from_sentences(lines, domain)
+            else:
+                formulas = _from_formulas(lines)
     except UsageError as error:
         raise UsageError(f"{file}, {error}") from None
     if not texts:
         raise UsageError(f"{file} is empty. Write the premises, and then the hypothesis.")
-    return WrittenProblem(texts, formulas)
+    return WrittenProblem(texts, formulas, domain)
 
 
 def _lines(content: str, file: str) -> list[_Line]:
@@ -112,30 +116,14 @@ def _formula(text: str) -> Formula:
     )
 
 
-def _from_sentences(lines: list[_Line], domain: Domain) -> list[Formula]:
-    parser, formulas = SentenceParser(domain), []
-    is_curly = any("’" in form for word in domain.words for form in word.forms)
-    for place, _, text in lines:
-        try:
-            try:
-                reading = parser.parse(text)
-            except ValueError:
-                reading = parser.parse(re.sub("['’]", "’" if is_curly else "'", text))
-        except ValueError as error:
-            fix = (
-                "Leave out --domain for a file of formulas"
-                if _CONNECTIVE.search(text)
-                else f"Word it as logicgen preview --strategy rules --domain {domain.name} does"
-            )
-            raise UsageError(f"{place} cannot be read as a sentence: {error}. {fix}.") from None
-        formulas.append(parse_formula(reading, place))
-        for name in filter(VARIABLE.fullmatch, _free_names(formulas[-1])):
-            raise UsageError(
-                f'{place} speaks of {name}, which is no name. Use a name, or "for every '
-                f'{domain.kind} {name}".'
-            )
-    return check_problem(formulas, [line.place for line in lines])
+def _from_sentences(lines: list[_Line], domain: Domain) -> tuple[list[Formula], Domain]:
+    from .reading import read_sentences  # It loads the grammars, which formulas do not need.
 
-
-def _free_names(formula: Formula) -> list[str]:
-    return [name for name, arity in shape_of(formula)[1] if arity == INDIVIDUAL]
+    formulas, unread, domain = read_sentences([line.text for line in lines], domain)
+    faults = []
+    for index, fault in unread.items():
+        if _CONNECTIVE.search(lines[index].text):
+            fault = "cannot be read as a sentence. Leave out --domain for a file of formulas."
+        faults.append(f"{lines[index].place} {fault}")
+    places = [line.place for index, line in enumerate(lines) if index not in unread]
+    return check_problem(formulas, places, faults), domain
