@@ -57,7 +57,7 @@ def command(
         content = decode_text(sys.stdin.buffer.read(), file)
     else:
         content = read_text(file)
-    texts, formulas = read_problem(content, file, vocabulary)
+    texts, formulas, vocabulary = read_problem(content, file, vocabulary)
     solution = solve_formulas(formulas, timeout)
     words = domain_words(vocabulary) if vocabulary else Words()
     problem = Problem(tuple(formulas[:-1]), formulas[-1], tuple(texts[:-1]), texts[-1], words)

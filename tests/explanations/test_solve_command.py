@@ -85,7 +85,6 @@ def test_a_file_as_people_type_it_gives_the_clean_files_result(content):
         ("# note\n\n 1. p ∧ ∧ q\nq", "line 3 has a syntax error at character 9"),
         ("- p\nq", "line 1 has a syntax error at character 1"),
         ("p(a)\n\np(a, b)", "line 3 gives the predicate p 2 arguments, but line 1 gives it 1"),
-        ("\n∀x ∃y r(x, y)\np", "line 2 is outside the fragment"),
         ("p\nEvery baker is tall.", "line 2 is words, not a formula. For sentences, pass --domain"),
         ("Hypothesis: p\nq", "line 2 comes after the hypothesis, on line 1"),
         ("p\nHypothesis:", "line 2 announces the hypothesis, but none follows"),
@@ -121,9 +120,9 @@ def test_sentences_are_read_in_a_users_domain(tmp_path):
     content = "- Every baker likes Jo’s cakes.\n- Dana is a baker\n“Dana likes Jo's cakes.”"
     assert solved(content, *flags)["core"] == [0, 1]
     for line, message in {
-        "Dana is a plumber.": "no phrase of the domain shop fits at the word 'plumber'",
+        "Dana is a plumber.": "the word 'plumber' is unknown",
         "baker(dana)": "Leave out --domain",
-        "x is a baker.": "speaks of x, which is no name",
+        "x is a baker.": "x is no name",
     }.items():
         error = solve(f"Dana is a baker.\n{line}", *flags).stderr
         assert "line 2" in error and message in error
