@@ -95,10 +95,10 @@ class _Reader:
             words, low = self._spelled(name), name.lower()
             if not name[0].isupper() or words in self._phrases or words[0] in self._own:
                 return False
-            is_ordinary = low in self._known or low in seen or _NO_NAME.fullmatch(low)
-            others = capitalised - {low} if low.isalpha() else ()
-            is_slip = get_close_matches(low, long, 1, 0.8) or get_close_matches(low, others, 1, 0.7)
-            return not is_ordinary and (low[-1].isdigit() or not is_slip)
+            if low in self._known or low in seen or _NO_NAME.fullmatch(low):
+                return False
+            near = ((long, 0.8), (capitalised - {low}, 0.75)) if not low[-1].isdigit() else ()
+            return not any(get_close_matches(low, others, 1, cutoff) for others, cutoff in near)
 
         return list(filter(is_new, dict.fromkeys(_WORD.findall(_COMPLEMENT.sub(r"\1\2", text)))))
 
@@ -109,13 +109,11 @@ class _Reader:
         is_question = words[0] in self._tables["asking"] and words[:1] not in self._phrases
         if (is_question or text.rstrip().endswith("?")) and not may_ask:
             raise ValueError("only the hypothesis may be a question. Make it a statement")
-        for word in (word for word in words if word not in self._known and not open_class(word)):
-            hint = "".join(
-                f" Did you mean {w!r}?" for w in get_close_matches(word, self._known, 1, 0.75)
-            )
-            raise ValueError(
-                f"the word {word!r} is unknown.{hint} {self._advice('unknown', words)}"
-            )
+        if unknown := [word for word in words if word not in self._known and not open_class(word)]:
+            close = get_close_matches(unknown[0], self._known, 1, 0.75)
+            guess = f" Did you mean {close[0]!r}?" if close else ""
+            raise self._fault(f"the word {unknown[0][:40]!r} is unknown.{guess}", "unknown", words)
+        # The first word of a question goes back after the subject, which may end anywhere.
         orders = [(*words[1:at], words[0], *words[at:]) for at in range(2, len(words) + 1)[:40]]
         orders = orders if is_question and orders and words[1] != "not" else [words]
         for grammar in [self._read] if is_question else [self._written, self._read]:
@@ -124,15 +122,13 @@ class _Reader:
             if readings := [said for chart in charts for said in chart.readings(category)]:
                 return self._one_of(readings, words)
         rest = " ".join(words[min(max(chart.reached for chart in charts), len(words) - 1) :][:5])
-        raise ValueError(f"no construction fits at {rest!r}. {self._advice('unread', words)}")
+        raise self._fault(f"no construction fits at {rest!r}.", "unread", words)
 
     def _chart(self, grammar: Grammar, words: Words) -> Chart:
         """A chart of all ways to split the words, since "mentors" may be a noun or a relation."""
         known, tokens = defaultdict(list), []
         for start, word in enumerate(words):
-            known["modal" if word in self._tables["modals"] else "factual", start].append(
-                (start, "")
-            )
+            known[self._tables["look_ahead"].get(word, "factual"), start].append((start, ""))
             tags = {word, *open_class(word)}
             for end in range(start + 1, min(start + self._longest, len(words)) + 1):
                 for category, name in self._phrases.get(words[start:end], ()):
@@ -151,10 +147,9 @@ class _Reader:
         first, *others = dict.fromkeys(map(with_usual_variables, trees))
         for other in others:
             if settle([Formula(XOR, parts=(first, other))], 200_000).satisfiable is not False:
-                raise ValueError(
-                    f"it may mean {first}, or {other}. {self._advice('choose', words)}"
-                )
+                raise self._fault(f"it may mean {first}, or {other}.", "choose", words)
         return first
 
-    def _advice(self, category: str, words: Words) -> str:
-        return next(say for word, say in self._tables[category].items() if word in (*words, "*"))
+    def _fault(self, cause: str, table: str, words: Words) -> ValueError:
+        advice = (say for word, say in self._tables[table].items() if word in (*words, "*"))
+        return ValueError(f"{cause} {next(advice)}")
