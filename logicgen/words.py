@@ -22,7 +22,7 @@ from .logic.formulas.tree import (
     with_usual_variables,
 )
 from .wording.formulas.domain import Domain, Word
-from .wording.formulas.grammar import KIND, english
+from .wording.formulas.grammar import KIND, KINDS, english
 from .wording.formulas.phrasing import CAPITALIZED, WITH_ARTICLE, frames_for
 from .wording.formulas.sentence_parser import SentenceParser
 from .wording.formulas.wording import BUILT_IN_DOMAINS, load_domain
@@ -30,7 +30,7 @@ from .wording.frames import Frame, Slot, Wording, capitalize
 from .wording.packs import BUILT_IN_PACKS, load_wording
 
 # A slot in an English frame: "{2:1}" shows form 1 of the formula's symbol number 2.
-_SLOT = re.compile(r"\{(\d+):(\d)\}")
+_SLOT = re.compile(r"\{(\d+):(\d+)\}")
 
 
 @functools.cache
@@ -180,10 +180,11 @@ class DomainWords(Words):
     def to_data(self, symbols: Collection[Symbol]) -> dict[str, Any]:
         if self.domain.built_in:
             return {"domain": self.domain.name}
-        # One name is always kept, since it decides between "he or she" and "it".
+        # One name is always kept, since it decides between "they" and "it".
         names = dict.fromkeys([self._names[0], *(name for name, _ in symbols)])
         words = [self._word(name)[:3] for name in names]
-        return {"kind": self.kind, "words": words, "articles": self.domain.articles}
+        exceptions = {"articles": self.domain.articles, "plurals": self.domain.plurals}
+        return {"kind": self.kind, "words": words, **exceptions}
 
     def _word(self, name: str) -> Word:
         return self._words.get(name) or Word(name, "variable", (name,))
@@ -193,7 +194,7 @@ class DomainWords(Words):
         words = [self._word(name) for name, _ in symbols]
 
         def fill(slot: re.Match[str]) -> str:
-            forms, form = words[int(slot[1])].forms, int(slot[2]) % CAPITALIZED
+            forms, form = domain.forms(words[int(slot[1])]), int(slot[2]) % CAPITALIZED
             return domain.with_article(forms[0]) if form == WITH_ARTICLE else forms[form]
 
         try:
@@ -203,7 +204,7 @@ class DomainWords(Words):
         ways = []
         for frame in frames[:1] if is_literal(formula) else frames:
             text = frame[:-1].lower().replace(f"a {KIND}", domain.with_article(self.kind))
-            ways.append(_SLOT.sub(fill, text.replace(KIND, self.kind)))
+            ways.append(_SLOT.sub(fill, text.replace(KIND, self.kind).replace(KINDS, domain.kinds)))
         return min(ways, key=len, default=str(formula))
 
     @functools.cached_property
@@ -238,7 +239,8 @@ def words_from_data(data: Mapping[str, Any]) -> Words:
     if "kind" in data:
         words = tuple(Word(name, sort, tuple(forms)) for name, sort, forms in data["words"])
         articles = tuple((word, article) for word, article in data["articles"])
-        return domain_words(Domain("", False, data["kind"], words, articles, {}))
+        plurals = tuple((one, many) for one, many in data.get("plurals", ()))
+        return domain_words(Domain("", False, data["kind"], words, articles, {}, plurals))
     if data and data["domain"] not in BUILT_IN_DOMAINS:  # Another name would be opened as a file.
         raise KeyError(data["domain"])
     return domain_words(load_domain(data["domain"])) if data else Words()

@@ -13,11 +13,12 @@ from logicgen.rows.formula_trees import read, up_to_variables
 from logicgen.strategies import Problem, Stratum, from_function
 from logicgen.strategies.rules import menus, relay
 from logicgen.wording.formulas.grammar import english
-from logicgen.wording.formulas.phrasing import frames_for
+from logicgen.wording.formulas.phrasing import CAPITALIZED, WITH_ARTICLE, frames_for
 from logicgen.wording.formulas.sentence_parser import SentenceParser
 from logicgen.wording.formulas.wording import BUILT_IN_DOMAINS, load_domain
 
 PEOPLE = SentenceParser(load_domain("people"))
+AWKWARD = r"he or she|this is true|\bbut (?!not both)|\b(both|neither|nor) (is|are)\b"
 SMALL = {"constructs": "modus_ponens", "depth": 2}
 KITCHEN = """
 kind = "utensil"
@@ -98,7 +99,9 @@ def test_a_sentence_that_leaves_doubt_is_not_read(sentence, cause):
 def test_every_shape_of_our_strategies_is_said_plainly_and_reads_back_in_one_way(name):
     domain = load_domain(name)
     parser, grammar = SentenceParser(domain), english(domain.voice)
-    by_sort = {sort: list(words) for sort, words in _grouped(domain.words)}
+    by_sort = {
+        sort: list(words) for sort, words in _grouped(w for w in domain.words if not w.is_former)
+    }
     choices = {INDIVIDUAL: sorted(by_sort.keys() & {"she", "it"}), 2: ["relation"]}
     seen = set()
     for shape in {*menus.all_shapes()[0].formulas, *relay._tables()[0].formulas}:
@@ -112,6 +115,7 @@ def test_every_shape_of_our_strategies_is_said_plainly_and_reads_back_in_one_way
                 sentence = _filled(frame, words, domain)
                 assert means(parser, sentence, formula), sentence
                 assert not re.search(r"(?i)\b(no|not true|neither)\b.*\b(not|cannot)\b", sentence)
+                assert not re.search(AWKWARD, sentence), sentence
                 seen.add(re.sub(r"\{.*?\}", "", frame))
     assert len(seen) > 200
 
@@ -122,10 +126,10 @@ def _grouped(words):
 
 def _filled(frame, words, domain):
     def word(slot):
-        forms = words[int(slot[1])].forms
-        return domain.with_article(forms[0]) if slot[2] in "37" else forms[int(slot[2]) % 4]
+        forms, form = domain.forms(words[int(slot[1])]), int(slot[2]) % CAPITALIZED
+        return domain.with_article(forms[0]) if form == WITH_ARTICLE else forms[form]
 
-    return re.sub(r"\{(\d+):(\d)\}", word, frame).replace("{kind}", domain.kind)
+    return re.sub(r"\{(\d+):(\d+)\}", word, frame).format(kind=domain.kind, kinds=domain.kinds)
 
 
 def test_the_grammar_has_over_forty_kinds_of_sentence():

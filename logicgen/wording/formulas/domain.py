@@ -42,6 +42,7 @@ _File: Any = msgspec.defstruct(
         *((key, list[_Entry], []) for key in _LISTS),
         ("frames", list[dict[str, _Entry]], []),
         ("articles", dict[str, Literal["a", "an"]], {}),
+        ("reworded", dict[str, _Entry], {}),
         ("plurals", dict[str, str], {}),
     ],
     forbid_unknown_fields=True,
@@ -81,6 +82,8 @@ class Word(NamedTuple):
     forms: tuple[str, ...]
     """Its forms in English, as in the examples of SORTS."""
     from_frame: bool = False
+    is_former: bool = False
+    """Whether [reworded] has replaced these forms, which are still read but never drawn."""
 
     @property
     def arity(self) -> int:
@@ -126,7 +129,7 @@ class Domain:
 
     def require(self, needs: Needs, cause: str) -> None:
         """Refuse a domain that is too small for `cause`."""
-        have = Counter(word.arity for word in self.words)
+        have = Counter(word.arity for word in self.words if not word.is_former)
         lacking = [
             f"{needed:,} {what} (it has {have[arity]:,})"
             for arity, (what, needed) in enumerate(needs._asdict().items(), INDIVIDUAL)
@@ -157,7 +160,7 @@ def make_domain(name: str, data: Any, *, built_in: bool) -> Domain:
             'Under [names], list either people, as in she = ["Alice"] and he = ["Bob"], or things, '
             'as in it = ["Atlas"].'
         )
-    _check_distinct(words, kind)
+    _check_distinct(words := _reworded(words, file.reworded), kind)
     plurals = tuple((one, _phrase(many, "plural")) for one, many in file.plurals.items())
     return Domain(name, built_in, kind, tuple(words), tuple(file.articles.items()), data, plurals)
 
@@ -182,6 +185,17 @@ def _words(file: Any) -> Iterator[Word]:
         for filler in frame["fillers"]:
             filled = [form.replace("{}", _phrase(filler, "filler")) for form in forms]
             yield _word(sort, filled)._replace(from_frame=True)
+
+
+def _reworded(words: list[Word], changes: Mapping[str, _Entry]) -> list[Word]:
+    """Give some words new forms. Each keeps its name and its place, so rows keep their ids."""
+    former = [word._replace(is_former=True) for word in words if word.forms[0] in changes]
+    for stray in changes.keys() - {word.forms[0] for word in former}:
+        raise UsageError(
+            f"{stray!r} under [reworded] is in no list of words. Correct or remove it."
+        )
+    forms = {word.name: _word(word.sort, changes[word.forms[0]]).forms for word in former}
+    return former + [word._replace(forms=forms.get(word.name, word.forms)) for word in words]
 
 
 def _word(sort: str, entry: _Entry) -> Word:
@@ -233,7 +247,7 @@ def _check_distinct(words: list[Word], kind: str) -> None:
     That takes a phrase that starts another, whose next word starts a third, as with "oval",
     "oval scoop" and "scoop".
     """
-    names = Counter(word.name for word in words)
+    names = Counter(word.name for word in words if not word.is_former)
     phrases = Counter(
         tuple("a" if each == "an" else each for each in phrase.casefold().split())
         for phrase in (kind, *_RESERVED, *(form for word in words for form in word.forms))

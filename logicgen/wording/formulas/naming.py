@@ -55,6 +55,7 @@ def lexicon_of(wording: FormulaWording) -> Lexicon:
         own = list(enumerate(domain.words, len(words)))
         words += domain.words
         numbers.append({word.name: number for number, word in own})
+        own = [(number, word) for number, word in own if not word.is_former]
         dealt = [each for each in own for _ in range(1 if each[1].from_frame else _PLAIN_WEIGHT)]
         for arity in range(INDIVIDUAL, INDIVIDUAL + _ARITIES):
             pools.append([number for number, word in dealt if word.arity == arity])
@@ -64,7 +65,7 @@ def lexicon_of(wording: FormulaWording) -> Lexicon:
         starts_of(list(map(len, pools))),
         np.array([word.arity for word in words], np.int32),
     )
-    homes = np.arange(len(numbers), dtype=np.int32).repeat(list(map(len, numbers)))
+    homes = np.arange(len(numbers), dtype=np.int32).repeat([len(d.words) for d in wording.domains])
     return Lexicon(words, [word.name for word in words], homes, numbers, drawn)
 
 
@@ -95,9 +96,11 @@ def named(drawn: Formulas, wording: FormulaWording, seeds: Seeds, strategy: str)
 
 
 def domains_of(problems: Formulas, wording: FormulaWording) -> Ints:
-    """For each named problem, the place of its domain."""
+    """For each named problem, the place of its domain. One with no symbols gets the first."""
     _, symbols, symbol_starts, problem_starts = problems.layout
-    return lexicon_of(wording).homes[symbols[symbol_starts[problem_starts[:-1]]]]
+    starts = symbol_starts[problem_starts]
+    firsts = np.where(np.diff(starts), np.append(symbols, 0)[starts[:-1]], 0)
+    return lexicon_of(wording).homes[firsts]
 
 
 @jit_inner

@@ -7,11 +7,19 @@ from typing import Any, NamedTuple
 
 from ...errors import UsageError
 from ...logic.formulas.syntax import parse_formula
-from ...logic.formulas.tree import ATOM, QUANTIFIERS, Formula, joined, renamed, subformulas
-from .grammar import FORMER, LEXICAL, SLOT, Grammar
+from ...logic.formulas.tree import (
+    ATOM,
+    EQUALS,
+    Formula,
+    is_quantified,
+    joined,
+    renamed,
+    subformulas,
+)
+from .grammar import FORMER, LEXICAL, NUMBER, NUMBERS, SLOT, Grammar
 
-WITH_ARTICLE, CAPITALIZED, FORMS = 3, 4, 8
-"""A frame's slot takes one of a word's own three forms or the fourth, with or without a capital."""
+WITH_ARTICLE, CAPITALIZED, FORMS = 3, 6, 12
+"""A slot takes one of a word's own three forms, this or a plural, with or without a capital."""
 
 _MOST_PARTS = 100
 _MOST_WAYS = 16
@@ -36,9 +44,8 @@ def _rules(grammar: Grammar) -> dict[str, list[list[_Rule]]]:
             continue
         ranks = rules.setdefault(category, [])
         ranks += [[] for _ in range(rank + 1 - len(ranks))]
-        ranks[rank].append(
-            _Rule(parse_formula(pattern), SLOT.split(words), dict(SLOT.findall(words)))
-        )
+        parsed = parse_formula(pattern.replace("N", "0"))
+        ranks[rank].append(_Rule(parsed, SLOT.split(words), dict(SLOT.findall(words))))
     return rules
 
 
@@ -69,11 +76,12 @@ def _say(
     grammar: Grammar, category: str, formula: Formula, subject: str | None, shown: tuple[str, ...]
 ) -> list[str]:
     """The phrases for what `formula` says of `subject`. `shown` are the variables with names."""
+    operator = _operator(formula)
     for rules in _rules(grammar)[category]:
         ways = [
             way
             for rule in rules
-            if rule.pattern.operator in (ATOM, formula.operator)
+            if rule.pattern.operator in (ATOM, operator)
             for bound in _match(rule, rule.pattern, formula, {"s": subject})
             for way in _fill(grammar, rule, bound, shown)
         ]
@@ -82,14 +90,19 @@ def _say(
     return []
 
 
+def _operator(formula: Formula) -> str:
+    """The operator of the patterns that can fit, where 0 stands for N: ∃≥0 for ∃≥3, but not ∃≥1."""
+    return formula.operator if formula.operator[2:] in ("", "1") else f"{formula.operator[:2]}0"
+
+
 def _match(rule: _Rule, pattern: Formula, formula: Formula, bound: Bindings) -> list[Bindings]:
     if pattern.operator == ATOM:
         return _match_slot(rule, pattern, formula, bound)
     parts, count = formula.parts, len(pattern.parts)
-    if pattern.operator != formula.operator or len(parts) < count:
+    if pattern.operator != _operator(formula) or len(parts) < count or (parts and not count):
         return []
-    if pattern.operator in QUANTIFIERS:
-        bound = {**bound, pattern.name: formula.name}
+    if is_quantified(pattern):
+        bound = {**bound, pattern.name: formula.name, "N": formula.operator[2:]}
     elif len(parts) > count:
         parts = (*parts[: count - 1], joined(pattern.operator, *parts[count - 1 :]))
     ways = [bound]
@@ -99,7 +112,9 @@ def _match(rule: _Rule, pattern: Formula, formula: Formula, bound: Bindings) -> 
 
 
 def _match_slot(rule: _Rule, slot: Formula, formula: Formula, bound: Bindings) -> list[Bindings]:
-    if rule.categories[slot.name] in LEXICAL:
+    if slot.name == EQUALS and formula.name != EQUALS:
+        return []
+    if slot.name == EQUALS or rule.categories[slot.name] in LEXICAL:
         if formula.operator != ATOM or len(formula.terms) != len(slot.terms):
             return []
         more, pairs = (
@@ -119,6 +134,10 @@ def _fill(grammar: Grammar, rule: _Rule, bound: Bindings, shown: tuple[str, ...]
     for letter, category, after in zip(pieces, pieces, pieces, strict=True):
         if category in LEXICAL:
             phrases = _word(bound[letter], category, bound["s"], shown)
+        elif category == NUMBER:
+            phrases = [
+                NUMBERS[number] if (number := int(bound["N"])) < len(NUMBERS) else bound["N"]
+            ]
         else:
             phrases = _say(grammar, category, *bound[letter], shown)
         if not phrases:

@@ -11,9 +11,9 @@ from ...logic.formulas.batch import Formulas
 from ...logic.formulas.filling import Texts, fill, frame_of, texts_of
 from ..frames import capitalize
 from .domain import SORTS, Domain
-from .grammar import KIND, VOICES, english
+from .grammar import KIND, KINDS, VOICES, english
 from .naming import domains_of, lexicon_of
-from .phrasing import FORMS, WITH_ARTICLE, frames_for
+from .phrasing import CAPITALIZED, FORMS, WITH_ARTICLE, frames_for
 from .wording import FormulaWording
 
 _SORTS = list(SORTS)
@@ -37,7 +37,7 @@ def render(wording: FormulaWording, named: Formulas, styles: NDArray[np.uint32])
     ]
     choices = styles % np.array(list(map(len, ways)))[case_of]
     used, chosen = _distinct(case_of, choices, domains)
-    kinds = [(domain.kind, domain.with_article(domain.kind)) for domain in wording.domains]
+    kinds = [(each.kind, each.with_article(each.kind), each.kinds) for each in wording.domains]
     frames = [_frame(ways[case][choice], *kinds[domain]) for case, choice, domain in used]
     return fill(texts_of(frames), chosen, symbols, starts[:-1], words, FORMS)
 
@@ -51,9 +51,9 @@ def _distinct(*columns: NDArray[np.integer]) -> tuple[list[list[int]], NDArray[n
 
 
 @functools.lru_cache(maxsize=1 << 17)
-def _frame(text: str, kind: str, a_kind: str) -> bytes:
+def _frame(text: str, kind: str, a_kind: str, kinds: str) -> bytes:
     text = re.sub(rf"\b([Aa]) (?={KIND})", rf"\1{a_kind.split()[0][1:]} ", text)
-    return frame_of(text.replace(KIND, kind))
+    return frame_of(text.replace(KIND, kind).replace(KINDS, kinds))
 
 
 @functools.lru_cache(maxsize=4)
@@ -67,6 +67,7 @@ def _words(wording: FormulaWording) -> tuple[Texts, NDArray[np.uint8]]:
 def _forms(domain: Domain) -> list[str]:
     forms = []
     for word in domain.words:
-        own = [*(word.forms * WITH_ARTICLE)[:WITH_ARTICLE], domain.with_article(word.forms[0])]
+        known = domain.forms(word) | {WITH_ARTICLE: domain.with_article(word.forms[0])}
+        own = [known.get(form, word.forms[0]) for form in range(CAPITALIZED)]
         forms += [*own, *map(capitalize, own)]
     return forms

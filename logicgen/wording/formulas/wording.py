@@ -49,8 +49,18 @@ class FormulaWording:
     @property
     def connectives(self) -> list[str]:
         """How its sentences are to be read, for cards and prompts."""
+        kinds = " or ".join(dict.fromkeys(f'"{domain.kind}"' for domain in self.domains))
+        covers = f"Where a problem says {kinds}, that word covers every individual in it."
+        return self._lines("connectives") + [covers] * (self.pack == "english")
+
+    @property
+    def identity(self) -> list[str]:
+        """How identity and counting are to be read, for problems that have them."""
+        return self._lines("identity")
+
+    def _lines(self, folder: str) -> list[str]:
         name = "english" if self.pack == "english" else "symbolic-formulas"
-        return read_text(TEMPLATES / "prompts" / "connectives" / f"{name}.txt").splitlines()
+        return read_text(TEMPLATES / "prompts" / folder / f"{name}.txt").splitlines()
 
     def domain(self, name: object) -> Domain:
         for domain in self.domains:
@@ -100,9 +110,11 @@ def _checked(pack: str, domains: list[Domain]) -> FormulaWording:
 
 def _is_ours(stored: Domain) -> bool:
     """Whether a stored domain says only what the built-in one does, which may have gained words."""
-    ours = _built_in(stored.name)
-    pairs = [(getattr(stored, key), getattr(ours, key)) for key in ("words", "articles", "plurals")]
-    return stored.kind == ours.kind and all(set(own) <= set(our) for own, our in pairs)
+    own, ours = (
+        {each.kind, *each.articles, *each.plurals, *(word[:3] for word in each.words)}
+        for each in (stored, _built_in(stored.name))
+    )
+    return own <= ours
 
 
 def load_domain(source: StrPath) -> Domain:
