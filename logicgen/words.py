@@ -190,22 +190,25 @@ class DomainWords(Words):
         return self._words.get(name) or Word(name, "variable", (name,))
 
     def _shortest(self, formula: Formula) -> str:
-        domain, (shape, symbols) = self.domain, shape_of(formula)
+        shape, symbols = shape_of(formula)
         words = [self._word(name) for name, _ in symbols]
+        try:
+            frames = frames_for(english(self.domain.voice), shape, tuple(w.sort for w in words))
+        except UsageError:
+            frames = []
+        usable = frames[:1] if is_literal(formula) else frames
+        return min((self.filled(frame, words) for frame in usable), key=len, default=str(formula))
+
+    def filled(self, frame: str, words: Sequence[Word]) -> str:
+        """A sentence's frame with these words in its slots, and no capital or full stop."""
+        domain = self.domain
 
         def fill(slot: re.Match[str]) -> str:
             forms, form = domain.forms(words[int(slot[1])]), int(slot[2]) % CAPITALIZED
             return domain.with_article(forms[0]) if form == WITH_ARTICLE else forms[form]
 
-        try:
-            frames = frames_for(english(domain.voice), shape, tuple(word.sort for word in words))
-        except UsageError:
-            frames = []
-        ways = []
-        for frame in frames[:1] if is_literal(formula) else frames:
-            text = frame[:-1].lower().replace(f"a {KIND}", domain.with_article(self.kind))
-            ways.append(_SLOT.sub(fill, text.replace(KIND, self.kind).replace(KINDS, domain.kinds)))
-        return min(ways, key=len, default=str(formula))
+        text = frame[:-1].lower().replace(f"a {KIND}", domain.with_article(self.kind))
+        return _SLOT.sub(fill, text.replace(KIND, self.kind).replace(KINDS, domain.kinds))
 
     @functools.cached_property
     def _parser(self) -> SentenceParser:

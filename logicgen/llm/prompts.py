@@ -19,7 +19,7 @@ from ..wording.formulas.wording import AnyWording, FormulaWording
 from ..wording.packs import BUILT_IN_PACKS
 from ..wording.sandbox import Template
 
-SYMBOLS = frozenset(("statements", "individuals", "most_individuals"))
+SYMBOLS = frozenset(("statements", "individuals", "most_individuals", "identity"))
 """Variables that any template may read, whether or not its task shows them."""
 
 
@@ -32,6 +32,8 @@ class Prompt:
     """None for a task's own template, which needs no sandbox."""
     fixed: Mapping[str, Any]
     """The variables that are the same for every row."""
+    identity: str = ""
+    """What follows the connectives for a problem with identity or counting."""
 
     @functools.cached_property
     def names(self) -> set[str]:
@@ -39,19 +41,24 @@ class Prompt:
         tree = jinja2.Environment().parse(self.source)
         return jinja2.meta.find_undeclared_variables(tree) - self.fixed.keys()
 
-    def render(self, shown: Mapping[str, Any]) -> str:
-        return _compile(self.source, self.path)({**self.fixed, **shown}).strip()
+    def render(self, shown: Mapping[str, Any], has_identity: bool = False) -> str:
+        variables = {**self.fixed, "identity": has_identity, **shown}
+        if has_identity:
+            variables["connectives"] += f" {self.identity}"
+        return _compile(self.source, self.path)(variables).strip()
 
 
 def load_prompt(task: Task, path: StrPath | None, wording: AnyWording) -> Prompt:
     """The template in a user's file, or else the task's own."""
     fixed = {"task": task.name, "answers": list(task.words), **_conventions(wording)}
-    own = Prompt(read_text(Path(task.template)).rstrip("\n"), None, fixed)
+    identity = " ".join(wording.identity) if isinstance(wording, FormulaWording) else ""
+    own = Prompt(read_text(Path(task.template)).rstrip("\n"), None, fixed, identity)
     if path is None:
         return own
     # A user's stored copy of an earlier template marks the place of the connectives by a comment.
     source = read_text(parse_value(Path, path, "--prompt"))
-    prompt = Prompt(source.replace("{# connectives #}", "{{ connectives }}"), str(path), fixed)
+    source = source.replace("{# connectives #}", "{{ connectives }}")
+    prompt = Prompt(source, str(path), fixed, identity)
     _compile(prompt.source, prompt.path)
     for stray in sorted(prompt.names - own.names - SYMBOLS):
         raise UsageError(f"{path}: {unknown('variable', stray, [*own.names | SYMBOLS, *fixed])}")

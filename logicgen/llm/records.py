@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..explanations.trace import ReasoningName
 from ..tasks import Task, pose_rows, record_of
@@ -19,7 +20,7 @@ NO_TIER = -1
 """In place of null, which a DataLoader cannot batch and from which `datasets` infers no type."""
 
 _GAP = "\0\n\0"  # No answer word has a line break.
-_Render = Callable[[Mapping[str, Any]], str]
+_Render = Callable[[Mapping[str, Any], bool], str]
 
 
 @dataclass(frozen=True)
@@ -41,14 +42,15 @@ class Recorder:
             if not self.is_chat:
                 yield from self._choice_records(task, table, tiers, render)
                 return
-        for (problem, question), tier in zip(
-            pose_rows(task, table, self.wording), tiers, strict=True
+        for (problem, question), tier, identity in zip(
+            pose_rows(task, table, self.wording), tiers, _have_identity(table), strict=True
         ):
             if question is None:
                 yield None
                 continue
             lacks_symbols = (self.prompt.names & SYMBOLS).difference(question.shown)
-            text = render({**(symbols_of(problem) if lacks_symbols else {}), **question.shown})
+            symbols = symbols_of(problem) if lacks_symbols else {}
+            text = render({**symbols, **question.shown}, identity)
             if self.is_chat:
                 reply = task.reply(problem, question, self.reasoning)
                 messages = [*_asking(text), {"role": "assistant", "content": reply}]
@@ -68,23 +70,33 @@ class Recorder:
         """The same records several times as fast, since the verdict alone gives the answer."""
         answers, own = task.answer_by_verdict, task.own_columns
         columns = (table[name].to_pylist() for name in ("id", "premises", "hypothesis", "verdict"))
-        for id_, premises, hypothesis, verdict, tier in zip(*columns, tiers, strict=True):
-            text = render({"premises": premises, "hypothesis": hypothesis})
+        rows = zip(*columns, tiers, _have_identity(table), strict=True)
+        for id_, premises, hypothesis, verdict, tier, identity in rows:
+            text = render({"premises": premises, "hypothesis": hypothesis}, identity)
             prompt, answer = _asking(text) if self.conversational else text, answers.get(verdict)
             record = {"id": id_, "prompt": prompt, "task": task.name, "answer": answer, **own}
             yield record | {"tier": tier} if answer else None
+
+
+def _have_identity(table: pa.Table) -> list[bool]:
+    """Whether each row has identity, counting or a truth constant, which its prompt explains."""
+    if "premise_formulas" not in table.column_names:
+        return [False] * len(table)
+    texts = pc.binary_join(table["premise_formulas"], ""), table["hypothesis_formula"]
+    found = pc.or_(*(pc.match_substring_regex(text, "[=≠≥≤⊤⊥]") for text in texts))
+    return list(found.to_pylist())
 
 
 def _gap_filler(prompt: Prompt) -> _Render:
     """Where each sentence is shown once and unchanged, Jinja need only run once for each count."""
 
     @functools.cache
-    def pieces(premises: int) -> list[str]:
-        text = prompt.render({"premises": [_GAP] * premises, "hypothesis": _GAP})
+    def pieces(premises: int, identity: bool) -> list[str]:
+        text = prompt.render({"premises": [_GAP] * premises, "hypothesis": _GAP}, identity)
         return re.split(f"({_GAP})", text)
 
-    def render(shown: Mapping[str, Any]) -> str:
-        filled = pieces(len(shown["premises"])).copy()
+    def render(shown: Mapping[str, Any], identity: bool) -> str:
+        filled = pieces(len(shown["premises"]), identity).copy()
         filled[1::2] = *shown["premises"], shown["hypothesis"]
         return "".join(filled)
 

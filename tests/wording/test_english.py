@@ -13,9 +13,10 @@ from logicgen.rows.formula_trees import read, up_to_variables
 from logicgen.strategies import Problem, Stratum, from_function
 from logicgen.strategies.rules import menus, relay
 from logicgen.wording.formulas.grammar import english
-from logicgen.wording.formulas.phrasing import CAPITALIZED, WITH_ARTICLE, frames_for
+from logicgen.wording.formulas.phrasing import frames_for
 from logicgen.wording.formulas.sentence_parser import SentenceParser
 from logicgen.wording.formulas.wording import BUILT_IN_DOMAINS, load_domain
+from logicgen.words import domain_words
 
 PEOPLE = SentenceParser(load_domain("people"))
 AWKWARD = r"he or she|this is true|\bbut (?!not both)|\b(both|neither|nor) (is|are)\b"
@@ -112,7 +113,7 @@ def test_every_shape_of_our_strategies_is_said_plainly_and_reads_back_in_one_way
             frames = frames_for(grammar, shape, mix)
             assert frames and "(" not in "".join(frames), formula
             for frame in frames:
-                sentence = _filled(frame, words, domain)
+                sentence = domain_words(domain).filled(frame, words)
                 assert means(parser, sentence, formula), sentence
                 assert not re.search(r"(?i)\b(no|not true|neither)\b.*\b(not|cannot)\b", sentence)
                 assert not re.search(AWKWARD, sentence), sentence
@@ -122,14 +123,6 @@ def test_every_shape_of_our_strategies_is_said_plainly_and_reads_back_in_one_way
 
 def _grouped(words):
     return itertools.groupby(sorted(words, key=lambda word: word.sort), lambda word: word.sort)
-
-
-def _filled(frame, words, domain):
-    def word(slot):
-        forms, form = domain.forms(words[int(slot[1])]), int(slot[2]) % CAPITALIZED
-        return domain.with_article(forms[0]) if form == WITH_ARTICLE else forms[form]
-
-    return re.sub(r"\{(\d+):(\d+)\}", word, frame).format(kind=domain.kind, kinds=domain.kinds)
 
 
 def test_the_grammar_has_over_forty_kinds_of_sentence():
