@@ -40,6 +40,9 @@ def test_a_stored_dataset_verifies_loads_and_rebuilds(folder, tmp_path):
     if folder.name in CANNOT_BE_REBUILT:
         with pytest.raises(logicgen.UsageError, match=CANNOT_BE_REBUILT[folder.name]):
             logicgen.build(from_manifest=folder, out=tmp_path / "again")
+    elif short(folder) in ("0.2.0-rules", "0.2.0-relay"):  # Their English has changed, and no more.
+        with pytest.raises(logicgen.LogicgenError, match=r"\(train: premises; test: premises\)"):
+            logicgen.build(from_manifest=folder, out=tmp_path / "again")
     else:
         assert logicgen.build(from_manifest=folder, out=tmp_path / "again").digest == dataset.digest
 

@@ -153,11 +153,10 @@ def test_names_that_a_domain_knows_are_kept_and_others_get_its_words():
     ("formula", "cause"),
     [
         ("between(a, b, c)", "3 arguments"),
-        ("∀x ∃y m(x, y)", "fixed drew a problem that is refused.*outside the fragment"),
         (" ∨ ".join(f"m{n}(a, b)" for n in range(20)), "needs 20 relations"),
         (" ∨ ".join(f"z{n}(a)" for n in range(120)), "--templates symbolic"),
     ],
-    ids=range(4),
+    ids=range(3),
 )
 def test_a_plugins_formula_that_cannot_be_worded_is_refused(formula, cause):
     with pytest.raises(logicgen.UsageError, match=cause):

@@ -50,7 +50,10 @@ def domain(**data):
             "exactly two bakers each mentor exactly three poets",
         ),
         ("sings(bob) → ⊥", "if Bob sings, then a contradiction holds"),
-        ("∀x (tall(x) → ¬(poet(x) ∨ calm(x)))", "anyone who is tall is neither a poet nor calm"),
+        (
+            "∀x (tall(x) → can_skim_stones(x) ∨ sings(x))",
+            "if someone is tall, then they can skim stones or they sing, or both",
+        ),
         ("∀x (poet(x) ↔ ¬sings(x))", "a person is a poet exactly if they do not sing"),
     ],
 )
@@ -183,8 +186,9 @@ def test_only_the_prompts_of_rows_with_identity_state_its_conventions(tmp_path):
     dataset = logicgen.build(strategy, train=12, validation=0, test=0, out=tmp_path / "few")
     assert logicgen.verify(dataset).failures == []
     for task in ("three-way", "certificate"):
-        logicgen.export(dataset, split="train", task=task, out=tmp_path / f"{task}.jsonl")
-        lines = (tmp_path / f"{task}.jsonl").read_text("utf-8").splitlines()
+        out = tmp_path / f"{task}.jsonl"
+        logicgen.export(dataset, format="prompts", split="train", task=task, out=out)
+        lines = out.read_text("utf-8").splitlines()
         prompts = [json.loads(line)["prompt"] for line in lines]
         assert all('"server" or "animal", that word covers every' in each for each in prompts)
         kinds = {("at most one baker" in each, "Two names may denote" in each) for each in prompts}

@@ -78,11 +78,7 @@ class FormulaWording:
         """The inverse of `to_json`, for data that anyone may have written."""
         try:
             stored = decode(_Stored, data, "wording")
-            domains = [make_domain(d.name, d.words, built_in=d.built_in) for d in stored.domains]
-            for domain in domains:
-                if domain.built_in and not _is_ours(domain):
-                    raise UsageError(f"Its domain {domain.name} is not the built-in one.")
-            return _checked(stored.pack, domains)
+            return _checked(stored.pack, list(map(_restored, stored.domains)))
         except UsageError as error:
             raise UsageError(
                 f"The manifest's wording is damaged, or needs a newer logicgen. {error} Download "
@@ -108,13 +104,19 @@ def _checked(pack: str, domains: list[Domain]) -> FormulaWording:
     return FormulaWording(pack, tuple(domains))
 
 
-def _is_ours(stored: Domain) -> bool:
-    """Whether a stored domain says only what the built-in one does, which may have gained words."""
-    own, ours = (
-        {each.kind, *each.articles, *each.plurals, *(word[:3] for word in each.words)}
-        for each in (stored, _built_in(stored.name))
-    )
-    return own <= ours
+def _restored(stored: _StoredDomain) -> Domain:
+    """A built-in domain may lack what ours has gained since, but may hold nothing else."""
+    ours = _built_in(stored.name) if stored.built_in else None
+    if ours and ours.data == stored.words:
+        return ours
+    domain = make_domain(stored.name, stored.words, built_in=stored.built_in)
+    if ours and not (domain.kind == ours.kind and _contents(domain) <= _contents(ours)):
+        raise UsageError(f"Its domain {domain.name} is not the built-in one.")
+    return domain
+
+
+def _contents(domain: Domain) -> set[object]:
+    return {*domain.articles, *domain.plurals, *(word[:3] for word in domain.words)}
 
 
 def load_domain(source: StrPath) -> Domain:
