@@ -34,6 +34,7 @@ REFUSED = {
     "∀x baker(x) → tall(x)": ["(∀x baker(x)) → tall(x)", "∀x (baker(x) → tall(x))"],
     "∃n p(n) ∧ q(n)": ["(∃n p(n)) ∧ q(n)", "∃n (p(n) ∧ q(n))"],
     "p(X) -> q(X, z2)": ["∀X ∀z2 (p(X) → q(X, z2))", "longer name"],
+    "p(a, _)": ["has _ with no quantifier"],
     "w = a": ["has w with no quantifier"],
     "∀x (Hx → Mx)": ["binds nothing", "H(x)"],
     "∀x ∃x p(x)": ["binds nothing"],

@@ -16,8 +16,8 @@ from .tree import (
     subformulas,
 )
 
-# x, Y and z2 look like variables. Our own witnesses, w1, w2, …, do not.
-_VARIABLE = re.compile(r"(?!w[1-9][0-9]*$)[u-zU-Z](?:_?[0-9₀-₉]+)?")
+# x, Y, z2 and Prolog's _ look like variables. Our own witnesses, w1, w2, …, do not.
+_VARIABLE = re.compile(r"(?!w[1-9][0-9]*$)[u-zU-Z](?:_?[0-9₀-₉]+)?|_")
 # x.mother and n-1 are names, but under ∀x or ∀n they are meant as functions.
 _FUNCTION = re.compile(r"(\w+)(?:-\d+|[.'’].+)")
 
@@ -69,7 +69,7 @@ def clashes(formulas: Mapping[str, Formula]) -> Iterator[str]:
             if there := statements.pop(name, None):
                 yield (
                     f"{place} uses {name} as an individual, but {there.lower()} uses it as a "
-                    "statement. Join statements with a connective, as in p → q, or rename one."
+                    "statement. Join statements with a connective, such as → or ↔, or rename one."
                 )
             if name in variables and place in rules:
                 yield (

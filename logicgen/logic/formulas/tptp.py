@@ -12,7 +12,8 @@ from .tree import ALL, AND, ATOM, FALSE, IF, IFF, OR, SOME, TRUE, XOR, Formula, 
 
 LOOKS_LIKE_TPTP = re.compile(r"^[ \t]*(?:fof|cnf|tff|thf)\(\s*\S+\s*,\s*[a-z_]+\s*,", re.MULTILINE)
 _QUOTED = r"""'(?:\\.|[^'\\\n])+'|"(?:\\.|[^"\\\n])*+\""""
-_COMMENT = re.compile(rf"({_QUOTED})|%.*|/\*[\s\S]*?\*/")
+# A comment is `% …` or `/* … */`. The group keeps a quoted name, or a comment that never ends.
+_COMMENT = re.compile(rf"%.*|/\*[\s\S]*?\*/|({_QUOTED}|/\*[\s\S]*)")
 # A statement, such as `fof(a1, axiom, p).`, ends with a parenthesis and a full stop.
 _STATEMENT = re.compile(rf"(?=\S)(?:{_QUOTED}|.)*?(?:\)\s*\.|\Z)", re.DOTALL)
 _HEAD = re.compile(rf"fof\s*\(\s*(?:{_QUOTED}|\w+)\s*,\s*(\w+)\s*,")
