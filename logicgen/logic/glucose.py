@@ -3,8 +3,10 @@
 Cores and models follow the same rules as there, so a row does not show which of them decided it.
 """
 
+import itertools
 import math
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -55,27 +57,31 @@ def _solve(solver: Glucose4, assumptions: Sequence[int], deadline: Deadline) -> 
     return answer
 
 
-def _solver_with(clauses: Iterable[Clause], *, with_proof: bool = False) -> Glucose4:
+def _solver_with(
+    clauses: Iterable[Clause], deadline: Deadline, *, with_proof: bool = False
+) -> Glucose4:
     solver = Glucose4(with_proof=with_proof)
-    for clause in clauses:
+    for number, clause in enumerate(clauses):
+        if not number % 1000:
+            deadline.check()
         solver.add_clause(clause)
     return solver
 
 
 def satisfiable(clauses: Iterable[Clause], deadline: Deadline) -> bool:
-    with _solver_with(clauses) as solver:
+    with _solver_with(clauses, deadline) as solver:
         return _solve(solver, (), deadline)
 
 
 def refute(clauses: Iterable[Clause]) -> tuple[bool, int]:
     """Whether the clauses have no model, and how many literals were propagated to find out."""
-    with _solver_with(clauses) as solver:
+    with _solver_with(clauses, NO_DEADLINE) as solver:
         return not _solve(solver, (), Deadline()), solver.accum_stats()["propagations"]
 
 
 def least_model(clauses: Sequence[Clause], atoms: int, deadline: Deadline) -> list[int] | None:
     """The first model of atoms 1 to `atoms`, with false before true. None if there is no model."""
-    with _solver_with(clauses) as solver:
+    with _solver_with(clauses, deadline) as solver:
         if not _solve(solver, (), deadline):
             return None
         true, model = set(solver.get_model()), []
@@ -95,23 +101,72 @@ def cut_core(
 ) -> list[int]:
     """From last to first, drop each premise without which the rest still refute the denial."""
     switches = {atoms + 1 + i: number for i, number in enumerate(sorted(premises))}
-    switched = [[*clause, -switch] for switch, n in switches.items() for clause in premises[n]]
-    with _solver_with([*switched, *denial]) as solver:
+    groups = {switch: list(premises[n]) for switch, n in switches.items()} | {0: list(denial)}
+    switched = ([*clause, -switch] for switch in switches for clause in groups[switch])
+    with _solver_with(itertools.chain(switched, groups[0]), deadline) as solver:
         undecided, used, core = list(switches), set(switches), []
+        rotation = _Rotation(groups, deadline)
         while undecided:
             switch = undecided.pop()
-            needed = switch in used and _solve(solver, [*undecided, -switch], deadline)
-            if needed:
+            if switch in used and switch not in rotation.needed:
+                if _solve(solver, [*undecided, -switch], deadline):
+                    rotation.follow(switch, set(solver.get_model()))
+                else:
+                    used = set(solver.get_core() or ())
+            if switch in rotation.needed:
                 core.append(switches[switch])
-            elif switch in used:
-                used = set(solver.get_core() or ())
-            solver.add_clause([switch if needed else -switch])
+            else:
+                rotation.dropped.add(switch)
+            solver.add_clause([switch if switch in rotation.needed else -switch])
     return core[::-1]
+
+
+class _Rotation:
+    """Model rotation (Marques-Silva and Lynce), which spares a chain of rules a search for each.
+
+    A model that violates only one group of clauses shows that the group is needed. If flipping
+    some atoms mends that group and violates only one other, then that one is needed too.
+    """
+
+    def __init__(self, groups: Mapping[int, Sequence[Clause]], deadline: Deadline) -> None:
+        self.needed, self.dropped, self._groups, self._deadline = {0}, set[int](), groups, deadline
+        self._holders: dict[int, list[tuple[int, Clause]]] = defaultdict(list)
+        for group, clauses in groups.items():
+            for clause in clauses:
+                deadline.check()
+                for literal in clause:
+                    self._holders[literal].append((group, clause))
+
+    def follow(self, group: int, true: set[int]) -> None:
+        """Mark the group, which alone the `true` literals violate, and all that it leads to."""
+        tasks: list[tuple[set[int], bool]] = []
+
+        def mark(group: int, false: list[Clause]) -> None:
+            self.needed.add(group)
+            tasks.extend((set(flips), True) for flips in zip(*false, strict=False))
+
+        mark(group, [clause for clause in self._groups[group] if true.isdisjoint(clause)])
+        while tasks:
+            self._deadline.check()
+            flips, is_forward = tasks.pop()
+            denials = {-literal for literal in flips}
+            if not denials.isdisjoint(flips):
+                continue
+            true -= denials
+            true |= flips
+            if is_forward:
+                tasks.append((denials, False))
+                held = (holder for literal in denials for holder in self._holders[literal])
+                false = [(g, c) for g, c in held if g not in self.dropped and true.isdisjoint(c)]
+                if len(others := {g for g, _ in false}) == 1 and others.isdisjoint(self.needed):
+                    mark(*others, [clause for _, clause in false])
 
 
 def lemmas(clauses: Sequence[Clause], deadline: Deadline) -> list[list[int]]:
     """A refutation without hints: clauses that each follow by propagation, the last one empty."""
-    with _solver_with(clauses, with_proof=True) as solver:
+    # A unit that came early would shorten each clause of a chain, and each would be a lemma.
+    clauses = sorted(clauses, key=lambda clause: len(clause) == 1)
+    with _solver_with(clauses, deadline, with_proof=True) as solver:
         if _solve(solver, (), deadline):
             raise LogicgenError("python-sat found a model of a core. Please report this as a bug.")
         lines = solver.get_proof() or ()

@@ -40,12 +40,23 @@ def is_law(clause: Sequence[Tree]) -> bool:
     # If there are not n who satisfy a formula, then these n do not, or two of them are one.
     known = true | {deny(("atom", "=", a[3], a[2])) for a in false_atoms if a[1] == "="}
     for is_stated, number, variable, body in _claims(clause):
+        if is_stated and any(_is_another(each, number, variable, body) for each in clause):
+            return True
         names = sorted({*individuals(clause), "?"} - _variables(body))
         fit = [name for name in names if put(body, {variable: name}) in true]
         for some in itertools.islice(itertools.combinations(fit, number), _MOST_CHOICES):
             if not is_stated and known.issuperset(_example(variable, body, some)):
                 return True
     return False
+
+
+def _is_another(tree: Tree, number: int, variable: str, body: Tree) -> bool:
+    """Whether it says that someone besides fewer than `number` individuals satisfies the body."""
+    if tree[:2] != ("∃", variable):
+        return False
+    more = _conjuncts(tree[2:]) - _conjuncts([body])
+    apart = {deny(("atom", "=", variable, name)) for name in individuals([tree])}
+    return len(more) < number and more <= apart
 
 
 def _claims(clause: Sequence[Tree]) -> Iterator[tuple[bool, int, str, Tree]]:

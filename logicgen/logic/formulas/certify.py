@@ -83,10 +83,13 @@ def certify(formulas: Formulas, deadline: Deadline = NO_DEADLINE) -> pa.Table:
 
 
 def _certify(some: Ground, deadline: Deadline) -> pa.Table:
+    deadline.check()
     found, _ = find_evidence(some, certified=True)
+    deadline.check()
     hard = np.flatnonzero(found.verdicts == UNDECIDED)
-    solved = [_certify_hard(some, problem, deadline) for problem in hard.tolist()]
-    table = with_rows(evidence_table(found), hard, solved)
+    table = evidence_table(found)
+    solved = [_certify_hard(some, n, table["core"][n].as_py(), deadline) for n in hard.tolist()]
+    table = with_rows(table, hard, solved)
     verdicts = table["verdict"].to_numpy()
     return pa.table(
         {
@@ -111,10 +114,12 @@ def _by_owner(some: Ground, problem: int) -> list[dict[int, Clause]]:
     return groups
 
 
-def _certify_hard(some: Ground, problem: int, deadline: Deadline) -> dict[str, Any]:
+def _certify_hard(
+    some: Ground, problem: int, start: Sequence[int], deadline: Deadline
+) -> dict[str, Any]:
     *premises, denial, hypothesis = groups = _by_owner(some, problem)
     atoms, lines = int(np.diff(some.atoms.layout.problem_starts)[problem]), sum(map(len, groups))
-    start = range(len(premises))
+    start = start or range(len(premises))
     row = certify_hard(premises, denial, hypothesis.values(), start, atoms, lines, deadline)
     return row | {"countermodel": [literal for literal in row["countermodel"] if literal > 0]}
 

@@ -5,12 +5,14 @@ from numpy.typing import NDArray
 
 from ...jit import jit, jit_inner
 from ..batch import Batch, Ints, with_room
-from ..kernel.evidence import Evidence, mark_used, new_evidence, write_proof
+from ..kernel.evidence import MOST_CORE_WORK, Evidence, mark_used, new_evidence, write_proof
 from ..kernel.search import REFUTED, SATISFIED, UNDECIDED, search
 from ..kernel.workspace import Workspace, load, workspace_for
 from .grounding import Ground
 
 Flags = NDArray[np.bool_]
+_TOO_LONG = -2
+"""python-sat is to go on cutting the core, from the premises that are still active."""
 
 
 def find_evidence(ground: Ground, *, certified: bool) -> tuple[Evidence, int]:
@@ -49,8 +51,11 @@ def _keep_used(w: Workspace, owners: Ints, active: Flags, denial: int) -> None:
 def _cut_core(w: Workspace, owners: Ints, active: Flags, denial: int) -> int:
     """Of the premises that the refutation used, drop each that the others can do without."""
     _keep_used(w, owners, active, denial)
+    most_work = w.counts[0].work + MOST_CORE_WORK
     for premise in range(denial - 1, -1, -1):
         if active[premise]:
+            if w.counts[0].work > most_work:
+                return _TOO_LONG
             active[premise] = False
             outcome = _search(w, owners, active)
             if outcome == UNDECIDED:
@@ -78,10 +83,12 @@ def _fill(
                 model_end += w.literals[atom].true
         elif certified and label == REFUTED:
             label = _cut_core(w, owners, active, denial)  # type: ignore[arg-type]
-        if certified and label == REFUTED:
+        if certified and label in (REFUTED, _TOO_LONG):
             for premise in range(denial):
                 found.cores[core_end] = premise
                 core_end += active[premise]
+            label = max(label, UNDECIDED)
+        if certified and label == REFUTED:
             last = w.lines[counts.lines - 1]
             step_starts = with_room(step_starts, lists + 2 * counts.lines + 1)
             steps = with_room(steps, step_starts[lists] + last.end + last.uses_end)

@@ -9,7 +9,7 @@ number of individuals, so as that number grows it finds a finite model if there 
 import contextlib
 import functools
 import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pysat.solvers import Glucose4
@@ -18,12 +18,13 @@ from .. import glucose
 from ..glucose import NO_DEADLINE, Deadline
 from ..lrat import add_hints
 from . import tree
-from .instances import Clause, Grounder, Situation, put, symbols_in
+from .instances import Clause, Grounder, Situation, needs_search, put, symbols_in
 from .tree import ALL, AND, EQUALS, IF, IFF, NOT, OR, XOR, Formula, equal, instance, joined, negated
 
 # A unit of work is the evaluation of one atom. These take about as long as so many units.
-_ROUND, _LITERAL, _PROPAGATION = 30, 15, 0.2
-_CONFLICTS_AT_A_TIME = 1000
+_ROUND, _LITERAL, _PROPAGATION, _CONFLICT = 30, 15, 0.05, 50
+_MOST_SHORTFALLS = 3
+_CONFLICTS_AT_A_TIME = 300
 
 
 class Step(NamedTuple):
@@ -75,8 +76,7 @@ def settle(
     """Alternate the two searches until one ends, on the formulas at `places` or else on all."""
     meter, places = _Meter(most_work, deadline), sorted(places or range(len(formulas)))
     found = refuter = Search(formulas, places, meter)
-    finders = (Search(formulas, places, meter, unnamed) for unnamed in itertools.count())
-    finder, lead = next(finders), 0.0
+    finder, unnamed, lead = Search(formulas, places, meter, 0), 0, 0.0
     with contextlib.suppress(_OutOfWorkError):
         while found.satisfiable is None:
             before = meter.spent
@@ -87,7 +87,10 @@ def settle(
                 finder.advance()
                 lead -= 2 * (meter.spent - before)
                 found = finder if finder.satisfiable else refuter
-                finder = next(finders) if finder.satisfiable is False else finder
+                # Equality lets any model be padded, so it is safe to skip a size that is hard.
+                if finder.satisfiable is False or finder.stalls > unnamed:
+                    unnamed += 1 + unnamed // 4
+                    finder = Search(formulas, places, meter, unnamed)
     found.work = int(meter.spent)
     return found
 
@@ -103,16 +106,18 @@ class Search:
         self, formulas: Sequence[Formula], places: Sequence[int], meter: _Meter, unnamed: int = -1
     ) -> None:
         self.satisfiable: bool | None = None
-        self.work = 0
+        self.work = self.stalls = 0
         self._given, self._lines = {place: formulas[place] for place in places}, len(formulas)
         self._meter, self._is_finite = meter, unnamed >= 0
         self._grounder, self._solver = Grounder(formulas), Glucose4()
         self._numbers, self._named = self._grounder.numbers, len(self._grounder.individuals)
         for _ in range(max(unnamed, not self._named)):
             self._grounder.add_individual()
-        self._domain = list(self._grounder.individuals)
+        self._domain = self._grounder.individuals[: None if self._is_finite else self._named]
         """Those over whom the quantifiers range. A witness joins only once it is needed."""
         self._witnesses: dict[int, list[str]] = {}
+        self._brought_in: dict[Clause, list[str]] = {}
+        self._groups: dict[Formula, set[tuple[str, ...]]] = {}
         self._clauses: dict[Clause, None] = {}
         self._atoms: dict[int, Formula] = {}
         self._defined: set[int] = set()
@@ -120,7 +125,9 @@ class Search:
     def advance(self) -> None:
         """Get a world from the solver, and accept it or add clauses that rule it out."""
         given = {place: self._define(formula) for place, formula in self._given.items()}
-        if not self._solve(list(given.values())):
+        if (answer := self._solve(list(given.values()))) is None:
+            return
+        if not answer:
             core = set(self._solver.get_core() or ())
             self.satisfiable, self.used = False, [i for i, n in given.items() if n in core]
             return
@@ -136,16 +143,22 @@ class Search:
         violated = [formula for formula in self._given.values() if not self._holds(formula)]
         for formula in violated:
             self._repair(formula)
-        if not violated:
+        if not violated and people:
             self.satisfiable, self.model = True, self._model()
+        elif not violated:
+            self._domain += self._grounder.individuals[:1]
         elif len(self._clauses) == before:
+            # An ∃ could be satisfied for ever by the newest individual, of whom little is known.
+            # So the oldest get all their instances and witnesses, violated or not.
+            for formula in self._given.values():
+                self._repair(formula, self._domain[: len(self._domain) // 4])
             # The oldest come first, so that each witness that stays needed has its turn.
             waiting = [name for name in self._grounder.individuals if name in self._wanted]
             self._domain += waiting[: 1 + len(self._domain) // 8]
 
-    def proof(self) -> tuple[list[Step], list[str]]:
+    def proof(self, deadline: Deadline = NO_DEADLINE) -> tuple[list[Step], list[str]]:
         """The steps of the refutation, whose first lines are the formulas, and its individuals."""
-        first, deadline, formulas = self._lines, self._meter.deadline, self._numbers.formulas
+        first, formulas = self._lines, self._numbers.formulas
         lines: dict[int, Any] = {i: [self._numbers[self._given[i]]] for i in self.used}
         lines.update(enumerate(self._clauses, first))
         lemmas, end = glucose.lemmas(list(lines.values()), deadline), first + len(self._clauses)
@@ -157,23 +170,27 @@ class Search:
         names = self._renaming({name for name, _ in symbols_in(said.values())})
         say, steps = functools.cache(lambda number: put(formulas[number], names)), []
         for clause in map(lines.__getitem__, kept):
-            new = [names[name] for name in self._witnesses.get(-clause[0], ()) if name in names]
+            new = [names[name] for name in self._brought_in.get(clause, ()) if name in names]
             steps.append(Step(list(map(say, clause)), [], new))
         for step in hinted:
             steps.append(Step(list(map(say, step["clause"])), [places[n] for n in step["uses"]]))
-        return steps, list(names.values()) or self._domain[:1]
+        return steps, list(names.values()) or self._grounder.individuals[:1]
 
-    def _solve(self, given: list[int]) -> bool:
-        answer, solver = None, self._solver
-        while answer is None:
-            before = solver.accum_stats()["propagations"]
-            solver.conf_budget(_CONFLICTS_AT_A_TIME)
-            answer = solver.solve_limited(given, expect_interrupt=True)
-            self._meter.spend((solver.accum_stats()["propagations"] - before) * _PROPAGATION)
+    def _solve(self, given: list[int]) -> bool | None:
+        """Run the solver for a while. A refuter's conflict is dear, since it becomes a step."""
+        before, price = self._solver.accum_stats(), _CONFLICT * (1 if self._is_finite else 5)
+        self._solver.conf_budget(_CONFLICTS_AT_A_TIME)
+        answer: bool | None = self._solver.solve_limited(given, expect_interrupt=True)
+        done = {name: count - before[name] for name, count in self._solver.accum_stats().items()}
+        self._meter.spend(done["propagations"] * _PROPAGATION + done["conflicts"] * price)
+        self.stalls += answer is None
         return answer
 
-    def _holds(self, formula: Formula) -> bool:
-        return self._world.holds(formula, self._aliases)
+    def _holds(self, formula: Formula, bound: Mapping[str, str] = {}) -> bool:
+        aliases = self._aliases
+        return self._world.holds(
+            formula, aliases | {x: aliases.get(a, a) for x, a in bound.items()}
+        )
 
     def _add(self, *members: Formula) -> None:
         """Add a clause, whose first member is the denial of what it explains."""
@@ -226,16 +243,22 @@ class Search:
                     self._add(negated(equal(aliases[alias], alias)), negated(other), atom)
         return aliases
 
-    def _repair(self, formula: Formula) -> None:
-        """Add clauses for a formula that the solver takes to be true, but the world does not."""
-        for members in _unfolded(formula) or self._instances(formula):
+    def _repair(self, formula: Formula, oldest: list[str] | None = None) -> None:
+        """Add clauses for a formula that the solver takes to be true.
+
+        They are those that the world violates, or else all of those about the `oldest`.
+        """
+        for members in _unfolded(formula) or self._instances(formula, oldest):
             self._meter.spend(_LITERAL * len(members))
             self._add(negated(formula), *members)
             true = [each for each in members if self._numbers[each] in self._true]
-            if (true or len(members) == 1) and not any(map(self._holds, members)):
-                self._repair((true or members)[0])
+            for member in members if len(members) == 1 else true[:1]:
+                if not any(map(self._holds, members)):
+                    self._repair(member)
+                if oldest is not None and needs_search(member, in_universal=True):
+                    self._repair(member, oldest)
 
-    def _instances(self, formula: Formula) -> Iterator[list[Formula]]:
+    def _instances(self, formula: Formula, oldest: list[str] | None) -> Iterator[list[Formula]]:
         """What a violated quantifier says of particular individuals. An atom says nothing more."""
         claim = formula.parts[0] if formula.operator == NOT else formula
         if not tree.is_quantified(claim):
@@ -246,23 +269,38 @@ class Search:
         number += kind == tree.AT_MOST
         if kind == ALL:
             claim = claim._replace(parts=(negated(claim.parts[0]),))
-        world, body, people = self._world, claim.parts[0], list(self._world.individuals)
-        known = [a for a in people if world.holds(body, {**self._aliases, claim.name: a})]
+        if oldest is None:
+            fit = [a for a in self._domain if self._holds(claim.parts[0], {claim.name: a})]
+        else:
+            fit = [] if is_stated else oldest
+        known = [a for a in fit if a not in self._aliases]
         if not is_stated:
             for start in range(len(known) - number + 1):
                 yield list(map(negated, _example(claim, known[start : start + number])))
-        elif self._is_finite:  # Fewer are known than there are, so there is another.
-            others = (
-                joined(AND, instance(claim, a), *(negated(equal(b, a)) for b in known))
-                for a in self._domain
-                if a not in known
-            )
-            yield list(others)
+        elif self._is_finite and number == 1:
+            yield [instance(claim, name) for name in self._domain]
+        elif self._is_finite:
+            yield [_another(claim, known)]
+        elif 0 < len(fit) < number and tuple(fit) in self._shortfalls(formula, fit):
+            yield [_another(claim, fit)]
         else:
             names = self._witnesses.setdefault(self._numbers[formula], [])
             names += [self._grounder.add_individual() for _ in range(number - len(names))]
             self._wanted |= {self._aliases.get(name, name) for name in names} - {*self._domain}
-            yield [joined(AND, *_example(claim, names))]
+            example = joined(AND, *_example(claim, names))
+            self._brought_in[-self._numbers[formula], self._numbers[example]] = names
+            yield [example]
+
+    def _shortfalls(self, formula: Formula, fit: list[str]) -> Collection[tuple[str, ...]]:
+        """The first few groups that fell short of a count, which are worth asking for one more.
+
+        If a list of names is all there are, that refutes the count at once. With n witnesses the
+        solver would have to try every way to match them to the names.
+        """
+        groups = self._groups.setdefault(formula, set())
+        if len(groups) < _MOST_SHORTFALLS:
+            groups.add(tuple(fit))
+        return groups
 
     def _model(self) -> Situation:
         """The world, without the witnesses that are aliases or were never needed."""
@@ -281,6 +319,12 @@ def _example(claim: Formula, names: Sequence[str]) -> list[Formula]:
     """The formulas which say that these individuals differ, and that each satisfies the body."""
     apart = [negated(equal(a, b)) for a, b in itertools.combinations(names, 2)]
     return [*(instance(claim, name) for name in names), *apart]
+
+
+def _another(claim: Formula, names: Sequence[str]) -> Formula:
+    """The formula which says that someone other than these individuals satisfies the body."""
+    apart = (negated(equal(claim.name, name)) for name in names)
+    return Formula(tree.SOME, claim.name, (), (joined(AND, claim.parts[0], *apart),))
 
 
 def _unfolded(formula: Formula) -> list[Sequence[Formula]]:

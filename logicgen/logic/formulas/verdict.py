@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -38,23 +39,28 @@ def find_verdict(
             "countermodel within its limit. Pass a timeout to search for that long instead, but "
             "note that some problems have only infinite countermodels."
         )
+    # The other questions leave half of the time for the proof and for whatever the caller does.
+    sooner = Deadline(deadline.left / 2, time.monotonic())
     if found.satisfiable:
-        possible = _attempt(problem, most / 4, deadline)
+        possible = _attempt(problem, most / 4, sooner)
         verdict = {True: "undetermined", False: "contradicted", None: "not entailed"}[possible]
         row = {"label": 0, "verdict": verdict, "core": [], "proof": []}
         row["individuals"] = list(found.model.individuals)
         row["countermodel_atoms"] = sorted(map(str, found.model.atoms))
         return row, [_MAY_BE_CONTRADICTED] * (possible is None)
-    row = {"label": 1, "countermodel_atoms": [], **_certificate(found, len(premises))}
-    is_consistent = len(premises) in found.used and _attempt(premises, most / 4, deadline)
-    row["verdict"] = "inconsistent" if is_consistent is False else "entailed"
-    caveats = [_MAY_BE_INCONSISTENT] * (is_consistent is None)
-    try:
-        smaller, is_minimal = _cut_core(given, found, most / 4, deadline)
-        row |= _certificate(smaller, len(premises)) if smaller is not found else {}
-    except SolverTimeout:
-        is_minimal = False
-    return row, caveats + [NOT_MINIMAL] * (not is_minimal)
+    is_consistent = len(premises) in found.used and _attempt(premises, most / 4, sooner)
+    found, is_minimal = _cut_core(given, found, most / 2, sooner)
+    steps, individuals = found.proof(deadline)
+    is_consistent = len(premises) in found.used and is_consistent
+    row = {
+        "label": 1,
+        "verdict": "inconsistent" if is_consistent is False else "entailed",
+        "core": [place for place in found.used if place < len(premises)],
+        "proof": [{"clause": list(map(str, step.clause)), "uses": step.uses} for step in steps],
+        "individuals": individuals,
+        "countermodel_atoms": [],
+    }
+    return row, [_MAY_BE_INCONSISTENT] * (is_consistent is None) + [NOT_MINIMAL] * (not is_minimal)
 
 
 def _attempt(formulas: Sequence[Formula], most: float, deadline: Deadline) -> bool | None:
@@ -71,23 +77,13 @@ def _cut_core(
 
     Return the last refutation, and whether each premise that it uses is known to be needed.
     """
-    doubtful, left = set(), 2 * most
-    for place in reversed(range(len(given) - 1)):
-        if place in found.used and left <= 0:
-            return found, False
-        if place in found.used:
-            kept = set(found.used) - {place} | {len(given) - 1}
-            trial = settle(given, min(most, left), deadline, kept)
-            left -= trial.work
-            if trial.satisfiable is False:
-                found = trial
-            elif trial.satisfiable is None:
-                doubtful.add(place)
-    return found, doubtful.isdisjoint(found.used)
-
-
-def _certificate(refutation: Search, premises: int) -> dict[str, Any]:
-    steps, individuals = refutation.proof()
-    proof = [{"clause": list(map(str, step.clause)), "uses": step.uses} for step in steps]
-    core = [place for place in refutation.used if place < premises]
-    return {"core": core, "proof": proof, "individuals": individuals}
+    denial, needed, left = len(given) - 1, set[int](), most
+    with contextlib.suppress(SolverTimeout):
+        for place in reversed(range(denial)):
+            if left > 0 and place in found.used:
+                kept = {*found.used, denial} - {place}
+                trial = settle(given, min(most / 2, left), deadline, kept)
+                left -= trial.work
+                found = trial if trial.satisfiable is False else found
+                needed |= {place} if trial.satisfiable else set()
+    return found, set(found.used) <= needed | {denial}

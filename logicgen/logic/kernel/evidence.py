@@ -13,7 +13,7 @@ from .workspace import NONE, Workspace, load
 VERDICTS = ("undetermined", "contradicted", "entailed", "inconsistent")
 """A verdict's code is its place here, so the label is the code divided by two."""
 
-_MOST_WORK = 30_000_000
+MOST_CORE_WORK = 30_000_000
 """Lines examined for one core, about a quarter of a second. It keeps timeouts honest."""
 
 
@@ -54,7 +54,7 @@ def _cut_core(w: Workspace) -> int:
     One that the latest refutation did not use needs no search. Ends with the core refuted.
     """
     counts = w.counts[0]
-    most_work = counts.work + _MOST_WORK
+    most_work = counts.work + MOST_CORE_WORK
     for number in range(counts.premises - 1, -1, -1):
         premise = w.lines[number]
         if premise.active:
