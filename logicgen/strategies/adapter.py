@@ -15,7 +15,7 @@ from ..logic.formulas.syntax import parse_problem
 from ..rng import Random, Seeds
 from ..rows.row_type import Column
 from ..settings import MOST_LITERALS
-from .interface import ANY_CUT, NO_TIER, Candidates, Strategy
+from .interface import ANY_CUT, NO_TIER, Candidates, RefusedFormulaError, Strategy
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,4 +105,5 @@ def _batch(problems: Sequence[Any], name: str) -> Batch | Formulas:
     try:
         return from_trees(map(parse_problem, texts))
     except UsageError as error:
-        raise UsageError(f"The strategy {name} drew a problem that is refused. {error}") from None
+        message = f"The strategy {name} drew a problem that is refused. {error}"
+        raise RefusedFormulaError(message) from None

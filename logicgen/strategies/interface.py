@@ -25,6 +25,10 @@ NO_TIER = -1
 _LOOKS = (8, 4096)
 
 
+class RefusedFormulaError(UsageError):
+    """A strategy drew a formula that cannot be taken, which at least shows its language."""
+
+
 @dataclass(frozen=True)
 class Candidates:
     """One candidate for each seed: a problem, or the members of a pair or trio in a row."""
@@ -132,7 +136,11 @@ class Strategy:
             if self.validate:
                 self.validate(self.options(), self.vocab_size)
             for count in _LOOKS:
-                drawn = self.sample(self.options(), self.vocab_size, seeds_at(0, np.arange(count)))
+                seeds = seeds_at(0, np.arange(count))
+                try:
+                    drawn = self.sample(self.options(), self.vocab_size, seeds)
+                except RefusedFormulaError:
+                    return "formulas"
                 if drawn.kept is None or drawn.kept.any():
                     return "formulas" if isinstance(drawn.batch, Formulas) else "clauses"
         return "clauses"

@@ -4,6 +4,7 @@ import pytest
 
 import logicgen
 from logicgen.logic.formulas.syntax import parse_formula, parse_problem, parse_typed
+from logicgen.strategies import Problem, from_function
 from logicgen.wording.formulas.problem_file import read_problem
 
 READ = {
@@ -91,6 +92,12 @@ def test_a_name_that_another_premise_binds_is_refused_only_in_a_rule():
 )
 def test_stored_formulas_keep_names_that_are_refused_when_typed(stored):
     assert str(parse_formula(stored)) == stored
+
+
+def test_a_plugins_formulas_count_as_typed():
+    plugin = from_function(lambda *_: Problem(["p(x)"], "p(a)"), name="loose", summary="Loose.")
+    with pytest.raises(logicgen.UsageError, match=r"loose drew .* has x with no quantifier"):
+        logicgen.preview(plugin, domain="people")
 
 
 def test_all_faults_of_a_file_are_reported_at_once():

@@ -5,8 +5,9 @@ import random
 
 import pytest
 
+from logicgen.errors import UsageError
 from logicgen.logic.formulas.instances import needs_search
-from logicgen.logic.formulas.syntax import check_problem, parse_formula, places_of
+from logicgen.logic.formulas.syntax import check_problem, parse_formula, parse_problem, places_of
 from logicgen.strategies import Problem, from_function
 
 ARITIES = {"u": 0, "v": 0, "p": 1, "q": 1, "r": 1, "m": 2, "n": 2}
@@ -116,6 +117,10 @@ def z3_verdict(trees):
 
 def _draw(rng, options, vocab_size):
     *premises, hypothesis = map(text_of, random_problem(random.Random(rng.below(2**32))))
+    try:
+        parse_problem([*premises, hypothesis])
+    except UsageError:  # A quantifier binds nothing, which a plugin may not write.
+        return None
     return Problem(premises, hypothesis)
 
 
