@@ -76,18 +76,31 @@ def _say(
     grammar: Grammar, category: str, formula: Formula, subject: str | None, shown: tuple[str, ...]
 ) -> list[str]:
     """The phrases for what `formula` says of `subject`. `shown` are the variables with names."""
-    operator = _operator(formula)
-    for rules in _rules(grammar)[category]:
+    for rules in _fitting(grammar, category, tuple(map(_operator, (formula, *formula.parts[:1])))):
         ways = [
             way
             for rule in rules
-            if rule.pattern.operator in (ATOM, operator)
             for bound in _match(rule, rule.pattern, formula, {"s": subject})
             for way in _fill(grammar, rule, bound, shown)
         ]
         if ways:
             return list(dict.fromkeys(ways))[:_MOST_WAYS]
     return []
+
+
+@functools.cache
+def _fitting(grammar: Grammar, category: str, operators: tuple[str, ...]) -> list[list[_Rule]]:
+    """The rules, by rank, that may fit a formula with this operator and that of its first part."""
+
+    def may_fit(rule: _Rule, pattern: Formula, own: tuple[str, ...]) -> bool:
+        if inner := pattern.operator == ATOM and rule.categories.get(pattern.name):
+            return own[0] == ATOM if inner in LEXICAL else bool(_fitting(grammar, inner, own))
+        first = pattern.parts and own[1:]
+        return pattern.operator == own[0] and (not first or may_fit(rule, pattern.parts[0], first))
+
+    ranks = _rules(grammar)[category]
+    kept = ([rule for rule in rules if may_fit(rule, rule.pattern, operators)] for rules in ranks)
+    return list(filter(None, kept))
 
 
 def _operator(formula: Formula) -> str:
