@@ -7,8 +7,9 @@ import itertools
 import math
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from pysat.solvers import Glucose4
 
@@ -16,6 +17,7 @@ from ..errors import LogicgenError
 from .batch import Clause
 
 _CONFLICTS_AT_A_TIME = 2000
+_Item = TypeVar("_Item")
 
 
 class SolverTimeout(LogicgenError, TimeoutError):
@@ -35,6 +37,13 @@ class Deadline:
     def left(self) -> float:
         """The seconds that remain."""
         return self.start + self.seconds - time.monotonic()
+
+    def watch(self, items: Iterable[_Item]) -> Iterator[_Item]:
+        """The items, for as long as there is time."""
+        for number, item in enumerate(items):
+            if not number % 100:
+                self.check()
+            yield item
 
     def check(self) -> None:
         if self.left < 0:
@@ -61,9 +70,7 @@ def _solver_with(
     clauses: Iterable[Clause], deadline: Deadline, *, with_proof: bool = False
 ) -> Glucose4:
     solver = Glucose4(with_proof=with_proof)
-    for number, clause in enumerate(clauses):
-        if not number % 1000:
-            deadline.check()
+    for clause in deadline.watch(clauses):
         solver.add_clause(clause)
     return solver
 
@@ -132,8 +139,7 @@ class _Rotation:
         self.needed, self.dropped, self._groups, self._deadline = {0}, set[int](), groups, deadline
         self._holders: dict[int, list[tuple[int, Clause]]] = defaultdict(list)
         for group, clauses in groups.items():
-            for clause in clauses:
-                deadline.check()
+            for clause in deadline.watch(clauses):
                 for literal in clause:
                     self._holders[literal].append((group, clause))
 

@@ -92,7 +92,7 @@ def solve(
 def solve_formulas(problem: Sequence[Formula], timeout: float | Deadline | None = None) -> Solution:
     """`solve`, for the premises and then the hypothesis as `check_problem` gives them."""
     deadline = start_clock(timeout)
-    if (batch := from_trees([problem])).needs_search[0]:
+    if (batch := from_trees([deadline.watch(problem)])).needs_search[0]:
         row, caveats = find_verdict(problem, MOST_WORK, deadline, patient=True)
         row["caveats"] = caveats
     else:

@@ -157,16 +157,16 @@ class Formulas:
         return fill(self.shapes.frames, shapes[chosen], symbols, starts[:-1][chosen], words)
 
 
-def from_trees(problems: Iterable[Sequence[Formula]]) -> Formulas:
+def from_trees(problems: Iterable[Iterable[Formula]]) -> Formulas:
     """The batch of these problems, each its premises and then its hypothesis."""
     shapes: dict[Formula, int] = {}
     numbers: dict[Symbol, int] = {}
-    chosen, fillers, lengths, hypotheses = [], [], [], set()
+    chosen, fillers, starts, hypotheses = [], [], [0], set()
     for problem in problems:
         for shape, symbols in map(shape_of, problem):
             chosen.append(shapes.setdefault(shape, len(shapes)))
             fillers.append([numbers.setdefault(symbol, len(numbers)) for symbol in symbols])
-        lengths.append(len(problem))
+        starts.append(len(chosen))
         hypotheses.add(chosen[-1])
-    layout = Layout(np.array(chosen, np.int32), *ragged(fillers), starts_of(lengths))
+    layout = Layout(np.array(chosen, np.int32), *ragged(fillers), np.array(starts, np.int32))
     return Formulas(Shapes(list(shapes), hypotheses), layout, [name for name, _ in numbers])

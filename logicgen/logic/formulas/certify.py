@@ -14,7 +14,7 @@ from .. import glucose
 from ..batch import Clause, lists, problem_at, starts_of
 from ..certify import LINES_A_PROPAGATION, Decisions, certify_hard, evidence_table, with_rows
 from ..glucose import NO_DEADLINE, Deadline, UndecidedError
-from ..kernel.evidence import VERDICTS
+from ..kernel.evidence import MOST_CORE_WORK, VERDICTS
 from ..kernel.search import UNDECIDED
 from .batch import Formulas
 from .evidence import find_evidence
@@ -42,7 +42,7 @@ def decide(formulas: Formulas, problems: NDArray[np.integer], most: int = MOST_W
     verdicts, work, hard = [np.empty(0, np.int32)], 0, 0
     is_searched = formulas.needs_search[problems]
     for some in ground(formulas, problems[~is_searched]):
-        found, examined = find_evidence(some, certified=False)
+        found, examined = find_evidence(some)
         work += examined + len(some.batch.literals)
         for problem in np.flatnonzero(found.verdicts == UNDECIDED).tolist():
             *premises, denial, hypothesis = _by_owner(some, problem)
@@ -84,7 +84,8 @@ def certify(formulas: Formulas, deadline: Deadline = NO_DEADLINE) -> pa.Table:
 
 def _certify(some: Ground, deadline: Deadline) -> pa.Table:
     deadline.check()
-    found, _ = find_evidence(some, certified=True)
+    most = min(2**60, deadline.left * MOST_CORE_WORK / 2)  # No deadline can stop compiled code.
+    found, _ = find_evidence(some, max(1, int(most)))
     deadline.check()
     hard = np.flatnonzero(found.verdicts == UNDECIDED)
     table = evidence_table(found)

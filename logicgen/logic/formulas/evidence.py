@@ -15,10 +15,13 @@ _TOO_LONG = -2
 """python-sat is to go on cutting the core, from the premises that are still active."""
 
 
-def find_evidence(ground: Ground, *, certified: bool) -> tuple[Evidence, int]:
-    """The verdicts, with certificates if asked, and the lines that were examined for them."""
+def find_evidence(ground: Ground, core_work: int = 0) -> tuple[Evidence, int]:
+    """The verdicts, and the lines that were examined for them.
+
+    Given `core_work`, the lines that may be examined for one core, there are certificates too.
+    """
     w, found = workspace_for(ground.batch), new_evidence(ground.batch)
-    step_starts, steps = _fill(w, ground.batch, ground.owners, ground.premises, found, certified)
+    step_starts, steps = _fill(w, ground.batch, ground.owners, ground.premises, found, core_work)
     return found._replace(step_starts=step_starts, steps=steps), int(w.counts["work"][0])
 
 
@@ -48,10 +51,11 @@ def _keep_used(w: Workspace, owners: Ints, active: Flags, denial: int) -> None:
 
 
 @jit_inner
-def _cut_core(w: Workspace, owners: Ints, active: Flags, denial: int) -> int:
+def _cut_core(w: Workspace, owners: Ints, active: Flags, denial: int, work: int) -> int:
     """Of the premises that the refutation used, drop each that the others can do without."""
     _keep_used(w, owners, active, denial)
-    most_work = w.counts[0].work + MOST_CORE_WORK
+    # For a few hundred premises, this is quicker than handing all the lines to python-sat.
+    most_work = w.counts[0].work + min(work, max(MOST_CORE_WORK, 1000 * w.counts[0].premises))
     for premise in range(denial - 1, -1, -1):
         if active[premise]:
             if w.counts[0].work > most_work:
@@ -66,11 +70,11 @@ def _cut_core(w: Workspace, owners: Ints, active: Flags, denial: int) -> int:
 
 @jit
 def _fill(
-    w: Workspace, batch: Batch, all_owners: Ints, premises: Ints, found: Evidence, certified: bool
+    w: Workspace, batch: Batch, all_owners: Ints, premises: Ints, found: Evidence, core_work: int
 ) -> tuple[Ints, Ints]:
     step_starts, steps, lists = found.step_starts, found.steps, np.int64(0)
     counts, active = w.counts[0], np.empty(len(all_owners) + 2, np.bool_)
-    core_end = model_end = 0
+    core_end, model_end, certified = 0, 0, core_work > 0
     for problem in range(len(premises)):
         load(w, batch, problem)
         owners, denial = all_owners[batch.problem_starts[problem] :], np.int64(premises[problem])
@@ -82,7 +86,7 @@ def _fill(
                 found.models[model_end] = atom
                 model_end += w.literals[atom].true
         elif certified and label == REFUTED:
-            label = _cut_core(w, owners, active, denial)  # type: ignore[arg-type]
+            label = _cut_core(w, owners, active, denial, core_work)  # type: ignore[arg-type]
         if certified and label in (REFUTED, _TOO_LONG):
             for premise in range(denial):
                 found.cores[core_end] = premise
