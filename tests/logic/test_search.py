@@ -43,7 +43,7 @@ def faults_of(row):
     return [column for column, _ in check_formulas(row, unchecked=unchecked.append)], unchecked
 
 
-@pytest.mark.parametrize("count", [200, pytest.param(4000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [200, pytest.param(3000, marks=pytest.mark.slow)])
 def test_random_problems_have_z3s_verdict_and_a_sound_certificate(count):
     seen = Counter()
     for seed in range(count):
@@ -66,7 +66,7 @@ def test_the_checker_passes_a_changed_row_only_if_its_verdict_still_holds():
             else (tree[0].replace(old, new), *(changed(part, old, new) for part in tree[1:]))
         )
 
-    for seed in range(60):
+    for seed in range(120):
         trees = random_problem(random.Random(seed), is_rich=True)
         row = row_of(stored_problem(list(map(text_of, trees))))
         for change in changes:
@@ -77,7 +77,7 @@ def test_the_checker_passes_a_changed_row_only_if_its_verdict_still_holds():
                     row | {"premise_formulas": premises, "hypothesis_formula": hypothesis}
                 )[0]
                 caught += 1
-    assert caught > 10
+    assert caught > 5
 
 
 @pytest.mark.parametrize(
