@@ -76,7 +76,7 @@ def solve(
         for place, text in zip(places_of(len(texts) - 1), texts, strict=True):
             if not isinstance(text, str):
                 raise UsageError(f"{place} is {text!r}. Pass formulas only, or clauses only.")
-        return solve_formulas(parse_problem(texts), deadline)
+        return solve_formulas(parse_problem(texts, watch=deadline.watch), deadline)
     clauses = [
         _clause(clause, f"Premise {number}")
         for number, clause in enumerate(_items(premises, "premises", "[[1], [-1, 2]]"))

@@ -4,6 +4,7 @@ import pytest
 
 import logicgen
 from logicgen.logic.formulas.syntax import parse_formula, parse_problem, parse_typed
+from logicgen.logic.glucose import Deadline
 from logicgen.strategies import Problem, from_function
 from logicgen.wording.formulas.problem_file import read_problem
 
@@ -98,6 +99,12 @@ def test_a_plugins_formulas_count_as_typed():
     plugin = from_function(lambda *_: Problem(["p(x)"], "p(a)"), name="loose", summary="Loose.")
     with pytest.raises(logicgen.UsageError, match=r"loose drew .* has x with no quantifier"):
         logicgen.preview(plugin, domain="people")
+
+
+@pytest.mark.parametrize(("content", "file"), [("p\nq", "a.txt"), ("fof(a, axiom, p).", "a.p")])
+def test_reading_stops_once_the_time_is_up(content, file):
+    with pytest.raises(TimeoutError):
+        read_problem(content, file, None, Deadline(seconds=0).watch)
 
 
 def test_all_faults_of_a_file_are_reported_at_once():

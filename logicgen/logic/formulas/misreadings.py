@@ -1,7 +1,8 @@
 """Typed formulas that are well formed, but probably do not say what their writer meant."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
 
 from .tree import (
     ATOM,
@@ -15,6 +16,9 @@ from .tree import (
     shape_of,
     subformulas,
 )
+
+Watch = Callable[[Iterable[Any]], Iterable[Any]]
+"""Passes on the items of a long loop. `Deadline.watch` raises once the time is up."""
 
 # x, Y, z2 and Prolog's _ look like variables. Our own witnesses, w1, w2, …, do not.
 _VARIABLE = re.compile(r"(?!w[1-9][0-9]*$)[u-zU-Z](?:_?[0-9₀-₉]+)?|_")
@@ -58,11 +62,11 @@ def misreadings(formula: Formula, widened: Callable[[], Formula]) -> Iterator[st
                 yield f"has {name}, but there are no functions. Use a relation: r({variable}, y)."
 
 
-def clashes(formulas: Mapping[str, Formula]) -> Iterator[str]:
+def clashes(formulas: Mapping[str, Formula], watch: Watch) -> Iterator[str]:
     """The faults that show when the formulas of a problem, by their places, are compared."""
-    symbols = {place: shape_of(formula)[1] for place, formula in formulas.items()}
+    symbols = {place: shape_of(formula)[1] for place, formula in watch(formulas.items())}
     statements = {name: place for place in symbols for name, arity in symbols[place] if arity == 0}
-    variables = {name: place for place in formulas for name in _variables(formulas[place])}
+    variables = {name: place for place in watch(formulas) for name in _variables(formulas[place])}
     rules = {place for place in list(formulas)[:-1] if formulas[place].operator in (IF, IFF)}
     for place, own in symbols.items():
         for name in (name for name, arity in own if arity == INDIVIDUAL):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from ...errors import UsageError
 from ...settings import MOST_CHARACTERS, MOST_COUNTED, MOST_NESTING
-from .misreadings import clashes, misreadings
+from .misreadings import Watch, clashes, misreadings
 from .notation import CONSTANTS, END, NAME, QUANTIFIER, SIGNS, TOKEN, WORDS, hint
 from .tree import (
     ALL,
@@ -217,11 +217,11 @@ def places_of(premises: int) -> list[str]:
 
 
 def read_each(
-    texts: Mapping[str, str], read: Callable[[str], Formula]
+    texts: Mapping[str, str], read: Callable[[str], Formula], watch: Watch
 ) -> tuple[dict[str, Formula], list[str]]:
     """By place, the formulas that `read` gives, and a message for each refusal."""
     formulas, faults = {}, []
-    for place, text in texts.items():
+    for place, text in watch(texts.items()):
         try:
             formulas[place] = read(text)
         except UsageError as error:
@@ -230,16 +230,22 @@ def read_each(
 
 
 def parse_problem(
-    texts: Sequence[str], places: Sequence[str] = (), parse: Callable[[str], Formula] = parse_typed
+    texts: Sequence[str],
+    places: Sequence[str] = (),
+    parse: Callable[[str], Formula] = parse_typed,
+    watch: Watch = iter,
 ) -> list[Formula]:
     """The premises and then the hypothesis, as typed. One error lists all of their faults."""
     placed = dict(zip(places or places_of(len(texts) - 1), texts, strict=True))
-    read, faults = read_each(placed, parse)
-    return check_problem(list(read.values()), list(read), [*faults, *clashes(read)])
+    read, faults = read_each(placed, parse, watch)
+    return check_problem(list(read.values()), list(read), [*faults, *clashes(read, watch)], watch)
 
 
 def check_problem(
-    formulas: Sequence[Formula], places: Sequence[str], faults: Sequence[str] = ()
+    formulas: Sequence[Formula],
+    places: Sequence[str],
+    faults: Sequence[str] = (),
+    watch: Watch = iter,
 ) -> list[Formula]:
     """The formulas, with variables that no individual is named like.
 
@@ -247,7 +253,7 @@ def check_problem(
     """
     first_use: dict[str, tuple[int, str]] = {}
     individuals, faults = set(), list(faults)
-    for formula, place in zip(formulas, places, strict=True):
+    for formula, place in watch(zip(formulas, places, strict=True)):
         for name, arity in shape_of(formula)[1]:
             if arity == INDIVIDUAL:
                 individuals.add(name)
@@ -265,4 +271,4 @@ def check_problem(
         faults[_MOST_FAULTS:] = [f"And {len(more):,} more."]
     if faults:
         raise UsageError("\n".join(faults))
-    return [with_usual_variables(formula, individuals) for formula in formulas]
+    return [with_usual_variables(formula, individuals) for formula in watch(formulas)]

@@ -6,6 +6,7 @@ import re
 import unicodedata
 
 from ...errors import UsageError
+from .misreadings import Watch
 from .notation import END, NAME, SIGNS
 from .syntax import Reader, check_problem, read_each, within_limits
 from .tree import ALL, AND, ATOM, FALSE, IF, IFF, OR, SOME, TRUE, XOR, Formula, joined, negated
@@ -116,19 +117,19 @@ class _Reader(Reader):
         return self._names[written]
 
 
-def read_tptp(content: str) -> list[Formula]:
+def read_tptp(content: str, watch: Watch = iter) -> list[Formula]:
     """The axioms, and then the conjunction of the conjectures, or ⊥ if there is none."""
     content = _COMMENT.sub(lambda found: found[1] or re.sub(".", " ", found[0]), content)
     statements: dict[str, str] = {}
     line, before = 1, 0
-    for number, found in enumerate(_STATEMENT.finditer(content), 1):
+    for number, found in enumerate(watch(_STATEMENT.finditer(content)), 1):
         line, before = line + content.count("\n", before, found.start()), found.start()
         statements[f"statement {number} (line {line})"] = found[0]
     if not statements:
         return []
     reader = _Reader()
-    read, faults = read_each(statements, reader.statement)
-    checked = zip(read, check_problem(list(read.values()), list(read), faults), strict=True)
+    read, faults = read_each(statements, reader.statement, watch)
+    checked = zip(read, check_problem(list(read.values()), list(read), faults, watch), strict=True)
     axioms: list[Formula] = []
     goals: list[Formula] = []
     for place, formula in checked:

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from ...errors import UsageError
+from ...logic.formulas.misreadings import Watch
 from ...logic.formulas.syntax import check_problem, parse_problem, parse_typed
 from ...logic.formulas.tptp import LOOKS_LIKE_TPTP, read_tptp
 from ...logic.formulas.tree import Formula
@@ -43,7 +44,9 @@ class _Line(NamedTuple):
     text: str
 
 
-def read_problem(content: str, file: str, domain: Domain | None) -> WrittenProblem:
+def read_problem(
+    content: str, file: str, domain: Domain | None, watch: Watch = iter
+) -> WrittenProblem:
     """Read sentences if there is a domain, and otherwise formulas, which may be in TPTP.
 
     `file` is the name that messages use. One that ends in .p means TPTP.
@@ -53,15 +56,15 @@ def read_problem(content: str, file: str, domain: Domain | None) -> WrittenProbl
         raise UsageError(f"{file} is in TPTP, which has no sentences. Leave out --domain.")
     try:
         if is_tptp:
-            formulas = read_tptp(content)
-            texts = list(map(str, formulas))
+            formulas = read_tptp(content, watch)
+            texts = list(map(str, watch(formulas)))
         else:
             lines = _lines(content, file)
             texts = [" ".join(line.text.split()) for line in lines]
             if domain:
-                formulas, domain = _from_sentences(lines, domain)
+                formulas, domain = _from_sentences(lines, domain, watch)
             else:
-                formulas = _from_formulas(lines)
+                formulas = _from_formulas(lines, watch)
     except UsageError as error:
         raise UsageError(f"{file}, {error}") from None
     if not texts:
@@ -97,11 +100,11 @@ def _lines(content: str, file: str) -> list[_Line]:
     return lines
 
 
-def _from_formulas(lines: list[_Line]) -> list[Formula]:
+def _from_formulas(lines: list[_Line], watch: Watch) -> list[Formula]:
     # The indent is kept, so that a fault is reported at its column in the file. Word processors
     # turn the hyphen of -> into a dash.
     texts = [" " * line.column + re.sub("[–—](?=>)", "-", line.text) for line in lines]
-    return parse_problem(texts, [line.place for line in lines], _formula) if lines else []
+    return parse_problem(texts, [line.place for line in lines], _formula, watch) if lines else []
 
 
 def _formula(text: str) -> Formula:
@@ -116,14 +119,16 @@ def _formula(text: str) -> Formula:
     )
 
 
-def _from_sentences(lines: list[_Line], domain: Domain) -> tuple[list[Formula], Domain]:
+def _from_sentences(
+    lines: list[_Line], domain: Domain, watch: Watch
+) -> tuple[list[Formula], Domain]:
     from .reading import read_sentences  # It loads the grammars, which formulas do not need.
 
-    formulas, unread, domain = read_sentences([line.text for line in lines], domain)
+    formulas, unread, domain = read_sentences([line.text for line in lines], domain, watch=watch)
     faults = []
     for index, fault in unread.items():
         if _CONNECTIVE.search(lines[index].text):
             fault = "cannot be read as a sentence. Leave out --domain for a file of formulas."
         faults.append(f"{lines[index].place} {fault}")
     places = [line.place for index, line in enumerate(lines) if index not in unread]
-    return check_problem(formulas, places, faults), domain
+    return check_problem(formulas, places, faults, watch), domain

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ...errors import UsageError
 from ...files import TEMPLATES
+from ...logic.formulas.misreadings import Watch
 from ...logic.formulas.search import settle
 from ...logic.formulas.syntax import parse_formula
 from ...logic.formulas.tree import XOR, Formula, shape_of, with_usual_variables
@@ -39,13 +40,15 @@ class Sentences(NamedTuple):
     """The domain, with the names that it did not list."""
 
 
-def read_sentences(texts: Sequence[str], domain: Domain, has_hypothesis: bool = True) -> Sentences:
+def read_sentences(
+    texts: Sequence[str], domain: Domain, has_hypothesis: bool = True, watch: Watch = iter
+) -> Sentences:
     """Read all the sentences, and find all their faults. Only a hypothesis may be a question."""
     names = _Reader(domain).new_names(unicodedata.normalize("NFC", "\n".join(texts)))
     words = [Word(re.sub(r"\W+", "_", name.lower()), "named", (name,)) for name in names]
     result = Sentences([], {}, replace(domain, words=(*domain.words, *words)))
     reader = _Reader(result.domain)
-    for index, text in enumerate(texts):
+    for index, text in watch(enumerate(texts)):
         try:
             result.formulas.append(reader.read(text, has_hypothesis and index == len(texts) - 1))
         except (ValueError, UsageError) as error:
