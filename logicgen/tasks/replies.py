@@ -14,9 +14,9 @@ from .responses import Sample, prefill_in, question_in, samples_in
 _NAME = r"[\w:▁.-]{0,50}"
 _THINKING = r"(?:think|thought|reason|scratch|analysis|reflection|monologue|inner_|working_out)"
 _REPLYING = r"(?:final|response|solution|content)"
-# A tokenizer's special token: <|im_end|>, <｜User｜>, <turn|>, [|endofturn|], </s>, <end_of_turn>.
+# A tokenizer's special token: <|im_end|>, <｜User｜>, <turn|>, [|endofturn|], </s>, [EOS].
 _TOKEN = (
-    rf"(?:[<\[][|｜]{_NAME}[|｜]?[>\]]|<\w{{1,30}}\|>|\[e~\["
+    rf"(?:[<\[][|｜]{_NAME}[|｜]?[>\]]|<\w{{1,30}}\|>|\[e~\[|\[eo[st]\]"
     r"|</?(?:s|(?:\w{1,20}:)?(?:[be]o[st]|pad)|unused\d{1,4}|(?:start|end)_of_(?:turn|text))>)"
 )
 # A tag whose name speaks of thinking: <think>, </mm:think>, <|END_THINKING|>, ◁think▷, [THINK].

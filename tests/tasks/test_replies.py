@@ -153,6 +153,7 @@ def test_bare_channel_names_are_told_from_prose(completion, answer):
         ("<think>Hm.</think>Answer: yes<think>Or is it?", Reply("", True)),
         ("<think>Hm.<|endoftext|></think>Answer: yes", Reply("", True)),
         ("<think>Hm.\nUser: asks this.</think>no", Reply("no")),
+        ("Answer: no [EOS] Answer: yes", Reply("Answer: no")),
         ("<|endoftext|>Is 9 odd?\nAnswer: yes", Reply("")),
         ("<pad> no</s><pad><pad>", Reply("no")),
         ("no<|im_end|>\n<|im_start|>assistant\nyes", Reply("no")),
