@@ -86,7 +86,7 @@ class _Reader:
         self._known = self._own.union(*phrases, "(),:")
 
     def _spelled(self, text: str) -> Words:
-        words = split(text.replace("’", "'"))
+        words = split(re.sub("[.;] ", r" \g<0>", text.replace("’", "'")))
         return split(" ".join(self._tables["spelling"].get(word, word) for word in words))
 
     def new_names(self, text: str) -> list[str]:
