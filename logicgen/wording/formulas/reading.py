@@ -131,8 +131,8 @@ class _Reader:
         """A chart of all ways to split the words, since "mentors" may be a noun or a relation."""
         known, tokens = defaultdict(list), []
         for start, word in enumerate(words):
-            known[self._tables["look_ahead"].get(word, "factual"), start].append((start, ""))
-            tags = {word, *open_class(word)}
+            ahead = self._tables["look_ahead"].get(word, "factual")
+            known[ahead, start], tags = [(start, "")], {word, f"{{{ahead}}}", *open_class(word)}
             for end in range(start + 1, min(start + self._longest, len(words)) + 1):
                 for category, name in self._phrases.get(words[start:end], ()):
                     known[category, start].append((end, name))

@@ -132,17 +132,22 @@ class _Production(NamedTuple):
     pieces: list[tuple[str, str]]
     """A slot's letter and its category, or "" and a word."""
     needs: set[str]
-    """The words without which a sentence cannot use it."""
+    """The words, and categories of words, without which a sentence cannot use it."""
+    words: set[str]
+    """The letters of the slots that hold single words."""
 
 
 @functools.cache
 def _productions(grammar: Grammar) -> dict[str, list[_Production]]:
     """The grammar's productions, grouped by category."""
-    productions: dict[str, list[_Production]] = {}
-    for category, _, pattern, words in grammar.constructions:
-        pieces = [(found[1] or "", found[2] or found[0]) for found in _PIECE.finditer(words)]
-        needs = {what for letter, what in pieces if not letter and what != ","}
-        productions.setdefault(category, []).append(_Production(pattern, pieces, needs))
+    productions: dict[str, list[_Production]] = {c.category: [] for c in grammar.constructions}
+    for category, _, pattern, text in grammar.constructions:
+        pieces = [(found[1] or "", found[2] or found[0]) for found in _PIECE.finditer(text)]
+        single = [
+            (letter, what) for letter, what in pieces if not letter or what not in productions
+        ]
+        needs = {f"{{{what}}}" if letter else what for letter, what in single} - {","}
+        productions[category].append(_Production(pattern, pieces, needs, {*dict(single)}))
     return productions
 
 
@@ -176,7 +181,7 @@ class Chart:
         try:
             return [said for end, said in self.phrases(category, 0) if _END in self._tokens[end]]
         except RecursionError:
-            raise ValueError("it is nested too deeply") from None
+            raise ValueError("it is nested too deeply. Split it into shorter ones") from None
 
     def phrases(self, category: str, start: int) -> list[tuple[int, str]]:
         """Where each phrase of this category that begins at `start` ends, and what it says."""
@@ -186,12 +191,11 @@ class Chart:
                 said = min(token) if category == NUMBER else f"{{{start}}}"
                 return [(start + 1, said)] if f"{{{category}}}" in token else []
             found: dict[tuple[int, str], None] = {}
-            for pattern, pieces, needs in _starting(self._grammar, category, token):
+            for pattern, pieces, needs, words in _starting(self._grammar, category, token):
                 for end, slots in self._sequences(pieces, start) if needs <= self._present else ():
-                    words = {letter for letter, what in pieces if what not in self._categories}
                     found[end, _meaning(pattern, words, slots, f"v{start}_{end}")] = None
             if len(found) > _MOST_READINGS:
-                raise ValueError("it can be read in too many ways")
+                raise ValueError("it can be read in too many ways. Split it into shorter ones")
             self._known[category, start] = list(found)
         return self._known[category, start]
 
