@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .errors import LogicgenError, UsageError
-from .logic.formulas.instances import Numbering, Situation, literals_of, symbols_in
+from .logic.formulas.instances import Numbering, Situation, literals_of, needs_search, symbols_in
 from .logic.formulas.syntax import parse_formula
-from .logic.formulas.tree import INDIVIDUAL, Formula, Symbol
+from .logic.formulas.tree import EQUALS, INDIVIDUAL, Formula, Symbol, counting, subformulas
+from .logic.glucose import Deadline
 from .logic.solve import Solution, solve, solve_formulas
 from .wording.formulas.wording import AnyWording
 from .wording.frames import Wording
@@ -101,6 +102,11 @@ class Problem:
         """The individuals that the problem names, in order of appearance."""
         return [name for name, arity in self.symbols if arity == INDIVIDUAL]
 
+    @functools.cached_property
+    def needs_search(self) -> bool:
+        """Whether it has equality, counting, ⊤, ⊥ or, for either answer, an ∃ inside a ∀."""
+        return any(map(needs_search, self.formulas)) or needs_search(self.hypothesis, False)
+
     def keeping(self, places: Iterable[int]) -> "Problem":
         """The problem with only these premises, in this order. Its answer is not known."""
         places = list(places)
@@ -113,7 +119,7 @@ class Problem:
         """The problem with these premises dropped. Its answer is not known."""
         return self.keeping(place for place in range(len(self.premises)) if place not in places)
 
-    def solved(self, timeout: float | None = None) -> "Problem":
+    def solved(self, timeout: float | Deadline | None = None) -> "Problem":
         """The problem with its verdict, and its core or countermodel, as the solver finds them."""
         numbers, clauses = Numbering(), list(map(literals_of, self.formulas))
         if not all(clauses) or self.individuals:
@@ -165,6 +171,16 @@ class Problem:
                 "The column problem does not describe a problem. Pass it on unchanged from the "
                 'format "prompts", and export again if an older logicgen wrote it.'
             ) from None
+
+
+def names_in(*formulas: Formula) -> list[str]:
+    """The individuals that the formulas name, in order of appearance."""
+    return [name for name, arity in symbols_in(formulas) if arity == INDIVIDUAL]
+
+
+def uses_identity(*formulas: Formula) -> bool:
+    """Whether any has equality or counting, for which it matters who is who."""
+    return any(p.name == EQUALS or counting(p) for each in formulas for p in subformulas(each))
 
 
 def _read(

@@ -2,7 +2,9 @@
 
 import logging
 import sys
+import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -14,7 +16,8 @@ if TYPE_CHECKING:
     from ..explanations.trace import ReasoningName
     from ..logic.solve import Solution
 
-_CERTIFICATE = ("verdict", "core", "proof", "individuals", "countermodel_atoms")
+_CERTIFICATE = ("verdict", "core", "proof", "individuals", "countermodel_atoms", "caveats")
+_SECONDS_TO_EXPLAIN = 10
 
 
 @click.command("solve")
@@ -24,7 +27,7 @@ _CERTIFICATE = ("verdict", "core", "proof", "individuals", "countermodel_atoms")
     "--timeout",
     type=click.FloatRange(0, min_open=True),
     metavar="SECONDS",
-    help="The longest search for the verdict, and again for its explanation.",
+    help=f"The longest run. Without it, the explanation gets {_SECONDS_TO_EXPLAIN} seconds.",
 )
 @click.option(
     "--reasoning",
@@ -41,10 +44,11 @@ def command(
 
     Each line is a formula, such as `forall x (baker(x) -> tall(x))`, or with --domain a sentence,
     as `logicgen preview --strategy rules` prints them. # starts a comment. FILE may be - for
-    standard input.
+    standard input. A FILE that ends in .p is read as TPTP's FOF.
     """
     from ..explanations.trace import worked
-    from ..logic.solve import solve_formulas
+    from ..logic.glucose import Deadline
+    from ..logic.solve import solve_formulas, start_clock
     from ..problem import Problem
     from ..text_files import decode_text, read_text
     from ..wording.formulas.problem_file import read_problem
@@ -57,16 +61,22 @@ def command(
         content = decode_text(sys.stdin.buffer.read(), file)
     else:
         content = read_text(file)
+    deadline = start_clock(timeout)
     texts, formulas, vocabulary = read_problem(content, file, vocabulary)
-    solution = solve_formulas(formulas, timeout)
+    solution = solve_formulas(formulas, deadline)
     words = domain_words(vocabulary) if vocabulary else Words()
     problem = Problem(tuple(formulas[:-1]), formulas[-1], tuple(texts[:-1]), texts[-1], words)
-    problem = problem.answered(solution)
+    problem, task = problem.answered(solution), "three-way"
+    if solution.caveats:  # Only whether the hypothesis follows is sure to be known.
+        problem, task = replace(problem, verdict=None), "entailment"
+    deadline = deadline if timeout else Deadline(_SECONDS_TO_EXPLAIN, time.monotonic())
     try:
-        explanation = worked(problem, "three-way", reasoning, timeout=timeout).text
+        explanation = worked(problem, task, reasoning, deadline=deadline).text
     except (UsageError, TimeoutError) as error:
-        logging.getLogger("logicgen").warning("The verdict comes with no explanation. %s", error)
-        explanation = None
+        is_late = isinstance(error, TimeoutError)
+        cause = f"It was not ready in {deadline.seconds:g} s. Pass a longer --timeout."
+        log, explanation = logging.getLogger("logicgen"), None
+        log.warning("The verdict comes with no explanation. %s", cause if is_late else error)
     result = {
         "premise_formulas": list(map(str, formulas[:-1])),
         "hypothesis_formula": str(formulas[-1]),
@@ -75,17 +85,21 @@ def command(
         "explanation": explanation,
     }
     summary = "\n".join(_summary(solution, texts))
+    if vocabulary:  # Words such as "or" and "unless" are read by convention.
+        read = (f"{number:3}. {formula}" for number, formula in enumerate(formulas[:-1], 1))
+        summary = "\n".join([summary, "Read as:", *read, f"  Hypothesis: {formulas[-1]}"])
     emit(as_json, result, f"{summary}\n\n{explanation}" if explanation else summary)
 
 
 def _summary(solution: "Solution", texts: Sequence[str]) -> Iterator[str]:
     yield f"Verdict: {solution.verdict}"
+    yield from solution.caveats
     if not solution.entailed:
         yield f"Countermodel, with just the individuals {', '.join(solution.individuals)}:"
         yield from (f"  {atom}" for atom in solution.countermodel_atoms)
         yield f"  Every {'other ' * bool(solution.countermodel_atoms)}atom is false."
     elif solution.core:
-        yield "Minimal core:"
+        yield "Minimal core:" if solution.core_is_minimal else "Premises that suffice:"
         yield from (f"{number + 1:3}. {texts[number]}" for number in solution.core)
     else:
         yield "Minimal core: no premise is needed."

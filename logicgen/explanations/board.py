@@ -12,10 +12,11 @@ class Board:
 
     The grounds of a literal are what it rests on, as bits: bit 0 is the supposition about the
     hypothesis, bit n is premise n, counted from 1, and the open cases start at `first_case`.
+    A law of logic counts with the supposition, since its witnesses are named there.
     """
 
     def __init__(self, lines: Lines) -> None:
-        self.lines, self.owners = lines.clauses, lines.owners
+        self.lines, self.owners, self._deadline = lines.clauses, lines.owners, lines.deadline
         self.known: dict[int, int] = {}
         """The literals that are true, with their grounds."""
         self.facts: dict[int, int] = {}
@@ -32,7 +33,7 @@ class Board:
         self.usual: Collection[int] = ()
         self.broken: set[int] = set()
         """The open lines that are false in the situation that the board stands for."""
-        self.first_case = 2 << max(self.owners, default=0) + 1
+        self.first_case = 2 << max([0, *self.owners]) + 1
         self.holding: dict[int, list[int]] = defaultdict(list)
         for line, clause in enumerate(self.lines):
             for literal in clause:
@@ -53,8 +54,9 @@ class Board:
             if len(self.lines[line]) == 1 and literal not in known and -literal not in known:
                 if self.owners[line] != HYPOTHESIS:
                     self.facts[literal] = self.owners[line]
-                self.assign(literal, 1 << self.owners[line] + 1)
+                self.assign(literal, 1 << max(0, self.owners[line] + 1))
         for line in lines:
+            self._deadline.check()
             if known.keys().isdisjoint(self.lines[line]):
                 rest = tuple([each for each in self.lines[line] if -each not in known])
                 for literal in rest:
@@ -113,7 +115,7 @@ class Board:
 
     def grounds(self, line: int) -> int:
         """The grounds of whatever the line gives now."""
-        bits = 1 << self.owners[line] + 1
+        bits = 1 << max(0, self.owners[line] + 1)
         for literal in self.lines[line]:
             bits |= self.known.get(-literal, 0)
         return bits

@@ -244,7 +244,7 @@ class Search:
         board, owners, known = self.board, self.lines.owners, self.board.reasons(line)
         conclusion, grounds = {board.units[line]: line}, board.grounds(line)
         for other, literal in board.leads().items():
-            joins = known and other in also and HYPOTHESIS not in (owners[line], owners[other])
+            joins = known and other in also and min(owners[line], owners[other]) >= 0
             if (
                 (joins or owners[other] == owners[line])
                 and board.reasons(other) == known

@@ -6,18 +6,22 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ..logic.formulas.instances import Situation, Witness
-from ..logic.formulas.tree import NOT, Formula, is_literal, negated
+from ..logic.formulas.instances import Situation
+from ..logic.formulas.tree import NOT, Formula, counting, equal, is_literal, negated
 from ..wording.explanation_sentences import ENGLISH, PLACEHOLDER, gaps_in
 from ..wording.frames import capitalize
 from ..words import Words
+from .lines import Naming
 
 INDENT = "  "
-# A pack never needs these, since working back is told only for a problem with individuals.
-_WORKING_BACK = {
+# A pack never needs these, since they are said only of first-order formulas.
+_OF_FORMULAS = {
     "would": "Since {known}, premise {number} would show that {literal} if {needs}.",
     "would_alone": "Premise {number} would show that {literal} if {needs}.",
     "dead_end": "Nothing at hand shows that {literal}.",
+    "by_logic": "Since {known}, it follows that {conclusion}.",
+    "by_logic_alone": "Logic alone shows that {conclusion}.",
+    "source_logic": " (by logic alone)",
 }
 
 
@@ -37,7 +41,7 @@ def _script(
     if gaps := gaps_in(pack, dict(own)):
         logging.getLogger("logicgen").warning("%s", gaps)
     script = {}
-    for key, sentence in (ENGLISH | _WORKING_BACK | dict(own)).items():
+    for key, sentence in (ENGLISH | _OF_FORMULAS | dict(own)).items():
         opening, *rest = PLACEHOLDER.split(sentence)
         placeholders = []
         for name, dotted, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
@@ -90,14 +94,19 @@ class Speaker:
             texts = [self._script["comma"][0].join(texts[:-1]), texts[-1]]
         return self._script[connective][0].join(texts)
 
-    def naming(self, witness: Witness) -> str:
-        """The sentence that brings in a witness, once its claim has been stated if it holds."""
-        name, kind = self._words.name(witness.name), self._words.kind
-        if witness.is_asserted:
+    def naming(self, witness: Naming) -> str:
+        """The sentence that brings in witnesses, once their claim has been stated if it holds."""
+        name, kind = self._names(witness.names), self._words.kind
+        if witness.is_asserted and not (
+            counting(witness.claim) or counting(negated(witness.claim))
+        ):
             which = "a counterexample" if witness.claim.operator == NOT else f"one such {kind}"
             return f"Call {which} {name}."
         claim, example = self.listed([witness.claim]), self.listed([witness.example])
-        return f"If {claim}, let {name} be such that {example}. If not, let {name} be any {kind}."
+        if witness.is_asserted:
+            return f"Let {name} be such that {example}."
+        each = f"each of {name}" if witness.names[1:] else name
+        return f"If {claim}, let {name} be such that {example}. If not, let {each} be any {kind}."
 
     def taking(self, individual: str) -> str:
         """The sentence that brings in an arbitrary individual."""
@@ -122,6 +131,16 @@ class Speaker:
         for literal in changes(now, earlier):
             subjects[next(iter((literal.parts or [literal])[0].terms), "")].append(literal)
         yield from (INDENT + self._facts(name, own) for name, own in subjects.items() if own)
+
+    def identities(self, world: Situation) -> Iterator[str]:
+        """Who is who in a situation."""
+        names, kind = world.individuals, self._words.kind
+        groups = dict.fromkeys(tuple(b for b in names if world.holds(equal(a, b))) for a in names)
+        for same in (group for group in groups if group[1:]):
+            yield f"{INDENT}{self._names(same)} are one and the same {kind}."
+        if len(groups) > 1:
+            other = "other " * (len(groups) < len(names))
+            yield f"{INDENT}No {other}two of these names stand for the same {kind}."
 
     def _names(self, individuals: Iterable[str]) -> str:
         return self.join(list(map(self._words.name, individuals)))

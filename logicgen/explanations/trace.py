@@ -1,16 +1,17 @@
 """The one narrator: a search in words, over all the premises or over a core alone."""
 
 import itertools
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from ..errors import UsageError
 from ..logic.formulas.instances import Clause, Situation, literals_of, put
-from ..logic.formulas.tree import ATOM, Formula, negated
-from ..problem import Problem
-from .lines import HYPOTHESIS, Lines
+from ..logic.formulas.tree import ATOM, EQUALS, Formula, negated
+from ..logic.glucose import NO_DEADLINE, Deadline
+from ..problem import Problem, uses_identity
+from .lines import HYPOTHESIS, LOGIC, Lines, Naming
+from .refutation import Refutation
 from .search import Move, Search
 from .speaker import INDENT, Speaker, changes
 
@@ -46,16 +47,19 @@ def worked(
     task: str | None = None,
     reasoning: ReasoningName = "search",
     *,
-    timeout: float | None = None,
+    deadline: Deadline = NO_DEADLINE,
     most_characters: int = MOST_CHARACTERS,
 ) -> Explanation:
     """Argue what the task asks. A text that does not bear out the known verdict raises UsageError.
 
     With no task, it argues whether the hypothesis follows, and goes on to disprove the hypothesis
-    if the premises rule it out. A search sees only the premises and the hypothesis.
+    if the premises rule it out. A search sees only the premises and the hypothesis. If the
+    problem `needs_search`, the solver does that search, and the text tells what it found.
     """
-    trace, kept, length = _Trace(problem, task, timeout), [], -1
-    for line in trace.searched() if reasoning == "search" else trace.certified():
+    trace, kept, length = _Trace(problem, task, deadline), [], -1
+    is_search = reasoning == "search"
+    is_shown = is_search and not problem.needs_search
+    for line in trace.searched() if is_shown else trace.certified(in_turn=is_search):
         kept.append(line)
         if (length := length + len(line) + 1) > most_characters:
             raise ExplanationTooLongError(
@@ -68,13 +72,13 @@ def worked(
 class _Trace:
     """Tells one problem. Once its lines are spent, `situations` and `core` hold what it found."""
 
-    def __init__(self, problem: Problem, task: str | None, timeout: float | None) -> None:
+    def __init__(self, problem: Problem, task: str | None, deadline: Deadline) -> None:
         # Inconsistent premises have no answer among the three.
         self._task = "verdict" if (task, problem.verdict) == ("three-way", "inconsistent") else task
         self._asks_both = task in ("three-way", "verdict")
         self._goes_on = task is None and problem.verdict in ("contradicted", "inconsistent")
         self._truths = (False, True) if self._asks_both or self._goes_on else (False,)
-        self._problem, self._timeout, self._start = problem, timeout, time.monotonic()
+        self._problem, self._deadline = problem, deadline
         self._speaker = Speaker(problem.words)
         self._say, self._names = self._speaker.say, problem.words.spare_names()
         self._cited: set[int] = set()
@@ -84,7 +88,7 @@ class _Trace:
 
     def searched(self) -> Iterator[str]:
         problem, task = self._problem, self._task
-        search = Search(Lines(problem, self._names, self._truths))
+        search = Search(Lines(problem, self._names, self._truths, None, self._deadline))
         # Up to its first answer, the text is the same whether or not it goes on.
         asked = (False,) if self._goes_on else self._truths
         # Without individuals, the facts often settle the hypothesis at once. The first word would
@@ -102,21 +106,27 @@ class _Trace:
                 yield self._say("spare", numbers=self._numbers(spare))
         yield self._conclusion()
 
-    def certified(self) -> Iterator[str]:
-        """For each truth value that matters, a situation or the search over a core alone."""
+    def certified(self, *, in_turn: bool) -> Iterator[str]:
+        """For each truth value that matters, a situation or the search over a core alone.
+
+        If they are supposed `in_turn`, the first sentence does not give the answer away.
+        """
         problem, truths = self._problem, self._truths
         if problem.core is None and problem.countermodel is None:
-            problem = problem.solved(self._timeout)
-        if self._asks_both and problem.verdict in ("entailed", "contradicted"):
+            problem = problem.solved(self._deadline)
+        if self._asks_both and not in_turn and problem.verdict in ("entailed", "contradicted"):
             truths = (problem.verdict == "contradicted",)
         for truth in (each for each in truths if each not in self.situations):
             known = problem
             if truth:
                 known = replace(problem, hypothesis=negated(problem.hypothesis))
-                known = known.solved(self._timeout)
+                known = known.solved(self._deadline)
             if known.core is not None:
                 yield from self._refutation(truth, known.core)
+                if self._task == "three-way":
+                    break
             elif known.countermodel:
+                yield from [f"Suppose that the hypothesis is {_WORD[truth]}."] * in_turn
                 yield from self._countermodel(truth, known.countermodel)
         self.core = problem.core
         yield self._conclusion()
@@ -125,9 +135,13 @@ class _Trace:
         problem = self._problem
         if not all(0 <= place < len(problem.premises) for place in core):
             raise self._damaged("core")
-        search = Search(Lines(problem, self._names, [truth], core))
+        if problem.needs_search:
+            search = Search(Refutation(problem, self._names, truth, core, self._deadline))
+        else:
+            search = Search(Lines(problem, self._names, [truth], core, self._deadline))
+        moves = search.moves([truth], is_direct=not problem.needs_search)
         # The way is known, so the text need not show how it was looked for.
-        moves = (move for move in search.moves([truth]) if move.kind not in ("would", "dead_end"))
+        moves = (move for move in moves if move.kind not in ("would", "dead_end"))
         yield from self._told(search, moves)
         if self.situations[truth] is not None:
             raise self._damaged("core")
@@ -140,15 +154,19 @@ class _Trace:
         names = dict(zip(unnamed, spare, strict=False))
         individuals = (*named, *names.values())
         world = Situation(individuals, frozenset(put(atom, names) for atom in stored.atoms))
-        fits = all(a.name in taken and {*a.terms} <= {*individuals} for a in world.atoms)
+        world = world.closed()
+        facts = frozenset(atom for atom in world.atoms if atom.name != EQUALS)
+        fits = all(a.name in taken and {*a.terms} <= {*individuals} for a in facts)
         claim = problem.hypothesis if truth else negated(problem.hypothesis)
-        has_terms = any(taken.values())
+        has_identity = uses_identity(*problem.formulas)
+        has_terms = any(taken.values()) or has_identity or not taken
         is_model = all(map(world.holds, (*problem.premises, claim)))
         if not (fits and is_model and (individuals or not has_terms)):
             raise self._damaged("countermodel")
         self.situations[truth] = world
         if has_terms:
-            yield from self._speaker.situation("Consider", world, None)
+            yield from self._speaker.situation("Consider", world._replace(atoms=facts), None)
+            yield from self._speaker.identities(world) if has_identity else ()
         else:
             atoms = (Formula(ATOM, name) for name in taken)
             literals = [atom if atom in world.atoms else negated(atom) for atom in atoms]
@@ -172,17 +190,23 @@ class _Trace:
 
     def _told(self, search: Search, moves: Iterable[Move]) -> Iterator[str]:
         self._search, self._cited = search, set()
-        for place, witness in search.lines.witnesses:
-            source = f"Premise {place + 1} says that {self._speaker.listed([witness.claim])}. "
-            yield source * witness.is_asserted + self._speaker.naming(witness)
+        yield from map(self._naming, search.lines.witnesses)
         for move in moves:
-            if self._timeout is not None and time.monotonic() - self._start > self._timeout:
-                raise TimeoutError("The search ran out of time. Pass a longer --timeout.")
+            self._deadline.check()
             if move.kind == "model":
                 yield from self._model(move.truth)
             else:
                 yield INDENT * move.depth + self._sentence(move)
         self.situations |= {truth: None for truth, model in search.models.items() if model is None}
+
+    def _naming(self, witness: Naming) -> str:
+        claim, naming = witness.claim, self._speaker.naming(witness)
+        if not witness.is_asserted:
+            return naming
+        said = f"{self._speaker.listed([claim])}. {naming}"
+        if witness.owner != HYPOTHESIS:
+            return f"Premise {witness.owner + 1} says that {said}"
+        return naming if self._problem.hypothesis in (claim, negated(claim)) else f"Then {said}"
 
     def _sentence(self, move: Move) -> str:
         kind = move.kind
@@ -207,7 +231,7 @@ class _Trace:
         elif premises[1:]:
             key = "by_premises"
         else:
-            key = "by_supposition" if premises[0] == HYPOTHESIS else "by_premise"
+            key = {HYPOTHESIS: "by_supposition", LOGIC: "by_logic"}.get(premises[0], "by_premise")
         numbers, conclusion = self._numbers(premises), self._formulas(move.conclusion)
         return self._citing(
             key if move.known else f"{key}_alone",
@@ -226,22 +250,21 @@ class _Trace:
         for literal in cited:
             if literal in facts and literal not in self._cited:
                 self._cited.add(literal)
-                source = self._say("source", number=facts[literal] + 1)
+                whence = "source_logic" if facts[literal] == LOGIC else "source"
+                source = self._say(whence, number=facts[literal] + 1)
                 notes[self._search.lines.formulas[literal]] = source
         return self._say(key, notes, **values)
 
     def _supposition(self, truth: bool, known: Sequence[Formula]) -> str:
         side, hypothesis = self._search.lines.sides[truth], self._problem.hypothesis
-        if not side.individuals and (options := literals_of(hypothesis)):
+        if not side.individuals and (known or truth) and (options := literals_of(hypothesis)):
             key = f"suppose_{_WORD[truth]}"
             return self._say(key, known=known, options=list(dict.fromkeys(options)))
         sentences = [f"Suppose that the hypothesis is {_WORD[truth]}."]
-        for witness in side.witnesses:
-            if witness.is_asserted and hypothesis not in (witness.claim, negated(witness.claim)):
-                sentences.append(f"Then {self._speaker.listed([witness.claim])}.")
-            sentences.append(self._speaker.naming(witness))
         if self._search.lines.works_back:
-            sentences += map(self._speaker.taking, side.individuals[len(side.witnesses) :])
+            named = [name for witness in side.witnesses for name in witness.names]
+            sentences += (self._speaker.taking(n) for n in side.individuals if n not in named)
+        sentences += map(self._naming, side.witnesses)
         sentences += [f"Then {self._speaker.listed(known)}."] if known else []
         return " ".join(sentences)
 

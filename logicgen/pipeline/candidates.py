@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import LogicgenError
+from ..logic.kernel.search import UNDECIDED
 from ..logic.keys import POOL_PERCENTS, POOLS
 from ..recipe import Part
 from ..rng import Seeds, seeds_at, stream_key
@@ -153,8 +154,10 @@ def _scan(block: Block, indices: NDArray[np.int64]) -> Scan:
     decided = source.language.decide(drawn.batch, problems)
     cells = cells[wanted] + decided.labels.reshape(-1, members).sum(axis=1)
     hit = places(cells, block.cells) >= 0
-    if members == 3 and decided.verdicts is not None:
-        hit &= (np.sort(decided.verdicts.reshape(-1, members)) == np.arange(members)).all(axis=1)
+    if decided.verdicts is not None:
+        verdicts = np.sort(decided.verdicts.reshape(-1, members))
+        hit &= verdicts[:, 0] != UNDECIDED
+        hit &= members != 3 or (verdicts == np.arange(members)).all(axis=1)
     work = source.language.size(drawn.batch) + decided.work + decided.solver_calls * _SOLVER_CALL
     # A failed draw has no pool. It counts in all, so that a sampler that always fails is "rare".
     pool_draws = np.bincount(pools[kept, 0], minlength=len(POOLS)) + np.sum(~kept) // len(POOLS)

@@ -9,11 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from ..errors import UsageError
 from ..logic import certify as clause_logic
 from ..logic.batch import Batch, lists
 from ..logic.formulas import certify as formula_logic
 from ..logic.formulas.batch import Formulas, from_trees
 from ..logic.formulas.syntax import parse_problem
+from ..logic.formulas.verdict import MOST_WORK
+from ..logic.kernel.search import UNDECIDED
 from ..logic.keys import keys_of, keys_of_formulas
 from ..rng import Seeds
 from ..rows.entailment_checks import check_logic
@@ -83,7 +86,6 @@ class ClauseLanguage:
 class FormulaLanguage:
     wording: FormulaWording
     noun = "formula"
-    decide = staticmethod(formula_logic.decide)
     certify = staticmethod(formula_logic.certify)
     check_row = staticmethod(check_formulas)
     keys = staticmethod(lambda batch: keys_of_formulas(batch.text, batch.problem_starts))
@@ -98,12 +100,24 @@ class FormulaLanguage:
             batch = from_trees([parse_problem(["p(a)"])] * (len(batch.problem_starts) - 1))
         return named(batch, self.wording, seeds, strategy)
 
+    def decide(self, batch: Formulas, problems: np.ndarray) -> clause_logic.Decisions:
+        """A draw gets a tenth of the usual work, which leaves a margin for all that reads a row."""
+        return formula_logic.decide(batch, problems, MOST_WORK // 10)
+
     def size(self, batch: Formulas) -> int:
         return 2 * len(batch.layout.symbols)
 
     def needs_solver(self, batch: Formulas) -> bool:
+        """It refuses a sampler whose draws would mostly be dropped, each after a long search."""
+        decided = self.decide(batch, np.arange(len(batch)))
+        if (dropped := np.count_nonzero(decided.verdicts == UNDECIDED)) > len(batch) // 2:
+            raise UsageError(
+                f"{dropped} of the strategy's first {len(batch)} problems were not decided: the "
+                "search found neither a proof nor a finite countermodel within its limit. Draw "
+                "problems with smaller counts, or with fewer ∃ inside ∀."
+            )
         # A hard problem now and then is no reason to give up threads.
-        return self.decide(batch, np.arange(len(batch))).solver_calls > len(batch) // 10
+        return decided.solver_calls > len(batch) // 10
 
     def state(self, drawn: Candidates, styles: np.ndarray, wording: FormulaWording) -> Statements:
         names = pa.array([domain.name for domain in wording.domains])

@@ -5,12 +5,13 @@ witness w also rests on the choice of w. That choice is dropped once no step in 
 """
 
 import functools
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ..logic.formulas.tree import ALL, AND, ATOM, IF, IFF, SOME, Formula, negated, subformulas
-from ..problem import Problem
-from .prover import FALSE, Prover, names_in, quantified
+from ..logic.formulas.tree import ALL, AND, FALSE, IF, IFF, SOME, Formula, negated, subformulas
+from ..problem import Problem, names_in
+from .prover import Prover, as_count, quantified
 from .size import outline, rules_in
 from .steps import BadStepError, Step
 
@@ -45,19 +46,26 @@ class Deduction:
         self._seen = set(self._named)
         self._new_names: list[set[str]] = []
         """For each line, its individuals that the problem does not name."""
-        self._witnesses: dict[int, list[str]] = {}
+        self._witnesses: dict[int, Sequence[str]] = {}
 
     def add(self, number: str, step: Step) -> None:
         """Accept the step, or raise BadStepError."""
         if number in self._places:
             raise BadStepError("has the number of an earlier step")
-        place, rules, names = len(self.lines), self._rules(step.claim), names_in(step.claim)
+        place, names = len(self.lines), names_in(step.claim)
+        fresh = [name for name in names if name not in self._seen]
+        # In r(c, w1), with both names new, c may be arbitrary and w1 its witness.
+        choices = [[name for name in fresh if re.fullmatch(r"w\d+", name)], fresh]
+        counts = {tuple(each): as_count(step.claim, each) for each in choices if each}
+        count = None if step.supposed else next(filter(None, counts.values()), None)
+        rules = self._rules(count or step.claim)
         self._new_names[place:] = [set(names) - self._named]
         if step.supposed:
             self.suppositions.add(place)
             rests = frozenset([place])
         else:
-            rests = self._justify(step, [name for name in names if name not in self._seen])
+            examples = {n: each or quantified(SOME, n, step.claim) for n, each in counts.items()}
+            rests = self._justify(step, examples)
         self.lines.append(Line(step.claim, rules, rests))
         self._places[number] = place
         self._seen.update(names)
@@ -81,7 +89,7 @@ class Deduction:
 
     def _rules(self, claim: Formula) -> int:
         """The rules that a claim holds. A part of the problem is always allowed, as one at most."""
-        atoms = sum(part.operator == ATOM for part in subformulas(claim))
+        atoms = sum(not part.parts for part in subformulas(claim))
         rules = rules_in(claim) if atoms <= MOST_ATOMS else None
         if rules in (0, 1):
             return rules
@@ -91,15 +99,18 @@ class Deduction:
             raise BadStepError(f"holds more than {MOST_RULES} rules or {MOST_ATOMS} atoms")
         return rules
 
-    def _justify(self, step: Step, fresh: list[str]) -> frozenset[int]:
-        """What the step rests on, by the first reading of its citations that makes it follow."""
+    def _justify(self, step: Step, examples: Mapping[tuple[str, ...], Formula]) -> frozenset[int]:
+        """What the step rests on, by the first reading of its citations that makes it follow.
+
+        Each example says that some new names exist. If only that follows, they are witnesses.
+        """
         if len(step.premises) > 1:
             raise BadStepError("cites more than one premise")
         for number in step.premises:
             if not 0 < number <= len(self._problem.premises):
                 raise BadStepError(f"cites premise {number}, which does not exist")
         premises = [self._problem.premises[number - 1] for number in step.premises]
-        example, fault = quantified(SOME, fresh, step.claim), ""
+        fault = ""
         for ranges in self._readings(step.cited):
             if len(ranges) > MOST_CITED:
                 fault = fault or f"cites more than {MOST_CITED} steps"
@@ -110,9 +121,11 @@ class Deduction:
                 continue
             fault = "does not follow from what it cites"
             given = [*premises, *map(self._generalized, cited)]
+            given += (each for each in map(self._of_some, cited) if each.operator == ALL)
             rests = frozenset().union(*(line.rests for line in cited))
-            if not self._prover.follows(step.claim, given):
-                if not (fresh and self._prover.follows(example, given)):
+            if not self._prover.follows(step.claim, given, or_no=bool(examples)):
+                shown = (n for n, each in examples.items() if self._prover.follows(each, given))
+                if not (fresh := next(shown, None)):
                     continue
                 self._witnesses[len(self.lines)] = fresh
                 rests |= {len(self.lines)}
@@ -156,6 +169,14 @@ class Deduction:
         fixed = self._named.union(self._new_names[-1], *(self._new_names[p] for p in line.rests))
         arbitrary = [name for name in names_in(line.claim) if name not in fixed]
         return quantified(ALL, arbitrary[:_MOST_ARBITRARY], line.claim)
+
+    def _of_some(self, line: Line) -> Formula:
+        """`_generalized`, with ∃ for each witness that is spent: r(c, w1) gives ∀c ∃w1 r(c, w1)."""
+        kept = self._without_spent_witnesses(line.rests)
+        spent = [name for place in line.rests - kept for name in self._witnesses[place]]
+        if not (spent := [name for name in names_in(line.claim) if name in spent]):
+            return Formula(AND)
+        return self._generalized(Line(quantified(SOME, spent, line.claim), line.rules, kept))
 
     def _without_spent_witnesses(self, rests: frozenset[int]) -> frozenset[int]:
         """Drop each choice of a witness that neither this step nor a later one in `rests` names."""

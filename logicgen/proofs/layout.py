@@ -23,6 +23,7 @@ _LAYOUTS = (
 )
 _LATEX = {"land": "∧", "wedge": "∧", "lor": "∨", "vee": "∨", "oplus": "⊕", "bot": "⊥"}
 _LATEX |= {"forall": "∀", "exists": "∃", "left": " ", "right": " ", "quad": " ", "qquad": " "}
+_LATEX |= {"neq": "≠", "ne": "≠", "geq": "≥", "ge": "≥", "leq": "≤", "le": "≤", "top": "⊤"}
 _LATEX |= dict.fromkeys(["to", "implies", "rightarrow", "longrightarrow"], "→")
 _LATEX |= dict.fromkeys(["iff", "leftrightarrow", "longleftrightarrow"], "↔")
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")

@@ -4,10 +4,21 @@ It depends on the set of those facts alone, so no other step and no repeat can r
 """
 
 from ..logic.formulas.instances import conjuncts, symbols_in
-from ..logic.formulas.tree import ALL, AND, IF, SOME, Formula, is_literal, joined, negated
-from ..problem import Problem
+from ..logic.formulas.tree import (
+    ALL,
+    AND,
+    FALSE,
+    IF,
+    SOME,
+    TRUE,
+    Formula,
+    is_literal,
+    joined,
+    negated,
+)
+from ..problem import Problem, names_in
 from .deduction import Deduction
-from .prover import FALSE, TRUE, OutOfWorkError, Prover, names_in, quantified
+from .prover import OutOfWorkError, Prover, quantified
 
 MOST_CREDIT = 0.5
 _MOST_WORK, _MOST_CONDITIONS = 500_000, 3
@@ -42,6 +53,8 @@ def _derived_facts(problem: Problem, deduction: Deduction, prover: Prover) -> li
 
     def is_given(formula: Formula) -> bool:
         near = dict.fromkeys(each for name in _predicates(formula) for each in sources[name])
+        if problem.needs_search:  # A source may give a = b, or ⊥, and share no predicate with it.
+            near = dict.fromkeys((*problem.premises, denial))
         return formula == TRUE or any(prover.follows(formula, [each]) for each in near)
 
     def new_names(*formulas: Formula) -> list[str]:

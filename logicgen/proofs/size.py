@@ -2,7 +2,8 @@
 
 import math
 
-from ..logic.formulas.tree import AND, ATOM, IF, IFF, NOT, QUANTIFIERS, XOR, Formula
+from ..logic.formulas import tree
+from ..logic.formulas.tree import AND, ATOM, IF, IFF, NOT, QUANTIFIERS, XOR, Formula, negated
 
 Count = tuple[int, int]
 """The number of clauses of one literal, and the number of longer ones."""
@@ -19,6 +20,9 @@ def outline(formula: Formula) -> Formula:
     if operator in QUANTIFIERS:
         return outline(parts[0])
     inner = tuple(map(outline, parts))
+    if count := tree.counting(formula):  # "At most" is the denial of some "at least".
+        least = Formula(tree.AT_LEAST, parts=inner)
+        return negated(least) if count[0] == tree.AT_MOST else least
     if operator == NOT and inner[0].operator == NOT:
         return inner[0].parts[0]
     return Formula(operator, name, (), inner)
@@ -30,6 +34,11 @@ def _clauses(formula: Formula) -> tuple[Count, Count]:
     if operator == ATOM:
         return (1, 0), (1, 0)
     parts = list(map(_clauses, formula.parts))
+    if count := tree.counting(formula):  # "At most" denies its body of all but a few.
+        least, most = parts[0][0], _any([parts[0][1]])
+        if count[0] == tree.EXACTLY:
+            return _all([least, most]), _any([least, most])
+        return (least, most) if count[0] == tree.AT_LEAST else (most, least)
     if operator in (NOT, IF, XOR):
         parts[0] = parts[0][::-1]
     if operator in (NOT, *QUANTIFIERS):
@@ -46,4 +55,5 @@ def _all(counts: list[Count]) -> Count:
 
 
 def _any(counts: list[Count]) -> Count:
-    return 0, math.prod(map(sum, counts)) if counts else 0
+    """⊥ counts as one short clause, or else "… ∨ ⊥" would hide any number of rules."""
+    return (0, math.prod(map(sum, counts))) if counts else (1, 0)

@@ -7,14 +7,18 @@ from collections.abc import Iterable
 from ..errors import UsageError
 from ..logic.formulas.syntax import parse_formula
 from ..logic.formulas.tree import Formula, with_usual_variables
-from ..problem import Problem
+from ..problem import Problem, names_in
 from .layout import tidy
-from .prover import names_in
 
+_BOUNDS = (("≥", ">="), ("≤", "<="), ("=", "=="))
 _SYMBOLS = (
     (r"<[-=]>|[⇔⟷⟺≡]", "↔"),
     (r"[-=]>|[⇒⟶⟹⊃]", "→"),
     (r"&&?", "∧"),
+    (r"!=|=/=", "≠"),
+    (r"(?:∃|\bexists) ?!(?= ?\w)", "∃=1 "),
+    # "exists>=2" and LaTeX's "∃^{≥ 2}" are ∃≥2.
+    *((rf"(?:∃|\bexists)[ ^]{{0,3}}(?:{s}|{typed}) ?", f"∃{s}") for s, typed in _BOUNDS),
     (r"\|\|?", "∨"),
     (r"~|!(?=[\w(])", "¬"),
     (r"\bcan't\b", "cannot"),
@@ -22,13 +26,14 @@ _SYMBOLS = (
     (r"\b([a-z])_(\d+)\b", r"\1\2"),  # LaTeX's w_1.
 )
 _DENIAL = "(?:it is (?:not the case|not true|false) that|not)"
+_BINDER = r"[∀∃](?:[≥≤=]\d+)? ?\w+"  # "∀x" or "∃≥2 x".
 # Applied in this order, these turn English connectives into symbols.
 _CONNECTIVES = (
     (r",? or both\b|\bit is (?:true|the case) that ", ""),
     (r"^(?=.*but not both$)(.*?),? or (.*?),? but not both$", r"\1 ⊕ \2"),
     (r"\b(?:forall|for (?:all|every|any)) ", "∀"),
     (r"\b(?:there )?exists (?:an? (?=\w+ such that))?", "∃"),
-    (r"^([∀∃] ?\w+)(?: such that| ?[.:,]) (.*)", r"\1 (\2)"),  # "∀x: A" reaches to the end.
+    (rf"^({_BINDER})(?: such that| ?[.:,]) (.*)", r"\1 (\2)"),  # "∀x: A" reaches to the end.
     (r"\bxor\b", "⊕"),
     (r"(?<=[\d)]) v (?=[\w¬(])", " ∨ "),  # "A1 v A2"
     (r",? \b(?:if and only if|iff|exactly if)\b", " ↔"),
@@ -46,9 +51,9 @@ _CONNECTIVES = (
     (r",? \b(?:and|but)\b", " ∧"),
 )
 # An atom with stray spaces, as LaTeX leaves it: "audits (c, kofi)".
-_ATOM = re.compile(r"(?<![∀∃])(?<![∀∃] )\b(\w+) ?\(([\w, ]{1,300})\)")
-# What is in symbols already: "∀x", "audits(c,kofi)", a connective or a parenthesis.
-_LOGIC = re.compile(r"([∀∃] ?\w+|\b\w+\([\w,]+\)|[¬∧∨⊕→↔()])")
+_ATOM = re.compile(r"(?<![∀∃])(?<![∀∃] )(?<![≥≤=]\d )\b(\w+) ?\(([\w, ]{1,300})\)")
+# What is in symbols already: "∀x", "audits(c,kofi)", "c = kofi", a connective or a parenthesis.
+_LOGIC = re.compile(rf"({_BINDER}|\b\w+\([\w,]+\)|\b\w+ ?[=≠] ?\w+|[¬∧∨⊕→↔⊤⊥()])")
 # "A", "not A" or "A is false".
 _SIGNED = re.compile(rf"(?:({_DENIAL}) )?(.*?)(?: is (false|true))?")
 

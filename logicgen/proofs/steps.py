@@ -5,9 +5,8 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from ..logic.formulas.tree import AND, ATOM, Formula, joined, negated, subformulas
+from ..logic.formulas.tree import AND, ATOM, EQUALS, FALSE, Formula, joined, negated, subformulas
 from .layout import NUMBER
-from .prover import FALSE
 from .statements import Reader
 
 _SOURCE = r"(?:premises?|steps?|lines?|[psl](?=\d))"
@@ -106,7 +105,8 @@ def read_step(number: str, text: str, numbers: Collection[str], reader: Reader) 
             continue
         claim, supposed = read
         atoms = (part for part in subformulas(claim) if part.operator == ATOM)
-        if strange := [a for a in atoms if (a.name, len(a.terms)) not in problem.symbols]:
+        known = problem.symbols if problem.words.pack else [(EQUALS, 2), *problem.symbols]
+        if strange := [a for a in atoms if (a.name, len(a.terms)) not in known]:
             fault = fault or f"has the atom {str(strange[0])[:80]}, which the problem does not"
             continue
         if supposed or (not premises + cited and re.search("assum|suppos|case", reasons)):

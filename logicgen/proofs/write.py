@@ -5,16 +5,16 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..errors import UsageError
-from ..explanations.lines import HYPOTHESIS, Lines
+from ..explanations.lines import HYPOTHESIS, LOGIC, Lines, Naming
+from ..explanations.refutation import Refutation
 from ..explanations.search import Search
 from ..explanations.trace import ExplanationTooLongError
-from ..logic.formulas.instances import Witness
-from ..logic.formulas.tree import IF, OR, Formula, is_literal, joined, negated
-from ..problem import Problem
+from ..logic.formulas.tree import FALSE, IF, OR, Formula, is_literal, joined, negated
+from ..problem import Problem, names_in
 from ..wording.frames import capitalize
 from ..words import PackWords, Words
 from .deduction import MOST_RULES, MOST_WORK
-from .prover import FALSE, Prover, names_in
+from .prover import Prover
 from .sentences import letters
 
 _MOST_MOVES = 50_000
@@ -36,7 +36,9 @@ class _Step:
 
 def written_proofs(problem: Problem, places: Sequence[int] | None = None) -> Iterator[str]:
     """One proof from the premises at `places`, by default all: in words, and then in symbols."""
-    steps, words = _Proof(problem, Lines(problem, places=places)).steps(), problem.words
+    kind = Refutation if problem.needs_search else Lines
+    steps = _Proof(problem, kind(problem, Words().spare_names(), places=places)).steps()
+    words = problem.words
     for each in (words, PackWords("", {"": letters(problem)}, ()) if words.pack else Words()):
         yield "\n".join([*_lines(steps, each, problem), "Answer: entailed"])
 
@@ -50,11 +52,11 @@ class _Proof:
         # A line of one literal is known without a move. The first line that states it counts.
         numbered = reversed(list(enumerate(lines.clauses)))
         self._stating = {clause[0]: line for line, clause in numbered if len(clause) == 1}
-        self._namings: list[tuple[int, str, _Step]] = []
-        """For each witness, its owner, its name and the step that brings it in."""
+        self._namings: list[tuple[Naming, _Step]] = []
+        """Each comes with the step that brings its witnesses in."""
         self._denial = _Step(FALSE)  # Nothing cites it until the search supposes the denial.
-        for owner, witness in lines.witnesses:
-            self._name(owner, witness)
+        for witness in lines.witnesses:
+            self._name(witness)
 
     def steps(self) -> list[_Step]:
         """The steps that the hypothesis needs, in order."""
@@ -74,11 +76,12 @@ class _Proof:
     def _contradiction(self) -> _Step:
         """The step at which the search refutes the denial of the hypothesis."""
         lines, cases = self._lines, dict[int, _Step]()
-        for move in itertools.islice(Search(lines).moves((False,)), _MOST_MOVES):
+        moves = Search(lines).moves((False,), is_direct=not self._problem.needs_search)
+        for move in itertools.islice(moves, _MOST_MOVES):
             if move.kind in ("suppose", "settled"):
                 self._denial = _Step(negated(self._problem.hypothesis), opening=_SUPPOSE)
                 for witness in lines.sides[False].witnesses:
-                    self._name(HYPOTHESIS, witness)
+                    self._name(witness)
             if move.kind == "step":
                 for line, literal in zip(move.lines, move.conclusion, strict=True):
                     self._known[literal] = self._apply(line, literal)
@@ -126,20 +129,24 @@ class _Proof:
             self._known[literal] = self._apply(self._stating[literal], literal)
         return self._known[literal]
 
-    def _name(self, owner: int, witness: Witness) -> None:
-        name, claim, example, is_asserted = witness
+    def _name(self, witness: Naming) -> None:
+        owner, names, claim, example, is_asserted = witness
         if is_asserted:
-            step = _Step(example, *self._source(owner, claim), f"Let {name} be such that ")
+            opening = "" if names[1:] else f"Let {names[0]} be such that "
+            step = _Step(example, *self._source(owner, claim), opening)
         else:  # Some individual always makes this true, so it needs no citation.
             step = _Step(Formula(IF, parts=(claim, example)))
-        self._namings.append((owner, name, step))
+        self._namings.append((witness, step))
 
     def _source(self, owner: int, formula: Formula) -> tuple[set[_Step], int | None]:
         """What to cite for a part of the owner: a witness's naming, or else the owner itself."""
-        for each, name, naming in self._namings:
-            is_about_it = each == owner and name in names_in(formula)
-            if is_about_it and Prover(MOST_WORK, MOST_WORK).follows(formula, [naming.claim]):
+        for witness, naming in self._namings:
+            is_about_it = witness.owner == owner and {*witness.names} & {*names_in(formula)}
+            prover = Prover(MOST_WORK, MOST_WORK)
+            if is_about_it and prover.follows(formula, [naming.claim], or_no=True):
                 return {naming}, None
+        if owner == LOGIC:
+            return set(), None
         return ({self._denial}, None) if owner == HYPOTHESIS else (set(), owner)
 
     def _formula(self, clause: Iterable[int]) -> Formula:

@@ -32,7 +32,9 @@ def examine(source: AuditInput, workers: int, progress: bool, most_rows: int) ->
     scans, problems, leaks = _read(source, training, workers, progress, most_rows)
     trial, tables = Trial(problems, training), [rows.table for rows in problems.values()]
     deepest = max(0 if has_formulas(t) else pc.max(t["depth"]).as_py() or 0 for t in tables)
-    probes = probes_for(has_formulas(tables[0]), rounds=min(max(deepest, 3), 32))
+    batches = filter(None, (rows.read.formulas for rows in problems.values()))
+    searched = sum(int(batch.needs_search.sum()) for batch in batches)
+    probes = probes_for(has_formulas(tables[0]), min(max(deepest, 3), 32), can_ground=not searched)
     probes |= own_probes(source.strategies, [MAJORITY, *probes])
     guesses, splits = trial.run(probes, workers, progress), {}
     for name, rows in problems.items():
@@ -43,7 +45,8 @@ def examine(source: AuditInput, workers: int, progress: bool, most_rows: int) ->
         if leaks and name not in training:
             splits[name]["overlap"] |= _overlap(rows, leaks, splits[name]["best_shortcut"])
     learnt = {"splits": training or [*problems], "rows": len(trial.truths), "folds": trial.folds}
-    return Findings(splits, learnt, {name: found.examples for name, found in scans.items()})
+    examples = {name: found.examples for name, found in scans.items()}
+    return Findings(splits, learnt, examples, searched)
 
 
 def _read(

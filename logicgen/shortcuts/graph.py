@@ -10,7 +10,7 @@ from ..jit import jit, jit_inner
 from ..logic.batch import Batch, Ints, starts_of
 from ..logic.formulas.batch import Formulas
 from ..logic.formulas.clause_form import clause_form
-from ..logic.formulas.tree import ATOM, Formula, subformulas
+from ..logic.formulas.tree import ATOM, EQUALS, Formula, subformulas
 from ..rng import mix
 
 Words = NDArray[np.uint64]
@@ -110,13 +110,13 @@ def graph_of_formulas(formulas: Formulas) -> Graph:
 def _clauses_of(shape: Formula, true: bool) -> list[list[list[int]]]:
     """A shape's clauses, in which each literal is its sign, its predicate and then its terms.
 
-    A symbol is given by its slot. Witnesses, and the parts that the clause form treats as atoms,
-    belong to this formula alone, and count from `_PRIVATE`.
+    A symbol is given by its slot. Witnesses, "=" and the parts that the clause form treats as
+    atoms belong to this formula alone, and count from `_PRIVATE`.
     """
     private: dict[object, int] = {}
 
     def code(symbol: str | Formula, variables: dict[str, int]) -> int:
-        if isinstance(symbol, Formula) or symbol.startswith("{w"):
+        if isinstance(symbol, Formula) or symbol.startswith(("{w", EQUALS)):
             return private.setdefault(symbol, _PRIVATE + len(private))
         if symbol.startswith("{v"):
             return variables.setdefault(symbol, -1 - len(variables))

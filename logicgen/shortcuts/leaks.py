@@ -39,4 +39,8 @@ class LeakFinder:
     def _forms(self, read: Read, chosen: NDArray[np.bool_]) -> Words:
         if self._signed is None:
             return read.keys[chosen]
-        return forms_of(read.graph, np.flatnonzero(chosen), self._signed)
+        forms = forms_of(read.graph, np.flatnonzero(chosen), self._signed)
+        if read.formulas is None:
+            return forms
+        # The graph blurs equality and ∃ inside ∀, so such a problem surely matches only itself.
+        return np.where(read.formulas.needs_search[chosen], read.keys[chosen], forms)

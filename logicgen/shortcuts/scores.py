@@ -31,6 +31,8 @@ class Findings(NamedTuple):
     """The `splits` and `rows` that probes learnt from, and the `folds` if they cross-validated."""
     examples: dict[str, list[Json]]
     """A few rows of each split, for the page."""
+    ungrounded: int = 0
+    """The sampled rows that one round of grounding cannot decide."""
 
 
 def share_of(hits: Hits, units: NDArray[np.integer]) -> Json:

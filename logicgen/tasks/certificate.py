@@ -10,8 +10,10 @@ from typing import Any
 from ..errors import LogicgenError, UsageError
 from ..explanations.trace import ReasoningName, worked
 from ..logic.formulas.instances import literals_of
+from ..logic.formulas.search import settle
 from ..logic.formulas.syntax import parse_formula
 from ..logic.formulas.tree import NOT, Formula, negated, subformulas
+from ..logic.formulas.verdict import MOST_WORK
 from ..problem import Problem
 from ..rng import Random, stream_key
 from ..rows.entailment_checks import core_fault
@@ -28,7 +30,6 @@ from .countermodels import (
     check_countermodel,
     countermodel_answer,
     has_phrases,
-    most_individuals,
     reads_back,
     symbols_of,
 )
@@ -42,6 +43,7 @@ _CORE = re.compile(
 # One integer holds an atom's value in each of 4,096 guesses, which are all up to 12 free atoms.
 _EXACT_ATOMS = 12
 _GUESSES = 1 << _EXACT_ATOMS
+_MOST_WORK = MOST_WORK // 4  # This is more than a build allows for any question about a row.
 
 
 class CertificateTask(Task):
@@ -90,10 +92,18 @@ class CertificateTask(Task):
 
 
 def is_core(problem: Problem, places: Sequence[int]) -> bool:
-    """Whether these premises entail the hypothesis, and none of them can be dropped."""
+    """Whether these premises entail the hypothesis, and none of them can be dropped.
+
+    It is false if the search cannot tell within its bound.
+    """
     if not all(0 <= place < len(problem.premises) for place in places):
         return False
     formulas = [*(problem.premises[place] for place in places), negated(problem.hypothesis)]
+    if problem.needs_search:
+        others = (formulas[:place] + formulas[place + 1 :] for place in range(len(places)))
+        return settle(formulas, _MOST_WORK).satisfiable is False and all(
+            settle(each, _MOST_WORK).satisfiable for each in others
+        )
     judge, given = FormulaJudge([read(str(each)) for each in formulas]), range(len(places))
     return core_fault(judge, given, range(len(places), len(formulas)), given) is None
 
@@ -102,12 +112,14 @@ def premise_odds(problem: Problem) -> float:
     """The share of the premises that are a core by themselves."""
     if not problem.core:
         return 0.0
-    # Among consistent premises, only one that shares a predicate with the hypothesis can be.
+    # Among consistent premises, only one that shares a predicate with the hypothesis can be,
+    # unless identity links them.
     wanted = {part.name for part in subformulas(problem.hypothesis)} - {""}
+    may_be_any = problem.verdict == "inconsistent" or problem.needs_search
     cores = [
         is_core(problem, [place])
         for place, premise in enumerate(problem.premises)
-        if problem.verdict == "inconsistent" or any(p.name in wanted for p in subformulas(premise))
+        if may_be_any or any(p.name in wanted for p in subformulas(premise))
     ]
     return sum(cores) / len(problem.premises)
 
@@ -178,9 +190,7 @@ def _problem_in(record: Row) -> Problem:
     try:
         if has_formulas:
             *given, goal = map(parse_formula, [*premises, hypothesis])
-            problem = Problem(tuple(given), goal, (), "", Words())
-            most_individuals(problem)  # This raises for formulas that no row can have.
-            return problem
+            return Problem(tuple(given), goal, (), "", Words())
         *given, goal = (clause_formula(map(int, clause)) for clause in [*premises, hypothesis])
         table: dict[Formula, str] = {}
         problem = Problem(tuple(given), goal, (), "", PackWords("", {"main": table}, ()))

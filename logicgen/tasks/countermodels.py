@@ -3,16 +3,19 @@
 Where atoms have phrases, it lists phrases or their negations, and may leave out atoms whose values
 do not matter. Otherwise it lists the true atoms, and all others are false. Its individuals are
 then those that the problem names and any that the list adds, as "tall(w1)" adds w1. To add one of
-whom nothing is true, it says "exists(w1)".
+whom nothing is true, it says "exists(w1)". Two names denote one individual only if the list says
+so, as in "ann = w1", and what it says under one name then holds under the other.
 """
 
+import contextlib
 import functools
 import re
 from collections.abc import Iterable
 from typing import Any
 
-from ..logic.formulas.instances import Situation, literals_of
-from ..logic.formulas.tree import ATOM, INDIVIDUAL, NOT, QUANTIFIERS, Formula, negated
+from ..logic.formulas.instances import Situation, literals_of, put
+from ..logic.formulas.tree import ATOM, EQUALS, INDIVIDUAL, NOT, Formula, is_quantified, negated
+from ..logic.glucose import UndecidedError
 from ..problem import Problem
 from ..rows.formula_judge import witnesses_for
 from ..rows.formula_trees import deny, read
@@ -29,6 +32,7 @@ _HEAD = re.compile(r"(?:(?:no|not entailed)\W{1,4})?counter-? ?(?:model|example)
 # The next patterns read text in which a space follows every word and sign: "tall ( bob ) ; ".
 _SIGN = r"(?P<no>not|¬|~|!|it is (?:not the case|not true|false) that)|it is (?:true|the case) that"
 _TERMS = r"(?:\( (?P<terms>(?:\w+ ){1,6}(?:, (?:\w+ ){1,6}){0,9})\) )?"
+_IDENTITY = r"(?P<left>{name})(?:= |(?P<apart>≠ |! = ))(?!true |false )(?P<right>{name})|"
 _VALUE = r"(?:(?:[:=] |is )?(?P<value>true|false) )?"
 _SEPARATOR = r"(?:\n \d{1,4} [.)]|[-,;&∧•.\n()\[\]]|and) "
 _CLOSING = r"(?P<closing>(?:all|everything) (?:others |other atoms |else )?(?:are |is )?false) "
@@ -60,11 +64,19 @@ def atoms_of(problem: Problem) -> list[Formula]:
 
 
 def most_individuals(problem: Problem) -> int:
-    """This bounds the work. It leaves room for a witness of each ∃, which always suffices."""
+    """This bounds the work. It leaves room for a witness of each ∃.
+
+    That suffices unless an ∃ lies inside a ∀, so it also leaves room for the solver's own answer.
+    """
     trees = [read(str(formula)) for formula in problem.formulas]
     witnesses = sum(len(witnesses_for(tree)) for tree in (*trees, deny(trees[-1])))
     affordable = int(_MOST_CHOICES ** (1 / max(1, *map(_nesting, problem.formulas))))
-    return max(len(problem.individuals) + witnesses, min(_USUAL_INDIVIDUALS, affordable))
+    most = max(len(problem.individuals) + witnesses, min(_USUAL_INDIVIDUALS, affordable))
+    if problem.needs_search and not problem.is_entailed:
+        with contextlib.suppress(UndecidedError):
+            world = problem.countermodel or problem.solved().countermodel
+            return max(most, len(world.individuals) if world else 0)
+    return most
 
 
 def countermodel_answer(problem: Problem, world: Situation | None = None) -> str:
@@ -76,7 +88,8 @@ def countermodel_answer(problem: Problem, world: Situation | None = None) -> str
     else:
         seen = {*problem.individuals, *(term for atom in world.atoms for term in atom.terms)}
         idle = (Formula(ATOM, _EXISTS, (name,)) for name in world.individuals if name not in seen)
-        literals = [*sorted(world.atoms), *idle]
+        once = (a for a in world.atoms if a.name != EQUALS or a.terms[0] < a.terms[1])
+        literals = [*sorted(once), *idle]
     return f"countermodel {'; '.join(map(problem.words.written, literals)) or NOTHING_TRUE}"
 
 
@@ -98,11 +111,16 @@ def check_countermodel(problem: Problem, answer: str, *, lettered: bool = False)
         return literals.issuperset(map(negated, hypothesis)) and all(holds)
     atoms = {each.parts[0] if each.operator == NOT else each for each in literals}
     names = {*problem.individuals, *(term for atom in atoms for term in atom.terms)}
-    world = Situation(tuple(names) or ("anyone",), frozenset(literals))
-    return (
-        len(names) <= most_individuals(problem)
-        and all(atom in literals for atom in atoms if atom.name == _EXISTS)
-        and all(map(world.holds, (*problem.premises, negated(problem.hypothesis))))
+    denial = negated(problem.hypothesis)
+    if len(names) > most_individuals(problem):
+        return False
+    one = {name: name for name in names}  # Each individual goes by one of its names.
+    for first, second in (atom.terms for atom in literals if atom.name == EQUALS):
+        one = {name: one[first] if each == one[second] else each for name, each in one.items()}
+    true = frozenset(put(atom, one) for atom in atoms & literals)
+    world = Situation(tuple({*one.values()}) or ("anyone",), true)
+    return all(atom in literals for atom in atoms if atom.name == _EXISTS) and all(
+        world.holds(each, one) for each in (*literals, *problem.premises, denial)
     )
 
 
@@ -120,21 +138,22 @@ def _literals_in(text: str, problem: Problem, lettered: bool) -> set[Formula] | 
     """The literals that make up the whole of a spaced text. None if anything else is in it."""
     spellings = _spellings(problem, lettered)
     individuals = _unambiguous((_spaced_name(name), name) for name in problem.individuals)
-    item = _item_pattern(tuple(spellings), has_phrases(problem))
+    item = _item_pattern(tuple(spellings), None if has_phrases(problem) else tuple(individuals))
     literals, position, is_closed = set(), 0, False
     while position < len(text):
         if not (found := item.match(text, position)):
             return None
         position, said = found.end(), found.groupdict()
         is_closed |= bool(said.get("closing"))
-        if said["name"]:
-            literal = spellings[said["name"]]
+        if said["name"] or said.get("left"):
+            literal = spellings[said["name"]] if said["name"] else Formula(ATOM, EQUALS, ("x", "y"))
             terms = said["terms"].split(", ") if said.get("terms") else []
+            terms = terms if said["name"] else [said["left"], said["right"]]
             if len(terms) != len(literal.terms):
                 return None
             # An added individual keeps its closing space, so no other name can equal it.
             literal = literal._replace(terms=tuple(individuals.get(t, t) for t in terms))
-            is_denied = bool(said["no"]) != (said["value"] == "false")
+            is_denied = bool(said["no"]) ^ bool(said.get("apart")) ^ (said["value"] == "false")
             literals.add(negated(literal) if is_denied else literal)
     return literals if literals or is_closed else None
 
@@ -154,12 +173,23 @@ def _spellings(problem: Problem, lettered: bool) -> dict[str, Formula]:
 
 
 @functools.lru_cache(maxsize=64)
-def _item_pattern(spellings: tuple[str, ...], are_phrases: bool) -> re.Pattern[str]:
-    """It matches "P", "not P", "not (P)", "P: false" or a separator. The longest phrase wins."""
-    names = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True))) or "(?!)"
-    terms, closing = ("", "") if are_phrases else (_TERMS, f"|{_CLOSING}")
-    literal = rf"(?:(?:{_SIGN}) (?P<open>\( )?)??(?P<name>{names}){terms}(?(open)\) ){_VALUE}"
+def _item_pattern(
+    spellings: tuple[str, ...], individuals: tuple[str, ...] | None
+) -> re.Pattern[str]:
+    """It matches "P", "not P", "not (P)", "P: false" or a separator. The longest phrase wins.
+
+    Phrases have None for their `individuals`. Otherwise P may also be "a = b" or "a ≠ b".
+    """
+    atom, closing = f"(?P<name>{_any_of(spellings)})", ""
+    if individuals is not None:
+        identity = _IDENTITY.format(name=rf"{_any_of(individuals)}|\w+ (?:\d+ )?")
+        atom, closing = identity + atom + _TERMS, f"|{_CLOSING}"
+    literal = rf"(?:(?:{_SIGN}) (?P<open>\( )?)??(?:{atom})(?(open)\) ){_VALUE}"
     return re.compile(f"{literal}{closing}|{_SEPARATOR}")
+
+
+def _any_of(texts: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(texts, key=len, reverse=True))) or "(?!)"
 
 
 def _spaced(text: str) -> str:
@@ -180,4 +210,4 @@ def _unambiguous(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _nesting(formula: Formula) -> int:
-    return (formula.operator in QUANTIFIERS) + max(map(_nesting, formula.parts), default=0)
+    return is_quantified(formula) + max(map(_nesting, formula.parts), default=0)

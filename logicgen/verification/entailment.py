@@ -32,11 +32,13 @@ class Tally:
     keys: NDArray[np.uint64]
     unique: NDArray[np.bool_]
     """For each row, whether its part forbids repeats."""
+    doubts: Sequence[str]
 
 
 class EntailmentChecker:
     def __init__(self, dataset: Dataset, plain: bool = False) -> None:
         self._manifest, self._plain = dataset.manifest, plain
+        self._doubts = Counter[str]()
 
     def check_manifest(self) -> Iterator[Failure]:
         """Any failure here stops the other checks."""
@@ -76,6 +78,7 @@ class EntailmentChecker:
             for name, strategy in installed_strategies(self._manifest).items()
             if strategy.columns and not strategy.check
         )
+        notes += (f"{doubt} Times: {count:,}." for doubt, count in self._doubts.items())
         wording = self._manifest.wording
         if not wording.is_built_in or getattr(wording, "is_withdrawn", False):
             notes.append(
@@ -101,10 +104,12 @@ class EntailmentChecker:
             labels=numbers_in(batch["label"]) == 1,
             keys=rows.keys.key | np.uint64(1),  # The builder sets this bit too.
             unique=places_in(batch["strategy"], repeating) == NULL,
+            doubts=rows.doubts,
         )
 
     def check_split(self, name: str, tallies: Sequence[Tally]) -> Iterator[Failure]:
         split = self._manifest.splits[name]
+        self._doubts.update(doubt for tally in tallies for doubt in tally.doubts)
         found, expected = sum((t.cells for t in tallies), Counter()), expected_rows(split.parts)
         for cell in {**expected, **found}:
             if found[cell] != expected[cell]:

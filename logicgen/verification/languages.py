@@ -2,8 +2,9 @@
 
 import functools
 import itertools
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,8 @@ Faults = Iterator[tuple[str, str]]
 class Language(ABC):
     noun: str
     """What a sentence means, as the columns name it: "clause" or "formula"."""
+    doubts: Sequence[str] = ()
+    """A sentence for each claim that `check` could neither confirm nor refute."""
 
     def wording_fault(self) -> str | None:
         """What is wrong with the manifest's wording. It may also raise LogicgenError."""
@@ -105,6 +108,7 @@ class _Formulas(Language):
     noun = "formula"
 
     def __init__(self, wording: FormulaWording) -> None:
+        self.doubts: list[str] = []
         self._symbolic = wording.pack == "symbolic"
         self._parsers = {domain.name: SentenceParser(domain) for domain in wording.domains}
         self._words = {d.name: {word.name for word in d.words} for d in wording.domains}
@@ -137,7 +141,7 @@ class _Formulas(Language):
         if self._trio != (trio := row.get("trio") or row["id"]):
             self._trio = trio
             self._solver_for.cache_clear()
-        return check_formulas(row, self._solver_for)
+        return check_formulas(row, self._solver_for, self.doubts.append)
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -145,4 +149,5 @@ def _says(
     grammar: Grammar, tokens: tuple[Token, ...], slots: tuple[int, ...], shape: Shape
 ) -> bool:
     """Whether a sentence means a formula. Both come with numbers for their words, for the cache."""
-    return up_to_variables(read(reading(grammar, tokens, slots))) == up_to_variables(shape.tree)
+    said = re.sub("(?<!∃)[=≠]", r" \g<0> ", reading(grammar, tokens, slots))  # a=b is a = b.
+    return up_to_variables(read(said)) == up_to_variables(shape.tree)

@@ -62,6 +62,11 @@ class ShardRows:
         has_trios = TRIO.name in rows.schema.names
         self._order = np.array(pc.sort_indices(rows["trio"])) if has_trios else np.arange(len(rows))
 
+    @property
+    def doubts(self) -> Sequence[str]:
+        """What `failures` has had to leave open."""
+        return self._language.doubts
+
     def failures(self, plain: bool) -> Iterator[Failure]:
         yield from self._check_optional_columns()
         if not plain and (sound := self._language.surely_sound(self._rows)).any():

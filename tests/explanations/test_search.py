@@ -10,8 +10,8 @@ from trace_reader import read_trace
 from wording_cases import row_of
 
 import logicgen
-from logicgen.errors import UsageError
 from logicgen.explanations.trace import ExplanationTooLongError, worked
+from logicgen.logic.glucose import Deadline
 from logicgen.problem import Problem
 from logicgen.wording.formulas.domain import make_domain
 from logicgen.wording.formulas.wording import FormulaWording
@@ -193,16 +193,9 @@ def test_the_certificate_that_comes_with_a_text_is_the_one_that_it_told(reasonin
 def test_an_explanation_stops_at_its_timeout_and_at_its_longest(reasoning):
     problem = Problem.from_row(row_of(PAPER, [[1], [-1, 2]], [2]), PAPER)
     with pytest.raises(TimeoutError):
-        worked(problem, None, reasoning, timeout=-1)
+        worked(problem, None, reasoning, deadline=Deadline(-1))
     with pytest.raises(ExplanationTooLongError, match="limit of 100 characters"):
         worked(problem, None, reasoning, most_characters=100)
-
-
-def test_a_problem_that_needs_endless_witnesses_is_never_given_a_model():
-    row = formula_row(["mentors(ann, ann)", "tall(ann)"], SYMBOLIC)
-    endless = ["∀x ∃y (mentors(x, y) ∧ ¬mentors(y, y))"]
-    with pytest.raises(UsageError, match="∃ inside a ∀"):
-        search(row | {"premises": endless, "premise_formulas": endless}, SYMBOLIC)
 
 
 def test_symbols_keep_their_case_and_their_or():

@@ -37,3 +37,30 @@ COLUMNS = (
     Column("serial", pa.int32(), "A number with too many values to group by."),
 )
 STRATEGY = from_function(draw, name="nested", summary="Formulas.", options=Options, columns=COLUMNS)
+
+RICH = (
+    "p(a)",
+    "¬p(b)",
+    "a = b",
+    "a ≠ b",
+    "∃≥2 x p(x)",
+    "∃≥3 x (p(x) ∧ q(x))",
+    "∃≤1 x p(x)",
+    "∃=2 x q(x)",
+    "∀x (q(x) ↔ x = a)",
+    "∀x (p(x) → q(x))",
+    "∀x (p(x) → ∃y r(x, y))",
+    "∃x (x ≠ a ∧ r(a, x))",
+    "q(a) → ⊥",
+    "⊤",
+)
+ENDLESS = ("∀x ∃y r(x, y)", "∀x ¬r(x, x)", "∀x ∀y ∀z (r(x, y) ∧ r(y, z) → r(x, z))")
+"""These have only infinite models."""
+
+
+def draw_rich(rng, options, vocab_size):
+    hypothesis, *premises = rng.sample(RICH, rng.between(3, 5))
+    return Problem(premises, hypothesis)
+
+
+RICH_STRATEGY = from_function(draw_rich, name="rich", summary="Equality and counting.")

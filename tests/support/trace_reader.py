@@ -1,6 +1,7 @@
 """A reader who judges an explanation from its text and the problem alone, in either language."""
 
 import functools
+import itertools
 import re
 
 from logicgen.rows.formula_checks import countermodel_fault
@@ -19,13 +20,15 @@ ENDINGS = {
     "the premises are inconsistent": {False: False, True: False},
 }
 STEP = (
-    r"(?:Since (?P<since>.*), )?(?:[Pp]remises? (?P<premises>[\d, and]+)|[Tt]he supposition)"
-    r" shows? that (?P<so>[^.]*)\.(?: But (?P<but>.*): a contradiction\.)?"
+    r"(?:Since (?P<since>.*), )?(?:(?:[Pp]remises? (?P<premises>[\d, and]+)|[Tt]he supposition)"
+    r" shows?|(?P<logic>it follows|Logic alone shows))"
+    r" that (?P<so>[^.]*)\.(?: But (?P<but>.*): a contradiction\.)?"
 )
 WOULD = r"(?:Since (.*), p|P)remise (\d+) would show that (.*) if (.*)\."
 NAMING = (
     r"Call (?:a counterexample|one such [a-z ]+) (?P<called>[^.]+)\."
-    r"|If (?P<claim>[^.]*), let (?P<let>\S+) be such that (?P<example>[^.]*)\. If not, [^.]*\."
+    r"|If (?P<claim>[^.]*), let (?P<let>[^.]+) be such that (?P<example>[^.]*)\. If not, [^.]*\."
+    r"|Let (?P<several>[^.]+) be such that (?P<examples>[^.]*)\."
     r"|Take any [a-z ]+, and call that [a-z ]+ (?P<any>\S+)\."
     r"|(?:Then|Premise (?P<premise>\d+) says that) (?P<then>[^.]*)\."
 )
@@ -33,12 +36,7 @@ NAMING = (
 
 def entails(given, tree):
     trees = [*given, deny(tree)]
-    try:
-        judge = FormulaJudge(trees)
-    except ValueError:  # The question has an ∃ inside a ∀, so it is put to small worlds only.
-        world = [*individuals(trees), "?1", "?2", "?3"]
-        judge = FormulaJudge([over(each, world) for each in trees])
-    return not judge.satisfiable(range(len(trees)))
+    return not FormulaJudge(trees).satisfiable(range(len(trees)))
 
 
 def join(connective, trees):
@@ -55,16 +53,6 @@ def split(text):
         else:
             members[-1] += piece
     return members
-
-
-def over(tree, world):
-    """The formula in a world of just these individuals."""
-    if tree[0] == "atom":
-        return tree
-    if tree[0] in "∀∃":
-        instances = [over(put(tree[2], {tree[1]: name}), world) for name in world]
-        return join("∧" if tree[0] == "∀" else "∨", instances)
-    return (tree[0], *[over(part, world) for part in tree[1:]])
 
 
 class TraceReader:
@@ -119,6 +107,13 @@ class TraceReader:
         facts = set()
         while found := self.take(r"(.*)\.", 1):
             for sentence in found[1].split(". "):
+                if same := re.fullmatch(r"(.*) are one and the same \w+", sentence):
+                    names = itertools.permutations(map(self.name, split(same[1])), 2)
+                    facts.update(("atom", "=", *pair) for pair in names)
+                    continue
+                if re.fullmatch(r"No (other )?two of these names stand for the same \w+", sentence):
+                    assert ("other" in sentence) == any(fact[1] == "=" for fact in facts)
+                    continue
                 if sentence.startswith("It holds that "):
                     facts.update(self.listed(sentence.removeprefix("It holds that ")))
                     continue
@@ -132,6 +127,8 @@ class TraceReader:
             self.sources = {str(n): [each] for n, each in enumerate(self.premises, 1)}
             self.choices, self.assumed, self.needed, self.stated = [], [], [], {}
             self.known = {}  # Each formula that was shown, with the cases and premises it rests on.
+            if self.lines[1].startswith("Consider"):
+                self.take(r"Suppose that the hypothesis is (true|false)\.")
             if found := self.take(r"Consider (.*)\.", 0, "stored"):
                 if just := re.search("with just (.*), in which", found[1]):
                     self.world = list(map(self.name, split(just[1])))
@@ -158,6 +155,8 @@ class TraceReader:
             assert entails(trees, self.hypothesis if truth else deny(self.hypothesis))
             self.possible[not truth] = False
         while found := self.take(r"Suppose that the hypothesis is (true|false)\.(.*)"):
+            if self.lines[0].startswith("Consider"):
+                return
             before = dict(self.known), list(self.world), list(self.choices)
             self.side(found[1] == "true", found[2])
             (self.known, self.world, self.choices), self.assumed = before, []
@@ -166,19 +165,26 @@ class TraceReader:
         claim = self.sources.get(None, [None])[0]
         assert not re.sub(NAMING, "", text).strip()
         for found in re.finditer(NAMING, text):
-            if name := found["called"] or found["let"] or found["any"]:
-                assert self.name(name) not in self.world
-                self.world.append(name := self.name(name))
+            if names := found["called"] or found["let"] or found["several"] or found["any"]:
+                names = list(map(self.name, split(names)))
+                assert set(names).isdisjoint(self.world)
+                self.world += names
                 self.seen.add("witness" if found["called"] else "choice" if found["let"] else "any")
             if found["called"]:
-                self.sources[source].append(witnessed(claim, name))
-                self.choices.append(("→", claim, witnessed(claim, name)))
-            elif found["let"]:
-                claim, said = (join("∧", self.said(found[key])) for key in ("claim", "example"))
-                assert entails([witnessed(claim, name)], said)
+                self.sources[source].append(witnessed(claim, *names))
+                self.choices.append(("→", claim, witnessed(claim, *names)))
+            elif found["let"] or found["several"]:
+                claim = join("∧", self.said(found["claim"])) if found["let"] else claim
+                said = some = join("∧", self.said(found["example"] or found["examples"]))
+                assert set(individuals([said])) <= set(self.world), "Somebody was never introduced."
+                for name in names:
+                    some = ("∃", name, some)
+                assert entails([claim], some)
                 self.choices.append(("→", claim, said))
+                if found["several"]:
+                    self.sources[source].append(said)
             elif found["then"]:
-                source, trees = found["premise"] or source, self.said(found["then"])
+                source, trees = found["premise"], self.said(found["then"])
                 claim = join("∧", trees)
                 assert entails([*self.sources[source], *self.choices], claim)
                 if source is None:
@@ -195,7 +201,10 @@ class TraceReader:
             if found := re.fullmatch(r"(.*) \(premise (\d+)\)", member):
                 assert entails([*self.sources[found[2]], *self.choices], self.formula(found[1]))
                 self.stated[self.formula(found[1])] = {found[2]}
-        trees = self.listed(re.sub(r" \(premise \d+\)", "", text)) if text else []
+            elif found := re.fullmatch(r"(.*) \(by logic alone\)", member):
+                assert entails([], self.formula(found[1]))
+                self.stated[self.formula(found[1])] = set()
+        trees = self.listed(re.sub(r" \((premise \d+|by logic alone)\)", "", text)) if text else []
         for tree in self.stated.keys() & trees:
             self.known.pop(up_to_variables(tree), None)
             self.learn([tree], self.stated[tree])
@@ -226,6 +235,7 @@ class TraceReader:
             if not (found := self.take(STEP, depth)):
                 return None
             sources = set(split(found["premises"])) if found["premises"] else {None}
+            sources = set() if found["logic"] else sources
             self.seen.update(["several"] * (len(sources) > 1))
             given, grounds = self.reasons(found["since"] or "")
             given += [tree for source in sources for tree in self.sources[source]]
@@ -282,6 +292,7 @@ class TraceReader:
             changes |= {each for each in self.true if set(each[2:]) <= set(self.world)}
         self.true = {each for each in changes if each[0] != "¬" and deny(each) not in changes}
         atoms = [f"{a[1]}({', '.join(a[2:])})" if a[2:] else a[1] for a in self.true]
+        atoms = [re.sub(r"^=\((.*), (.*)\)", r"\1 = \2", atom) for atom in atoms]
         ending = "Every premise is true there, and (so is the hypothesis|the hypothesis is false)."
         truth = self.need(ending)[1].startswith("so")
         claims = [*self.premises, self.hypothesis if truth else deny(self.hypothesis)]

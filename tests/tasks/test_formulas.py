@@ -169,7 +169,7 @@ def test_reward_takes_both_languages_at_once_and_refuses_damaged_formulas():
     columns |= {name: [None, value] for name, value in PROBLEM.items()}
     replies = ["Answer: premises 1", f"Answer: countermodel {WORLD}; exists(w1)"]
     assert logicgen.reward(replies, answer=["premises 1"] * 2, **columns) == [1, 1]
-    for damage in ("p(", "∀x ∃y r(x, y)", 7):
+    for damage in ("p(", "∃≥ x p(x)", 7):
         with pytest.raises(UsageError, match="do not describe one problem"):
             earned("Answer: premises 1", PROBLEM | {"hypothesis_formula": damage})
 

@@ -43,8 +43,11 @@ class Probe(NamedTuple):
     """A rule gives only the first flag, and is so cheap that it is scored on training rows too."""
 
 
-def probes_for(has_formulas: bool, rounds: int) -> dict[str, Probe]:
-    """On clauses, unit propagation is scored after each of so many `rounds`."""
+def probes_for(has_formulas: bool, rounds: int, *, can_ground: bool = True) -> dict[str, Probe]:
+    """On clauses, unit propagation is scored after each of so many `rounds`.
+
+    Unless one round of grounding decides each problem, the probes of ground clauses are left out.
+    """
     soft = GROUNDED if has_formulas else Limit(30_000, 6_000_000)
     searched = Limit(3_000, 1_000_000) if has_formulas else Limit(10_000, 3_000_000)
     probes = {} if has_formulas else {"three rules": _rule(lambda p: p.occurrences.three_rules())}
@@ -58,6 +61,8 @@ def probes_for(has_formulas: bool, rounds: int) -> dict[str, Probe]:
         "soft propagation": Probe(_ground(strains, soft)),
         "look-up": Probe(lambda p: invariants_of(p.read.graph, False), fit_look_up),
     }
+    if not can_ground:
+        return {name: probe for name, probe in probes.items() if name != "soft propagation"}
     if has_formulas:
         probes["windows of up to 3 steps"] = Probe(_ground(partial(count_paths, widest=3)))
         probes["windows of 4 steps"] = Probe(_ground(partial(count_paths, widest=4)))

@@ -104,6 +104,12 @@ def notes(findings: Findings, source: AuditInput) -> list[str]:
         lines = [f"The learned probes were fitted on {sources}."]
     else:
         lines = ["There is no training split, so only the majority could be scored."]
+    if findings.ungrounded:
+        lines.append(
+            f"Of the sampled rows, {findings.ungrounded:,} have equality, counting, ⊤, ⊥ or an ∃ "
+            "inside a ∀. So the probes of ground clauses were skipped: propagation, windows, local "
+            "search and our partial reasoners. Such a row never counts as a renaming."
+        )
     for name, split in findings.splits.items():
         sampled, rows = split["audited_rows"], split["rows"]
         if sampled < rows:
@@ -119,7 +125,7 @@ def notes(findings: Findings, source: AuditInput) -> list[str]:
         if undecided := max(found.get("undecided", 0) for found in split["overlap"].values()):
             lines.append(
                 f"The renamings in {name} are a lower bound: up to {undecided:,} more rows look "
-                "like training problems, but are too symmetric for the test to decide."
+                "like training problems, but are too symmetric or too rich for the test to decide."
             )
         if split["disputed"] and split["disputed"]["rows"] > 0.9 * rows >= 9:
             lines.append(f"The labels of {name} seem reversed: 1 must mean entailed.")
