@@ -15,16 +15,16 @@ RELEASED = Path(__file__).parents[1] / "released"
 JOBS = (
     [
         ("preview", "sat"),
-        ("verify", RELEASED / "0.1.0/datasets/sat"),
-        ("preview", "threshold"),
-        ("preview", "rp"),
-        ("preview", "lp"),
-    ],
-    [
         ("preview", "rules"),
         ("verify", RELEASED / "0.2.0/datasets/rules"),
         ("audit", RELEASED / "0.2.0/datasets/rules"),
+    ],
+    [
+        ("verify", RELEASED / "0.1.0/datasets/sat"),
+        ("preview", "threshold"),
+        ("preview", "rp"),
         ("audit", RELEASED / "0.1.0/datasets/sat"),
+        ("preview", "lp"),
     ],
 )
 
@@ -43,6 +43,7 @@ def warm_up():
         return
     done = root / f"tests-{package_hash()}-{sys.implementation.cache_tag}"
     if not done.exists():
+        print("Compiling for this machine. Later runs reuse the result.", flush=True)
         with ProcessPoolExecutor(len(JOBS), multiprocessing.get_context("spawn")) as pool:
             list(pool.map(run, JOBS))
         done.touch()
