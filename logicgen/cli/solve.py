@@ -62,7 +62,7 @@ def command(
     else:
         content = read_text(file)
     deadline = start_clock(timeout)
-    texts, formulas, vocabulary = read_problem(content, file, vocabulary)
+    texts, formulas, vocabulary = read_problem(content, file, vocabulary, deadline.watch)
     solution = solve_formulas(formulas, deadline)
     words = domain_words(vocabulary) if vocabulary else Words()
     problem = Problem(tuple(formulas[:-1]), formulas[-1], tuple(texts[:-1]), texts[-1], words)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ..errors import UsageError
 from ..logic.formulas.instances import Numbering, put
 from ..logic.formulas.search import Step, settle
-from ..logic.formulas.tree import EQUALS, NOT, Formula, equal, is_literal, negated
+from ..logic.formulas.tree import EQUALS, FALSE, NOT, TRUE, Formula, equal, is_literal, negated
 from ..logic.formulas.verdict import MOST_WORK
 from ..logic.glucose import NO_DEADLINE, Deadline
 from ..problem import Problem, names_in
@@ -77,7 +77,7 @@ class Refutation(Lines):
             if not stated.isdisjoint(line):
                 continue
             if not compounds:
-                yield owner, line
+                yield owner, [each for each in line if not _is_absurd(each)] or line
                 continue
             part = min(compounds, key=lambda each: len(meanings[each]))
             ways, place, new = meanings[part], line.index(part), witnesses.get(part)
@@ -98,3 +98,9 @@ class Refutation(Lines):
         if atom.name == EQUALS and (turned := equal(*atom.terms[::-1])) in self._numbers:
             atom = turned
         return sign * self._numbers[atom]
+
+
+def _is_absurd(member: Formula) -> bool:
+    """Whether it is ⊥, ¬⊤ or a ≠ a, which a step need not rule out."""
+    denial = negated(member)
+    return member == FALSE or denial == TRUE or (denial.name == EQUALS and len({*denial.terms}) < 2)

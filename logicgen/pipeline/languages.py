@@ -28,6 +28,9 @@ from ..wording.formulas.naming import domains_of, named
 from ..wording.formulas.wording import AnyWording, FormulaWording
 from ..wording.frames import Wording
 
+_LITERALS_A_SEARCH = 1_000
+"""A problem that needs the search is slow, so that shards and a stream's blocks hold few."""
+
 Statements = tuple[pa.Array, pa.Array, dict[str, pa.Array]]
 """Each clause or formula in words, each in logic, and any further columns of the problems."""
 
@@ -105,7 +108,8 @@ class FormulaLanguage:
         return formula_logic.decide(batch, problems, MOST_WORK // 10)
 
     def size(self, batch: Formulas) -> int:
-        return 2 * len(batch.layout.symbols)
+        searched = int(np.count_nonzero(batch.needs_search))
+        return 2 * len(batch.layout.symbols) + _LITERALS_A_SEARCH * searched
 
     def needs_solver(self, batch: Formulas) -> bool:
         """It refuses a sampler whose draws would mostly be dropped, each after a long search."""

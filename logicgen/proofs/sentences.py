@@ -18,6 +18,13 @@ _NEW_NAME = re.compile(r"(?<![^ (])([a-z]\d{0,2})(?![^ ),:])(?= ?([^ ),:]*))")
 # The grammar takes x with any digits for a name, so these can stand in for other words.
 _SUBJECT, _OBJECT, _NAME = "x997", "x998", "x999"
 _DETERMINER = "(some|an?|any|at least one|every|each|no)"
+# "Ann is Bo", "c is different from w1", or "c and Bo are not the same person".
+_IDENTITIES = (
+    r"\b({name}) is (not )?(?:(?:(different|distinct) from|(?:identical|equal) to"
+    r"|the same(?: {kind})? as) )?({name})\b",
+    r"\b({name}) and (?=(?:{name}) are (not )?(different|distinct)?)({name}) are (?:not )?"
+    r"(?:(?:different|distinct)(?: {kinds})?|(?:one and )?the same(?: {kind})?)\b",
+)
 
 
 def reader_for(problem: Problem) -> Reader:
@@ -43,6 +50,21 @@ class DomainReader(Reader):
         super().__init__(problem)
         self._kind = domain.kind.lower()
         self._parser, self._names, self._letters, self._nouns = _lexicon(domain)
+        self._kinds = domain.kinds.lower()
+
+    def _compound(self, text: str) -> str:
+        """Identities come first, since the "and" of "Ann and Bo are different" joins no claims."""
+
+        def in_symbols(found: re.Match[str]) -> str:
+            first, second = (self._names.get(name, name) for name in found.group(1, 4))
+            return f"{first} {'=' if bool(found[2]) == bool(found[3]) else '≠'} {second}"
+
+        named = (re.escape(name) for name in self._names if name in text)
+        name = "|".join([*sorted(named, key=len, reverse=True), r"[a-z]\d{1,2}|[b-z]"])
+        for pattern in _IDENTITIES if self.problem.needs_search else ():
+            kind, kinds = re.escape(self._kind), re.escape(self._kinds)
+            text = re.sub(pattern.format(name=name, kind=kind, kinds=kinds), in_symbols, text)
+        return super()._compound(text)
 
     def _sentence(self, text: str) -> str | None:
         if formula := self._parsed(text):
@@ -133,15 +155,16 @@ class DomainReader(Reader):
 
 
 @functools.lru_cache(maxsize=16)
-def _lexicon(domain: Domain) -> tuple[SentenceParser, set[str], set[str], set[str]]:
+def _lexicon(domain: Domain) -> tuple[SentenceParser, dict[str, str], set[str], set[str]]:
     """A parser, the names, the letters that are words, and the words that "a" can precede."""
     words = [word._replace(forms=tuple(map(spelling, word.forms))) for word in domain.words]
     words, kind = [word for word in words if all(word.forms)], domain.kind.lower()
     phrases = " ".join([kind, *(form for word in words for form in word.forms)])
     nouns = [kind, *(word.forms[0] for word in words if word.sort in ("noun", "adjective"))]
+    nouns += ["tautology", "contradiction"]
     return (
         SentenceParser(replace(domain, words=tuple(words))),
-        {word.forms[0] for word in words if word.sort in PRONOUNS},
+        {word.forms[0]: word.name for word in words if word.sort in PRONOUNS},
         {found[1] for found in _NEW_NAME.finditer(phrases)} - {"a"},
         {noun.split()[0] for noun in nouns} | set(re.findall(r"\ban? ([^ ]+)", phrases)),
     )

@@ -2,13 +2,16 @@
 
 import itertools
 import json
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
+from formula_plugin import ENDLESS
 from trace_reader import TraceReader
 
 import logicgen
 from logicgen.cli.main import main
+from logicgen.explanations import trace
 
 CLEAN = "∀x (baker(x) → tall(x))\nsings(bob)\nbaker(dana)\ntall(dana)\n"
 # For each verdict, what its explanation must show of whether the hypothesis can have each value.
@@ -141,3 +144,24 @@ def test_a_timeout_stops_a_hard_problem():
     lines += [f"¬(in{p}_{h} ∧ in{q}_{h})" for h in holes for p in pigeons for q in range(p)]
     result = solve("\n".join([*lines, "q"]), "--timeout", "0.05")
     assert result.exit_code and "not solved and certified in 0.05 s" in result.stderr
+
+
+@pytest.mark.parametrize("flags", [(), ("--timeout", "100")])
+def test_the_verdict_stands_when_the_explanation_runs_out_of_time(flags, monkeypatch):
+    real = trace.worked
+
+    def late(*arguments, deadline):
+        assert deadline.seconds == (100 if flags else 10)
+        return real(*arguments, deadline=replace(deadline, start=deadline.start - 200))
+
+    monkeypatch.setattr(trace, "worked", late)
+    result = solve(CLEAN, *flags)
+    assert result.exit_code == 0 and result.stdout.startswith("Verdict: entailed")
+    assert "no explanation. It was not ready" in result.stderr
+
+
+def test_it_says_what_is_left_open_and_explains_the_rest(monkeypatch):
+    monkeypatch.setattr("logicgen.logic.solve.MOST_WORK", 40_000)
+    result = solve("\n".join([*ENDLESS, "¬r(ann, ann)"]))
+    assert result.stdout.startswith("Verdict: entailed\nThe hypothesis follows, but")
+    assert result.stdout.endswith("Therefore the hypothesis follows from the premises.\n")

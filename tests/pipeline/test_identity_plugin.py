@@ -16,9 +16,10 @@ from logicgen.rows.formula_worlds import CannotTellError
 from logicgen.strategies import Problem, from_function
 
 SIZES = {"train": 40, "validation": 0, "test": 10, "workers": 1}
+SLOW = pytest.mark.slow
 
 
-@pytest.fixture(scope="module", params=["english", "symbolic"])
+@pytest.fixture(scope="module", params=["english", pytest.param("symbolic", marks=SLOW)])
 def built(request, tmp_path_factory):
     out = tmp_path_factory.mktemp("rich") / "data"
     logicgen.build(strategy=RICH_STRATEGY, templates=request.param, out=out, **SIZES)
@@ -68,7 +69,7 @@ def lines_of(built, folder, format, **options):
 
 
 @pytest.mark.parametrize("task", ["entailment", "three-way", "verdict", "certificate", "proof"])
-@pytest.mark.parametrize("reasoning", ["search", "certificate"])
+@pytest.mark.parametrize("reasoning", ["search", pytest.param("certificate", marks=SLOW)])
 def test_our_replies_score_full_marks(built, task, reasoning, tmp_path):
     prompts = lines_of(built, tmp_path, "prompts", task=task)
     chats = lines_of(built, tmp_path, "chat", task=task, reasoning=reasoning)
@@ -82,9 +83,12 @@ def test_our_replies_score_full_marks(built, task, reasoning, tmp_path):
 
 @pytest.mark.parametrize("format", ["lm-eval", "verl", "jsonl", "tptp", "csv"])
 def test_it_exports(built, format, tmp_path):
-    assert logicgen.export(built, format=format, split="test", out=tmp_path / "out").rows == 10
+    assert (
+        logicgen.export(built, format=format, split="test", out=tmp_path / "a.parquet").rows == 10
+    )
 
 
+@SLOW
 def test_it_streams():
     records = list(itertools.islice(logicgen.stream(RICH_STRATEGY, format="prompts"), 4))
     assert len({record["id"] for record in records}) > 1
@@ -112,7 +116,7 @@ def endless_in(draws):
 
 
 def test_a_draw_that_is_not_decided_is_dropped_unless_most_are(monkeypatch, tmp_path):
-    monkeypatch.setattr(languages, "MOST_WORK", 30_000)
+    monkeypatch.setattr(languages, "MOST_WORK", 300_000)
     sizes = SIZES | {"train": 10, "test": 0}
     rows = logicgen.build(strategy=endless_in(4), out=tmp_path / "some", **sizes).read("train")
     assert len(rows) == 10 and "∀z" not in str(rows["premise_formulas"].to_pylist())

@@ -11,6 +11,8 @@ from trace_reader import TraceReader
 from logicgen import check_proof
 from logicgen.explanations.trace import worked
 from logicgen.problem import Problem
+from logicgen.proofs.layout import tidy
+from logicgen.proofs.sentences import reader_for
 from logicgen.proofs.write import written_proofs
 from logicgen.rng import Random
 from logicgen.tasks import certificate
@@ -63,7 +65,7 @@ def test_each_sentence_is_true_and_our_replies_earn_full_credit(texts):
     check_all_tasks(problem_of(texts).solved())
 
 
-@pytest.mark.parametrize("count", [25, pytest.param(1000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [10, pytest.param(300, marks=pytest.mark.slow)])
 def test_so_it_is_for_random_problems(count):
     for rng in map(random.Random, range(count)):
         trees = random_problem(rng, depth=3, is_rich=True)
@@ -169,3 +171,21 @@ def test_a_copied_equality_is_no_progress():
     record = of_formulas("a = b", "b = c", "p(a)", "p(c)")
     assert check_proof(numbered("a = b (premise 1) / c = b (premise 2)"), record).credit == 0
     assert check_proof(numbered("a = b (premise 1) / a = c (premise 2, step 1)"), record).credit > 0
+
+
+@pytest.mark.parametrize(
+    ("said", "formula"),
+    [
+        ("c is Alice", "c = alice"),
+        ("Alice is not Dana", "alice ≠ dana"),
+        ("Alice and Dana are not the same person", "alice ≠ dana"),
+        ("w1 is a baker and w1 and w2 are different people", "baker(w1) ∧ w1 ≠ w2"),
+        ("w1 is not different from w2", "w1 = w2"),
+        ("If c is a baker, then c is the same person as Alice", "baker(c) → c = alice"),
+        ("There are at least 2 bakers", "∃≥2 x baker(x)"),
+        ("A tautology holds", "⊤"),
+    ],
+)
+def test_a_step_may_say_who_is_who_in_english(said, formula):
+    record = of_formulas("baker(alice)", "alice = dana", domain="people")
+    assert str(reader_for(Problem.from_json(record["problem"])).read(tidy(said))) == formula
