@@ -175,6 +175,11 @@ def lemmas(clauses: Sequence[Clause], deadline: Deadline) -> list[list[int]]:
     with _solver_with(clauses, deadline, with_proof=True) as solver:
         if _solve(solver, (), deadline):
             raise LogicgenError("python-sat found a model of a core. Please report this as a bug.")
-        lines = solver.get_proof() or ()
+        return lemmas_of(solver)
+
+
+def lemmas_of(solver: Glucose4) -> list[list[int]]:
+    """All that a solver made `with_proof` has learnt, and then the empty clause."""
+    lines = solver.get_proof() or ()
     learnt = ([int(word) for word in line.split()[:-1]] for line in lines if line[:1] != "d")
     return [*filter(None, learnt), []]

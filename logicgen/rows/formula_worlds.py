@@ -14,7 +14,7 @@ from pysat.solvers import Minisat22
 from ..errors import LogicgenError
 from .formula_trees import Tree, counted, deny, individuals, put
 
-_MOST_CLAUSES, _MOST_CONFLICTS, _MOST_SPARE = 200_000, 100_000, 32
+_MOST_CLAUSES, _MOST_CONFLICTS, _MOST_SPARE = 200_000, 20_000, 32
 
 
 class CannotTellError(LogicgenError):

@@ -9,7 +9,7 @@ number of individuals, so as that number grows it finds a finite model if there 
 import contextlib
 import functools
 import itertools
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pysat.solvers import Glucose4
@@ -89,7 +89,7 @@ def settle(
                 found = finder if finder.satisfiable else refuter
                 # Equality lets any model be padded, so it is safe to skip a size that is hard.
                 if finder.satisfiable is False or finder.stalls > unnamed:
-                    unnamed += 1 + unnamed // 4
+                    unnamed = max(unnamed + 1 + unnamed // 4, finder.largest_count)
                     finder = Search(formulas, places, meter, unnamed)
     found.work = int(meter.spent)
     return found
@@ -106,10 +106,12 @@ class Search:
         self, formulas: Sequence[Formula], places: Sequence[int], meter: _Meter, unnamed: int = -1
     ) -> None:
         self.satisfiable: bool | None = None
-        self.work = self.stalls = 0
+        self.work = self.stalls = self.largest_count = 0
+        self._is_endless = False
+        """Whether a witness has needed a witness of its own."""
         self._given, self._lines = {place: formulas[place] for place in places}, len(formulas)
         self._meter, self._is_finite = meter, unnamed >= 0
-        self._grounder, self._solver = Grounder(formulas), Glucose4()
+        self._grounder, self._solver = Grounder(formulas), Glucose4(with_proof=not self._is_finite)
         self._numbers, self._named = self._grounder.numbers, len(self._grounder.individuals)
         for _ in range(max(unnamed, not self._named)):
             self._grounder.add_individual()
@@ -150,7 +152,7 @@ class Search:
         elif len(self._clauses) == before:
             # An ∃ could be satisfied for ever by the newest individual, of whom little is known.
             # So the oldest get all their instances and witnesses, violated or not.
-            for formula in self._given.values():
+            for formula in self._given.values() if self._is_endless else ():
                 self._repair(formula, self._domain[: len(self._domain) // 4])
             # The oldest come first, so that each witness that stays needed has its turn.
             waiting = [name for name in self._grounder.individuals if name in self._wanted]
@@ -161,7 +163,7 @@ class Search:
         first, formulas = self._lines, self._numbers.formulas
         lines: dict[int, Any] = {i: [self._numbers[self._given[i]]] for i in self.used}
         lines.update(enumerate(self._clauses, first))
-        lemmas, end = glucose.lemmas(list(lines.values()), deadline), first + len(self._clauses)
+        lemmas, end = glucose.lemmas_of(self._solver), first + len(self._clauses)
         hinted = add_hints(lines, lemmas, end, deadline)
         kept = sorted({line for step in hinted for line in step["uses"] if first <= line < end})
         order = [*range(first), *kept, *range(end, end + len(hinted))]
@@ -275,21 +277,41 @@ class Search:
             fit = [] if is_stated else oldest
         known = [a for a in fit if a not in self._aliases]
         if not is_stated:
+            known = self._from_few_groups(fit, number) or known
             for start in range(len(known) - number + 1):
                 yield list(map(negated, _example(claim, known[start : start + number])))
         elif self._is_finite and number == 1:
             yield [instance(claim, name) for name in self._domain]
         elif self._is_finite:
+            self.largest_count = max(self.largest_count, number)
             yield [_another(claim, known)]
-        elif 0 < len(fit) < number and tuple(fit) in self._shortfalls(formula, fit):
+        elif (
+            0 < len(fit) < number
+            and self._are_named(fit)
+            and tuple(fit) in self._shortfalls(formula, fit)
+        ):
             yield [_another(claim, fit)]
         else:
             names = self._witnesses.setdefault(self._numbers[formula], [])
+            self._is_endless |= not self._are_named(a for a, n in symbols_in([claim]) if n < 0)
             names += [self._grounder.add_individual() for _ in range(number - len(names))]
             self._wanted |= {self._aliases.get(name, name) for name in names} - {*self._domain}
             example = joined(AND, *_example(claim, names))
             self._brought_in[-self._numbers[formula], self._numbers[example]] = names
             yield [example]
+
+    def _from_few_groups(self, fit: list[str], number: int) -> list[str]:
+        """So many different witnesses that fit, if there are. Those of one count surely differ."""
+        groups = [names for claim, names in self._witnesses.items() if claim in self._true]
+        found: dict[str, str] = {}
+        for group in sorted(groups, key=len, reverse=True) if number > 1 else ():
+            found = {self._aliases.get(name, name): name for name in group if name in fit} | found
+            if len(found) >= number:
+                return list(found.values())
+        return []
+
+    def _are_named(self, names: Iterable[str]) -> bool:
+        return set(names) <= set(self._domain[: self._named])
 
     def _shortfalls(self, formula: Formula, fit: list[str]) -> Collection[tuple[str, ...]]:
         """The first few groups that fell short of a count, which are worth asking for one more.
