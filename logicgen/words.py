@@ -159,7 +159,7 @@ class DomainWords(Words):
     def __init__(self, domain: Domain) -> None:
         self.domain, self.kind = domain, domain.kind
         self._words = {word.name: word for word in domain.words}
-        self._names = [word.name for word in domain.words if word.arity == INDIVIDUAL]
+        self._names = [name for name, word in self._words.items() if word.arity == INDIVIDUAL]
         # The rows of a trio share most of their sentences, and an explanation repeats itself.
         self._said = functools.lru_cache(maxsize=1 << 12)(self._shortest)
         self._read = functools.lru_cache(maxsize=1 << 12)(self._reading)

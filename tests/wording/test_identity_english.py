@@ -9,10 +9,12 @@ import pytest
 import logicgen
 from logicgen.logic.formulas.syntax import parse_formula
 from logicgen.logic.formulas.tree import shape_of
+from logicgen.rows.formula_trees import read, up_to_variables
 from logicgen.strategies import Problem, Stratum, from_function
 from logicgen.wording.formulas.domain import make_domain
 from logicgen.wording.formulas.grammar import PLURAL, PLURAL_NOT, english
 from logicgen.wording.formulas.phrasing import frames_for
+from logicgen.wording.formulas.sentence_parser import SentenceParser
 from logicgen.wording.formulas.wording import FormulaWording, load_domain
 from logicgen.words import DomainWords, domain_words, words_from_data
 
@@ -48,6 +50,14 @@ def domain(**data):
         (
             "∃=2 x (baker(x) ∧ ∃=3 y (mentors(x, y) ∧ poet(y)))",
             "exactly two bakers each mentor exactly three poets",
+        ),
+        (
+            "∃≤1 x (mentors(bob, x) ∧ sings(x))",
+            "Bob mentors at most one of the people who sing",
+        ),
+        (
+            "∃=2 x (can_skim_stones(x) ∧ sings(x))",
+            "there are exactly two people who can skim stones and who sing",
         ),
         ("sings(bob) → ⊥", "if Bob sings, then a contradiction holds"),
         (
@@ -99,6 +109,7 @@ def random_formula(rng, words, bound, depth):
 def test_any_formula_is_said_and_each_way_reads_back(name, names, properties, relation, count):
     rng, own = random.Random(1), load_domain(name)
     words, by_name = DomainWords(own), {word.name: word for word in own.words}
+    parser = SentenceParser(own)
     pools = {"name": names.split(), "property": properties.split(), "relation": relation}
     for _ in range(count):
         formula = parse_formula(random_formula(rng, pools, [], rng.randint(2, 4)))
@@ -108,7 +119,8 @@ def test_any_formula_is_said_and_each_way_reads_back(name, names, properties, re
         assert frames, str(formula)
         for frame in frames:
             sentence = words.filled(frame, used)
-            assert words.says(sentence, formula), f"{formula}: {sentence}"
+            said = up_to_variables(read(parser.parse(sentence)))  # As `verify` reads it.
+            assert said == up_to_variables(read(str(formula))), f"{formula}: {sentence}"
 
 
 @pytest.mark.parametrize(
@@ -125,7 +137,8 @@ def test_any_formula_is_said_and_each_way_reads_back(name, names, properties, re
     ],
 )
 def test_a_noun_gets_its_plural_by_rule_or_from_the_file(one, many):
-    own = domain(nouns=[one], plurals={"thief": "thieves", "court martial": "courts martial"})
+    plurals = {"thief": "thieves", "court martial": "courts martial"}
+    own = domain(nouns=[one], plurals={key: plurals[key] for key in plurals if key in one})
     assert own.forms(own.words[-1])[PLURAL] == many
 
 
@@ -144,6 +157,11 @@ def test_a_verb_gets_both_plurals(forms):
     own = domain(verbs=[forms.split(";")[:2]])
     plurals = own.forms(own.words[-1])
     assert [plurals[PLURAL], plurals[PLURAL_NOT]] == forms.split(";")[2:]
+
+
+def test_a_misspelt_word_under_plurals_is_refused():
+    with pytest.raises(logicgen.UsageError, match=r"'theif' under \[plurals\] is in no phrase"):
+        domain(nouns=["thief"], plurals={"theif": "thieves"})
 
 
 def test_listed_plurals_travel_with_a_problem():
@@ -177,8 +195,8 @@ def test_a_stored_built_in_domain_may_lack_our_words_but_not_add_its_own():
 
 def test_only_the_prompts_of_rows_with_identity_state_its_conventions(tmp_path):
     def sample(rng, options, size):
-        premise = rng.choice(["∃≤1 x baker(x)", "∃x baker(x)"])
-        return Problem([premise, "baker(a)"], f"p{rng.below(9)}(b)")
+        premises = rng.choice([["∃≥2 x x = x", "∃≤1 x baker(x)"], ["∃x baker(x)"]])
+        return Problem([*premises, "baker(a)"], f"p{rng.below(9)}(b)")
 
     strategy = from_function(
         sample, name="few", summary="Counts.", strata=lambda options, pool: [Stratum((0,))]

@@ -161,6 +161,9 @@ def make_domain(name: str, data: Any, *, built_in: bool) -> Domain:
             'as in it = ["Atlas"].'
         )
     _check_distinct(words := _reworded(words, file.reworded), kind)
+    phrases = [kind, *(form for word in words for form in word.forms)] if file.plurals else []
+    for stray in file.plurals.keys() - {*phrases, *" ".join(phrases).split()}:
+        raise UsageError(f"{stray!r} under [plurals] is in no phrase. Correct or remove it.")
     plurals = tuple((one, _phrase(many, "plural")) for one, many in file.plurals.items())
     return Domain(name, built_in, kind, tuple(words), tuple(file.articles.items()), data, plurals)
 

@@ -59,7 +59,9 @@ class Grammar:
                 ranks[category] = ranks.get(category, 0) + 1
             else:
                 rank = FORMER if is_former else ranks.get(category, 0)
-                found.append(Construction(category, rank, *rest.split(" = ")))
+                pattern, words = rest.split(" = ")
+                pattern = re.sub("(?<=[a-z])[=≠]", r" \g<0> ", pattern)  # a=b is stored as a = b.
+                found.append(Construction(category, rank, pattern, words))
         return found
 
     @functools.cached_property
