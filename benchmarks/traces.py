@@ -10,7 +10,7 @@ import functools
 import time
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pyarrow.compute as pc
@@ -23,6 +23,7 @@ from sklearn.pipeline import make_pipeline
 from tokenizers import Tokenizer
 
 import logicgen
+from logicgen.explanations.trace import ReasoningName, TaskName
 
 Rows = list[dict[str, Any]]
 GROUP_SIZES = {"trio": 3, "pair": 2, "id": 1}
@@ -94,10 +95,13 @@ def main() -> None:
     for folder in arguments.datasets:
         rows = whole_groups(folder, arguments.rows)
         # These are the default task of the dataset's chats, and the column that answers it.
-        task, column = ("three-way", "verdict") if "trio" in rows[0] else ("entailment", "label")
+        task: TaskName = "three-way" if "trio" in rows[0] else "entailment"
+        column = "verdict" if task == "three-way" else "label"
         print(f"{folder.name}: {len(rows)} rows, task {task}, guessing the {column}")
-        for name, settings in {"default": {}, "certificate": {"reasoning": "certificate"}}.items():
-            explain = functools.partial(logicgen.explain, manifest=folder, task=task, **settings)
+        for name in get_args(ReasoningName):
+            explain = functools.partial(
+                logicgen.explain, manifest=folder, task=task, reasoning=name
+            )
             list(map(explain, rows[:20]))  # This loads the compiled code.
             start = time.process_time()
             texts = list(map(explain, rows))

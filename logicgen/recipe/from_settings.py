@@ -119,7 +119,7 @@ def _part(strategy: Strategy | TableStrategy, given: Given) -> Part:
         for name, kind in option_types(strategy.options).items()
         if values.get(name) is not None
     }
-    options = settings.parse_options(strategy.options, own)
+    options: Any = settings.parse_options(strategy.options, own)
     uninstalled = None if strategy.name in strategy_names() else strategy
     return Part(strategy.name, options, uninstalled=uninstalled)
 
