@@ -83,9 +83,8 @@ def test_our_replies_score_full_marks(built, task, reasoning, tmp_path):
 
 @pytest.mark.parametrize("format", ["lm-eval", "verl", "jsonl", "tptp", "csv"])
 def test_it_exports(built, format, tmp_path):
-    assert (
-        logicgen.export(built, format=format, split="test", out=tmp_path / "a.parquet").rows == 10
-    )
+    out = tmp_path / ("out.parquet" if format == "verl" else "out")
+    assert logicgen.export(built, format=format, split="test", out=out).rows == 10
 
 
 @SLOW
@@ -115,6 +114,7 @@ def endless_in(draws):
     return from_function(draw, name="endless", summary="Some have no finite model.")
 
 
+@SLOW
 def test_a_draw_that_is_not_decided_is_dropped_unless_most_are(monkeypatch, tmp_path):
     monkeypatch.setattr(languages, "MOST_WORK", 300_000)
     sizes = SIZES | {"train": 10, "test": 0}
