@@ -165,7 +165,7 @@ class _Rotation:
                 held = (holder for literal in denials for holder in self._holders[literal])
                 false = [(g, c) for g, c in held if g not in self.dropped and true.isdisjoint(c)]
                 if len(others := {g for g, _ in false}) == 1 and others.isdisjoint(self.needed):
-                    mark(*others, [clause for _, clause in false])
+                    mark(others.pop(), [clause for _, clause in false])
 
 
 def lemmas(clauses: Sequence[Clause], deadline: Deadline) -> list[list[int]]:

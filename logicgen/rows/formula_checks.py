@@ -111,7 +111,7 @@ def countermodel_fault(
     except ValueError as error:
         return str(error)
     known = {(names[slot], arity) for shape, names in formulas for slot, arity in shape.predicates}
-    if not (are_plain := all(is_plain(shape) for shape, _ in formulas)):
+    if not (are_plain := all(map(is_plain, [shape for shape, _ in formulas]))):
         known.add(("=", 2))
     if not all(
         atom[0] == "atom" and (atom[1], len(atom) - 2) in known and everyone.issuperset(atom[2:])

@@ -98,7 +98,7 @@ class FormulaJudge:
 
     def __init__(self, lines: Sequence[Tree | Formula], solver: Solver | None = None) -> None:
         formulas = as_formulas(lines)
-        self.is_plain = all(is_plain(shape) for shape, _ in formulas)
+        self.is_plain = all(map(is_plain, [shape for shape, _ in formulas]))
         if not self.is_plain:
             self._trees = [formula.tree() for formula in formulas]
             return

@@ -18,8 +18,8 @@ Clause = tuple[int, ...]
 Atom = tuple[str, tuple[int, ...]]
 """A predicate, and the places of its individuals in a world's domain."""
 
-# The 2 in `∃≥2 x` is no name. The second lookbehind keeps the 0 of `∃≥10 x` from being one.
-_NAME = re.compile(rf"(?<![≥≤=])(?<!\w)({NAME})")
+# The number in `∃≥12 x` is no name.
+_NAME = re.compile(rf"(?<![≥≤=\w])({NAME})")
 _MOST_ATOMS = 5_000_000
 _MOST_MULTIPLIED = 200
 _PART = -1

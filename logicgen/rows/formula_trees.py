@@ -11,7 +11,7 @@ from typing import Any
 
 Tree = tuple[Any, ...]
 
-NAME = r"\w+(?:[-.'’]\w+)*"
+NAME = r"\w++(?:[-.'’]\w++)*+"
 """A name, such as `w1` or `o'neil-smith`."""
 # A token is an atom such as `likes(ann, x)` or `x ≠ bo`, a count such as `∃≥2`, or one character.
 _TOKEN = re.compile(rf"({NAME})(?:\(({NAME}(?:, {NAME})*)\)| ([=≠]) ({NAME}))?|∃[≥≤=][0-9]+|\S")
@@ -30,9 +30,11 @@ def read(text: str) -> Tree:
     tokens: list[Any] = []
     for found in _TOKEN.finditer(text):
         terms = found[2].split(", ") if found[2] else ()
-        atom = ("atom", "=", found[1], found[4]) if found[3] else ("atom", found[1], *terms)
-        atom = deny(atom) if found[3] == "≠" else atom
-        tokens.append(atom if found[1] else _CONSTANTS.get(found[0], found[0]))
+        if found[3]:
+            atom = ("atom", "=", found[1], found[4])
+            tokens.append(atom if found[3] == "=" else deny(atom))
+        else:
+            tokens.append(("atom", found[1], *terms) if found[1] else found[0])
     tokens = ["", *reversed(tokens)]
     try:
         tree = _connect(tokens, 1)
@@ -56,6 +58,10 @@ def _connect(tokens: list[Any], weakest: int) -> Tree:
 
 def _unit(tokens: list[Any]) -> Tree:
     token = tokens.pop()
+    if isinstance(token, tuple):
+        return token
+    if token in _CONSTANTS:
+        return _CONSTANTS[token]
     if token == "¬":
         return deny(_unit(tokens))
     if token[0] in "∀∃" and len(tokens[-1]) == 2 and tokens[-1][0] == "atom":
@@ -75,7 +81,9 @@ def deny(tree: Tree) -> Tree:
 def put(tree: Tree, terms: Mapping[str, str]) -> Tree:
     """The tree with each free term that `terms` lists replaced by its value."""
     if tree[0] == "atom":
-        return (*tree[:2], *[terms.get(term, term) for term in tree[2:]])
+        return tree[:2] + tuple(map(terms.get, tree[2:], tree[2:]))
+    if tree[0] == "¬":
+        return "¬", put(tree[1], terms)
     if tree[0][0] in "∀∃":
         return (*tree[:2], put(tree[2], {**terms, tree[1]: tree[1]}))
     return (tree[0], *[put(part, terms) for part in tree[1:]])

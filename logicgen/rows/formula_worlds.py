@@ -141,14 +141,17 @@ def is_model(trees: Iterable[Tree], true_atoms: Iterable[Tree], domain: Collecti
     same = {a: [b for b in domain if ("atom", "=", a, b) in true] for a in domain}
     different = {min(names) for names in same.values()}
 
+    def at_least(number: int, variable: str, body: Tree) -> bool:
+        found = (name for name in different if holds(put(body, {variable: name})))
+        return len(list(itertools.islice(found, number))) == number
+
     def holds(tree: Tree) -> bool:
         operator = tree[0]
         if operator == "atom":
             return tree in true
         if operator[0] in "∀∃":
             return all(
-                (sum(holds(put(body, {tree[1]: name})) for name in different) >= number) == sign
-                for sign, number, body in counted(tree)
+                at_least(number, tree[1], body) == sign for sign, number, body in counted(tree)
             )
         if operator in "∧∨":
             return (all if operator == "∧" else any)(map(holds, tree[1:]))

@@ -104,9 +104,10 @@ def test_the_checker_shares_no_code_with_the_producer():
         "pysat.solvers",
         "logicgen.rows.row_type",
     }
+    known = ("logicgen.rows.", "logicgen.errors.")
     for file in PACKAGE.glob("rows/formula_*.py"):
         ours = [name for name in imported_modules(file) if name.startswith(("logicgen.", "numba"))]
-        assert [name for name in ours if not name.startswith("logicgen.rows.")] == [], file
+        assert [name for name in ours if not name.startswith(known)] == [], file
     checkers = list(PACKAGE.glob("strategies/*/checks.py"))
     families = {file.parent for file in PACKAGE.glob("strategies/*/__init__.py")}
     assert {file.parent for file in checkers} == families

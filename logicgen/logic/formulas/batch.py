@@ -138,7 +138,8 @@ class Formulas:
         """For each problem, whether it is beyond the compiled grounder."""
         shapes, starts = self.layout.shapes, self.problem_starts
         stated, denied = self.shapes.needs_search.reshape(-1, 2).astype(np.bool_).T
-        return (np.diff(starts_of(stated[shapes])[starts]) > 0) | denied[shapes[starts[1:] - 1]]
+        found: NDArray[np.bool_] = np.logical_or.reduceat(stated[shapes], starts[:-1])
+        return found | denied[shapes[starts[1:] - 1]].astype(np.bool_)
 
     def trees(self, problem: int) -> list[Formula]:
         """The premises of one problem, and then its hypothesis."""

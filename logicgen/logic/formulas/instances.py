@@ -81,8 +81,8 @@ class Situation(NamedTuple):
             same = self.holds(parts[0], bound) == self.holds(parts[1], bound)
             return same == (operator == IFF)
         if operator in (AND, OR):
-            values = map(self.holds, parts, itertools.repeat(bound))
-            return all(values) if operator == AND else any(values)
+            members = map(self.holds, parts, itertools.repeat(bound))
+            return all(members) if operator == AND else any(members)
         values = (self.holds(parts[0], {**bound, name: each}) for each in self.individuals)
         if not (count := counting(formula)):
             return all(values) if operator == ALL else any(values)
