@@ -9,12 +9,10 @@ import pytest
 import logicgen
 from logicgen.logic.formulas.syntax import parse_formula
 from logicgen.logic.formulas.tree import shape_of
-from logicgen.rows.formula_trees import read, up_to_variables
 from logicgen.strategies import Problem, Stratum, from_function
 from logicgen.wording.formulas.domain import make_domain
 from logicgen.wording.formulas.grammar import PLURAL, PLURAL_NOT, english
 from logicgen.wording.formulas.phrasing import frames_for
-from logicgen.wording.formulas.sentence_parser import SentenceParser
 from logicgen.wording.formulas.wording import FormulaWording, load_domain
 from logicgen.words import DomainWords, domain_words, words_from_data
 
@@ -109,7 +107,6 @@ def random_formula(rng, words, bound, depth):
 def test_any_formula_is_said_and_each_way_reads_back(name, names, properties, relation, count):
     rng, own = random.Random(1), load_domain(name)
     words, by_name = DomainWords(own), {word.name: word for word in own.words}
-    parser = SentenceParser(own)
     pools = {"name": names.split(), "property": properties.split(), "relation": relation}
     for _ in range(count):
         formula = parse_formula(random_formula(rng, pools, [], rng.randint(2, 4)))
@@ -119,8 +116,7 @@ def test_any_formula_is_said_and_each_way_reads_back(name, names, properties, re
         assert frames, str(formula)
         for frame in frames:
             sentence = words.filled(frame, used)
-            said = up_to_variables(read(parser.parse(sentence)))  # As `verify` reads it.
-            assert said == up_to_variables(read(str(formula))), f"{formula}: {sentence}"
+            assert words.says(sentence, formula), f"{formula}: {sentence}"
 
 
 @pytest.mark.parametrize(

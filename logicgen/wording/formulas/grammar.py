@@ -59,9 +59,7 @@ class Grammar:
                 ranks[category] = ranks.get(category, 0) + 1
             else:
                 rank = FORMER if is_former else ranks.get(category, 0)
-                pattern, words = rest.split(" = ")
-                pattern = re.sub("(?<=[a-z])[=≠]", r" \g<0> ", pattern)  # a=b is stored as a = b.
-                found.append(Construction(category, rank, pattern, words))
+                found.append(Construction(category, rank, *rest.split(" = ")))
         return found
 
     @functools.cached_property
