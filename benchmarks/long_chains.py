@@ -4,10 +4,12 @@ python benchmarks/long_chains.py
 """
 
 import time
+from collections.abc import Callable
+from typing import Any
 
 import logicgen
 
-CHAINS = {
+CHAINS: dict[str, Callable[[int], tuple[Any, Any]]] = {
     "clauses": lambda n: ([[1], *([-i, i + 1] for i in range(1, n + 1))], [n + 1]),
     "statements": lambda n: (["p0", *(f"p{i} → p{i + 1}" for i in range(n))], f"p{n}"),
     "rules about everyone": lambda n: (
@@ -17,7 +19,7 @@ CHAINS = {
 }
 
 
-def seconds(chain, rules):
+def seconds(chain: Callable[[int], tuple[Any, Any]], rules: int) -> float:
     """The CPU time that it takes to solve a chain of so many rules."""
     premises, hypothesis = chain(rules)
     start = time.process_time()

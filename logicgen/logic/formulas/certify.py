@@ -73,7 +73,7 @@ def certify(formulas: Formulas, deadline: Deadline = NO_DEADLINE) -> pa.Table:
     tables = [_certify(some, deadline) for some in ground(formulas, plain)]
     if not len(searched):
         return pa.concat_tables(tables)
-    for problem in searched:
+    for problem in searched.tolist():
         # The premises may have been shuffled since `decide`, which changes the work.
         row, caveats = find_verdict(formulas.trees(problem), 4 * MOST_WORK, deadline)
         if caveats:
