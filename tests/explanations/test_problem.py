@@ -12,7 +12,7 @@ from wording_cases import row_of
 
 import logicgen
 from logicgen.errors import UsageError
-from logicgen.logic.formulas.instances import Grounder, TooLargeError
+from logicgen.logic.formulas.instances import Grounder, TooLargeError, needs_search
 from logicgen.logic.formulas.syntax import parse_formula, parse_problem
 from logicgen.logic.formulas.tree import negated
 from logicgen.logic.solve import solve_formulas
@@ -87,12 +87,9 @@ def has_model(formulas, rounds):
 def test_the_grounder_agrees_with_the_compiled_one():
     rng, answers = random.Random(0), []
     for _ in range(150):
-        try:
-            formulas = parse_problem(
-                [nested(rng, rng.randint(1, 3)) for _ in range(rng.randint(2, 7))],
-                parse=parse_formula,
-            )
-        except UsageError:  # It is outside the fragment.
+        texts = [nested(rng, rng.randint(1, 3)) for _ in range(rng.randint(2, 7))]
+        formulas = parse_problem(texts, parse=parse_formula)
+        if any(map(needs_search, formulas)) or needs_search(formulas[-1], False):
             continue
         answers.append(has_model([*formulas[:-1], negated(formulas[-1])], 3))
         assert answers[-1] is not solve_formulas(formulas).entailed and answers[-1] is not None

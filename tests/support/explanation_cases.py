@@ -4,7 +4,6 @@ import random
 
 from wording_cases import row_of
 
-from logicgen.errors import UsageError
 from logicgen.logic.formulas.syntax import parse_formula, parse_problem
 from logicgen.logic.solve import solve_formulas
 from logicgen.wording.formulas.domain import make_domain
@@ -72,9 +71,5 @@ def nested(rng, depth, terms=("ann", "bob")):
 def nested_rows(seed, count, wording):
     rng = random.Random(seed)
     for _ in range(count):
-        try:
-            yield formula_row(
-                [nested(rng, rng.randint(1, 3)) for _ in range(rng.randint(1, 6))], wording
-            )
-        except UsageError as error:
-            assert "outside the fragment" in str(error)
+        texts = [nested(rng, rng.randint(1, 3)) for _ in range(rng.randint(1, 6))]
+        yield formula_row(texts, wording)

@@ -271,9 +271,7 @@ class TraceReader:
             del cases[blamed[-1] :]
             pattern = rf"{jump}So case {number} fails, and (.*)\."
             found = self.need(pattern, len(cases) + 1, "jump" if jump else "back")
-            assert self.formula(found[1]) in (deny(tree), *tree[1:2]) and entails(
-                [self.formula(found[1]), tree], FALSE
-            )
+            assert up_to_variables(self.formula(found[1])) == up_to_variables(deny(tree))
             self.learn([self.formula(found[1])], grounds - {number})
 
     def impossible(self, grounds, truth):
