@@ -5,6 +5,7 @@ import functools
 import itertools
 import random
 import re
+from collections import Counter
 
 import pytest
 from formula_cases import z3_verdict
@@ -34,8 +35,21 @@ OF_NAMES = [
     *(form.format(n) for n in ("x", "w1") for form in ("m({0}, {0})", "p({0}) → q({0})")),
     *("m(x, w1)", "∀y m(w1, y)", "p(w1) ∧ q(w1)", "contradiction"),
 ]
-WITNESSES = ["∃x p(x)", "∃x q(x)"], ["∃x (p(x) ∧ q(x))", "p(w1)", "q(w1)"]
+WITNESSES = ["∃x p(x)", "∃x q(x)"], ["∃x (p(x) ∧ q(x))"], ["p(w1)", "q(w1)"]
 """Premises, and claims few enough for a walk to find how one name could stand for two."""
+RICH = [
+    (
+        ["∀x ∃y m(x, y)", "∀x ∀y (m(x, y) → q(y))"],
+        ["∃y ∀x m(x, y)", "∀x ∃y m(x, y)", "∃x m(x, x)", "∀x q(x)", "∃x q(x)", "∀x ∃y m(y, x)"],
+        ["m(c, w1)", "m(a, w1)", "m(w1, w2)", "∃y m(c, y)", "∀x m(x, w1)", "m(w1, w1)", "q(w1)"],
+    ),
+    (
+        ["∃≥2 x p(x)", "∃x q(x)"],
+        ["∃≥3 x p(x)", "∃x (p(x) ∧ x ≠ a)", "∃x (p(x) ∧ q(x))", "∃≥2 x q(x)", "∀x x = a", "p(a)"],
+        ["p(w1) ∧ p(w2) ∧ w1 ≠ w2", "p(w2) ∧ p(w3) ∧ w2 ≠ w3", "q(w3)", "w1 ≠ w3", "c = a"],
+    ),
+]
+"""For nested quantifiers and for counts: premises, closed claims, and claims about new names."""
 IDLE = "p(a) ∨ ¬p(a) ∨ q(a) ∨ m(a, a)"  # So that every problem has every symbol.
 
 
@@ -63,24 +77,34 @@ def wander(rng, premises, claims, length):
         with contextlib.suppress(BadStepError, OutOfWorkError):
             deduction.add(str(number), read_step(str(number), text, (), Reader(problem)))
             steps.append(text)
-            if claim in CLOSED:
-                yield claim, " / ".join(steps)
+            yield claim, " / ".join(steps)
+
+
+def proved_and_refused(rng, given, closed, others):
+    """Check each closed claim of one walk as a whole proof. Z3 must agree with all that pass."""
+    premises, counts = [*given, IDLE], Counter()
+    for claim, steps in wander(rng, premises, closed + others, 60):
+        if claim in closed:
+            checked = check_proof(numbered(steps), of_formulas(*premises, claim), partial=False)
+            assert not checked or is_entailed(*premises, claim), (premises, steps)
+            counts[checked.valid] += 1
+    return counts
 
 
 @pytest.mark.parametrize("walks", [60, pytest.param(1000, marks=pytest.mark.slow)])
 def test_random_steps_prove_only_what_z3_finds_entailed(walks):
-    rng, proved, refused = random.Random(0), 0, 0
+    rng, counts = random.Random(0), Counter()
     for walk in range(walks):
-        usual = rng.sample([*CLOSED, "∃x ∀y m(x, y)"], 2), CLOSED + OF_NAMES
-        given, claims = usual if walk % 3 else WITNESSES
-        premises = [*given, IDLE]
-        for claim, steps in wander(rng, premises, claims, 60):
-            if check_proof(numbered(steps), of_formulas(*premises, claim), partial=False):
-                assert is_entailed(*premises, claim), (premises, steps)
-                proved += 1
-            else:
-                refused += 1
-    assert min(proved, refused) > walks
+        usual = rng.sample([*CLOSED, "∃x ∀y m(x, y)"], 2), CLOSED, OF_NAMES
+        counts += proved_and_refused(rng, *(usual if walk % 3 else WITNESSES))
+    assert min(counts[True], counts[False]) > walks
+
+
+@pytest.mark.parametrize("walks", [3, pytest.param(150, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("case", RICH)
+def test_random_steps_never_swap_quantifiers_or_count_one_individual_twice(case, walks):
+    rng = random.Random(0)
+    assert sum(proved_and_refused(rng, *case)[True] for _ in range(walks)) >= walks / 3
 
 
 def mutated(rng, reply):
