@@ -102,7 +102,8 @@ class Speaker:
         ):
             which = "a counterexample" if witness.claim.operator == NOT else f"one such {kind}"
             return f"Call {which} {name}."
-        claim, example = self.listed([witness.claim]), self.listed([witness.example])
+        parts = witness.example.parts if witness.names[1:] else [witness.example]
+        claim, example = self.listed([witness.claim]), self.listed(parts)
         if witness.is_asserted:
             return f"Let {name} be such that {example}."
         each = f"each of {name}" if witness.names[1:] else name
