@@ -171,6 +171,13 @@ def test_a_sentence_that_cannot_be_read_is_refused_with_the_cause(sentences, cau
     assert re.search(cause, read_sentences(sentences, PEOPLE).faults[len(sentences) - 1])
 
 
+def test_a_name_may_be_close_to_a_word_of_the_domain():
+    texts = ["Maria is tall.", "James mentors Carol.", "Noone sings."]
+    formulas = list(map(str, read_sentences(texts, PEOPLE).formulas))
+    assert formulas[:2] == ["tall(maria)", "mentors(james, carol)"]
+    assert same(formulas[2], "¬∃x sings(x)")
+
+
 def test_only_a_hypothesis_may_be_a_question():
     texts = ["Is Dana tall?", "Bob sings.", "Does Bob sing?"]
     assert list(read_sentences(texts, PEOPLE).faults) == [0]

@@ -30,6 +30,8 @@ _COMPLEMENT = re.compile(
 )
 # Words such as x4, security, tenants and Dana's.
 _NO_NAME = re.compile(r"[xyz]\d*|...+(ment|tion|ing|ity|ness|[eo]rs|ees|[ae]nts|ists)|.+['’]s")
+# The words that can stand where a name can, such as "everyone" and "whoever".
+_SUBJECT = re.compile(r"(every|any|some|no|who|them|him|her|it)(one|body|thing|ever|self|selves)")
 
 
 class Sentences(NamedTuple):
@@ -90,8 +92,8 @@ class _Reader:
         return split(" ".join(self._tables["spelling"].get(word, word) for word in words))
 
     def new_names(self, text: str) -> list[str]:
-        """The capitalised words that are not ordinary, and not a slip away from another word."""
-        seen, long = set(_WORD.findall(text)), [word for word in self._known if len(word) > 4]
+        """The capitalised words that are not ordinary, nor a slip for "everyone" or for a name."""
+        seen, subjects = set(_WORD.findall(text)), list(filter(_SUBJECT.fullmatch, self._own))
         capitalised = {word.lower() for word in seen if word.istitle()} - self._own
 
         def is_new(name: str) -> bool:
@@ -100,7 +102,7 @@ class _Reader:
                 return False
             if low in self._known or low in seen or _NO_NAME.fullmatch(low):
                 return False
-            near = ((long, 0.8), (capitalised - {low}, 0.75)) if not low[-1].isdigit() else ()
+            near = () if low[-1].isdigit() else ((subjects, 0.8), (capitalised - {low}, 0.75))
             return not any(get_close_matches(low, others, 1, cutoff) for others, cutoff in near)
 
         return list(filter(is_new, dict.fromkeys(_WORD.findall(_COMPLEMENT.sub(r"\1\2", text)))))
