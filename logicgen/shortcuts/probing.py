@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse, vstack
 from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from ..executors.local import local_workers
 from ..progress import progress_bar
@@ -34,11 +34,11 @@ class Trial:
         self, probes: Mapping[str, Probe], workers: int, progress: bool
     ) -> dict[str, dict[str, Guesses]]:
         """The guesses, by probe and then by split."""
-        found = {}
+        found, self._threads = {}, ThreadpoolController()
         with (
             # The linear model stops after a fixed number of steps, by design.
             warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
-            threadpool_limits(1, "blas"),
+            self._threads.limit(limits=1, user_api="blas"),
             local_workers(min(workers, len(probes)), processes=False) as pool,
             progress_bar("Probing", len(probes), shown=progress, unit=" probes") as bar,
         ):
@@ -57,7 +57,8 @@ class Trial:
         units = np.concatenate([p.units[:n] for p, n in zip(self._sources, lengths, strict=True)])
         inputs = vstack(parts) if issparse(parts[0]) else np.concatenate(parts)
         del parts  # Bags of colours can take a gigabyte.
-        with threadpool_limits(1, "openmp"):  # This limit holds for the calling thread alone.
+        # This limit holds for the calling thread alone.
+        with self._threads.limit(limits=1, user_api="openmp"):
             if not self.folds:
                 model = _learn(probe.learner, inputs, truths, units)
                 return {name: model(probe.look(p)) for name, p in asked.items()}

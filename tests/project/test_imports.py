@@ -1,4 +1,5 @@
 import ast
+import functools
 import importlib.util
 import pkgutil
 import re
@@ -22,9 +23,14 @@ LAYERS = """
 """.split()  # noqa: SIM905
 
 
+@functools.cache
+def nodes_of(file):
+    return list(ast.walk(ast.parse(file.read_text("utf-8"))))
+
+
 def imported_modules(file):
     package = ".".join(file.relative_to(PACKAGE.parent).parent.parts)
-    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+    for node in nodes_of(file):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -67,7 +73,7 @@ def test_only_strategies_and_the_papers_experiments_spell_a_strategys_name():
         f"{file}:{node.lineno}"
         for file in (*PACKAGE.rglob("*.py"), *root.glob("baselines/**/*.py"))
         if not allowed.match(file.relative_to(root).as_posix())
-        for node in ast.walk(ast.parse(file.read_text("utf-8")))
+        for node in nodes_of(file)
         if isinstance(node, ast.Constant)
         and node.value in names
         # SimpleLogic's files have a column of this name.

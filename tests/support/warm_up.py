@@ -1,5 +1,6 @@
 """Fills numba's cache before the tests' workers start, which would each compile everything."""
 
+import compileall
 import contextlib
 import multiprocessing
 import sys
@@ -44,6 +45,8 @@ def warm_up():
     done = root / f"tests-{package_hash()}-{sys.implementation.cache_tag}"
     if not done.exists():
         print("Compiling for this machine. Later runs reuse the result.", flush=True)
+        # Where Python writes no bytecode, each of the tests' many processes would compile it again.
+        compileall.compile_dir(Path(logicgen.__file__).parent, quiet=1)
         with ProcessPoolExecutor(len(JOBS), multiprocessing.get_context("spawn")) as pool:
             list(pool.map(run, JOBS))
         done.touch()
