@@ -1,0 +1,116 @@
+"""The rows to train on: a stream of ours, a dataset, a file, or ProofWriter."""
+
+import itertools
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import logicgen
+from logicgen import UsageError
+
+from .outside import PROOFWRITER_TRAIN
+from .rows import VERDICTS, Row, Trio, chunks
+
+HELD_OUT = 300
+STREAMS: dict[str, dict[str, Any]] = {
+    "arguments": {"strategy": "arguments"},
+    "rules": {"strategy": "rules", "depth": 2, "distractors": 0},
+    # Each of these changes one thing about `arguments`.
+    "long": {"strategy": "arguments", "distractors": 8},
+    "english": {"strategy": "arguments", "templates": "english"},
+    "people": {"strategy": "arguments", "domain": "people"},
+    "invented": {"strategy": "arguments", "domain": "invented"},
+}
+NAMES = ["nothing", "proofwriter", *STREAMS]
+
+
+@dataclass(frozen=True)
+class Source:
+    held_out: list[Row]
+    trios: Iterator[Trio]
+    """None of their rows is in a group with a row that is held out."""
+
+
+def open_source(name: str, settings: Mapping[str, Any], seed: int, sets: Path) -> Source:
+    if name in STREAMS:
+        records = logicgen.stream(**{**STREAMS[name], **settings, "seed": seed})
+        return from_trios(map(as_row, records))
+    if settings:
+        raise UsageError(f"--set works only with {', '.join(STREAMS)}, and not with {name}.")
+    if name == "nothing":
+        return Source([], iter([]))
+    if name == "proofwriter":
+        return from_rows(PROOFWRITER_TRAIN.read(sets))
+    if Path(name).is_dir():
+        return from_trios(read_dataset(name))
+    if Path(name).is_file():
+        records_in_file = read_records(Path(name))
+        has_trios = all("trio" in record for record in records_in_file)
+        return (from_trios if has_trios else from_rows)(map(as_row, records_in_file))
+    raise UsageError(f"{name} is no dataset, no file, and none of {', '.join(NAMES)}.")
+
+
+def as_row(record: Mapping[str, Any]) -> Row:
+    premises = tuple(record["premises"]) if "premises" in record else (record["premise"],)
+    group = str(record.get("trio", " ".join(premises)))
+    return Row(premises, record["hypothesis"], record["verdict"], group, record.get("edit") or "")
+
+
+def read_records(path: Path) -> list[dict[str, Any]]:
+    records = []
+    for number, line in enumerate(path.read_bytes().strip().splitlines(), 1):
+        try:
+            records.append(json.loads(line))
+            is_sound = as_row(records[-1]).verdict in VERDICTS
+        except (ValueError, LookupError, TypeError):
+            is_sound = False
+        if not is_sound:
+            raise UsageError(
+                f"Line {number} of {path} must be a JSON object with a premise, a hypothesis "
+                f"and a verdict, which is one of {', '.join(VERDICTS)}."
+            )
+    return records
+
+
+def read_dataset(folder: str) -> Iterator[Row]:
+    table = logicgen.open_dataset(folder).read("train")
+    if "trio" not in table.column_names:
+        raise UsageError(f"{folder} has no trios. Name a dataset of arguments, rules or relay.")
+    wanted = {"premises", "hypothesis", "verdict", "trio", "edit"}.intersection(table.column_names)
+    # The id of a trio is a hash, so this order is as good as a shuffle.
+    for batch in table.select(sorted(wanted)).sort_by("trio").to_batches(3000):
+        yield from map(as_row, batch.to_pylist())
+
+
+def from_trios(rows: Iterable[Row]) -> Source:
+    """The members of a trio need not come one after another."""
+
+    def whole_trios() -> Iterator[Trio]:
+        waiting = defaultdict(list)
+        for row in rows:
+            waiting[row.group].append(row)
+            if len(waiting[row.group]) == 3:
+                yield waiting.pop(row.group)
+
+    trios = whole_trios()
+    held_out = [row for trio in itertools.islice(trios, HELD_OUT // 3) for row in trio]
+    groups = {row.group for row in held_out}
+    return Source(held_out, (trio for trio in trios if trio[0].group not in groups))
+
+
+def from_rows(given: Iterable[Row]) -> Source:
+    """For rows without trios. Each three that follow one another are trained on together."""
+    rows = list(given)
+    by_group = defaultdict(list)
+    for row in rows:
+        by_group[row.group].append(row)
+    held_out: list[Row] = []
+    for members in by_group.values():
+        if len(held_out) < HELD_OUT:
+            held_out += members
+    groups = {row.group for row in held_out}
+    rest = [row for row in rows if row.group not in groups]
+    return Source(held_out, iter(chunks(rest, 3)))
