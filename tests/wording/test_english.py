@@ -15,7 +15,7 @@ from logicgen.strategies.rules import menus, relay
 from logicgen.wording.formulas.grammar import english
 from logicgen.wording.formulas.phrasing import frames_for
 from logicgen.wording.formulas.sentence_parser import SentenceParser
-from logicgen.wording.formulas.wording import BUILT_IN_DOMAINS, load_domain
+from logicgen.wording.formulas.wording import DEFAULT_DOMAINS, load_domain
 from logicgen.words import domain_words
 
 PEOPLE = SentenceParser(load_domain("people"))
@@ -163,8 +163,8 @@ def test_a_plugins_formula_that_cannot_be_worded_is_refused(formula, cause):
         said(formula)
 
 
-@pytest.mark.parametrize("name", BUILT_IN_DOMAINS)
-def test_each_built_in_domain_serves_the_deepest_problems(name):
+@pytest.mark.parametrize("name", [*DEFAULT_DOMAINS, "invented"])
+def test_each_domain_of_rules_serves_the_deepest_problems(name):
     rows = logicgen.preview("rules", domain=name, depth=32, distractors=50, rows=3).rows
     parser = SentenceParser(load_domain(name))
     assert {row["domain"] for row in rows} == {name}

@@ -19,7 +19,9 @@ from .domain import Domain, make_domain
 FORMAT_VERSION = 2
 PACKS = ("english", "symbolic")
 DEFAULT_DOMAINS = ("people", "access", "machines", "animals")
-BUILT_IN_DOMAINS = (*DEFAULT_DOMAINS, "invented")
+EVERYDAY_DOMAINS = ("workplace", "campus", "neighbours", "products", "towns")
+"""Domains of hundreds of common words each, for short problems."""
+BUILT_IN_DOMAINS = (*DEFAULT_DOMAINS, "invented", *EVERYDAY_DOMAINS)
 MOST_DOMAINS = 100
 
 
