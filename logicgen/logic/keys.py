@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ..jit import jit
+from ..jit import jit, jit_inner
 from ..rng import mix
 from .batch import Batch, Ints, bytes_of
 
@@ -21,6 +21,8 @@ _U = np.uint64
 _LOW, _HIGH, _POOL = _U(0x243F6A8885A308D3), _U(0x13198A2E03707344), _U(0x452821E638D01377)
 _HEX = np.frombuffer(b"0123456789abcdef", np.uint8)
 _ID_LENGTH = 25
+_BRACKET = ord("(")
+_IN_NAME = np.array([bytes([byte]).isalnum() or byte == ord("_") for byte in range(256)])
 
 
 class Keys(NamedTuple):
@@ -41,9 +43,19 @@ def keys_of(batch: Batch) -> Keys:
     return Keys(*_hash_problems(hashes, batch.problem_starts))
 
 
-def keys_of_formulas(formulas: pa.StringArray, problem_starts: Ints) -> Keys:
-    """As `keys_of`, from the formulas' text. The multiset is of its bytes, which a trio shares."""
-    return Keys(*_hash_problems(_hash_texts(*bytes_of(formulas)), problem_starts))
+def keys_of_formulas(
+    formulas: pa.StringArray, problem_starts: Ints, by_predicates: bool | NDArray[np.bool_] = False
+) -> Keys:
+    """As `keys_of`, from the formulas' text. The multiset is of its bytes, which a trio shares.
+
+    For the problems that are pooled `by_predicates`, only the set of those decides the pool.
+    """
+    letters, starts = bytes_of(formulas)
+    keys = Keys(*_hash_problems(_hash_texts(letters, starts), problem_starts))
+    if not np.any(by_predicates):
+        return keys
+    pools = _pools_of_predicates(letters, starts, problem_starts)
+    return keys._replace(pool=np.where(by_predicates, pools, keys.pool))
 
 
 def ids(key: NDArray[np.uint64], check: NDArray[np.uint64], letter: str = "p") -> pa.StringArray:
@@ -108,9 +120,35 @@ def _hash_problems(
         low, high = hashes[hypothesis, 0], hashes[hypothesis, 1]
         key[problem] = mix(mix(premises_low + _LOW) + low)
         check[problem] = mix(mix(premises_high + _HIGH) + high)
-        percentile = mix(mix(bag + _POOL) + high) % _U(100)
-        pool[problem] = (percentile >= POOL_PERCENTS[0]) + (percentile >= 100 - POOL_PERCENTS[2])
+        pool[problem] = _pool_of(mix(bag + _POOL) + high)
     return key, check, pool
+
+
+@jit_inner
+def _pool_of(word: np.uint64) -> int:
+    percentile = mix(word) % _U(100)
+    return (percentile >= POOL_PERCENTS[0]) + (percentile >= 100 - POOL_PERCENTS[2])  # type: ignore[return-value]
+
+
+@jit
+def _pools_of_predicates(
+    letters: NDArray[np.uint8], starts: Ints, problem_starts: Ints
+) -> NDArray[np.int8]:
+    """A predicate is known by the run of ASCII letters, digits and _ that ends at its bracket."""
+    pools = np.empty(len(problem_starts) - 1, np.int8)
+    for problem in range(len(pools)):
+        found = {_LOW}
+        for text in range(problem_starts[problem], problem_starts[problem + 1]):
+            word = _LOW
+            for letter in letters[starts[text] : starts[text + 1]]:
+                if letter == _BRACKET:
+                    found.add(word)
+                word = mix(word + _U(letter)) if _IN_NAME[letter] else _LOW
+        total = _POOL
+        for word in found:
+            total += word
+        pools[problem] = _pool_of(total)
+    return pools
 
 
 @jit

@@ -141,7 +141,7 @@ def scan(block: Block) -> Scan:
 def _scan(block: Block, indices: NDArray[np.int64]) -> Scan:
     source, members = block.source, block.source.members
     drawn = source.draw(indices)
-    keys = source.language.keys(drawn.batch)
+    keys = source.language.keys(drawn.batch, source.strategy)
     pools = keys.pool.reshape(-1, members)
     kept = (pools[:, 0] == pools[:, -1]) & (pools[:, 0] == pools[:, members // 2])
     if drawn.kept is not None:

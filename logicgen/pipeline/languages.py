@@ -15,13 +15,12 @@ from ..logic.batch import Batch, lists
 from ..logic.formulas import certify as formula_logic
 from ..logic.formulas.batch import Formulas, from_trees
 from ..logic.formulas.syntax import parse_problem
-from ..logic.formulas.verdict import MOST_WORK
 from ..logic.kernel.search import UNDECIDED
-from ..logic.keys import keys_of, keys_of_formulas
+from ..logic.keys import Keys, keys_of, keys_of_formulas
 from ..rng import Seeds
 from ..rows.entailment_checks import check_logic
 from ..rows.formula_checks import check_formulas
-from ..strategies.interface import ANY_CUT, Candidates
+from ..strategies.interface import ANY_CUT, Candidates, Strategy
 from ..wording import render as clause_text
 from ..wording.formulas import render as formula_text
 from ..wording.formulas.naming import domains_of, named
@@ -39,7 +38,6 @@ Statements = tuple[pa.Array, pa.Array, dict[str, pa.Array]]
 class ClauseLanguage:
     vocab_size: int
     noun = "clause"
-    keys = staticmethod(keys_of)
     decide = staticmethod(clause_logic.decide)
     certify = staticmethod(clause_logic.certify)
     check_row = staticmethod(check_logic)
@@ -69,6 +67,9 @@ class ClauseLanguage:
             return 'put "then" outside a clause'
         return None
 
+    def keys(self, batch: Batch, strategy: Strategy) -> Keys:
+        return keys_of(batch)
+
     def named(self, batch: Batch, seeds: Seeds, strategy: str) -> Batch:
         return batch
 
@@ -91,7 +92,9 @@ class FormulaLanguage:
     noun = "formula"
     certify = staticmethod(formula_logic.certify)
     check_row = staticmethod(check_formulas)
-    keys = staticmethod(lambda batch: keys_of_formulas(batch.text, batch.problem_starts))
+
+    def keys(self, batch: Formulas, strategy: Strategy) -> Keys:
+        return keys_of_formulas(batch.text, batch.problem_starts, strategy.pooled_by_predicates)
 
     def fault(self, drawn: Candidates, members: int, longest: int) -> str | None:
         fits = isinstance(drawn.batch, Formulas) or not (drawn.kept is None or drawn.kept.any())
@@ -104,8 +107,7 @@ class FormulaLanguage:
         return named(batch, self.wording, seeds, strategy)
 
     def decide(self, batch: Formulas, problems: np.ndarray) -> clause_logic.Decisions:
-        """A draw gets a tenth of the usual work, which leaves a margin for all that reads a row."""
-        return formula_logic.decide(batch, problems, MOST_WORK // 10)
+        return formula_logic.decide(batch, problems, formula_logic.DRAW_WORK)
 
     def size(self, batch: Formulas) -> int:
         searched = int(np.count_nonzero(batch.needs_search))

@@ -72,7 +72,7 @@ def make_rows(
             # The members of a trio word a premise alike, so the wording gives no verdict away.
             firsts = starts[:-1:members].repeat(members).repeat(np.diff(starts))
             styles = styles[np.arange(len(styles)) - starts[:-1].repeat(np.diff(starts)) + firsts]
-    keys, certificates = language.keys(batch), language.certify(batch)
+    keys, certificates = language.keys(batch, source.strategy), language.certify(batch)
     tiers = np.full(len(indices), NO_TIER) if drawn.tiers is None else drawn.tiers
     tiers = np.repeat(tiers, members).astype(np.int32)
     variants = np.zeros(len(indices), np.int8) if drawn.variants is None else drawn.variants

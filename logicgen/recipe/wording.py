@@ -10,8 +10,6 @@ from ..files import StrPath
 from ..settings import MOST_VOCABULARY, parse_value
 from ..wording.formulas.wording import (
     BUILT_IN_DOMAINS,
-    DEFAULT_DOMAINS,
-    PACKS,
     AnyWording,
     FormulaWording,
     load_formula_wording,
@@ -29,17 +27,19 @@ WORDING_KEYS = {
 
 def wording_for(language: str, given: Given, parts: Sequence[Part]) -> AnyWording:
     """The wording for parts whose rows hold "clauses" or "formulas"."""
-    return _formula_wording(given) if language == "formulas" else _clause_wording(given, parts)
+    return (_formula_wording if language == "formulas" else _clause_wording)(given, parts)
 
 
-def _formula_wording(given: Given) -> FormulaWording:
+def _formula_wording(given: Given, parts: Sequence[Part]) -> FormulaWording:
+    """A dataset has one wording, so the first part's strategy gives the defaults."""
+    first = parts[0].plugin
     named = given.values.get("domain")
     listed = named if isinstance(named, list | tuple) else [named] if named is not None else None
     domains = [
         each if each in BUILT_IN_DOMAINS else given.path("domain", each)
-        for each in (DEFAULT_DOMAINS if listed is None else listed)
+        for each in (first.domains if listed is None else listed)
     ]
-    return load_formula_wording(given.values.get("templates", PACKS[0]), domains)
+    return load_formula_wording(given.values.get("templates", first.templates), domains)
 
 
 def _clause_wording(given: Given, parts: Sequence[Part]) -> Wording:

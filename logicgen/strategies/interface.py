@@ -19,6 +19,7 @@ from ..rng import Seeds, seeds_at
 from ..rows.row_type import Column, Failure, Row
 from ..settings import Range
 from ..wording.formulas.domain import Needs
+from ..wording.formulas.wording import DEFAULT_DOMAINS, PACKS
 
 ANY_CUT = -1
 NO_TIER = -1
@@ -97,6 +98,8 @@ class Strategy:
     """A candidate is two problems. They get a `pair` column, one split and one shard."""
     trios: bool = False
     """A candidate is three problems in formulas, one of each verdict, with a `trio` column."""
+    pooled_by_predicates: bool = False
+    """For trios whose members share only their set of predicates. It alone then decides the pool."""
     variants: tuple[str, ...] = ()
     """Names that stand in the `strategy` column in place of the strategy's own."""
     columns: tuple[Column, ...] = ()
@@ -105,6 +108,10 @@ class Strategy:
     vocab_size: int = 25
     vocabulary: Literal["neutral"] | None = "neutral"
     """The default --vocabulary, of which there is one built in. None means the same."""
+    templates: str = PACKS[0]
+    """For formulas, the default --templates."""
+    domains: tuple[str, ...] = DEFAULT_DOMAINS
+    """For formulas, the default --domain."""
     sizes: tuple[int, int, int] = (100_000, 20_000, 10_000)
     """The default rows of train, validation and test."""
     repeats: bool = False

@@ -61,7 +61,7 @@ class Language(ABC):
         yield from self.check_logic(row)
 
     @abstractmethod
-    def keys(self, rows: pa.RecordBatch) -> Keys: ...
+    def keys(self, rows: pa.RecordBatch, by_predicates: Flags) -> Keys: ...
 
     @abstractmethod
     def misreading(self, sentence: str, meaning: Any, domain: Any) -> str | None:
@@ -93,7 +93,7 @@ class _Clauses(Language):
         frames = frames_of(self._wording)
         return sound_text(rows, frames) & sound_logic(rows, frames.vocabulary)
 
-    def keys(self, rows: pa.RecordBatch) -> Keys:
+    def keys(self, rows: pa.RecordBatch, by_predicates: Flags) -> Keys:
         return keys_of(from_columns(rows))
 
     def misreading(self, sentence: str, meaning: list[int], domain: object) -> str | None:
@@ -116,9 +116,9 @@ class _Formulas(Language):
         self._trio, self._solver_for = None, functools.lru_cache(4)(Solver)
         self.misreading = functools.lru_cache(4096)(self.misreading)  # type: ignore[method-assign]
 
-    def keys(self, rows: pa.RecordBatch) -> Keys:
+    def keys(self, rows: pa.RecordBatch, by_predicates: Flags) -> Keys:
         starts, formulas = joined(rows["premise_formulas"], rows["hypothesis_formula"])
-        return keys_of_formulas(formulas, starts)
+        return keys_of_formulas(formulas, starts, by_predicates)
 
     def check(self, row: Row) -> Faults:
         if row["domain"] in self._parsers:

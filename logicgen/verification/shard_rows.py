@@ -57,7 +57,8 @@ class ShardRows:
         self._strategies = {s.strategy: installed.get(part.strategy) for part, s in shares}
         common = {column.name for column in COLUMNS_OF[manifest.language]}
         self._optional = [name for name in rows.schema.names if name not in common]
-        self.keys = self._language.keys(rows)
+        loose = [name for name, own in self._strategies.items() if own and own.pooled_by_predicates]
+        self.keys = self._language.keys(rows, places_in(rows["strategy"], loose) != NULL)
         # With a trio's members side by side, what they share is read once.
         has_trios = TRIO.name in rows.schema.names
         self._order = np.array(pc.sort_indices(rows["trio"])) if has_trios else np.arange(len(rows))

@@ -44,8 +44,12 @@ class Shapes:
     """Only these are ever denied."""
 
     @functools.cached_property
+    def texts(self) -> list[str]:
+        return list(map(str, self.formulas))
+
+    @functools.cached_property
     def frames(self) -> Texts:
-        return texts_of([frame_of(str(formula)) for formula in self.formulas])
+        return texts_of(list(map(frame_of, self.texts)))
 
     @functools.cached_property
     def compiled(self) -> tuple[Programs, list[Formula]]:
@@ -140,16 +144,6 @@ class Formulas:
         stated, denied = self.shapes.needs_search.reshape(-1, 2).astype(np.bool_).T
         found: NDArray[np.bool_] = np.logical_or.reduceat(stated[shapes], starts[:-1])
         return found | denied[shapes[starts[1:] - 1]].astype(np.bool_)
-
-    def trees(self, problem: int) -> list[Formula]:
-        """The premises of one problem, and then its hypothesis."""
-        shapes, symbols, starts, problem_starts = self.layout
-
-        def tree(number: int) -> Formula:
-            own, shape = symbols[starts[number] :], self.shapes.formulas[shapes[number]]
-            return renamed(shape, lambda slot: self.names[own[int(slot.name.strip("{}"))]])
-
-        return list(map(tree, range(*problem_starts[problem : problem + 2])))
 
     def spell(self, chosen: Ints | slice) -> pa.StringArray:
         """These formulas as rows store them."""

@@ -1,6 +1,5 @@
 """Verdicts and certificates of first-order problems, in terms of their premises and formulas."""
 
-import contextlib
 import itertools
 from collections.abc import Sequence
 from typing import Any
@@ -19,9 +18,12 @@ from ..kernel.search import UNDECIDED
 from .batch import Formulas
 from .evidence import find_evidence
 from .grounding import Ground, ground
+from .recurring import searched
 from .tree import ATOM, NOT
-from .verdict import MOST_WORK, find_verdict
+from .verdict import MOST_WORK
 
+DRAW_WORK = MOST_WORK // 10
+"""A draw gets a tenth of the usual work, which leaves a margin for all that reads a row."""
 _LINES_A_SEARCH = 1_000_000
 """What the small search examines in the time that `find_verdict` usually takes."""
 
@@ -57,29 +59,33 @@ def decide(formulas: Formulas, problems: NDArray[np.integer], most: int = MOST_W
     labels = codes // 2
     for place in np.flatnonzero(is_searched):
         work, hard = work + _LINES_A_SEARCH, hard + 1
-        with contextlib.suppress(UndecidedError):
-            row, caveats = find_verdict(formulas.trees(problems[place]), most)
-            labels[place] = row["label"]
-            codes[place] = UNDECIDED if caveats else VERDICTS.index(row["verdict"])
+        found = searched(formulas, problems[place], most).found
+        labels[place] = found.label
+        codes[place] = UNDECIDED if found.doubt else VERDICTS.index(found.verdict)
     return Decisions(labels, work, hard, codes)
 
 
 def certify(formulas: Formulas, deadline: Deadline = NO_DEADLINE) -> pa.Table:
     """The columns label, verdict, core, proof, individuals and countermodel_atoms.
 
-    It raises UndecidedError for a problem to which `decide` gives no verdict.
+    It raises UndecidedError for a problem to which `decide` gives no verdict. The deadline does
+    not bound those that need the search.
     """
-    plain, searched = np.flatnonzero(~formulas.needs_search), np.flatnonzero(formulas.needs_search)
+    plain, others = np.flatnonzero(~formulas.needs_search), np.flatnonzero(formulas.needs_search)
     tables = [_certify(some, deadline) for some in ground(formulas, plain)]
-    if not len(searched):
+    if not len(others):
         return pa.concat_tables(tables)
-    for problem in searched.tolist():
-        # The premises may have been shuffled since `decide`, which changes the work.
-        row, caveats = find_verdict(formulas.trees(problem), 4 * MOST_WORK, deadline)
-        if caveats:
-            raise UndecidedError(" ".join(caveats))
-        tables.append(pa.Table.from_pylist([row], _SCHEMA))
-    return pa.concat_tables(tables).take(np.argsort([*plain, *searched]))
+    rows = [_certify_searched(formulas, problem) for problem in others.tolist()]
+    tables.append(pa.Table.from_pylist(rows, _SCHEMA))
+    return pa.concat_tables(tables).take(np.argsort(np.concatenate([plain, others])))
+
+
+def _certify_searched(formulas: Formulas, problem: int) -> dict[str, Any]:
+    # The premises may have been shuffled since `decide`, which can change the work.
+    for most in (DRAW_WORK, 4 * MOST_WORK):
+        if not (answer := searched(formulas, problem, most)).found.doubt:
+            return answer.row()
+    raise UndecidedError(answer.found.doubt)
 
 
 def _certify(some: Ground, deadline: Deadline) -> pa.Table:

@@ -1,0 +1,122 @@
+"""What `verify` asks of a trio of `arguments`. It shares no code with the sampler."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from ...rows.row_type import Row
+
+Tokens = list[str]
+
+_TOKEN = re.compile(r"∃[≥≤=]|[∀∃¬∧∨⊕→↔=≠]|[^\s(),∀∃¬∧∨⊕→↔=≠]+\(?")
+_RELATION = r"\([^(), ]+, [^(), ]+\)"
+_SHOWN_BY = {
+    "syllogisms": r"^[∀∃]x",
+    "rules": r"",
+    "conditionals": r"^[^∀∃]*→|↔",
+    "only": r"→",
+    "unless": r"¬[^ ]+ →",
+    "or": r"[∨⊕]",
+    "neither": r"¬[^ ]+ ∧ ¬",
+    "relations": _RELATION,
+    "nested": rf"(∃|[∀∃]y).*{_RELATION}",
+    "counts": r"∃[≥≤=]",
+    "identity": r" [=≠] ",
+}
+
+
+def _swaps(*pairs: tuple[str, str]) -> Callable[[Tokens, Tokens], bool]:
+    """A test that just these tokens were replaced."""
+    return lambda old, new: _changes(old, new) == list(pairs)
+
+
+def _changes(old: Tokens, new: Tokens) -> list[tuple[str, str]]:
+    pairs = zip(old, new, strict=True) if len(old) == len(new) else ()
+    return [pair for pair in pairs if pair[0] != pair[1]]
+
+
+def _replaces(pattern: str) -> Callable[[Tokens, Tokens], bool]:
+    """A test that one token was replaced throughout, and that both it and the new one match."""
+
+    def test(old: Tokens, new: Tokens) -> bool:
+        changed = set(_changes(old, new))
+        return len(changed) == 1 and all(re.fullmatch(pattern, each) for each in changed.pop())
+
+    return test
+
+
+def _unsigned(tokens: Tokens) -> Tokens:
+    return [token for token in tokens if token != "¬"]
+
+
+def _reorders(old: Tokens, new: Tokens) -> bool:
+    return sorted(old) == sorted(new)
+
+
+def _predicates(tokens: Tokens) -> Tokens:
+    return [token for token in tokens if token.endswith("(")]
+
+
+_MADE_BY: dict[str, Callable[[Tokens, Tokens], bool]] = {
+    "negation": lambda old, new: _unsigned(old) == _unsigned(new),
+    "converse": lambda old, new: _reorders(old, new) and ("→" in old or old[0] == "∃"),
+    "some_for_all": _swaps(("∀", "∃"), ("→", "∧")),
+    "all_for_some": _swaps(("∃", "∀"), ("∧", "→")),
+    "or_for_and": _swaps(("∧", "∨")),
+    "and_for_or": _swaps(("∨", "∧")),
+    "or_for_exclusive_or": _swaps(("⊕", "∨")),
+    "other_term": _replaces(r".+\("),
+    "other_individual": _replaces(r"\w[^(]*"),
+    "reversed_relation": lambda old, new: _reorders(old, new) and len(_changes(old, new)) == 2,
+    "quantifier_order": lambda old, new: _reorders(old, new) and old[0] != new[0],
+    "number": _replaces(r"\d+"),
+    "bound": _replaces(r"∃[≥≤=]"),
+    "same_or_different": _replaces(r"[=≠]"),
+    "dropped_only": lambda old, new: "↔" in old and new == [*_predicates(old), old[-1]],
+}
+
+
+def _lines(row: Row) -> list[str]:
+    return [*row["premise_formulas"], row["hypothesis_formula"]]
+
+
+def _differences(old: Sequence[str], new: Sequence[str]) -> list[tuple[Tokens, Tokens]]:
+    pairs = zip(old, new, strict=True)
+    return [(_TOKEN.findall(a), _TOKEN.findall(b)) for a, b in pairs if a != b]
+
+
+def check_arguments(rows: Sequence[Row], wording: object) -> Iterator[str]:
+    """Yield each promise that a trio breaks. Its certificates are checked elsewhere."""
+    by_verdict = {row["verdict"]: row for row in rows}
+    if by_verdict.keys() != {"entailed", "contradicted", "undetermined"}:
+        return  # That is reported for every strategy.
+    valid, denied, open_ = map(by_verdict.get, ("entailed", "contradicted", "undetermined"))
+    assert valid and denied and open_
+    if len({(row["domain"], row["construct"], len(row["premises"])) for row in rows}) > 1:
+        yield "the members differ in their domain, their construct or their number of premises"
+        return
+    if len(valid["core"]) != valid["tier"]:
+        yield f"its tier is {valid['tier']}, but its argument needs {len(valid['core'])} premises"
+    lines = _lines(valid)
+    needed = [lines[place] for place in (*valid["core"], -1)]
+    pattern = _SHOWN_BY.get(valid["construct"], "$^")
+    if not any(re.search(pattern, line) for line in needed):
+        yield f"its argument does not show the construct {valid['construct']!r}"
+    if valid["edit"] != "none":
+        yield f"the entailed member has the edit {valid['edit']!r}"
+    yield from _check_edits(valid, denied, open_)
+
+
+def _check_edits(valid: Row, denied: Row, open_: Row) -> Iterator[str]:
+    """The undetermined member may be an edit of one that only asks the opposite question."""
+    sources, changed = [valid], _differences(_lines(valid), _lines(denied))
+    if denied["edit"] == "opposite_hypothesis":
+        sources.append(denied)
+        is_right = denied["premise_formulas"] == valid["premise_formulas"]
+    else:
+        is_right = denied["edit"] == "negation" and all(_MADE_BY["negation"](*c) for c in changed)
+    if not is_right:
+        yield f"the contradicted member was not made by the edit {denied['edit']!r}"
+    test = _MADE_BY.get(open_["edit"])
+    ways = (_differences(_lines(source), _lines(open_)) for source in sources)
+    if not any(test and len(changed) == 1 and test(*changed[0]) for changed in ways):
+        yield f"the undetermined member was not made by the edit {open_['edit']!r}"

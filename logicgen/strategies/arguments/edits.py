@@ -1,0 +1,152 @@
+"""The small edits that break an argument, each of which invites a fallacy."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ...logic.formulas import tree
+from ...logic.formulas.tree import ALL, AND, ATOM, EQUALS, IF, IFF, NOT, OR, SOME, XOR, Formula
+from .forms import flipped
+
+NO_EDIT, OPPOSITE_HYPOTHESIS, NEGATION = "none", "opposite_hypothesis", "negation"
+
+Change = Callable[[Formula], Iterator[Formula]]
+
+
+class Edit(NamedTuple):
+    weight: int
+    change: Change
+    """It yields each result of the edit on a sentence."""
+
+
+def _anywhere(change: Change) -> Change:
+    """The same change, made to any one part of a sentence."""
+
+    def walk(formula: Formula) -> Iterator[Formula]:
+        yield from change(formula)
+        for place, part in enumerate(formula.parts):
+            for new in walk(part):
+                parts = (*formula.parts[:place], new, *formula.parts[place + 1 :])
+                yield formula._replace(parts=parts)
+
+    return walk
+
+
+def _letters(formula: Formula, arity: int) -> list[str]:
+    return [name for name, own in tree.shape_of(formula)[1] if own == arity]
+
+
+def _replaced(formula: Formula, names: dict[str, str]) -> Formula:
+    return tree.renamed(formula, lambda symbol: names.get(symbol.name, symbol.name))
+
+
+def _negation(formula: Formula) -> Iterator[Formula]:
+    for letter in _letters(formula, 1) + _letters(formula, 2):
+        yield flipped(formula, {letter})
+
+
+def _converse(formula: Formula) -> Iterator[Formula]:
+    """It also turns "some A are not B" into "some B are not A"."""
+    body = formula.parts[0] if tree.is_quantified(formula) else formula
+    if body.operator == IF and not any(map(tree.is_quantified, body.parts)):
+        turned = body._replace(parts=body.parts[::-1])
+        yield turned if body is formula else formula._replace(parts=(turned,))
+    elif (
+        formula.operator == SOME
+        and len(_letters(formula, 1)) == len(tree.shape_of(formula)[1]) == 2
+    ):
+        first, second = _letters(formula, 1)
+        yield flipped(_replaced(formula, {first: second, second: first}), {first, second})
+
+
+def _requantified(old: tuple[str, str], new: tuple[str, str]) -> Change:
+    def change(formula: Formula) -> Iterator[Formula]:
+        if formula.parts and (formula.operator, formula.parts[0].operator) == old:
+            body = formula.parts[0]
+            subject, claim = body.parts
+            if subject.operator == ATOM and len(subject.terms) == 1 and len(claim.parts) < 2:
+                yield formula._replace(operator=new[0], parts=(body._replace(operator=new[1]),))
+
+    return _anywhere(change)
+
+
+def _reconnected(old: tuple[str, ...], new: str) -> Change:
+    def change(formula: Formula) -> Iterator[Formula]:
+        terms = {part.terms for part in tree.subformulas(formula) if part.operator == ATOM}
+        if formula.operator in old and all(len(own) == 1 for own in terms):
+            yield formula._replace(operator=new)
+
+    # The ∧ of "some A are B" is no "and" to a reader.
+    return lambda formula: (
+        iter(()) if formula.operator.startswith(SOME) else _anywhere(change)(formula)
+    )
+
+
+def _other_term(formula: Formula) -> Iterator[Formula]:
+    for letter in _letters(formula, 1):
+        yield _replaced(formula, {letter: "O"})
+
+
+def _other_individual(formula: Formula) -> Iterator[Formula]:
+    for letter in _letters(formula, tree.INDIVIDUAL):
+        yield _replaced(formula, {letter: "o"})
+
+
+def _reversed_relation(formula: Formula) -> Iterator[Formula]:
+    if len(formula.terms) == 2 and formula.name != EQUALS:
+        yield formula._replace(terms=formula.terms[::-1])
+
+
+def _quantifier_order(formula: Formula) -> Iterator[Formula]:
+    """From "there is a B whom every A likes" to "each A likes some B", and back."""
+    if tree.is_quantified(formula) and len(formula.parts[0].parts) == 2:
+        subject, inner = formula.parts[0].parts
+        if {formula.operator, inner.operator} == {ALL, SOME}:
+            other, claim = inner.parts[0].parts
+            body = formula.parts[0]._replace(parts=(subject, claim))
+            outer = inner.parts[0]._replace(parts=(other, formula._replace(parts=(body,))))
+            yield tree.with_usual_variables(inner._replace(parts=(outer,)))
+
+
+def _number(formula: Formula) -> Iterator[Formula]:
+    if count := tree.counting(formula):
+        kind, number = count
+        for new in filter(None, (number - 1, number + 1)):
+            yield formula._replace(operator=f"{kind}{new}")
+
+
+def _bound(formula: Formula) -> Iterator[Formula]:
+    if count := tree.counting(formula):
+        for kind in sorted({tree.AT_LEAST, tree.AT_MOST} - {count[0]}):
+            yield formula._replace(operator=f"{kind}{count[1]}")
+
+
+def _sameness(formula: Formula) -> Iterator[Formula]:
+    if (formula.parts[0] if formula.operator == NOT else formula).name == EQUALS:
+        yield tree.negated(formula)
+
+
+def _dropped_only(formula: Formula) -> Iterator[Formula]:
+    if formula.operator == ALL and formula.parts[0].operator == IFF:
+        claim, who = formula.parts[0].parts
+        if who.name == EQUALS:
+            yield claim._replace(terms=who.terms[1:])
+
+
+EDITS = {
+    NEGATION: Edit(3, _negation),
+    "converse": Edit(6, _converse),
+    "some_for_all": Edit(4, _requantified((ALL, IF), (SOME, AND))),
+    "all_for_some": Edit(4, _requantified((SOME, AND), (ALL, IF))),
+    "or_for_and": Edit(4, _reconnected((AND,), OR)),
+    "and_for_or": Edit(4, _reconnected((OR,), AND)),
+    "or_for_exclusive_or": Edit(4, _reconnected((XOR,), OR)),
+    "other_term": Edit(3, _other_term),
+    "other_individual": Edit(2, _other_individual),
+    "reversed_relation": Edit(6, _anywhere(_reversed_relation)),
+    "quantifier_order": Edit(12, _quantifier_order),
+    "number": Edit(6, _number),
+    "bound": Edit(6, _bound),
+    "same_or_different": Edit(4, _sameness),
+    "dropped_only": Edit(12, _dropped_only),
+}
+EDIT_NAMES = (NO_EDIT, OPPOSITE_HYPOTHESIS, *EDITS)

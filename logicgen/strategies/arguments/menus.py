@@ -1,0 +1,214 @@
+"""The schemas and edits that each theme allows, as tables from which compiled code draws."""
+
+import functools
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...logic.batch import Ints, starts_of
+from ...logic.formulas.batch import Shapes
+from ...logic.formulas.syntax import parse_formula
+from ...logic.formulas.tree import AND, IFF, INDIVIDUAL, XOR, Formula, is_literal, renamed, shape_of
+from .edits import EDIT_NAMES, EDITS
+from .forms import features_of, odds_of, orders, pattern_of, signings
+from .schemas import CONSTRUCTS, HYPOTHESES, IDLE, RIVALS, STEPS, THEMES, Theme
+
+LETTERS = "abcoRSOPQABFGH"
+SLOTS = 4
+"""The most symbols in a sentence."""
+# These are NumPy's integers, since numba compiles a function again for each plain constant.
+NONE: Any = np.int64(-1)
+_PURPOSES: Any = np.arange(5)
+STEP, EDIT, HYPOTHESIS, RIVAL, DISTRACTOR = _PURPOSES
+
+ONLY, UNLESS = 2, 3
+_FAVOUR = 4
+"""How much more often a theme takes a step that shows its construct."""
+_BY_ARITY = {INDIVIDUAL: "abc", 1: "ABF", 2: "RS"}
+_MANNERS = {"only": ONLY, "unless": UNLESS}
+_RULE = np.dtype([("given", np.int64), ("first", np.int64), ("end", np.int64), ("edit", np.int64)])
+
+
+class _Rule(NamedTuple):
+    purpose: int
+    weight: float
+    given: Formula | None
+    """The sentence that it replaces, if any."""
+    results: tuple[Formula, ...]
+    edit: int = 0
+
+
+class Menus(NamedTuple):
+    lines: Ints
+    """Each is a form, and for each slot twice its letter's number, plus 1 if it is negated."""
+    rules: NDArray[Any]
+    """The line that a rule is `given`, the range of the lines that it writes, and its `edit`."""
+    starts: Ints
+    """For each purpose and then each form of the given line, its first rule."""
+    weights: NDArray[np.float64]
+    """By theme and rule."""
+    shapes: Ints
+    """By form and signs."""
+    odds: NDArray[np.float64]
+    """By theme and shape. They are 0 for a shape that the theme does not allow."""
+    shows: NDArray[np.bool_]
+    """By theme and shape, whether such a sentence shows the theme's construct."""
+    manners: Ints
+    """By shape, the manner in which it can be worded with "only" or "unless", or 0."""
+    outright: NDArray[np.bool_]
+    """By shape, whether it cannot stay true when one of its predicates gets the other sign."""
+    themes: NDArray[Any]
+    shares: NDArray[np.float64]
+    """By tier, less 1, and theme. The last row stands for all higher tiers."""
+
+
+def _parse_all(text: str) -> tuple[Formula, ...]:
+    return tuple(map(parse_formula, text.split(";")))
+
+
+def _read(purpose: int, table: str) -> Iterator[_Rule]:
+    for line in filter(str.strip, table.splitlines()):
+        weight, schema = line.split(maxsplit=1)
+        premises, _, conclusion = schema.partition("⊢")
+        results = _parse_all(premises)
+        givens = orders(parse_formula(conclusion)) if conclusion else [None]
+        if conclusion.lstrip().startswith("∃"):  # Its subject is no mere conjunct.
+            givens = givens[:1]
+        ways = list(itertools.product(givens, itertools.product(*map(orders, results))))
+        yield from (_Rule(purpose, int(weight) / len(ways), *way) for way in ways)
+
+
+def _edits_of(form: Formula) -> Iterator[_Rule]:
+    unused = {arity: iter(letters) for arity, letters in _BY_ARITY.items()}
+    letters = {symbol: next(unused[symbol.arity]) for symbol in shape_of(form)[1]}
+    given = renamed(form, letters.__getitem__)
+    for name, (weight, change) in EDITS.items():
+        results = list(change(given))
+        for result in results:
+            yield _Rule(EDIT, weight / len(results), given, (result,), EDIT_NAMES.index(name))
+
+
+@functools.cache
+def _rules() -> tuple[list[_Rule], dict[Formula, int]]:
+    """All rules, by purpose and then by the form that they are given, and each form's number."""
+    rules = [*_read(STEP, STEPS), *_read(RIVAL, RIVALS), *_read(DISTRACTOR, IDLE)]
+    rules += (_Rule(HYPOTHESIS, 1, None, _parse_all(pair)) for pair in HYPOTHESES.values())
+
+    def numbered() -> dict[Formula, int]:
+        sentences = (each for rule in rules for each in (*rule.results, rule.given) if each)
+        forms = dict.fromkeys(pattern_of(sentence).form for sentence in sentences)
+        return dict(zip(forms, itertools.count()))
+
+    rules += [edit for form in numbered() for edit in _edits_of(form)]
+    forms = numbered()
+    return sorted(rules, key=lambda rule: _menu_of(rule, forms)), forms
+
+
+def _menu_of(rule: _Rule, forms: dict[Formula, int]) -> int:
+    form = forms[pattern_of(rule.given).form] if rule.given else 0
+    return int(rule.purpose) * len(forms) + form
+
+
+@functools.cache
+def all_shapes() -> tuple[Shapes, Ints]:
+    """Every sentence that a person might say, and its number by form and signs."""
+    forms, shapes = _rules()[1], list[Formula]()
+    numbers = np.full((len(forms), 1 << SLOTS), NONE, np.int32)
+    for form, number in forms.items():
+        for signs, shape in signings(form):
+            if odds_of(shape):
+                numbers[number, signs] = len(shapes)
+                shapes.append(shape)
+    return Shapes(shapes, range(len(shapes))), numbers
+
+
+def _line(formula: Formula, forms: dict[Formula, int]) -> list[int]:
+    form, letters, denied = pattern_of(formula)
+    slots = [2 * LETTERS.index(letter) + sign for letter, sign in zip(letters, denied, strict=True)]
+    return [forms[form], *slots, *[NONE] * (SLOTS - len(slots))]
+
+
+def _manner_of(shape: Formula) -> int:
+    """A simple rule or conditional can say "unless" if only its condition is negated."""
+    form, _, denied = pattern_of(shape)
+    simple = _parse_all("∀x (A(x) → B(x)); A(a) → B(a); A(a) → B(b)")
+    if form not in (pattern_of(each).form for each in simple) or any(denied[1:]):
+        return 0
+    return UNLESS if denied[0] else ONLY
+
+
+def _allowed(theme: Theme, constructs: Sequence[str]) -> set[str]:
+    """A construct that was not chosen is left out, unless the theme cannot do without it."""
+    left_out = set(CONSTRUCTS) - set(constructs) - {"relations"}
+    return {theme.construct, *theme.company.split()} - left_out
+
+
+def _weight(rule: _Rule, theme: Theme, allowed: set[str]) -> float:
+    if rule.purpose == HYPOTHESIS:
+        pairs = {_parse_all(HYPOTHESES[name]): share for name, share in theme.hypotheses.items()}
+        return pairs.get(rule.results, 0)
+    features = {feature for result in rule.results for feature in features_of(result)}
+    if any("o" in pattern_of(result).letters for result in rule.results):
+        features.add("bystanders")
+    # Whether a sentence says "neither" depends on the signs that its letters get.
+    if features - allowed - {"neither"}:
+        return 0
+    manners = set(map(_manner_of, rule.results))
+    shows = theme.construct in features or (theme.construct == "unless" and UNLESS in manners)
+    is_favoured = rule.purpose == STEP and shows and theme.construct != "syllogisms"
+    return rule.weight * (_FAVOUR if is_favoured else 1)
+
+
+def _shares(constructs: Sequence[str]) -> NDArray[np.float64]:
+    tiers = range(max(len(theme.shares) for theme in THEMES))
+    shares = np.array([[t.shares[min(tier, len(t.shares) - 1)] for t in THEMES] for tier in tiers])
+    shares = shares * np.array([theme.construct in constructs for theme in THEMES], float)
+    return np.where(shares.any(axis=1, keepdims=True), shares, shares[1])
+
+
+@functools.lru_cache(maxsize=16)
+def menus_for(constructs: tuple[str, ...]) -> Menus:
+    (rules, forms), (shapes, numbers) = _rules(), all_shapes()
+    lines: list[list[int]] = []
+    records = []
+    for rule in rules:
+        given = len(lines) if rule.given else NONE
+        lines += [_line(rule.given, forms)] if rule.given else []
+        records.append((given, len(lines), len(lines) + len(rule.results), rule.edit))
+        lines += (_line(result, forms) for result in rule.results)
+    manners = np.array(list(map(_manner_of, shapes.formulas)), np.int32)
+    manners *= np.isin(manners, [_MANNERS.get(name, 0) for name in constructs])
+    odds = np.array(list(map(odds_of, shapes.formulas)))
+    features = list(map(features_of, shapes.formulas))
+    by_theme = defaultdict(list)
+    for theme in THEMES:
+        allowed, manner = _allowed(theme, constructs), _MANNERS.get(theme.construct, 0)
+        by_theme["weights"].append([_weight(rule, theme, allowed) for rule in rules])
+        by_theme["odds"].append(odds * [own <= allowed for own in features])
+        # A syllogism shows in its hypothesis, which "all" and "some" take turns to be.
+        is_free = theme.construct in ("syllogisms", "rules")
+        shows = [is_free or theme.construct in own for own in features]
+        by_theme["shows"].append(manners == manner if manner else shows)
+        people = 2 if theme.construct == "identity" else 4
+        by_theme["themes"].append((theme.clutter, theme.nouns, manner, people))
+    menus = np.bincount([_menu_of(rule, forms) for rule in rules], minlength=5 * len(forms))
+    fields = [("clutter", float), ("nouns", float), ("manner", np.int64), ("people", np.int64)]
+    return Menus(
+        lines=np.array(lines, np.int32),
+        rules=np.array(records, _RULE),
+        starts=starts_of(menus),
+        weights=np.array(by_theme["weights"], float),
+        shapes=numbers,
+        odds=np.array(by_theme["odds"]),
+        shows=np.array(by_theme["shows"]),
+        manners=manners,
+        outright=np.array(
+            [is_literal(f) or f.operator in (AND, XOR, IFF) for f in shapes.formulas]
+        ),
+        themes=np.array(by_theme["themes"], fields),
+        shares=_shares(constructs),
+    )
