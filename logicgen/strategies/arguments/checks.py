@@ -64,7 +64,7 @@ _MADE_BY: dict[str, Callable[[Tokens, Tokens], bool]] = {
     "or_for_and": _swaps(("∧", "∨")),
     "and_for_or": _swaps(("∨", "∧")),
     "or_for_exclusive_or": _swaps(("⊕", "∨")),
-    "other_term": _replaces(r".+\("),
+    "other_term": lambda old, new: _replaces(r".+\(")(_unsigned(old), _unsigned(new)),
     "other_individual": _replaces(r"\w[^(]*"),
     "reversed_relation": lambda old, new: _reorders(old, new) and len(_changes(old, new)) == 2,
     "quantifier_order": lambda old, new: _reorders(old, new) and old[0] != new[0],
