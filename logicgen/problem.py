@@ -196,7 +196,7 @@ def _read(
             model = Situation((), frozenset(literal_formula(int(n)) for n in model if n > 0))
         return tuple(map(clause_formula, clauses)), _pack_words(id(wording), wording), model
     formulas = tuple(map(parse_formula, [*row["premise_formulas"], row["hypothesis_formula"]]))
-    words = domain_words(wording.domain(row["domain"])) if wording.pack == "english" else _SYMBOLS
+    words = _SYMBOLS if wording.pack == "symbolic" else domain_words(wording.domain(row["domain"]))
     if (model := row.get("countermodel_atoms")) is not None:
         model = Situation(tuple(row["individuals"]), frozenset(map(parse_formula, model)))
     return formulas, words, model

@@ -35,7 +35,7 @@ _COMMON = (
     (
         "templates",
         "NAME|DIR",
-        "paper, varied-2, symbolic or your own. For formulas, english or symbolic.  "
+        "paper, varied-2, symbolic or your own. For formulas, english, everyday or symbolic.  "
         "[default: paper, or english]",
     ),
     ("license", "NAME", "For the card.  [default: CC-BY-4.0]"),

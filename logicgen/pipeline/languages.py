@@ -79,7 +79,9 @@ class ClauseLanguage:
     def needs_solver(self, batch: Batch) -> bool:
         return clause_logic.count_hard(batch) > 0
 
-    def state(self, drawn: Candidates, styles: np.ndarray, wording: Wording) -> Statements:
+    def state(
+        self, drawn: Candidates, styles: np.ndarray, wording: Wording, verdicts: np.ndarray
+    ) -> Statements:
         literals, starts, _ = drawn.batch
         cuts = np.full(len(styles), ANY_CUT, np.int8) if drawn.cuts is None else drawn.cuts
         sentences = clause_text.render(wording, literals, starts, cuts, styles)
@@ -125,10 +127,13 @@ class FormulaLanguage:
         # A hard problem now and then is no reason to give up threads.
         return decided.solver_calls > len(batch) // 10
 
-    def state(self, drawn: Candidates, styles: np.ndarray, wording: FormulaWording) -> Statements:
+    def state(
+        self, drawn: Candidates, styles: np.ndarray, wording: FormulaWording, verdicts: np.ndarray
+    ) -> Statements:
+        """`verdicts` has a row for each candidate, and a column for each of its members."""
         names = pa.array([domain.name for domain in wording.domains])
         more = {"domain": names.take(domains_of(drawn.batch, wording))}
-        return formula_text.render(wording, drawn.batch, styles), drawn.batch.text, more
+        return formula_text.render(wording, drawn.batch, styles, verdicts), drawn.batch.text, more
 
 
 def language_for(wording: AnyWording) -> ClauseLanguage | FormulaLanguage:

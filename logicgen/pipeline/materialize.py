@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import LogicgenError
 from ..jit import jit
 from ..logic.batch import Ints, to_columns
+from ..logic.kernel.evidence import VERDICTS
 from ..logic.keys import ids
 from ..recipe import SHARD_ROWS, Part
 from ..rng import Seeds, generator, mix, next_word, shuffle, stream_key
@@ -77,7 +79,8 @@ def make_rows(
     tiers = np.repeat(tiers, members).astype(np.int32)
     variants = np.zeros(len(indices), np.int8) if drawn.variants is None else drawn.variants
     names = pa.array(source.strategy.variants or [source.part.strategy])
-    sentences, logic, more = language.state(drawn, styles, wording)
+    verdicts = pc.index_in(certificates["verdict"], pa.array(VERDICTS)).to_numpy()
+    sentences, logic, more = language.state(drawn, styles, wording, verdicts.reshape(-1, members))
     stating = ("premises", "hypothesis", f"premise_{language.noun}s", f"hypothesis_{language.noun}")
     statements = (*to_columns(starts, sentences), *to_columns(starts, logic))
     values = {

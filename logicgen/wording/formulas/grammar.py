@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...files import TEMPLATES
+from ...logic.formulas import marks
 from ..sandbox import Template
 
 VOICES = ("people", "things")
@@ -23,6 +24,13 @@ PLURAL, PLURAL_NOT = 4, 5
 """The forms "bakers" or "play chess", and "do not play chess". Forms 0 to 2 are a word's own."""
 FORMER = -1
 """The rank of the constructions after the line "former", which are read but no longer written."""
+MARKS = {
+    **{"all": marks.ALL, "granted": marks.GRANTED, "objects": marks.OBJECTS, "some": marks.SOME},
+    **{"or": marks.OR, "xor": marks.XOR, "unless": marks.UNLESS},
+    **{"only": marks.READINGS, "numbered": 2 * marks.READINGS},  # These change no formula.
+}
+"""What a construction's words may suggest beyond its pattern. everyday.jinja explains each."""
+_PLAIN = re.compile(r"(?<!for )\b(every(one)?|no|some|only(?<!and only))\b")
 # For each category of single words: the sorts that it takes, and which of their forms.
 LEXICAL = {
     **{sort: ((sort,), 0) for sort in ("adjective", "description", "noun", "she", "he", "it")},
@@ -42,11 +50,15 @@ class Construction(NamedTuple):
     """A construction is used only if none of a lower rank fits."""
     pattern: str
     words: str
+    weight: float = 1
+    marks: int = 0
 
 
 @dataclass(frozen=True, eq=False)
 class Grammar:
     lines: tuple[str, ...] = field(repr=False)
+    most_ways: int = 16
+    """How many phrases are kept of those that say one thing."""
 
     @functools.cached_property
     def constructions(self) -> list[Construction]:
@@ -59,7 +71,10 @@ class Grammar:
                 ranks[category] = ranks.get(category, 0) + 1
             else:
                 rank = FORMER if is_former else ranks.get(category, 0)
-                found.append(Construction(category, rank, *rest.split(" = ")))
+                rest, _, notes = rest.partition(" | ")
+                (pattern, words), (weight, *names) = rest.split(" = "), notes.split() or ["1"]
+                marked = sum(MARKS[name] for name in names)
+                found.append(Construction(category, rank, pattern, words, float(weight), marked))
         return found
 
     @functools.cached_property
@@ -69,7 +84,24 @@ class Grammar:
         return set(re.findall(r"\w+", re.sub(r"\{.*?\}", "", text)))
 
 
+def lines_of(file: str, voice: str) -> tuple[str, ...]:
+    source = (TEMPLATES / file).read_text(encoding="utf-8")
+    return tuple(Template(source, file).lines({"people": voice == "people"}))
+
+
 @functools.cache
 def english(voice: str) -> Grammar:
-    source = (TEMPLATES / "english.jinja").read_text(encoding="utf-8")
-    return Grammar(tuple(Template(source, "english.jinja").lines({"people": voice == "people"})))
+    return Grammar(lines_of("english.jinja", voice))
+
+
+@functools.cache
+def everyday(voice: str) -> Grammar:
+    return Grammar(lines_of("everyday.jinja", voice), most_ways=1_000)
+
+
+@functools.cache
+def explicit(voice: str) -> Grammar:
+    """What `everyday` falls back on: `english`, less each construction with plain wording."""
+    lines = english(voice).lines
+    written = lines[: lines.index("former")]
+    return Grammar(tuple(line for line in written if not _PLAIN.search(line.partition(" = ")[2])))

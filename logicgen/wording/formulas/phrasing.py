@@ -22,10 +22,11 @@ WITH_ARTICLE, CAPITALIZED, FORMS = 3, 6, 12
 """A slot takes one of a word's own three forms, this or a plural, with or without a capital."""
 
 _MOST_PARTS = 100
-_MOST_WAYS = 16
 
 Bindings = Mapping[str, Any]
 """What each letter of a pattern stands for: a symbol, a term, or a formula and its subject."""
+Way = tuple[str, float, int]
+"""A phrase, its weight and its marks."""
 
 
 class _Rule(NamedTuple):
@@ -33,25 +34,34 @@ class _Rule(NamedTuple):
     pieces: list[str]
     """Words, a slot's letter, its category, words, and so on."""
     categories: dict[str, str]
+    weight: float
+    marks: int
 
 
 @functools.cache
 def _rules(grammar: Grammar) -> dict[str, list[list[_Rule]]]:
     """The grammar's rules, grouped by category and then by rank."""
     rules: dict[str, list[list[_Rule]]] = {}
-    for category, rank, pattern, words in grammar.constructions:
+    for category, rank, pattern, words, weight, marks in grammar.constructions:
         if rank == FORMER:
             continue
         ranks = rules.setdefault(category, [])
         ranks += [[] for _ in range(rank + 1 - len(ranks))]
         parsed = parse_formula(pattern.replace("N", "0"))
-        ranks[rank].append(_Rule(parsed, SLOT.split(words), dict(SLOT.findall(words))))
+        ranks[rank].append(
+            _Rule(parsed, SLOT.split(words), dict(SLOT.findall(words)), weight, marks)
+        )
     return rules
 
 
 @functools.lru_cache(maxsize=1 << 16)
 def frames_for(grammar: Grammar, shape: Formula, sorts: tuple[str, ...]) -> list[str]:
     """The sentences for a shape whose slots hold words of these sorts."""
+    return [finished(text) for text, _, _ in ways_for(grammar, shape, sorts)]
+
+
+def ways_for(grammar: Grammar, shape: Formula, sorts: tuple[str, ...]) -> list[Way]:
+    """The same sentences, not yet finished, with their weights and marks."""
     if sum(1 for _ in subformulas(shape)) > _MOST_PARTS:
         raise UsageError(
             f"A formula has over {_MOST_PARTS} atoms and connectives, the most that is put into "
@@ -59,10 +69,10 @@ def frames_for(grammar: Grammar, shape: Formula, sorts: tuple[str, ...]) -> list
         )
     # With the sorts in the slots' names, a phrase is worked out once for all shapes that hold it.
     sorted_shape = renamed(shape, lambda slot: f"{slot.name} {sorts[int(slot.name[1:-1])]}")
-    return list(map(_finished, _say(grammar, "sentence", sorted_shape, None, ())))
+    return _say.__wrapped__(grammar, "sentence", sorted_shape, None, ())
 
 
-def _finished(text: str) -> str:
+def finished(text: str) -> str:
     """Turn "{0:0} is a {1:0}," into "{0:4} is {1:3}.", with a capital, an article and a stop."""
     text = re.sub(r",+(?=[,.)])", "", f"{text}.")
     text = re.sub(r"\ba \{(\d+):0\}", rf"{{\1:{WITH_ARTICLE}}}", text)
@@ -74,17 +84,17 @@ def _finished(text: str) -> str:
 @functools.lru_cache(maxsize=1 << 16)
 def _say(
     grammar: Grammar, category: str, formula: Formula, subject: str | None, shown: tuple[str, ...]
-) -> list[str]:
+) -> list[Way]:
     """The phrases for what `formula` says of `subject`. `shown` are the variables with names."""
     for rules in _fitting(grammar, category, tuple(map(_operator, (formula, *formula.parts[:1])))):
-        ways = [
-            way
+        ways = {
+            way[0]: way
             for rule in rules
             for bound in _match(rule, rule.pattern, formula, {"s": subject})
             for way in _fill(grammar, rule, bound, shown)
-        ]
+        }
         if ways:
-            return list(dict.fromkeys(ways))[:_MOST_WAYS]
+            return list(ways.values())[: grammar.most_ways]
     return []
 
 
@@ -98,7 +108,7 @@ def _fitting(grammar: Grammar, category: str, operators: tuple[str, ...]) -> lis
         first = pattern.parts and own[1:]
         return pattern.operator == own[0] and (not first or may_fit(rule, pattern.parts[0], first))
 
-    ranks = _rules(grammar)[category]
+    ranks = _rules(grammar).get(category, [])
     kept = ([rule for rule in rules if may_fit(rule, rule.pattern, operators)] for rules in ranks)
     return list(filter(None, kept))
 
@@ -135,32 +145,45 @@ def _match_slot(rule: _Rule, slot: Formula, formula: Formula, bound: Bindings) -
             zip(slot.terms, formula.terms, strict=True),
         )
         return [more] if all(more.setdefault(own, term) == term for own, term in pairs) else []
+    if slot.name in bound:  # As in A(a) ∧ A(b).
+        first, subject = bound[slot.name]
+        return [
+            {**bound, slot.terms[0]: term}
+            for term in _terms(formula)
+            if formula == renamed(first, lambda each: term if each.name == subject else each.name)  # noqa: B023
+        ]
     if not slot.terms or slot.terms[0] in bound:
         return [{**bound, slot.name: (formula, bound[slot.terms[0]] if slot.terms else None)}]
-    terms = dict.fromkeys(term for part in subformulas(formula) for term in part.terms)
-    return [{**bound, slot.terms[0]: term, slot.name: (formula, term)} for term in terms]
+    return [{**bound, slot.terms[0]: term, slot.name: (formula, term)} for term in _terms(formula)]
 
 
-def _fill(grammar: Grammar, rule: _Rule, bound: Bindings, shown: tuple[str, ...]) -> list[str]:
+def _terms(formula: Formula) -> list[str]:
+    return list(dict.fromkeys(term for part in subformulas(formula) for term in part.terms))
+
+
+def _fill(grammar: Grammar, rule: _Rule, bound: Bindings, shown: tuple[str, ...]) -> list[Way]:
     shown += (bound["v"],) if "v" in bound else ()
-    ways, pieces = [rule.pieces[0]], iter(rule.pieces[1:])
+    ways, pieces = [(rule.pieces[0], rule.weight, rule.marks)], iter(rule.pieces[1:])
     for letter, category, after in zip(pieces, pieces, pieces, strict=True):
         if category in LEXICAL:
             phrases = _word(bound[letter], category, bound["s"], shown)
         elif category == NUMBER:
-            phrases = [
-                NUMBERS[number] if (number := int(bound["N"])) < len(NUMBERS) else bound["N"]
-            ]
+            number = int(bound["N"])
+            phrases = [(NUMBERS[number] if number < len(NUMBERS) else bound["N"], 1, 0)]
         else:
             phrases = _say(grammar, category, *bound[letter], shown)
         if not phrases:
             return []
-        ways = [way + phrase + after for way in ways for phrase in phrases][:_MOST_WAYS]
+        ways = [
+            (start + phrase + after, weight * share, marks | more)
+            for start, weight, marks in ways
+            for phrase, share, more in phrases
+        ][: grammar.most_ways]
     return ways
 
 
-def _word(symbol: str, category: str, subject: str | None, shown: tuple[str, ...]) -> list[str]:
+def _word(symbol: str, category: str, subject: str | None, shown: tuple[str, ...]) -> list[Way]:
     (sorts, form), (slot, _, sort) = LEXICAL[category], symbol.partition(" ")
     if symbol == subject or ("variable" if symbol in shown else sort) not in sorts:
         return []
-    return [f"{slot[:-1]}:{form}}}" if sort else symbol]
+    return [(f"{slot[:-1]}:{form}}}" if sort else symbol, 1, 0)]

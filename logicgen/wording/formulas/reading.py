@@ -11,14 +11,12 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from ...errors import UsageError
-from ...files import TEMPLATES
 from ...logic.formulas.misreadings import Watch
 from ...logic.formulas.search import settle
 from ...logic.formulas.syntax import parse_formula
 from ...logic.formulas.tree import XOR, Formula, shape_of, with_usual_variables
-from ..sandbox import Template
 from .domain import PRONOUNS, VARIABLE, Domain, Word
-from .grammar import Grammar, english
+from .grammar import Grammar, english, lines_of
 from .sentence_parser import MOST_WORDS, Chart, Token, lexicon, open_class, split
 
 Words = tuple[str, ...]
@@ -63,9 +61,8 @@ def read_sentences(
 @functools.cache
 def _grammars(voice: str) -> list[Grammar]:
     """What we write, and what we only read. The kind becomes a slot, since it may be two words."""
-    source = (TEMPLATES / "reading.jinja").read_text(encoding="utf-8")
     written = [re.sub(r"\{(kinds?)\}", r"{_:\1}", line) for line in english(voice).lines]
-    read = Template(source, "reading.jinja").lines({"people": voice == "people"})
+    read = lines_of("reading.jinja", voice)
     return [Grammar(tuple(written)), Grammar(tuple(dict.fromkeys(read)))]
 
 
@@ -73,7 +70,7 @@ class _Reader:
     def __init__(self, domain: Domain) -> None:
         self._written, self._read = _grammars(domain.voice)
         self._tables = defaultdict[str, dict[str, str]](dict)
-        for category, _, pattern, text in self._read.constructions:
+        for category, _, pattern, text, *_ in self._read.constructions:
             self._tables[category][text] = pattern
         self._phrases = phrases = defaultdict[Words, list[tuple[str, str]]](list)
         for phrase, token, name in lexicon(domain):

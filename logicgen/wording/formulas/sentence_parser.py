@@ -141,7 +141,7 @@ class _Production(NamedTuple):
 def _productions(grammar: Grammar) -> dict[str, list[_Production]]:
     """The grammar's productions, grouped by category."""
     productions: dict[str, list[_Production]] = {c.category: [] for c in grammar.constructions}
-    for category, _, pattern, text in grammar.constructions:
+    for category, _, pattern, text, *_ in grammar.constructions:
         pieces = [(found[1] or "", found[2] or found[0]) for found in _PIECE.finditer(text)]
         single = [
             (letter, what) for letter, what in pieces if not letter or what not in productions

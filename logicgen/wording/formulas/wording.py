@@ -1,4 +1,4 @@
-"""The wording of a dataset of formulas: its domains, and whether it is in English or symbolic."""
+"""The wording of a dataset of formulas: its domains, and its pack of sentences."""
 
 import functools
 import re
@@ -17,7 +17,7 @@ from ..frames import Wording
 from .domain import Domain, make_domain
 
 FORMAT_VERSION = 2
-PACKS = ("english", "symbolic")
+PACKS = ("english", "everyday", "symbolic")
 DEFAULT_DOMAINS = ("people", "access", "machines", "animals")
 EVERYDAY_DOMAINS = ("workplace", "campus", "neighbours", "products", "towns")
 """Domains of hundreds of common words each, for short problems."""
@@ -33,7 +33,7 @@ class _StoredDomain(Struct):
 
 class _Stored(Struct):
     format_version: Literal[2]
-    pack: Literal["english", "symbolic"]
+    pack: Literal["english", "everyday", "symbolic"]
     domains: Annotated[list[_StoredDomain], Meta(max_length=MOST_DOMAINS)]
 
 
@@ -53,7 +53,7 @@ class FormulaWording:
         """How its sentences are to be read, for cards and prompts."""
         kinds = " or ".join(dict.fromkeys(f'"{domain.kind}"' for domain in self.domains))
         covers = f"Where a problem says {kinds}, that word covers every individual in it."
-        return self._lines("connectives") + [covers] * (self.pack == "english")
+        return self._lines("connectives") + [covers] * (self.pack != "symbolic")
 
     @property
     def identity(self) -> list[str]:
@@ -61,7 +61,7 @@ class FormulaWording:
         return self._lines("identity")
 
     def _lines(self, folder: str) -> list[str]:
-        name = "english" if self.pack == "english" else "symbolic-formulas"
+        name = "symbolic-formulas" if self.pack == "symbolic" else self.pack
         return read_text(TEMPLATES / "prompts" / folder / f"{name}.txt").splitlines()
 
     def domain(self, name: object) -> Domain:
@@ -95,7 +95,8 @@ def load_formula_wording(pack: object, domains: Sequence[StrPath]) -> FormulaWor
     """`domains` are built-in names or TOML files."""
     if pack not in PACKS:
         raise UsageError(
-            f"--templates {pack} does not word formulas. Pass --templates {' or '.join(PACKS)}."
+            f"--templates {pack} does not word formulas. Pass --templates english, everyday "
+            "or symbolic."
         )
     return _checked(str(pack), list(map(load_domain, domains)))
 

@@ -1,0 +1,130 @@
+"""Choosing the sentences of `everyday`: by weight, and plain only if no verdict depends on it."""
+
+import functools
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...jit import jit
+from ...logic.batch import Ints
+from ...logic.formulas import readings, tree
+from ...logic.formulas.batch import Formulas, Shapes
+from ...logic.formulas.tree import Formula, subformulas
+from .grammar import MARKS, everyday, explicit
+from .phrasing import Way, ways_for
+
+Marks = NDArray[np.int16]
+
+_ALL = MARKS["all"] | MARKS["granted"] | MARKS["objects"]
+_SOME = MARKS["some"]
+_EXCLUSIVE, _INCLUSIVE = MARKS["or"] | MARKS["unless"], MARKS["xor"]
+_OR = _EXCLUSIVE | _INCLUSIVE
+_READINGS = list(itertools.product((0, _EXCLUSIVE, _INCLUSIVE), (0, _SOME), (0, _ALL)))[1:]
+"""Each has a convention for each family of plain words, starting with the one we miss least."""
+_MANNERS = np.array([0, 0, MARKS["only"], MARKS["unless"]], np.int16)
+"""What a style asks for, by its remainder."""
+_ANY_MANNER = MARKS["only"] | MARKS["unless"]
+_LAST_RESORT = 1e-15
+
+
+class Menu(NamedTuple):
+    """The ways to say each case, which is a shape with a mix of sorts, and each formula's case."""
+
+    starts: Ints
+    weights: NDArray[np.float64]
+    marks: Marks
+    cases: Ints
+
+
+def everyday_ways(voice: str, shape: Formula, sorts: tuple[str, ...]) -> list[Way]:
+    """At least one of them has no marks."""
+    ways = ways_for(everyday(voice), shape, sorts)
+    if _count_ors(shape) > 1:  # A reading changes all of them or none.
+        ways = [way for way in ways if not way[2] & _OR]
+    if all(marks for _, _, marks in ways):
+        ways += [(text, _LAST_RESORT, 0) for text, _, _ in ways_for(explicit(voice), shape, sorts)]
+    return ways
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _count_ors(shape: Formula) -> int:
+    return sum(part.operator in (tree.OR, tree.XOR) for part in subformulas(shape))
+
+
+@functools.lru_cache(maxsize=4)
+def _counts(shapes: Shapes) -> NDArray[np.bool_]:
+    """For each shape, whether it has identity or a count."""
+    parts = map(subformulas, shapes.formulas)
+    return np.array([any(p.name == tree.EQUALS or tree.counting(p) for p in own) for own in parts])
+
+
+def choose(
+    menu: Menu, formulas: Formulas, styles: NDArray[np.uint32], verdicts: NDArray[np.integer]
+) -> Ints:
+    """For each formula, the number of its way.
+
+    A candidate starts with all plain wording allowed. Whenever a reading changes a verdict, all
+    its members give up one family of words: in the hypothesis if that has any, or else everywhere.
+    """
+    starts, members = formulas.problem_starts, verdicts.shape[1]
+    firsts, hypotheses = starts[:-1:members], starts[1:] - 1
+    candidates = np.arange(len(verdicts)).repeat(np.diff(starts[::members]))
+    places = np.zeros(len(styles), np.int8)
+    places[hypotheses] = 1
+    banned = np.zeros((len(verdicts), 2), np.int16)  # In the premises, and in the hypothesis.
+    counts = np.logical_or.reduceat(_counts(formulas.shapes)[formulas.layout.shapes], firsts)
+    banned[counts] = MARKS["numbered"]
+    # A plain "some" or "or" seldom survives as an entailed hypothesis. If it could stand in only
+    # the other members, it would give their verdicts away.
+    offered = np.bitwise_or.reduceat(menu.marks, menu.starts[:-1])[menu.cases[hypotheses]]
+    for family in (_SOME, _OR):
+        banned[~(offered & family).reshape(-1, members).all(axis=1), 1] |= family
+    chosen, pending = np.empty(len(styles), np.int32), np.ones(len(verdicts), np.bool_)
+    while pending.any():  # Each round bans more, and with no marks no reading is tried.
+        _pick(menu, np.flatnonzero(pending[candidates]), styles, banned[candidates, places], chosen)
+        marks = menu.marks[chosen]
+        blamed = _blame(formulas, marks, verdicts, pending)
+        pending = blamed != 0
+        is_elsewhere = ~(marks[hypotheses].reshape(-1, members) & blamed[:, None]).any(axis=1)
+        banned[:, 0] |= blamed * is_elsewhere
+        banned[:, 1] |= blamed
+    return np.asarray(chosen - menu.starts[menu.cases])
+
+
+def _blame(
+    formulas: Formulas, marks: Marks, verdicts: NDArray[np.integer], asked: NDArray[np.bool_]
+) -> Marks:
+    """For each candidate that is asked about, a family of words that it must give up, or 0."""
+    blamed, members = np.zeros(len(verdicts), np.int16), verdicts.shape[1]
+    used = np.bitwise_or.reduceat(marks, formulas.problem_starts[:-1])
+    for reading in _READINGS:
+        families = list(filter(None, reading))
+        is_open = (asked & (blamed == 0)).repeat(members)
+        problems = np.flatnonzero(is_open & np.all([used & each for each in families], axis=0))
+        if len(problems):
+            read = marks & sum(families)
+            changed = readings.changes(formulas, problems, verdicts.ravel()[problems], read)
+            blamed[problems[changed] // members] = families[0]
+    return blamed
+
+
+@jit
+def _pick(
+    menu: Menu, some: NDArray[np.int64], styles: NDArray[np.uint32], banned: Marks, chosen: Ints
+) -> None:
+    """A style is a point along the allowed ways, so that like formulas get like sentences."""
+    for formula in some:
+        first, end = menu.starts[menu.cases[formula]], menu.starts[menu.cases[formula] + 1]
+        tested, total, manner = banned[formula] | _ANY_MANNER, 0.0, 0
+        for manner in (np.int64(_MANNERS[styles[formula] % 4]), np.int64(0)):
+            for way in range(first, end):
+                total += menu.weights[way] * (menu.marks[way] & tested == manner)
+            if total and not manner & banned[formula]:
+                break
+            total = 0.0
+        left = total * (styles[formula] >> 2) / 2**30
+        for way in range(first, end):
+            if menu.marks[way] & tested == manner and left >= 0:
+                chosen[formula], left = way, left - menu.weights[way]
