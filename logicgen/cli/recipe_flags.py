@@ -29,8 +29,8 @@ _COMMON = (
     (
         "domain",
         "NAME|FILE",
-        "The words for formulas: people, access, machines, animals, invented or a TOML file. "
-        "Repeat the flag for more.  [default: the first four]",
+        "The words for formulas: a built-in domain, such as people, machines, workplace or "
+        "invented, or a TOML file. Repeat the flag for more.  [default: the strategy's own]",
     ),
     (
         "templates",

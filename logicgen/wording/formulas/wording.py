@@ -19,7 +19,10 @@ from .domain import Domain, make_domain
 FORMAT_VERSION = 2
 PACKS = ("english", "everyday", "symbolic")
 DEFAULT_DOMAINS = ("people", "access", "machines", "animals")
-EVERYDAY_DOMAINS = ("workplace", "campus", "neighbours", "products", "towns")
+EVERYDAY_DOMAINS = (
+    *("workplace", "campus", "neighbours", "sport", "arts", "travel", "countryside", "science"),
+    *("products", "towns", "buildings", "companies", "books", "dishes", "plants", "sanctuary"),
+)
 """Domains of hundreds of common words each, for short problems."""
 BUILT_IN_DOMAINS = (*DEFAULT_DOMAINS, "invented", *EVERYDAY_DOMAINS)
 MOST_DOMAINS = 100
