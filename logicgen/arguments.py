@@ -7,7 +7,7 @@ import functools
 import inspect
 import os
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
@@ -34,6 +34,8 @@ def checks_arguments(function: Callable[Arguments, Result]) -> Callable[Argument
 
 
 def _checked_type(hint: Any) -> type | None:
+    if Sequence in map(typing.get_origin, typing.get_args(hint)):
+        return None  # The function checks each of several values itself.
     if os.PathLike[str] in typing.get_args(hint):
         return Path
     return bool if hint is bool else str if hint == str | None else None

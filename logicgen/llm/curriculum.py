@@ -307,6 +307,7 @@ class Curriculum:
             "mix": [part.size for part in parts],
             "seed": endless.parts[0].source.seed,
             "split": endless.split,
+            "part": rows._part and str(rows._part),
             "rank": endless.rank,
             "wording": f"{stream_key(words):016x}",
             "task": task.name,

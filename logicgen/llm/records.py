@@ -4,23 +4,26 @@ import functools
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from ..errors import UsageError
 from ..explanations.trace import ReasoningName
-from ..tasks import Task, pose_rows, record_of
+from ..settings import parse_value
+from ..tasks import Problem, Question, Task, pose_rows, record_of
 from ..tasks.choice import ChoiceTask
 from ..tasks.countermodels import symbols_of
 from ..wording.formulas.wording import AnyWording
-from .prompts import SYMBOLS, Prompt
+from .prompts import SYMBOLS, Prompt, Style
 
+Reasoning = Literal[ReasoningName, "none"]
 NO_TIER = -1
 """In place of null, which a DataLoader cannot batch and from which `datasets` infers no type."""
 
 _GAP = "\0\n\0"  # No answer word has a line break.
-_Render = Callable[[Mapping[str, Any], bool], str]
+_Render = Callable[[Mapping[str, Any], Style], str]
+_Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -30,78 +33,83 @@ class Recorder:
     prompt: Prompt
     is_chat: bool = False
     conversational: bool = False
-    reasoning: ReasoningName = "search"
+    reasoning: Reasoning = "search"
+    system: str | None = None
 
-    def records(self, table: pa.Table) -> Iterator[dict[str, Any] | None]:
+    def records(self, table: pa.Table) -> Iterator[_Record | None]:
         """One for each row, which is None if the row does not suit the task."""
-        task = self.task
+        task, styles = self.task, self.prompt.styles(table)
         render: _Render = self.prompt.render
+        is_plain = self.prompt.path is None and isinstance(task, ChoiceTask)
+        if is_plain:
+            render = functools.partial(_fill_gaps, self.prompt)
+        if is_plain and isinstance(task, ChoiceTask) and not self.is_chat:
+            records = self._choice_records(task, table, styles, render)
+        else:
+            posed = zip(pose_rows(task, table, self.wording), styles, strict=True)
+            records = (self._record(*row, style, render) for row, style in posed)
         tiers = table["tier"].fill_null(NO_TIER).to_pylist()
-        if self.prompt.path is None and isinstance(task, ChoiceTask):
-            render = _gap_filler(self.prompt)
-            if not self.is_chat:
-                yield from self._choice_records(task, table, tiers, render)
-                return
-        for (problem, question), tier, identity in zip(
-            pose_rows(task, table, self.wording), tiers, _have_identity(table), strict=True
-        ):
-            if question is None:
-                yield None
-                continue
-            lacks_symbols = (self.prompt.names & SYMBOLS).difference(question.shown)
-            symbols = symbols_of(problem) if lacks_symbols else {}
-            text = render({**symbols, **question.shown}, identity)
-            if self.is_chat:
-                reply = task.reply(problem, question, self.reasoning)
-                messages = [*_asking(text), {"role": "assistant", "content": reply}]
-                yield {"id": problem.id, "task": task.name, "messages": messages}
-            else:
-                prompt = _asking(text) if self.conversational else text
-                record = record_of(task, problem, question)
-                yield {"id": problem.id, "prompt": prompt, **record, "tier": tier}
+        origins = zip(records, table["strategy"].to_pylist(), tiers, strict=True)
+        for record, strategy, tier in origins:
+            yield record and record | {"strategy": strategy, "tier": tier}
 
-    def all_records(self, tables: Iterable[pa.Table]) -> Iterator[dict[str, Any]]:
+    def all_records(self, tables: Iterable[pa.Table]) -> Iterator[_Record]:
         """The records of those rows that suit the task."""
         return (record for table in tables for record in self.records(table) if record)
 
+    def _record(
+        self, problem: Problem, question: Question | None, style: Style, render: _Render
+    ) -> _Record | None:
+        if question is None:
+            return None
+        lacks_symbols = (self.prompt.names & SYMBOLS).difference(question.shown)
+        symbols = symbols_of(problem) if lacks_symbols else {}
+        prompt = self._asking(render({**symbols, **question.shown}, style))
+        if not self.is_chat:
+            return {"id": problem.id, "prompt": prompt, **record_of(self.task, problem, question)}
+        if self.reasoning == "none":
+            reply = self.task.bare_reply(problem, question)
+        else:
+            reply = self.task.reply(problem, question, self.reasoning)
+        messages = [*prompt, {"role": "assistant", "content": reply}]
+        return {"id": problem.id, "task": self.task.name, "messages": messages}
+
     def _choice_records(
-        self, task: ChoiceTask, table: pa.Table, tiers: list[int], render: _Render
-    ) -> Iterator[dict[str, Any] | None]:
+        self, task: ChoiceTask, table: pa.Table, styles: list[Style], render: _Render
+    ) -> Iterator[_Record | None]:
         """The same records several times as fast, since the verdict alone gives the answer."""
         answers, own = task.answer_by_verdict, task.own_columns
         columns = (table[name].to_pylist() for name in ("id", "premises", "hypothesis", "verdict"))
-        rows = zip(*columns, tiers, _have_identity(table), strict=True)
-        for id_, premises, hypothesis, verdict, tier, identity in rows:
-            text = render({"premises": premises, "hypothesis": hypothesis}, identity)
-            prompt, answer = _asking(text) if self.conversational else text, answers.get(verdict)
+        for id_, premises, hypothesis, verdict, style in zip(*columns, styles, strict=True):
+            prompt = self._asking(render({"premises": premises, "hypothesis": hypothesis}, style))
+            answer = answers.get(verdict)
             record = {"id": id_, "prompt": prompt, "task": task.name, "answer": answer, **own}
-            yield record | {"tier": tier} if answer else None
+            yield record if answer else None
+
+    def _asking(self, text: str) -> str | list[dict[str, str]]:
+        """A prompt that is plain text has no roles, so the system prompt stands before it."""
+        if not (self.is_chat or self.conversational):
+            return f"{self.system}\n\n{text}" if self.system else text
+        system = [] if self.system is None else [{"role": "system", "content": self.system}]
+        return [*system, {"role": "user", "content": text}]
 
 
-def _have_identity(table: pa.Table) -> list[bool]:
-    """Whether each row has identity, counting or a truth constant, which its prompt explains."""
-    if "premise_formulas" not in table.column_names:
-        return [False] * len(table)
-    texts = pc.binary_join(table["premise_formulas"], ""), table["hypothesis_formula"]
-    found = pc.or_(*(pc.match_substring_regex(text, "[=≠≥≤⊤⊥]") for text in texts))
-    return list(found.to_pylist())
+def parse_system(value: object, name: str) -> str | None:
+    """A system prompt. An empty one keeps a chat template from adding its own."""
+    system = None if value is None else parse_value(str, value, name)
+    if system and re.search("[\ud800-\udfff]", system):
+        raise UsageError(f"{name} holds bytes that are not text. Write it in UTF-8.")
+    return system
 
 
-def _gap_filler(prompt: Prompt) -> _Render:
-    """Where each sentence is shown once and unchanged, Jinja need only run once for each count."""
-
-    @functools.cache
-    def pieces(premises: int, identity: bool) -> list[str]:
-        text = prompt.render({"premises": [_GAP] * premises, "hypothesis": _GAP}, identity)
-        return re.split(f"({_GAP})", text)
-
-    def render(shown: Mapping[str, Any], identity: bool) -> str:
-        filled = pieces(len(shown["premises"]), identity).copy()
-        filled[1::2] = *shown["premises"], shown["hypothesis"]
-        return "".join(filled)
-
-    return render
+def _fill_gaps(prompt: Prompt, shown: Mapping[str, Any], style: Style) -> str:
+    """Where each sentence is shown once and unchanged, Jinja need only run once for each layout."""
+    filled = _pieces(prompt, len(shown["premises"]), style).copy()
+    filled[1::2] = *shown["premises"], shown["hypothesis"]
+    return "".join(filled)
 
 
-def _asking(text: str) -> list[dict[str, str]]:
-    return [{"role": "user", "content": text}]
+@functools.lru_cache(maxsize=8192)
+def _pieces(prompt: Prompt, premises: int, style: Style) -> list[str]:
+    text = prompt.render({"premises": [_GAP] * premises, "hypothesis": _GAP}, style)
+    return re.split(f"({_GAP})", text)

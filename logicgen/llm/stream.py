@@ -1,6 +1,5 @@
 """`stream`: training rows without end and without disk."""
 
-import itertools
 import multiprocessing.context
 import os
 import sys
@@ -11,7 +10,6 @@ from typing import Any, Literal
 import numpy as np
 
 from ..errors import LogicgenError, UsageError
-from ..explanations.trace import ReasoningName
 from ..files import StrPath
 from ..pipeline.endless import Endless, open_endless
 from ..pipeline.materialize import columns_of
@@ -21,8 +19,9 @@ from ..settings import parse_value, switch, whole_number
 from ..strategies.interface import Strategy
 from ..tasks import default_task, make_task
 from ..wording.formulas.wording import AnyWording
+from .parts import Part, parse_part
 from .prompts import load_prompt
-from .records import Recorder
+from .records import Reasoning, Recorder, parse_system
 
 Format = Literal["rows", "prompts", "chat"]
 _MOST_WRAPPERS = 8
@@ -35,12 +34,18 @@ class Stream:
     """An iterator of rows that can be pickled, and that DataLoader workers share among them."""
 
     def __init__(
-        self, endless: Endless, recorder: Recorder | None, position: int, passes: Any = None
+        self,
+        endless: Endless,
+        recorder: Recorder | None,
+        part: Part | None,
+        position: int,
+        passes: Any = None,
     ) -> None:
         self._endless, self._recorder, self._position = endless, recorder, position
+        self._part = part
         self._rows: Iterator[dict[str, Any] | None] | None = None
         self.left_out = 0
-        """How many rows this copy has passed over, because they do not suit the task."""
+        """How many rows this copy has passed over, because they do not suit the task or part."""
         self._share = (0, 1)
         self._passes = passes
         """For each worker, how many passes it has begun. It lies in memory that they share."""
@@ -84,7 +89,7 @@ class Stream:
     def __reduce__(self) -> tuple[Any, ...]:
         # Shared memory can be pickled only for a process that is being started.
         passes = self._passes if multiprocessing.context.get_spawning_popen() else None
-        return Stream, (self._endless, self._recorder, self._position, passes)
+        return Stream, (self._endless, self._recorder, self._part, self._position, passes)
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -116,10 +121,14 @@ class Stream:
 
     def _generate(self, start: int, step: int) -> Iterator[dict[str, Any] | None]:
         """A row that is left out gives None, so that positions are the same in every task."""
-        tables = self._endless.tables(start, step)
-        if self._recorder is None:
-            return rows_of(tables)
-        return itertools.chain.from_iterable(map(self._recorder.records, tables))
+        convert = self._recorder.records if self._recorder else lambda table: rows_of([table])
+        for table in self._endless.tables(start, step):
+            if self._part is None:
+                yield from convert(table)
+            else:
+                held = self._part.holds(table)
+                rows = convert(table.filter(held))
+                yield from (next(rows) if is_held else None for is_held in held)
 
 
 def tiers_of(rows: Stream) -> list[int | None]:
@@ -141,7 +150,7 @@ def narrowed(rows: Stream, tiers: Sequence[int | None], start: int) -> Stream:
     parts = [replace(part, total=total) for part in parts]
     # The name is part of a block's address, so no two tiers have their labels in the same order.
     name = f"{endless.split}_tiers_{'_'.join(map(str, tiers))}"
-    return Stream(replace(endless, split=name, parts=parts), rows._recorder, start)
+    return Stream(replace(endless, split=name, parts=parts), rows._recorder, rows._part, start)
 
 
 def worker_info() -> Any:
@@ -170,9 +179,11 @@ def stream(
     format: Format = "rows",
     task: str | None = None,
     answers: str | Sequence[str] | None = None,
-    reasoning: ReasoningName | None = None,
+    reasoning: Reasoning | None = None,
     prompt: StrPath | None = None,
+    system: str | None = None,
     conversational: bool = False,
+    part: str | None = None,
     rank: int = 0,
     world_size: int = 1,
     start: int = 0,
@@ -184,7 +195,7 @@ def stream(
     `settings` are those of `build`, less the sizes: `stream("sat", seed=1, atoms=(5, 9))`. The
     formats "prompts" and "chat" give what `export` writes. Each rank has a sequence of its own,
     and `start` is the number of its rows to pass over, which takes no time. `position` is another
-    name for it. Rows that do not suit the task are passed over.
+    name for it. Rows that do not suit the task, or that lie outside the `part`, are passed over.
     """
     world_size = whole_number(world_size, "world_size", 1)
     rank = whole_number(rank, f"With world_size {world_size}, rank", 0, world_size - 1)
@@ -193,20 +204,24 @@ def stream(
     start = whole_number(start if position is None else position, "start", 0)
     conversational = switch(conversational, "conversational")
     format = parse_value(Format, format, "format")
-    if reasoning is not None and format != "chat":
+    told = parse_value(Reasoning, reasoning or "search", "reasoning")
+    system, which = parse_system(system, "system"), parse_part(part, "part")
+    if reasoning not in (None, "none") and format != "chat":
         raise UsageError('reasoning is that of the worked replies, so it needs format="chat".')
     is_asked = task not in (None, "entailment") or conversational or prompt or answers
-    if format == "rows" and is_asked:
+    if format == "rows" and (is_asked or reasoning or system is not None):
         raise UsageError(
-            'task, answers, prompt and conversational need format="prompts" or "chat".'
+            "task, answers, reasoning, prompt, system and conversational need "
+            'format="prompts" or "chat".'
         )
-    told = parse_value(ReasoningName, reasoning or "search", "reasoning")
     split = parse_value(str, split, "split")
     endless = open_endless(split, rank, recipe, {"strategy": strategy, **settings})
     if format == "rows":
-        return Stream(endless, None, start)
+        return Stream(endless, None, which, start)
     columns = [column.name for column in columns_of(each.source.part for each in endless.parts)]
     asked = make_task(task or default_task(columns, answers), answers)
-    template = load_prompt(asked, prompt, endless.wording)
-    recorder = Recorder(asked, endless.wording, template, format == "chat", conversational, told)
-    return Stream(endless, recorder, start)
+    training = pool_of(split) == "train"
+    template = load_prompt(asked, prompt, endless.wording, training=training, bare=told == "none")
+    forms = format == "chat", conversational
+    recorder = Recorder(asked, endless.wording, template, *forms, told, system)
+    return Stream(endless, recorder, which, start)

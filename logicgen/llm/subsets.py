@@ -1,9 +1,10 @@
 """The rows that `export` writes and `score` expects: a split, or a fixed subset of it."""
 
+import functools
 import itertools
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from ..rows.entailment import group_of
 from ..rows.row_type import rows_of
 from ..settings import size
 from ..tasks import VERDICTS, Task, pose_rows
+from .parts import NAMING, Part
 
 _log = logging.getLogger("logicgen")
 _ROWS_AT_A_TIME = 2000
@@ -33,63 +35,94 @@ class Subset:
     split: str
     ids: frozenset[str] | None
     """None for the whole split, repeats included."""
-    unsuited: frozenset[str] = frozenset()
-    """The ids of the rows that do not suit the task, which are left out."""
+    excluded: frozenset[str] = frozenset()
+    """The ids of rows that are left out, such as those that do not suit the task."""
     left_out: int | None = None
-    """How many such rows the split has. It is None if the task takes every row."""
+    """How many rows do not suit the task. It is None if the task takes every row."""
     by_verdict: bool = False
     """Whether a limit balances the verdicts in place of the labels."""
+    parts: tuple[Part, ...] = ()
+    """A row must lie in each of these."""
 
     def __len__(self) -> int:
-        rows = self.dataset.manifest.splits[self.split].rows
-        return rows - (self.left_out or 0) if self.ids is None else len(self.ids)
+        return self._rows if self.ids is None else len(self.ids)
+
+    @functools.cached_property
+    def _rows(self) -> int:
+        if self.parts or self.excluded:
+            return sum(map(len, self.shards(["id"])))
+        return self.dataset.manifest.splits[self.split].rows
+
+    def without(self, ids: Set[str]) -> "Subset":
+        if self.ids is None:
+            return replace(self, excluded=self.excluded | ids)
+        return replace(self, ids=self.ids - ids)
 
     def tables(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """The rows in the split's order, with one shard in memory at a time."""
-        due = set(self.ids or ())
         for table in self.shards(columns):
+            for start in range(0, len(table), _ROWS_AT_A_TIME):
+                yield table.slice(start, _ROWS_AT_A_TIME).select(columns or table.column_names)
+
+    def shards(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """The rows of each shard, in these columns and in those that name their groups."""
+        naming = (name for name in NAMING if name in self.dataset.manifest.schema.names)
+        read = columns and list(dict.fromkeys([*columns, *naming]))
+        excluded, due = pa.array(self.excluded, pa.string()), set(self.ids or ())
+        for shard in self.dataset.shards(self.split):
+            table = self.dataset.read_shard(shard, read)
             if self.ids is not None:
                 found = pc.index_in(pa.array(sorted(due), pa.string()), value_set=table["id"])
                 table = table.take(found.drop_null().sort())
                 due.difference_update(table["id"].to_pylist())
-            for start in range(0, len(table), _ROWS_AT_A_TIME):
-                yield table.slice(start, _ROWS_AT_A_TIME)
-
-    def shards(self, columns: Sequence[str] | None) -> Iterator[pa.Table]:
-        """All rows of the split that suit the task, whatever the limit."""
-        unsuited = pa.array(self.unsuited, pa.string())
-        for shard in self.dataset.shards(self.split):
-            table = self.dataset.read_shard(shard, columns)
-            yield table.filter(~pc.field("id").isin(unsuited)) if self.unsuited else table
+            else:
+                for part in self.parts:
+                    table = table.filter(pa.array(part.holds(table), pa.bool_()))
+                if self.excluded:
+                    table = table.filter(~pc.field("id").isin(excluded))
+            if len(table):
+                yield table
 
 
 def choose_subset(
     dataset: Dataset, split: str, limit: int | str | None, task: Task, *, quiet: bool = False
 ) -> Subset:
-    """The rows that suit the task, or as many of them as the limit allows.
-
-    Those are balanced by label and tier, with pairs and trios whole and each id once. A smaller
-    subset lies within a larger one.
-    """
+    """The rows that suit the task, or as many of them as the limit allows."""
     dataset.shards(split)
-    whole = Subset(dataset, split, None)
-    if task.verdicts is None or set(task.verdicts) != set(VERDICTS):
-        unsuited = list(_unsuited(whole, task))
-        by_verdict = task.classes == "verdict"
-        whole = Subset(dataset, split, None, frozenset(unsuited), len(unsuited), by_verdict)
-        if not whole:
-            raise UsageError(
-                f"No row of {split} suits the task {task.name}. Pass another --task or --split."
-            )
-    if limit is None:
-        return whole
-    rows = size(limit, "--limit")
-    if not rows:
+    if not (whole := suited(Subset(dataset, split, None), task)):
+        raise no_row_suits(split, task.name)
+    rows = parse_limit(limit)
+    return whole if rows is None else limited(whole, rows, quiet=quiet)
+
+
+def no_row_suits(split: str, task: str) -> UsageError:
+    return UsageError(f"No row of {split} suits the task {task}. Pass another --task or --split.")
+
+
+def parse_limit(limit: int | str | None) -> int | None:
+    if (rows := None if limit is None else size(limit, "--limit")) == 0:
         raise UsageError("--limit 0 leaves no rows. Pass 1 or more, or leave it out for all.")
+    return rows
+
+
+def suited(whole: Subset, task: Task) -> Subset:
+    """Those of the rows that suit the task, which may be none."""
+    if task.verdicts is not None and set(task.verdicts) == set(VERDICTS):
+        return whole
+    unsuited = list(_unsuited(whole, task))
+    by_verdict = task.classes == "verdict"
+    return replace(whole.without(set(unsuited)), left_out=len(unsuited), by_verdict=by_verdict)
+
+
+def limited(whole: Subset, rows: int, *, quiet: bool) -> Subset:
+    """At most this many rows, balanced by label and tier, with pairs and trios whole.
+
+    Each id comes once, and a smaller subset lies within a larger one.
+    """
     strata = _strata(whole, rows)
     if not (labels := _deal(strata, rows, whole.by_verdict)):
         raise UsageError(
-            f"The rows of {split} come in pairs or trios, which stay whole. "
+            f"The rows of {whole.split} come in pairs or trios, which stay whole. "
             f"Pass --limit {min(map(len, strata))}."
         )
     counts = Counter(labels.values()).values()
@@ -117,7 +150,7 @@ def _unsuited(whole: Subset, task: Task) -> Iterator[str]:
 def _strata(whole: Subset, most: int) -> _Strata:
     """Of each stratum, those whose names come first. Names are hashes, so they are a fair draw."""
     label, known = "verdict" if whole.by_verdict else "label", whole.dataset.manifest.schema.names
-    columns = [name for name in ("id", label, "tier", "pair", "trio") if name in known]
+    columns = [name for name in (label, "tier") if name in known]
     strata: _Strata = defaultdict(lambda: defaultdict(dict))
     for table in whole.shards(columns):
         groups: dict[str, _Labels] = defaultdict(dict)

@@ -79,6 +79,10 @@ class Task(abc.ABC):
     def reply(self, problem: Problem, question: Question, reasoning: ReasoningName) -> str:
         """A worked reply that earns full credit."""
 
+    def bare_reply(self, problem: Problem, question: Question) -> str:
+        """A reply with no reasoning that earns full credit."""
+        return f"Answer: {question.answer}"
+
     def guessing(self, problems: Sequence[Problem]) -> dict[str, float]:
         """The expected score on these problems of each way to answer without reading."""
         return {}

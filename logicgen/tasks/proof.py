@@ -88,6 +88,10 @@ class ProofTask(Task):
             "--reasoning certificate, or phrases that differ in more than case and Markdown."
         )
 
+    def bare_reply(self, problem: Problem, question: Question) -> str:
+        """The proof or the countermodel is the answer, so only the search is left out."""
+        return self.reply(problem, question, "certificate")
+
     def guessing(self, problems: Sequence[Problem]) -> dict[str, float]:
         """One step is a proof if the premise that it cites is a core, or if none is needed."""
         (countermodel, odds), *cores = CertificateTask().guessing(problems).items()

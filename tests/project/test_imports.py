@@ -44,11 +44,21 @@ def test_imports_run_one_way_and_never_reach_torch():
         layer = LAYERS.index(file.relative_to(PACKAGE).parts[0].removesuffix(".py"))
         for module in imported_modules(file):
             top, inner, *_ = *module.split("."), None
+            if (file.name, top) == ("tokens.py", "transformers"):
+                continue  # Only --tokenizer loads it, as the next test shows.
             if top in ("torch", "transformers", "datasets") or (
                 top == "logicgen" and inner not in LAYERS[: layer + 1]
             ):
                 wrong.append(f"{file} imports {module}")
     assert wrong == []
+
+
+def test_an_export_without_a_tokenizer_loads_no_library_of_models(small_sat, tmp_path):
+    words = ["export", small_sat.path, "--format", "chat", "--limit", "2", "--out", tmp_path]
+    command = [sys.executable, "-X", "importtime", "-m", "logicgen", *words]
+    run = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert "logicgen.llm.tokens" in imported and not imported & {"torch", "transformers"}
 
 
 def test_the_compiled_cache_sees_every_import():

@@ -1,9 +1,9 @@
-"""`export`: a split in the form that another tool reads, whole or not at all."""
+"""`export`: splits in the form that another tool reads, whole or not at all."""
 
+import os
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,33 +11,40 @@ import pyarrow as pa
 
 from ...arguments import checks_arguments
 from ...dataset.reader import Dataset
-from ...errors import UsageError
-from ...explanations.trace import ReasoningName
+from ...errors import UsageError, unknown
 from ...files import StrPath, replacing, replacing_folder
 from ...progress import progress_bar
 from ...rows.row_type import rows_of
-from ...settings import parse_value
+from ...settings import flag, parse_value, whole_number
 from ...sources import DatasetSource, open_dataset
-from ...tasks import default_task, make_task
-from ...tasks.choice import ChoiceTask
+from ...tasks import Task, default_task, make_task
+from ...tasks.choice import ChoiceTask, words_in
+from ..parts import Part, parse_part
 from ..prompts import load_prompt
-from ..records import Recorder
-from ..subsets import choose_subset
+from ..records import Reasoning, Recorder, parse_system
+from ..subsets import no_row_suits, parse_limit
+from ..tokens import TokenCounter
+from .corpus import Share, Source, deal_tasks, mixed, take_rows
 from .formats import write_csv, write_dimacs, write_records
+from .lengths import Sieve
 from .lm_eval import write_harness
 from .places import FOLDERS, checked_place
 from .tptp import write_tptp
 from .verl import write_verl
 
 Format = Literal["lm-eval", "chat", "prompts", "verl", "jsonl", "dimacs", "tptp", "csv"]
-_PROMPTED = ("lm-eval", "chat", "prompts", "verl")
+_MIXABLE = ("chat", "prompts", "verl")
+_PROMPTED = ("lm-eval", *_MIXABLE)
 # The formats that take each setting.
 _TAKEN_BY = {
     "task": (*_PROMPTED, "csv"),
     "answers": (*_PROMPTED, "csv"),
     "prompt": _PROMPTED,
     "reasoning": ("chat", "lm-eval"),
+    "reasoning none": _PROMPTED,
     "conversational": ("prompts", "verl"),
+    "system": _MIXABLE,
+    "max_tokens": _MIXABLE,
 }
 
 
@@ -48,10 +55,12 @@ class Export:
     rows: int
     tasks: list[str]
     """For "lm-eval", the names to pass to its --tasks."""
+    shares: list[Share]
+    """What each dataset gave to each task, and what was dropped."""
     counts: dict[str, int] | None = None
-    """For "three-way", how many rows have each answer."""
+    """For "three-way" on one dataset, how many rows have each answer."""
     left_out: int | None = None
-    """For a task that some rows do not suit, how many such rows the split has."""
+    """For tasks that some rows do not suit, how many such rows there are."""
     prompt_lengths: dict[str, int] | None = None
     """For "verl": median_characters, most_characters and, as a generous estimate, most_tokens."""
 
@@ -61,96 +70,203 @@ class Export:
 
 @checks_arguments
 def export(
-    dataset: DatasetSource,
+    dataset: DatasetSource | Sequence[DatasetSource],
     *,
     format: Format,
     out: StrPath | None = None,
     split: str | None = None,
+    part: str | None = None,
     limit: int | str | None = None,
-    task: str | None = None,
+    task: str | Sequence[str] | None = None,
     answers: str | Sequence[str] | None = None,
-    reasoning: ReasoningName | None = None,
+    reasoning: Reasoning | None = None,
     prompt: StrPath | None = None,
+    system: str | None = None,
     conversational: bool = False,
+    max_tokens: int | str | None = None,
+    tokenizer: StrPath | None = None,
     overwrite: bool = False,
     progress: bool = False,
 ) -> Export:
     """Write a split to the file `out`, or for "lm-eval", "dimacs" and "tptp" to that folder.
 
     "prompts" needs a `split`. Otherwise it is train for "chat" and "verl", and test for the rest.
-    `limit` picks a fixed, balanced subset, with pairs and trios whole. `task` is by default
-    three-way on trios, and otherwise entailment. `answers` sets the answer words, as in "ja,nein".
-    `reasoning` is that of the worked replies, as in `explain`. `prompt` is a Jinja file to use in
-    place of the task's own.
+    A `part` such as "1/2" shares no problem with "2/2". `limit` picks a fixed, balanced subset,
+    with pairs and trios whole. `task` is by default three-way on trios, and otherwise entailment.
+    `answers` sets the answer words, as in "ja,nein". `reasoning` is that of the worked replies, as
+    in `explain`, or "none" for bare answers. `prompt` is a Jinja file to use in place of the
+    task's own.
+
+    "chat", "prompts" and "verl" mix a list of datasets and a list of tasks, and ask each problem
+    once. They take a `system` prompt, and drop the pairs or trios that have a record of more than
+    `max_tokens`, as counted by the `tokenizer` of that name or folder.
 
     "chat" and "prompts" are JSON Lines, unless `out` ends in .parquet or .json.
     """
-    kind, opened = parse_value(Format, format, "--format"), open_dataset(dataset)
-    manifest = opened.manifest
-    given = {"task": task, "answers": answers, "prompt": prompt, "reasoning": reasoning}
-    _check_settings(kind, manifest.row_type, given | {"conversational": conversational or None})
-    usual = default_task(manifest.schema.names if kind in _TAKEN_BY["task"] else (), answers)
-    asked = make_task(task or usual, answers)
-    if kind == "csv" and not isinstance(asked, ChoiceTask):
-        raise UsageError(f"--format csv has no task {task}. Choose one whose answer is a word.")
-    if kind == "dimacs":
-        wording = manifest.clause_wording("--format dimacs", "Pass --format tptp.")
+    kind = parse_value(Format, format, "--format")
+    datasets = list(map(open_dataset, dataset if isinstance(dataset, list | tuple) else [dataset]))
+    names = list(
+        dict.fromkeys(parse_value(tuple[str, ...], () if task is None else task, "--task"))
+    )
+    told = parse_value(Reasoning, reasoning or "search", "--reasoning")
+    given = {
+        "task": [name for name in names if name != "entailment"] or None,
+        "answers": answers,
+        "prompt": prompt,
+        "reasoning none" if told == "none" else "reasoning": reasoning,
+        "conversational": conversational or None,
+        "system": parse_system(system, "--system"),
+        "max_tokens": max_tokens,
+    }
+    _check_settings(kind, datasets, len(names), given)
+    most, rows = _parse_max_tokens(max_tokens, tokenizer), parse_limit(limit)
+    which, split = parse_part(part, "--part"), _checked_split(split, kind, out, datasets)
+    asked = [(each, _tasks_of(each, kind, names, answers)) for each in datasets]
+    details = dict.fromkeys(each.name for _, tasks in asked for each in tasks)
+    words = [split, f"part {which.number} of {which.total}"] if which else [split]
+    words += details if list(details) != ["entailment"] else ()
+    path = checked_place(out, kind, datasets, words, overwrite)
+
+    def recorder_of(source: Source) -> Recorder:
+        wording = source.subset.dataset.manifest.wording
+        training = kind != "lm-eval" and split.startswith("train")
+        template = load_prompt(source.task, prompt, wording, training=training, bare=told == "none")
+        forms = kind == "chat", conversational or kind == "verl"
+        return Recorder(source.task, wording, template, *forms, told, system)
+
+    sources = deal_tasks(asked, split, which)
     if kind in _PROMPTED:
-        recorder = Recorder(
-            asked,
-            manifest.wording,
-            load_prompt(asked, prompt, manifest.wording),
-            is_chat=kind == "chat",
-            conversational=conversational or kind == "verl",
-            reasoning=parse_value(ReasoningName, reasoning or "search", "--reasoning"),
+        sources = [replace(source, recorder=recorder_of(source)) for source in sources]
+    if most and tokenizer:
+        counter = TokenCounter(
+            os.fspath(tokenizer), for_messages=kind != "prompts" or conversational
         )
-    subset = choose_subset(opened, split or _default_split(kind, out, opened), limit, asked)
-    path = checked_place(out, kind, subset, asked.name, overwrite)
-    tasks, lengths, counts = [], None, None
+        sources = [replace(source, sieve=Sieve(counter, most, progress)) for source in sources]
+    sources = take_rows(sources, rows)
+    if not (filled := [source for source in sources if source.subset]):
+        raise _nothing_left(sources, which, most)
+    tasks, lengths = _write(path, kind, filled, progress)
+    if lengths and most:
+        lengths["most_tokens"] = most
+    shares = [source.summary() for source in sources]
+    counts = shares[0].counts if len(shares) == 1 and sources[0].subset.by_verdict else None
+    unsuited = [share.left_out for share in shares if share.left_out is not None]
+    written, left_out = sum(share.rows for share in shares), sum(unsuited) if unsuited else None
+    return Export(path, split, written, tasks, shares, counts, left_out, lengths)
+
+
+def _write(
+    path: Path, kind: str, sources: Sequence[Source], progress: bool
+) -> tuple[list[str], dict[str, int] | None]:
+    """Return the names of lm-eval's tasks, and the lengths of verl's prompts."""
+    first, sizes = sources[0], [len(source.subset) for source in sources]
+    manifest, tasks, lengths = first.subset.dataset.manifest, [], None
     with (
         replacing_folder(path) if kind in FOLDERS else replacing(path, sweep=True) as temporary,
-        progress_bar("export", len(subset), shown=progress) as bar,
+        progress_bar("export", sum(sizes), shown=progress) as bar,
     ):
 
-        def tables() -> Iterator[pa.Table]:
-            for table in subset.tables():
-                yield table
+        def tables(source: Source) -> Iterator[pa.Table]:
+            for table in source.subset.tables():
                 bar.update(len(table))
+                yield table
 
+        streams = [each.recorder.all_records(tables(each)) for each in sources if each.recorder]
         if kind == "lm-eval":
-            tasks = write_harness(temporary, subset, tables(), recorder)
+            assert first.recorder
+            tasks = write_harness(temporary, first.subset, tables(first), first.recorder)
         elif kind == "dimacs":
-            write_dimacs(temporary, rows_of(tables()), wording)
+            wording = manifest.clause_wording("--format dimacs", "Pass --format tptp.")
+            write_dimacs(temporary, rows_of(tables(first)), wording)
         elif kind == "tptp":
-            write_tptp(temporary, rows_of(tables()), manifest.wording)
+            write_tptp(temporary, rows_of(tables(first)), manifest.wording)
         elif kind == "csv":
-            write_csv(temporary, rows_of(tables()), manifest, asked)
-        elif kind == "verl":
-            lengths = write_verl(temporary, subset, recorder.all_records(tables()))
+            write_csv(temporary, rows_of(tables(first)), manifest, first.task)
         elif kind == "jsonl":
-            write_records(temporary, rows_of(tables()))
+            write_records(temporary, rows_of(tables(first)))
+        elif kind == "verl":
+            names = [source.subset.dataset.manifest.about.name for source in sources]
+            named = ((names[place], record) for place, record in mixed(streams, sizes))
+            lengths = write_verl(temporary, first.subset.split, named)
         else:
-            write_records(temporary, recorder.all_records(tables()), path.suffix.lower())
-    if subset.by_verdict and isinstance(asked, ChoiceTask):
-        verdicts = Counter(row["verdict"] for row in rows_of(subset.tables(["id", "verdict"])))
-        counts = {word: verdicts[verdict] for verdict, word in asked.answer_by_verdict.items()}
-    return Export(path, subset.split, len(subset), tasks, counts, subset.left_out, lengths)
+            records = (record for _, record in mixed(streams, sizes))
+            write_records(temporary, records, path.suffix.lower())
+    return tasks, lengths
 
 
-def _check_settings(kind: str, row_type: str, given: dict[str, Any]) -> None:
-    # Every format says whether the hypothesis is entailed.
-    names = [name for name, value in given.items() if value not in (None, "entailment")]
-    if row_type != "entailment" and (names or kind not in ("jsonl", "csv")):
+def _check_settings(
+    kind: str, datasets: Sequence[Dataset], tasks: int, given: dict[str, Any]
+) -> None:
+    if not datasets:
+        raise UsageError("There is nothing to export. Name at least one dataset.")
+    if max(len(datasets), tasks) > 1 and kind not in _MIXABLE:
         raise UsageError(
-            "This dataset holds relations between two terms, with no premises to make a prompt "
-            "or clauses of. Export it with --format jsonl or --format csv, and no --task."
+            f"--format {kind} holds one dataset and one task. Export each by itself, or choose "
+            f"one of the formats {', '.join(_MIXABLE)}, which mix them."
         )
+    names = [name for name, value in given.items() if value is not None]
+    for dataset in datasets:
+        if dataset.manifest.row_type != "entailment" and (names or kind not in ("jsonl", "csv")):
+            raise UsageError(
+                f"{dataset.path} holds relations between two terms, with no premises to make a "
+                "prompt or clauses of. Export it by itself with --format jsonl or --format csv, "
+                "and no --task."
+            )
     for name in names:
         if kind not in _TAKEN_BY[name]:
+            instead = " and give lm-eval its --system_instruction"
             raise UsageError(
-                f"--format {kind} has no use for --{name}. Leave out --{name}, or choose one of "
-                f"the formats {', '.join(_TAKEN_BY[name])}."
+                f"--format {kind} has no use for {flag(name)}. Leave out {flag(name)}"
+                f"{instead * ((kind, name) == ('lm-eval', 'system'))}, or choose one of the "
+                f"formats {', '.join(_TAKEN_BY[name])}."
             )
+
+
+def _parse_max_tokens(max_tokens: int | str | None, tokenizer: StrPath | None) -> int | None:
+    if (max_tokens is None) != (not tokenizer):
+        raise UsageError(
+            "--max-tokens and --tokenizer go together, since each model counts tokens its own "
+            "way. Pass both, as in --max-tokens 2048 --tokenizer "
+            "HuggingFaceTB/SmolLM2-135M-Instruct."
+        )
+    return None if max_tokens is None else whole_number(max_tokens, "--max-tokens", 1)
+
+
+def _tasks_of(dataset: Dataset, kind: str, names: Sequence[str], answers: object) -> list[Task]:
+    """Among several tasks, the answer words are for those that have as many."""
+    columns = dataset.manifest.schema.names if kind in _TAKEN_BY["task"] else ()
+    tasks = list(map(make_task, names or [default_task(columns, answers)]))
+    if kind == "csv" and not isinstance(tasks[0], ChoiceTask):
+        raise UsageError(f"--format csv has no task {names[0]}. Choose one whose answer is a word.")
+    if answers is None:
+        return tasks
+    words = words_in(answers)
+    # If none has as many, the first one says why it cannot take them.
+    fitting = [task for task in tasks if len(task.words) == len(words)] or tasks
+    return [task.with_words(words) if task in fitting else task for task in tasks]
+
+
+def _nothing_left(sources: Sequence[Source], part: Part | None, most: int | None) -> UsageError:
+    split = sources[0].subset.split
+    reports = [source.dropped for source in sources if source.dropped]
+    if fewest := min((report.fewest_tokens or 0 for report in reports), default=0):
+        return UsageError(
+            f"--max-tokens {most} leaves no balanced set of rows. The shortest row, pair or trio "
+            f"needs {fewest:,} tokens. Allow more, pass --reasoning none, or use shorter problems."
+        )
+    if part and not any(source.subset.left_out for source in sources):
+        return UsageError(f"--part {part} of {split} has no rows. Use fewer parts, or more rows.")
+    return no_row_suits(split, " or ".join(dict.fromkeys(source.task.name for source in sources)))
+
+
+def _checked_split(
+    split: str | None, kind: str, out: StrPath | None, datasets: Sequence[Dataset]
+) -> str:
+    split = split or _default_split(kind, out, datasets[0])
+    for dataset in datasets:
+        if split not in dataset.manifest.splits:
+            raise UsageError(f"{dataset.path}: {unknown('split', split, dataset.manifest.splits)}")
+    return split
 
 
 def _default_split(kind: str, out: StrPath | None, dataset: Dataset) -> str:

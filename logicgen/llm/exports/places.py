@@ -2,11 +2,12 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
+from ...dataset.reader import Dataset
 from ...errors import UsageError
 from ...files import StrPath
-from ..subsets import Subset
 from .formats import ID, PARQUET
 
 FOLDERS = {
@@ -28,17 +29,25 @@ _TELLING = re.compile(
 
 
 def checked_place(
-    out: StrPath | None, kind: str, subset: Subset, task: str, overwrite: bool
+    out: StrPath | None,
+    kind: str,
+    datasets: Sequence[Dataset],
+    details: Sequence[str],
+    overwrite: bool,
 ) -> Path:
-    """As with cp, a file goes into a folder that exists, or that is named with a final slash."""
-    dataset, suffixes = subset.dataset, _SUFFIXES.get(kind, ("",))
-    words = [dataset.manifest.about.name, subset.split, *[task] * (task != "entailment")]
+    """As with cp, a file goes into a folder that exists, or that is named with a final slash.
+
+    The `details`, such as the split, are words for the default name.
+    """
+    suffixes = _SUFFIXES.get(kind, ("",))
+    words = [datasets[0].manifest.about.name if len(datasets) == 1 else "corpus", *details]
     words += [kind] * (kind not in ("csv", "jsonl"))
     default = re.sub(r"\W+", "-", "-".join(words)).strip("-") + suffixes[0]
     path = Path(default if out is None else out)
     if out and kind not in FOLDERS and (path.is_dir() or os.fspath(out).endswith(("/", os.sep))):
         path /= default
-    if path.resolve() in {(dataset.path / file).resolve() for file in dataset.manifest.files}:
+    held = (dataset.path / file for dataset in datasets for file in dataset.manifest.files)
+    if path.resolve() in map(Path.resolve, held):
         raise UsageError(f"{path} is a file of the dataset itself. Pass another --out.")
     if kind == "verl" and path.suffix != ".parquet":
         raise UsageError("verl knows a Parquet file only by its name. End --out in .parquet.")
