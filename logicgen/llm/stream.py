@@ -204,8 +204,6 @@ def stream(
     start = whole_number(start if position is None else position, "start", 0)
     conversational = switch(conversational, "conversational")
     format = parse_value(Format, format, "format")
-    told = parse_value(Reasoning, reasoning or "search", "reasoning")
-    system, which = parse_system(system, "system"), parse_part(part, "part")
     if reasoning not in (None, "none") and format != "chat":
         raise UsageError('reasoning is that of the worked replies, so it needs format="chat".')
     is_asked = task not in (None, "entailment") or conversational or prompt or answers
@@ -214,6 +212,8 @@ def stream(
             "task, answers, reasoning, prompt, system and conversational need "
             'format="prompts" or "chat".'
         )
+    told = parse_value(Reasoning, reasoning or "search", "reasoning")
+    system, which = parse_system(system, "system"), parse_part(part, "part")
     split = parse_value(str, split, "split")
     endless = open_endless(split, rank, recipe, {"strategy": strategy, **settings})
     if format == "rows":

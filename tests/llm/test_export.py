@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -109,6 +110,7 @@ def test_the_stream_yields_what_export_writes(small_sat, exported, format):
     recorder = Recorder(task, wording, load_prompt(task, None, wording), format == "chat")
     written = exported(small_sat, format, task="certificate")
     assert list(recorder.records(small_sat.read("test")[:20])) == written[:20]
+    recorder = replace(recorder, prompt=load_prompt(task, None, wording, training=True))
     rows = pa.Table.from_pylist(
         list(itertools.islice(logicgen.stream(), 20)), small_sat.manifest.schema
     )

@@ -52,14 +52,17 @@ def mixed(tmp_path):
             {"seed": 1, "split": "test", "rank": 1, "world_size": 2, "start": 10**12},
             "de5994a8cbb99a7d",
         ),
-        ({"format": "prompts"}, "0518c92a758d75dc"),
-        ({"format": "prompts", "task": "verdict"}, "3e08eacb9e110658"),
-        ({"format": "prompts", "task": "certificate"}, "10cc9bad729c7309"),
+        ({"format": "prompts"}, "3670d36cb15407c9"),
+        # These prompts are those of every release, so that scores stay comparable.
+        ({"format": "prompts", "split": "test"}, "a85e64f933a1008c"),
+        ({"format": "prompts", "split": "test", "task": "verdict"}, "0bc4c84bfa5323ce"),
+        ({"format": "prompts", "split": "test", "task": "certificate"}, "9d040847e786d08c"),
     ],
 )
 def test_the_rows_of_a_seed_never_change(settings, digest):
     rows = take(logicgen.stream("sat", **settings), 300)
-    rows = [{key: row[key] for key in row.keys() - {"proof", "task"}} for row in rows]
+    free = {"proof", "task", *["strategy"] * ("format" in settings)}
+    rows = [{key: row[key] for key in row.keys() - free} for row in rows]
     text = json.dumps(rows, sort_keys=True)
     assert hashlib.sha256(text.encode()).hexdigest()[:16] == digest
 

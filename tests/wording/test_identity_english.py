@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import logicgen
+from logicgen.files import TEMPLATES
 from logicgen.logic.formulas.syntax import parse_formula
 from logicgen.logic.formulas.tree import shape_of
 from logicgen.strategies import Problem, Stratum, from_function
@@ -201,7 +202,8 @@ def test_only_the_prompts_of_rows_with_identity_state_its_conventions(tmp_path):
     assert logicgen.verify(dataset).failures == []
     for task in ("three-way", "certificate"):
         out = tmp_path / f"{task}.jsonl"
-        logicgen.export(dataset, format="prompts", split="train", task=task, out=out)
+        full = TEMPLATES / "prompts" / f"{task}.jinja"
+        logicgen.export(dataset, format="prompts", split="train", task=task, prompt=full, out=out)
         lines = out.read_text("utf-8").splitlines()
         prompts = [json.loads(line)["prompt"] for line in lines]
         assert all('"server" or "animal", that word covers every' in each for each in prompts)
