@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from ..batch import Ints, starts_of
 from . import tree
 from .batch import Formulas, Layout, Shapes, ragged
-from .certify import decide
+from .certify import DRAW_WORK, decide
 from .marks import ALL, GRANTED, OBJECTS, OR, READINGS, SOME, UNLESS, XOR
 from .tree import AND, ATOM, IF, IFF, NOT, Formula, joined, negated, shape_of, subformulas
-from .verdict import MOST_WORK
 
 
 def read_as(formula: Formula, reading: int) -> list[Formula]:
@@ -118,30 +117,27 @@ def changes(
     readings: NDArray[np.integer],
 ) -> NDArray[np.bool_]:
     """Which of these problems get another verdict, or none, if formula f is read as readings[f]."""
-    table, (shapes, symbols, symbol_starts, problem_starts) = (
-        _table(formulas.shapes),
-        formulas.layout,
-    )
-    old, old_starts = _spans(problem_starts, problems)
-    new, new_starts = _spans(table.run_starts, table.runs[shapes[old], readings[old]])
+    table, found = _table(formulas.shapes), np.zeros(len(problems), np.bool_)
+    shapes, symbols, symbol_starts, problem_starts = formulas.layout
+    runs = table.runs[shapes, readings]
+    asked = np.logical_or.reduceat(runs != table.runs[shapes, 0], problem_starts[:-1])[problems]
+    if not asked.any():
+        return found
+    old, old_starts = _spans(problem_starts, problems[asked])
+    new, new_starts = _spans(table.run_starts, runs[old])
     slots, starts = _spans(table.slot_starts, new)
     firsts = symbol_starts[old].repeat(np.diff(new_starts)).repeat(np.diff(starts))
     layout = Layout(
         table.new_shapes[new], symbols[firsts + table.slots[slots]], starts, new_starts[old_starts]
     )
     read = Formulas(table.shapes, layout, formulas.names)
-    found = decide(read, np.arange(len(problems)), MOST_WORK // 10)
-    return np.asarray(found.verdicts != verdicts)
+    found[asked] = decide(read, np.arange(len(read)), DRAW_WORK).verdicts != verdicts[asked]
+    return found
 
 
 def needs_existence(
-    formulas: Formulas, problems: NDArray[np.integer], verdicts: NDArray[np.int8]
+    formulas: Formulas, problems: NDArray[np.integer], verdicts: NDArray[np.integer]
 ) -> NDArray[np.bool_]:
     """Which of these problems have their verdict only because a rule may have nothing to fit it."""
-    shapes, reading = formulas.layout.shapes, GRANTED | OBJECTS
-    runs = _table(formulas.shapes).runs
-    is_felt = (runs[:, reading] != runs[:, 0])[shapes]
-    asked = np.logical_or.reduceat(is_felt, formulas.problem_starts[:-1])[problems]
-    found, readings = np.zeros(len(problems), np.bool_), np.full(len(shapes), reading, np.uint8)
-    found[asked] = changes(formulas, problems[asked], verdicts[asked], readings)
-    return found
+    readings = np.full(len(formulas.layout.shapes), GRANTED | OBJECTS)
+    return changes(formulas, problems, verdicts, readings)

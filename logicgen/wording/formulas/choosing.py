@@ -11,22 +11,28 @@ from ...jit import jit
 from ...logic.batch import Ints
 from ...logic.formulas import readings, tree
 from ...logic.formulas.batch import Formulas, Shapes
-from ...logic.formulas.tree import Formula, subformulas
+from ...logic.formulas.tree import Formula, shape_of, subformulas
+from .domain import SORTS
 from .grammar import MARKS, everyday, explicit
 from .phrasing import Way, ways_for
 
 Marks = NDArray[np.int16]
 
+MANNERS, ONLY, UNLESS = 4, 2, 3
+"""A style's remainder by MANNERS may ask for "only" or "unless". The rest of it picks the way."""
+
 _ALL = MARKS["all"] | MARKS["granted"] | MARKS["objects"]
 _SOME = MARKS["some"]
-_EXCLUSIVE, _INCLUSIVE = MARKS["or"] | MARKS["unless"], MARKS["xor"]
-_OR = _EXCLUSIVE | _INCLUSIVE
-_READINGS = list(itertools.product((0, _EXCLUSIVE, _INCLUSIVE), (0, _SOME), (0, _ALL)))[1:]
+_UNLESS = MARKS["unless"]
+_OR = MARKS["or"] | MARKS["xor"]
+_CONVENTIONS = (0, MARKS["or"], MARKS["xor"]), (0, _SOME), (0, _ALL), (0, _UNLESS)
+_READINGS = list(itertools.product(*_CONVENTIONS))[1:]
 """Each has a convention for each family of plain words, starting with the one we miss least."""
-_MANNERS = np.array([0, 0, MARKS["only"], MARKS["unless"]], np.int16)
-"""What a style asks for, by its remainder."""
-_ANY_MANNER = MARKS["only"] | MARKS["unless"]
+_WISHES = np.array([0, 0, MARKS["only"], _UNLESS], np.int16)
+"""The mark that each manner asks for."""
+_ANY_MANNER = MARKS["only"] | _UNLESS
 _LAST_RESORT = 1e-15
+_A_SORT = {arity: sort for sort, (arity, _) in reversed(SORTS.items())}
 
 
 class Menu(NamedTuple):
@@ -60,6 +66,29 @@ def _counts(shapes: Shapes) -> NDArray[np.bool_]:
     return np.array([any(p.name == tree.EQUALS or tree.counting(p) for p in own) for own in parts])
 
 
+@functools.lru_cache(maxsize=4)
+def _has_unless(shapes: Shapes) -> NDArray[np.bool_]:
+    """For each shape, whether it can be said with "unless", which no sort of word changes."""
+
+    def ways(shape: Formula) -> list[Way]:
+        sorts = tuple(_A_SORT[arity] for _, arity in shape_of(shape)[1])
+        return ways_for(everyday("people"), shape, sorts)
+
+    return np.array([any(way[2] & _UNLESS for way in ways(each)) for each in shapes.formulas])
+
+
+def loses_unless(
+    formulas: Formulas,
+    problems: NDArray[np.integer],
+    verdicts: NDArray[np.integer],
+    styles: NDArray[np.uint32],
+) -> NDArray[np.bool_]:
+    """Which of these problems would make its candidate give up "unless" in the premises."""
+    says = (styles % MANNERS == UNLESS) & _has_unless(formulas.shapes)[formulas.layout.shapes]
+    says[formulas.problem_starts[1:] - 1] = False
+    return readings.changes(formulas, problems, verdicts, says * _UNLESS)
+
+
 def choose(
     menu: Menu, formulas: Formulas, styles: NDArray[np.uint32], verdicts: NDArray[np.integer]
 ) -> Ints:
@@ -79,7 +108,7 @@ def choose(
     # A plain "some" or "or" seldom survives as an entailed hypothesis. If it could stand in only
     # the other members, it would give their verdicts away.
     offered = np.bitwise_or.reduceat(menu.marks, menu.starts[:-1])[menu.cases[hypotheses]]
-    for family in (_SOME, _OR):
+    for family in (_SOME, _OR, _UNLESS):
         banned[~(offered & family).reshape(-1, members).all(axis=1), 1] |= family
     chosen, pending = np.empty(len(styles), np.int32), np.ones(len(verdicts), np.bool_)
     while pending.any():  # Each round bans more, and with no marks no reading is tried.
@@ -118,13 +147,13 @@ def _pick(
     for formula in some:
         first, end = menu.starts[menu.cases[formula]], menu.starts[menu.cases[formula] + 1]
         tested, total, manner = banned[formula] | _ANY_MANNER, 0.0, 0
-        for manner in (np.int64(_MANNERS[styles[formula] % 4]), np.int64(0)):
+        for manner in (np.int64(_WISHES[styles[formula] % MANNERS]), np.int64(0)):
             for way in range(first, end):
                 total += menu.weights[way] * (menu.marks[way] & tested == manner)
             if total and not manner & banned[formula]:
                 break
             total = 0.0
-        left = total * (styles[formula] >> 2) / 2**30
+        left = total * (styles[formula] // MANNERS) / (2**32 // MANNERS)
         for way in range(first, end):
             if menu.marks[way] & tested == manner and left >= 0:
                 chosen[formula], left = way, left - menu.weights[way]
