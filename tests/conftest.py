@@ -120,6 +120,11 @@ def small_trios(built):
 
 
 @pytest.fixture(scope="session")
+def small_arguments(built):
+    return built("arguments", train=240, validation=24, test=240)
+
+
+@pytest.fixture(scope="session")
 def small_relay(built):
     return built("relay", depth="4-5", train=12, validation=6, test=30)
 

@@ -5,8 +5,10 @@ from typing import Any, get_args
 
 import click
 
+from ..errors import UsageError
 from ..llm.scores.asked import Missing
-from ..llm.scores.score import Score, score
+from ..llm.scores.predictions import read_predictions
+from ..llm.scores.score import Score, open_scorable, score, shares_of
 from ..metrics import format_score, score_rows
 from .common import emit, format_table, json_option
 
@@ -21,7 +23,7 @@ _FAULTS = {
 
 
 @click.command("score")
-@click.argument("dataset", metavar="DIR")
+@click.argument("datasets", metavar="DIR...", nargs=-1, required=True)
 @click.argument("predictions")
 @click.option("--task", metavar="NAME", help="That of the export.  [default: worked out]")
 @click.option("--answers", metavar="WORDS", help="Those of the export, unless the file shows them.")
@@ -40,25 +42,50 @@ _FAULTS = {
 @click.option("--partial", is_flag=True, help="For proofs, add the mean credit for progress.")
 @click.option("--plot", metavar="FILE", help="Draw accuracy by tier, as .png, .svg or .pdf.")
 @json_option
-def command(dataset: str, predictions: str, as_json: bool, **settings: Any) -> None:
+def command(datasets: tuple[str, ...], predictions: str, as_json: bool, **settings: Any) -> None:
     """Score a model's predictions, beside what guessing and shortcuts get.
 
     PREDICTIONS is a .csv, .jsonl, .json or .parquet table with `id` and `prediction`, OpenAI's or
     Anthropic's batch results, or the samples file that lm-eval logged. A prediction is a label, a
     completion or a response object. Several for one id are scored by their mean and by pass@k.
+
+    The replies to a mixed export get one score for each dataset and task.
     """
-    result = score(dataset, predictions, **settings)
+    opened = list(map(open_scorable, datasets))
+    given = read_predictions(predictions, settings["column"], settings["filter"])
+    wanted = settings.pop("task")
+    shares = [
+        (dataset, own, task)
+        for dataset, own, tasks in shares_of(opened, given, settings["split"])
+        for task in (tasks if len(given.task_names) > 1 else [wanted])
+        if wanted in (None, task)
+    ]
+    if len(shares) < 2:
+        dataset, own, task = shares[0] if shares else (opened[0], given, wanted)
+        result = score(dataset, own, task=task, **settings)
+        emit(as_json, vars(result), _report(result))
+        return
+    for name in ("plot", "limit", "partial"):
+        if settings[name]:
+            raise UsageError(f"--{name} is for one score. Name one dataset and one --task.")
+    results = [(d.path, score(d, own, task=task, **settings)) for d, own, task in shares]
+    data = [{"dataset": path, **vars(result)} for path, result in results]
+    text = "\n\n".join(f"{path}: {_report(result)}" for path, result in results)
+    emit(as_json, {"scores": data}, text)
+
+
+def _report(result: Score) -> str:
     rows = result.split + (f" --limit {result.limit}" if result.limit else "")
     whole = f"{'only ' * bool(result.skipped)}{result.rows:,} rows of {rows}"
     lines = [f"Scored {whole}, as the task {result.task}.", *_faults(result), "", *_groups(result)]
     if result.samples:
         lines += _samples(result.samples)
-    emit(as_json, vars(result), "\n".join([*lines, *_comparisons(result)]))
+    return "\n".join([*lines, *_comparisons(result)])
 
 
 def _groups(result: Score) -> Iterator[str]:
     """A strategy's own columns go with depth, so they get a table that allows for it."""
-    plain, gaps = {}, []
+    plain, gaps, words = {}, [], []
     for column, groups in result.by.items():
         if not any("adjusted" in group for group in groups.values()):
             plain[column] = groups
@@ -66,10 +93,19 @@ def _groups(result: Score) -> Iterator[str]:
             if (own := group.get("adjusted")) and group["rows"] < result.rows:
                 gap, low, high = (100 * each for each in (own["gap"], *own["interval"]))
                 shown = f"{gap:+z.1f} ({low:+z.1f} to {high:+z.1f})"
-                gaps.append([f"{column} {value}", f"{group['rows']:,}", shown])
+                words = list(said := group.get("answers", {}))
+                shares = (f"{share:.0%}" for share in (group[group["metric"]], *said.values()))
+                gaps.append([f"{column} {value}", f"{group['rows']:,}", *shares, shown])
     yield format_table(score_rows(vars(result) | {"metric": "accuracy", "by": plain})) + "\n"
     if gaps:
-        header = ["group", "rows", "points above rows of the same tier and answer (95% interval)"]
+        header = [
+            "group",
+            "rows",
+            "right",
+            *(f"said {word}" for word in words),
+            "gap (95% interval)",
+        ]
+        yield "A gap is in points above the rows of the same tier and answer."
         yield format_table([header, *gaps]) + "\n"
 
 

@@ -283,6 +283,21 @@ def test_a_kind_of_step_stands_out_only_if_it_is_to_blame(cli, small_trios, scor
     assert "steps" not in plain and f"steps {blamed}" in adjusted
 
 
+def test_the_score_shows_which_fallacy_a_model_commits(cli, small_arguments, scored):
+    rows = small_arguments.read("test").to_pylist()
+    right = {"entailed": "True", "contradicted": "False", "undetermined": "Unknown"}
+    said = ((r["id"], "True" if r["edit"] == "converse" else right[r["verdict"]]) for r in rows)
+    result = scored(as_csv(said), small_arguments)
+    edits, converses = result.by["edit"], sum(row["edit"] == "converse" for row in rows)
+    assert edits.pop("converse")["answers"] == {"True": 1, "False": 0, "Unknown": 0}
+    assert {group[group["metric"]] for group in edits.values()} == {1}
+    assert result.by["construct"].keys() == {row["construct"] for row in rows}
+    lines = [
+        line.split() for line in cli("score", small_arguments.path, "p.csv").stdout.split("\n")
+    ]
+    assert ["edit", "converse", str(converses), "0%", "100%", "0%", "0%"] in [c[:7] for c in lines]
+
+
 @pytest.mark.parametrize("name", ["a.svg", "a.pdf"])
 def test_a_plot_replaces_only_an_earlier_one(scored, truth, tmp_path, name):
     (plot := tmp_path / name).write_bytes(b"a holiday")

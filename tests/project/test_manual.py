@@ -21,7 +21,7 @@ SMALL = ["--train", "42", "--test", "42", "--workers", "1"]
 # and here their flags must parse.
 ONLY_PARSED = re.compile(
     r"logicgen (train|evaluate|validate|retrieve|reproduce|push|audit data/)|@v\d|results/"
-    r"|--strategy (natlog|wordnet)"
+    r"|--strategy (natlog|wordnet)|--tokenizer"
 )
 OTHER_TOOLS = re.compile(r"^(from|import) (trl|inspect_ai|reasoning_gym)\b", re.MULTILINE)
 

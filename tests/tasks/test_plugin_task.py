@@ -6,6 +6,7 @@ import pickle
 
 import pyarrow.parquet as pq
 import pytest
+from corpus_cases import columns_of, read_records
 
 import logicgen
 from logicgen.tasks import registry, task_names
@@ -16,10 +17,6 @@ def installed(plugins):
     registry._entries.cache_clear()
     yield
     registry._entries.cache_clear()
-
-
-def columns_of(records):
-    return {name: [record[name] for record in records] for name in records[0]}
 
 
 def test_it_is_exported_rewarded_and_scored_on_the_rows_that_suit_it(cli, small_sat, tmp_path):
@@ -45,6 +42,18 @@ def test_it_is_exported_rewarded_and_scored_on_the_rows_that_suit_it(cli, small_
     result = logicgen.score(small_sat, tmp_path / "said.json", limit=10)
     assert (result.task, result.rows) == ("spare", 10)
     assert 0 < result.accuracy == columns_of(records)["answer"].count("1") / 10 < 1
+
+
+def test_in_a_mix_it_leaves_a_dataset_that_it_does_not_suit_to_the_other_task(
+    built, small_pairs, tmp_path
+):
+    single = built("sat", train=40, validation=0, test=0, premises=1)
+    settings = {"format": "chat", "reasoning": "none", "out": tmp_path}
+    result = logicgen.export([single, small_pairs], task=["spare", "entailment"], **settings)
+    assert [(share.rows, share.left_out) for share in result.shares[:2]] == [(0, 40), (40, None)]
+    spare = [record for record in read_records(result) if record["task"] == "spare"]
+    assert len(spare) == result.shares[2].rows > 0
+    assert spare[0]["messages"][0]["content"].endswith('only the line that starts with "Answer:".')
 
 
 def test_its_stream_passes_over_rows_and_can_be_pickled():

@@ -19,6 +19,7 @@ from ...settings import flag, parse_value, whole_number
 from ...sources import DatasetSource, open_dataset
 from ...tasks import Task, default_task, make_task
 from ...tasks.choice import ChoiceTask, words_in
+from ...wording.frames import Wording
 from ..parts import Part, parse_part
 from ..prompts import load_prompt
 from ..records import Reasoning, Recorder, parse_system
@@ -176,8 +177,7 @@ def _write(
             assert first.recorder
             tasks = write_harness(temporary, first.subset, tables(first), first.recorder)
         elif kind == "dimacs":
-            wording = manifest.clause_wording("--format dimacs", "Pass --format tptp.")
-            write_dimacs(temporary, rows_of(tables(first)), wording)
+            write_dimacs(temporary, rows_of(tables(first)), _clause_wording(first.subset.dataset))
         elif kind == "tptp":
             write_tptp(temporary, rows_of(tables(first)), manifest.wording)
         elif kind == "csv":
@@ -212,6 +212,8 @@ def _check_settings(
                 "prompt or clauses of. Export it by itself with --format jsonl or --format csv, "
                 "and no --task."
             )
+    if kind == "dimacs":
+        _clause_wording(datasets[0])
     for name in names:
         if kind not in _TAKEN_BY[name]:
             instead = " and give lm-eval its --system_instruction"
@@ -220,6 +222,10 @@ def _check_settings(
                 f"{instead * ((kind, name) == ('lm-eval', 'system'))}, or choose one of the "
                 f"formats {', '.join(_TAKEN_BY[name])}."
             )
+
+
+def _clause_wording(dataset: Dataset) -> Wording:
+    return dataset.manifest.clause_wording("--format dimacs", "Pass --format tptp.")
 
 
 def _parse_max_tokens(max_tokens: int | str | None, tokenizer: StrPath | None) -> int | None:

@@ -60,6 +60,23 @@ def split_asked(dataset: Dataset, split: str | None, ids: Collection[str]) -> tu
     return best, held[best]
 
 
+def share_asked(name: object, given: Predictions) -> Predictions:
+    """The rows of the task of this name, if the file mixes several tasks."""
+    if len(names := given.task_names) < 2:
+        return given
+    if stray := next((row.id for row in given.rows if not row.task), None):
+        raise UsageError(
+            f"The file mixes tasks, but its row {stray} names none. Keep the column task of the "
+            "export in every row."
+        )
+    if name not in names:
+        raise UsageError(
+            f"The file holds answers to the tasks {' and '.join(names)}, each of which has a score "
+            f"of its own. Pass one of them, as in --task {names[0]}."
+        )
+    return given.only(lambda row: row.task is not None and row.task.name == name)
+
+
 def task_asked(name: object, answers: object, given: Predictions, answered: Subset) -> Task:
     """The task that the flags or the file's rows name, or else the one that the replies answer."""
     if name is None and answers is None and not given.tasks:

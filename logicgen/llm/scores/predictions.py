@@ -2,11 +2,13 @@
 
 import ast
 import contextlib
+import functools
 import json
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...errors import UsageError, unknown
 from ...files import StrPath
@@ -36,19 +38,45 @@ _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|(?:[01]|True|False)
 _ARRAY = re.compile(rf"\[\s*+(?:(?:{_ITEM.pattern})\s++)++(?:{_ITEM.pattern})\s*+\]")
 
 
+class Prediction(NamedTuple):
+    """One row of a file."""
+
+    id: str
+    task: Task | None
+    """The task that the row names, as those of an export do."""
+    replies: list[Reply]
+    """A request that failed has one empty reply."""
+
+
 @dataclass(frozen=True)
 class Predictions:
     """What a file holds."""
 
-    replies: dict[str, list[Reply]]
-    """The samples of each id. A request that failed has one empty reply."""
-    tasks: set[Task]
-    """The tasks that the rows name, as those of an export do."""
+    rows: list[Prediction]
+
+    @functools.cached_property
+    def replies(self) -> dict[str, list[Reply]]:
+        """The samples of each id."""
+        samples: dict[str, list[Reply]] = {}
+        for row in self.rows:
+            samples.setdefault(row.id, []).extend(row.replies)
+        return samples
+
+    @property
+    def tasks(self) -> set[Task]:
+        return {row.task for row in self.rows if row.task}
+
+    @property
+    def task_names(self) -> list[str]:
+        return sorted({task.name for task in self.tasks})
+
+    def only(self, is_kept: Callable[[Prediction], bool]) -> "Predictions":
+        return Predictions(list(filter(is_kept, self.rows)))
 
 
 def read_predictions(path: StrPath, column: str | None, filter: str | None) -> Predictions:
     """`column` names the one with the replies, and `filter` one of the filters in lm-eval's log."""
-    found = Predictions({}, set())
+    rows: list[Prediction] = []
     filters: dict[str, None] = {}
     for record in read_table(path, _IDS):
         row = record.fields
@@ -62,17 +90,16 @@ def read_predictions(path: StrPath, column: str | None, filter: str | None) -> P
             replies = _replies(record, column)
         if not (id_ := next((row[key] for key in _IDS if row.get(key) not in (None, "")), None)):
             raise UsageError(f"{record.place} has no id. Give each row the id of its problem.")
+        task = task_of(row) if row.get("task") in task_names() or row.get("answers") else None
         # A spreadsheet may keep the apostrophe with which it marks text.
-        found.replies.setdefault(str(id_).strip(" '").lower(), []).extend(replies or [Reply("")])
-        if (row.get("task") in task_names() or row.get("answers")) and (task := task_of(row)):
-            found.tasks.add(task)
+        rows.append(Prediction(str(id_).strip(" '").lower(), task, replies or [Reply("")]))
     if filter is not None and filter not in filters:
         if filters:
             raise unknown("--filter", filter, filters)
         raise UsageError(f"{path} is no log of lm-eval, so it has no filters. Leave out --filter.")
-    if not found.replies:
+    if not rows:
         raise UsageError(f"{path} has no rows. Give it one with an id and a prediction for each.")
-    return found
+    return Predictions(rows)
 
 
 def _replies(record: Record, column: str | None) -> list[Reply]:

@@ -1,7 +1,8 @@
 """`score`: accuracy with intervals, beside what guessing and shortcuts get."""
 
+import contextlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,11 +21,20 @@ from ...rows.entailment import TRIO, own_columns
 from ...settings import parse_value, switch
 from ...sources import DatasetSource, open_dataset
 from ...tasks.base import Rules, record_of
+from ...tasks.choice import ChoiceTask
 from ..subsets import Subset, choose_subset
-from .asked import Missing, questions, rows_asked, split_asked, task_asked
+from .asked import Missing, questions, rows_asked, share_asked, split_asked, task_asked
 from .plot import check_plot, plot_by_tier
-from .predictions import read_predictions
-from .statistics import Marks, adjust_for_tier, mean_credit, overall, right_shares, score_samples
+from .predictions import Predictions, read_predictions
+from .statistics import (
+    Marks,
+    adjust_for_tier,
+    count_answers,
+    mean_credit,
+    overall,
+    right_shares,
+    score_samples,
+)
 
 # For each task that the audit also sets its probes on trios, the key in its report.
 _AUDITED_ON_TRIOS = {"entailment": "balanced", "three-way": "verdicts"}
@@ -44,7 +54,8 @@ class Score:
     interval: list[float]
     by: dict[str, dict[str, dict[str, Any]]]
     """By strategy, tier, kind, depth, verdict, domain and a strategy's own columns. The groups of
-    the last two also have "adjusted": their gap to the rows of the same tiers and answers."""
+    the last two also have "adjusted": their gap to the rows of the same tiers and answers. If
+    the answer is a word, they and the verdicts have "answers": how often each word was given."""
     pairs: dict[str, Any] | None
     answered: dict[str, Any] | None
     """The score of the rows with a readable reply, if they are some but not all."""
@@ -76,7 +87,7 @@ class Score:
 
 def score(
     dataset: DatasetSource,
-    predictions: StrPath,
+    predictions: StrPath | Predictions,
     *,
     task: str | None = None,
     answers: str | Sequence[str] | None = None,
@@ -95,21 +106,28 @@ def score(
     says which to pass if it leaves them open. If rows of the export are absent, `missing` says
     whether they count as "wrong" or are left out ("skip"). `column` names the one with the replies,
     which are read as `reward` reads them, with the same `strict` and `partial`. With `filter`, only
-    what that filter of lm-eval kept is scored.
+    what that filter of lm-eval kept is scored. Of a file that mixes tasks, the rows of `task` are.
     """
     rules = Rules(switch(strict, "strict"), switch(partial, "partial"))
     split, column = decode(str | None, split, "--split"), decode(str | None, column, "--column")
     missing = decode(Missing | None, missing, "--missing")
-    opened = open_dataset(dataset)
+    opened = open_scorable(dataset)
     manifest = opened.manifest
-    if manifest.row_type != "entailment":
-        raise UsageError(
-            "score takes entailment datasets, and this one holds relations between two terms. "
-            "For a model that logicgen trained on it, use logicgen evaluate."
-        )
     picture = None if plot is None else check_plot(parse_value(Path, plot, "--plot"))
-    given = read_predictions(parse_value(Path, predictions, "PREDICTIONS"), column, filter)
-    split, ids = split_asked(opened, split, given.replies)
+    if not isinstance(predictions, Predictions):
+        path = parse_value(Path, predictions, "PREDICTIONS")
+        predictions = read_predictions(path, column, filter)
+    split, held = split_asked(opened, split, predictions.replies)
+    here = predictions.only(lambda row: row.id in held)
+    given = share_asked(task, here)
+    ids, elsewhere = set(given.replies), held - given.replies.keys()
+    if given is not here:
+        if missing == "wrong" or limit is not None:
+            raise UsageError(
+                "The file mixes tasks, and does not show which of them an absent row had. Leave "
+                "out --limit and --missing, and give each failed request an empty prediction."
+            )
+        missing = "skip"
     asked = task_asked(task, answers, given, Subset(opened, split, frozenset(ids)))
     if rules.partial and not asked.measures_progress:
         raise UsageError(f"The task {asked.name} has no partial credit. Leave out --partial.")
@@ -119,7 +137,7 @@ def score(
     own = own_columns(manifest.schema.names, manifest.language)
     wanted = {*COLUMNS, *own, *Problem.columns(manifest.wording)}
     table = pa.concat_tables(subset.tables([n for n in manifest.schema.names if n in wanted]))
-    absent = [id_ for id_ in dict.fromkeys(table["id"].to_pylist()) if id_ not in ids]
+    absent = [id_ for id_ in dict.fromkeys(table["id"].to_pylist()) if id_ not in held]
     if missing == "skip":
         table = table.filter([id_ in ids for id_ in table["id"].to_pylist()])
     posed = [(p, q) for p, q in questions(asked, table, manifest.wording) if q is not None]
@@ -134,6 +152,8 @@ def score(
     added, classes = categories(table, own), asked.classes
     whole = accuracy_by(table, shares, (*GROUPS, "verdict", *added), classes)
     adjust_for_tier(whole["by"], table, shares, added, classes)
+    if isinstance(asked, ChoiceTask):
+        count_answers(whole["by"], table, rows, ("verdict", *added), asked.words)
     cut = {id_: sum(reply.cut_off for reply in given.replies.get(id_, ())) for id_ in marks}
     repeated = [id_ for id_ in marks if len(marks[id_]) > counts[id_]]
     some = readable.any() and not readable.all()
@@ -152,7 +172,7 @@ def score(
         cut_off=[id_ for id_ in marks if cut[id_]],
         unreadable=[id_ for id_ in marks if marks[id_].count(None) > cut[id_]],
         repeated=repeated,
-        unknown=[id_ for id_ in given.replies if id_ not in marks],
+        unknown=[id_ for id_ in predictions.replies if id_ not in marks and id_ not in elsewhere],
         balanced=whole.get("balanced"),
         trios=whole.get("trios"),
         left_out=subset.left_out,
@@ -162,6 +182,37 @@ def score(
     if picture:
         plot_by_tier(picture, vars(result), manifest.about.name)
     return result
+
+
+def open_scorable(source: DatasetSource) -> Dataset:
+    dataset = open_dataset(source)
+    if dataset.manifest.row_type != "entailment":
+        raise UsageError(
+            "score takes entailment datasets, and this one holds relations between two terms. "
+            "For a model that logicgen trained on it, use logicgen evaluate."
+        )
+    return dataset
+
+
+def shares_of(
+    datasets: Sequence[Dataset], given: Predictions, split: str | None
+) -> Iterator[tuple[Dataset, Predictions, list[str]]]:
+    """Each dataset that a mix draws on, with its rows and the names of the tasks in them.
+
+    As in an export, a problem belongs to the first dataset that has it. Ids that none has stay
+    with the first, which reports them.
+    """
+    owners: dict[str, Dataset] = {}
+    for dataset in datasets:
+        # A dataset may have given no row, if all were too long.
+        with contextlib.suppress(UsageError):
+            held = split_asked(dataset, split, given.replies)[1]
+            owners = dict.fromkeys(held, dataset) | owners
+    drawn_on = [each for each in datasets if any(each is owner for owner in owners.values())]
+    for dataset in drawn_on or datasets[:1]:
+        first = (drawn_on or datasets)[0]
+        own = Predictions([row for row in given.rows if owners.get(row.id, first) is dataset])
+        yield dataset, own, own.only(lambda row: row.id in owners).task_names
 
 
 def _best_shortcut(dataset: Dataset, split: str, task: str) -> dict[str, Any] | None:

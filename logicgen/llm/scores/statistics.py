@@ -60,6 +60,21 @@ def adjust_for_tier(
             own["adjusted"] = {"expected": expected, "gap": gap, "interval": interval}
 
 
+def count_answers(
+    by: dict[str, Any],
+    table: pa.Table,
+    rows: Sequence[Marks],
+    columns: Sequence[str],
+    words: Sequence[str],
+) -> None:
+    """Give each group of these columns the share of its samples that say each of the words."""
+    for word in words:
+        said = [sum(mark.vote == word for mark in row if mark) / max(1, len(row)) for row in rows]
+        for column, groups in accuracy_by(table, np.array(said), columns)["by"].items():
+            for value, group in groups.items():
+                by[column][value].setdefault("answers", {})[word] = group[group["metric"]]
+
+
 def overall(
     table: pa.Table, scores: Sequence[float] | NDArray[Any], classes: str
 ) -> dict[str, Any]:
