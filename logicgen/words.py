@@ -24,7 +24,7 @@ from .logic.formulas.tree import (
 from .wording.formulas.domain import Domain, Word
 from .wording.formulas.grammar import KIND, KINDS, english
 from .wording.formulas.phrasing import CAPITALIZED, WITH_ARTICLE, frames_for
-from .wording.formulas.sentence_parser import SentenceParser
+from .wording.formulas.sentence_parser import parser_for
 from .wording.formulas.wording import BUILT_IN_DOMAINS, load_domain
 from .wording.frames import Frame, Slot, Wording, capitalize
 from .wording.packs import BUILT_IN_PACKS, load_wording
@@ -162,7 +162,7 @@ class DomainWords(Words):
         self._names = [name for name, word in self._words.items() if word.arity == INDIVIDUAL]
         # The rows of a trio share most of their sentences, and an explanation repeats itself.
         self._said = functools.lru_cache(maxsize=1 << 12)(self._shortest)
-        self._read = functools.lru_cache(maxsize=1 << 12)(self._reading)
+        self._read = functools.lru_cache(maxsize=1 << 12)(self._readings)
 
     def say(self, formula: Formula) -> str:
         """A formula that the grammar cannot say stays in symbols."""
@@ -175,7 +175,8 @@ class DomainWords(Words):
         return itertools.chain(self._names, super().spare_names())
 
     def says(self, sentence: str, formula: Formula) -> bool:
-        return self._read(sentence) == with_usual_variables(formula)
+        formula = with_usual_variables(formula)
+        return any(formula in self._read(sentence, pack) for pack in ("english", "everyday"))
 
     def to_data(self, symbols: Collection[Symbol]) -> dict[str, Any]:
         if self.domain.built_in:
@@ -210,15 +211,12 @@ class DomainWords(Words):
         text = frame[:-1].lower().replace(f"a {KIND}", domain.with_article(self.kind))
         return _SLOT.sub(fill, text.replace(KIND, self.kind).replace(KINDS, domain.kinds))
 
-    @functools.cached_property
-    def _parser(self) -> SentenceParser:
-        return SentenceParser(self.domain)
-
-    def _reading(self, sentence: str) -> Formula | None:
+    def _readings(self, sentence: str, pack: str) -> list[Formula]:
         try:
-            return with_usual_variables(parse_formula(self._parser.parse(sentence)))
+            found = parser_for(self.domain, pack).meanings(sentence)
+            return [with_usual_variables(parse_formula(formula)) for formula, _ in found]
         except (ValueError, UsageError):
-            return None
+            return []
 
 
 domain_words = functools.lru_cache(maxsize=128)(DomainWords)

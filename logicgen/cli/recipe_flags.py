@@ -36,7 +36,7 @@ _COMMON = (
         "templates",
         "NAME|DIR",
         "paper, varied-2, symbolic or your own. For formulas, english, everyday or symbolic.  "
-        "[default: paper, or english]",
+        "[default: by strategy]",
     ),
     ("license", "NAME", "For the card.  [default: CC-BY-4.0]"),
 )

@@ -51,6 +51,9 @@ class DomainReader(Reader):
         self._kind = domain.kind.lower()
         self._parser, self._names, self._letters, self._nouns = _lexicon(domain)
         self._kinds = domain.kinds.lower()
+        # The parser knows only explicit wording, but the problem's own sentences may be plain.
+        sentences = (*problem.premise_sentences, problem.hypothesis_sentence)
+        self._quotes = dict(zip(map(spelling, sentences), problem.formulas, strict=True))
 
     def _compound(self, text: str) -> str:
         """Identities come first, since the "and" of "Ann and Bo are different" joins no claims."""
@@ -67,8 +70,8 @@ class DomainReader(Reader):
         return super()._compound(text)
 
     def _sentence(self, text: str) -> str | None:
-        if formula := self._parsed(text):
-            return formula
+        if formula := self._quotes.get(text) or self._parsed(text):
+            return str(formula)
         text = re.sub(r"\b(some|any|every|no) ?(?:one|body|thing)\b", rf"\1 {self._kind}", text)
         text = re.sub(r"\bindividual\b", self._kind, text)
         text = re.sub(r"^all ([\w -]{1,100}?)s are ", r"every \1 is ", text)

@@ -15,14 +15,15 @@ from ..logic.keys import Keys, keys_of, keys_of_formulas
 from ..rows.entailment_checks import check_logic
 from ..rows.formula_checks import check_formulas
 from ..rows.formula_judge import Solver
+from ..rows.formula_readings import Marks, are_equivalent, reading_faults
 from ..rows.formula_shapes import Shape, formula_of
-from ..rows.formula_trees import read, up_to_variables
+from ..rows.formula_trees import Tree, read, up_to_variables
 from ..rows.quick.columns import Flags
 from ..rows.quick.logic import sound_logic
 from ..rows.quick.text import frames_of, sound_text
 from ..rows.row_type import Row
 from ..wording.formulas.grammar import Grammar
-from ..wording.formulas.sentence_parser import SentenceParser, Token, reading
+from ..wording.formulas.sentence_parser import SentenceParser, Token, meanings, parser_for, reading
 from ..wording.formulas.wording import AnyWording, FormulaWording
 from ..wording.frames import Wording
 from ..wording.packs import check_unambiguous, mislabelled
@@ -72,7 +73,9 @@ class Language(ABC):
 
 
 def language_of(wording: AnyWording) -> Language:
-    return _Formulas(wording) if isinstance(wording, FormulaWording) else _Clauses(wording)
+    if isinstance(wording, FormulaWording):
+        return _Everyday(wording) if wording.pack == "everyday" else _Formulas(wording)
+    return _Clauses(wording)
 
 
 class _Clauses(Language):
@@ -109,8 +112,7 @@ class _Formulas(Language):
 
     def __init__(self, wording: FormulaWording) -> None:
         self.doubts: list[str] = []
-        self._symbolic = wording.pack == "symbolic"
-        self._parsers = {domain.name: SentenceParser(domain) for domain in wording.domains}
+        self._wording = wording
         self._words = {d.name: {word.name for word in d.words} for d in wording.domains}
         # The members of a trio come one after another, and share all but a few sentences.
         self._trio, self._solver_for = None, functools.lru_cache(4)(Solver)
@@ -121,21 +123,20 @@ class _Formulas(Language):
         return keys_of_formulas(formulas, starts, by_predicates)
 
     def check(self, row: Row) -> Faults:
-        if row["domain"] in self._parsers:
+        if row["domain"] in self._words:
             return super().check(row)
         return iter([("domain", f"the manifest has no domain {row['domain']!r}")])
 
     def misreading(self, sentence: str, meaning: str, domain: str) -> str | None:
-        (shape, names), parser = formula_of(meaning), self._parsers[domain]
-        if self._symbolic:
+        shape, names = formula_of(meaning)
+        if self._wording.pack == "symbolic":
             used = {names[slot] for slot in (*shape.named, *dict(shape.predicates))}
             if strangers := used - self._words[domain]:
                 raise ValueError(f"the domain {domain} has no word for {min(strangers)}")
             return None if sentence == meaning else sentence
-        tokens, words = parser.tokens(sentence)
-        slot_of = dict(zip(names, itertools.count()))
-        slots = tuple([slot_of.setdefault(word, len(slot_of)) for word in words])
-        return None if _says(parser.grammar, tokens, slots, shape) else parser.parse(sentence)
+        parser = parser_for(self._wording.domain(domain), self._wording.pack)
+        is_right = _says(parser.grammars[0], *_numbered(parser, sentence, names), shape)
+        return None if is_right else parser.parse(sentence)
 
     def check_logic(self, row: Row) -> Faults:
         if self._trio != (trio := row.get("trio") or row["id"]):
@@ -144,10 +145,71 @@ class _Formulas(Language):
         return check_formulas(row, self._solver_for, self.doubts.append)
 
 
+class _Everyday(_Formulas):
+    """A sentence may be read as several formulas, such as A ∧ B and B ∧ A, if all mean the same."""
+
+    def __init__(self, wording: FormulaWording) -> None:
+        super().__init__(wording)
+        self.marks = functools.lru_cache(4096)(self._marks_of)
+
+    def check(self, row: Row) -> Faults:
+        yield from (faults := list(super().check(row)))
+        if faults:
+            return
+        sentences = [*row["premises"], row["hypothesis"]]
+        meanings = [*row["premise_formulas"], row["hypothesis_formula"]]
+        marks = list(map(self.marks, sentences, meanings, itertools.repeat(row["domain"])))
+        formulas, solvers = list(map(formula_of, meanings)), self._solver_for
+        for fault in reading_faults(formulas, marks, row["verdict"], solvers, self.doubts.append):
+            yield "readings", fault
+
+    def misreading(self, sentence: str, meaning: str, domain: str) -> str | None:
+        if self.marks(sentence, meaning, domain) is not None:
+            return None
+        if found := parser_for(self._wording.domain(domain), "everyday").meanings(sentence):
+            return " or ".join(dict.fromkeys(formula for formula, _ in found))
+        raise ValueError("its words are known, but no construction of the grammar fits them")
+
+    def _marks_of(self, sentence: str, meaning: str, domain: str) -> Any:
+        """The marks of the sentence's plain words, or None if it does not say just this."""
+        parser, (shape, names) = (
+            parser_for(self._wording.domain(domain), "everyday"),
+            formula_of(meaning),
+        )
+        return _marks_if_said(parser.grammars, *_numbered(parser, sentence, names), shape)
+
+
+def _numbered(
+    parser: SentenceParser, sentence: str, names: Sequence[str]
+) -> tuple[tuple[Token, ...], tuple[int, ...]]:
+    """The tokens, and for each the slot of its word among these names, or a higher number."""
+    tokens, words = parser.tokens(sentence)
+    slot_of = dict(zip(names, itertools.count()))
+    return tokens, tuple([slot_of.setdefault(word, len(slot_of)) for word in words])
+
+
+def _tree(said: str) -> Tree:
+    return read(re.sub("(?<!∃)[=≠]", r" \g<0> ", said))  # a=b is a = b.
+
+
+@functools.lru_cache(maxsize=1 << 18)
+def _marks_if_said(
+    grammars: tuple[Grammar, ...], tokens: tuple[Token, ...], slots: tuple[int, ...], shape: Shape
+) -> Marks | None:
+    """The formula must be one of the readings, and each of the others must be equivalent to it."""
+    trees, marks = list[Tree](), Marks()
+    for grammar in grammars:
+        found = meanings(grammar, tokens, slots)
+        trees += [_tree(formula) for formula, _ in found]
+        marks = marks.union(*(own for _, own in found))
+        if up_to_variables(shape.tree) in map(up_to_variables, trees):
+            return marks if all(are_equivalent(shape.tree, tree) for tree in trees) else None
+    return None
+
+
 @functools.lru_cache(maxsize=1 << 16)
 def _says(
     grammar: Grammar, tokens: tuple[Token, ...], slots: tuple[int, ...], shape: Shape
 ) -> bool:
     """Whether a sentence means a formula. Both come with numbers for their words, for the cache."""
-    said = re.sub("(?<!∃)[=≠]", r" \g<0> ", reading(grammar, tokens, slots))  # a=b is a = b.
-    return up_to_variables(read(said)) == up_to_variables(shape.tree)
+    return up_to_variables(_tree(reading(grammar, tokens, slots))) == up_to_variables(shape.tree)

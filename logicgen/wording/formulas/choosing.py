@@ -126,15 +126,20 @@ def _blame(
     formulas: Formulas, marks: Marks, verdicts: NDArray[np.integer], asked: NDArray[np.bool_]
 ) -> Marks:
     """For each candidate that is asked about, a family of words that it must give up, or 0."""
-    blamed, members = np.zeros(len(verdicts), np.int16), verdicts.shape[1]
+    blamed, members, stated = np.zeros(len(verdicts), np.int16), verdicts.shape[1], verdicts.ravel()
     used = np.bitwise_or.reduceat(marks, formulas.problem_starts[:-1])
     for reading in _READINGS:
         families = list(filter(None, reading))
         is_open = (asked & (blamed == 0)).repeat(members)
-        problems = np.flatnonzero(is_open & np.all([used & each for each in families], axis=0))
-        if len(problems):
-            read = marks & sum(families)
-            changed = readings.changes(formulas, problems, verdicts.ravel()[problems], read)
+        is_open &= np.all([used & each for each in families], axis=0)
+        if families == [_ALL]:
+            # A verdict that survives with all rules fitted also survives with only some. A sampler
+            # may have asked that already, which spares a search.
+            only_grants = marks[formulas.problem_starts[1:] - 1] & MARKS["all"] == 0
+            slow = np.flatnonzero(is_open & formulas.needs_search & only_grants)
+            is_open[slow] = readings.needs_existence(formulas, slow, stated[slow])
+        if len(problems := np.flatnonzero(is_open)):
+            changed = readings.changes(formulas, problems, stated[problems], marks & sum(families))
             blamed[problems[changed] // members] = families[0]
     return blamed
 

@@ -105,3 +105,8 @@ def explicit(voice: str) -> Grammar:
     lines = english(voice).lines
     written = lines[: lines.index("former")]
     return Grammar(tuple(line for line in written if not _PLAIN.search(line.partition(" = ")[2])))
+
+
+def grammars_of(pack: str, voice: str) -> tuple[Grammar, ...]:
+    """A pack's own grammar, and then any that it falls back on."""
+    return (everyday(voice), explicit(voice)) if pack == "everyday" else (english(voice),)

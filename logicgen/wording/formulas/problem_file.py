@@ -122,13 +122,16 @@ def _formula(text: str) -> Formula:
 def _from_sentences(
     lines: list[_Line], domain: Domain, watch: Watch
 ) -> tuple[list[Formula], Domain]:
-    from .reading import read_sentences  # It loads the grammars, which formulas do not need.
+    from .reading import read_row, read_sentences  # Formulas need none of its grammars.
 
-    formulas, unread, domain = read_sentences([line.text for line in lines], domain, watch=watch)
+    texts = [line.text for line in lines]
+    formulas, unread, with_names = read_sentences(texts, domain, watch=watch)
+    if unread and (row := read_row(texts, domain)):
+        formulas, unread, with_names = row, {}, domain
     faults = []
     for index, fault in unread.items():
         if _CONNECTIVE.search(lines[index].text):
             fault = "cannot be read as a sentence. Leave out --domain for a file of formulas."
         faults.append(f"{lines[index].place} {fault}")
     places = [line.place for index, line in enumerate(lines) if index not in unread]
-    return check_problem(formulas, places, faults, watch), domain
+    return check_problem(formulas, places, faults, watch), with_names

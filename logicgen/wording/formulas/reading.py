@@ -10,14 +10,17 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from ...errors import UsageError
+from ...errors import LogicgenError, UsageError
+from ...logic.formulas import marks
 from ...logic.formulas.misreadings import Watch
+from ...logic.formulas.readings import read_as
 from ...logic.formulas.search import settle
 from ...logic.formulas.syntax import parse_formula
 from ...logic.formulas.tree import XOR, Formula, shape_of, with_usual_variables
+from ...logic.formulas.verdict import MOST_WORK, find_verdict
 from .domain import PRONOUNS, VARIABLE, Domain, Word
 from .grammar import Grammar, english, lines_of
-from .sentence_parser import MOST_WORDS, Chart, Token, lexicon, open_class, split
+from .sentence_parser import MOST_WORDS, Chart, Token, lexicon, open_class, parser_for, split
 
 Words = tuple[str, ...]
 _WORD = re.compile(r"\w[\w'’-]*(?: [0-9]+\b)?")  # Zoë, O'Neil or Unit 9
@@ -56,6 +59,29 @@ def read_sentences(
     if names and not result.faults:
         logging.getLogger("logicgen").warning("Taken as new names: %s.", ", ".join(names))
     return result
+
+
+def read_row(texts: Sequence[str], domain: Domain) -> list[Formula] | None:
+    """The formulas, if the sentences are all of the pack `everyday`, as in a pasted row.
+
+    That pack's "either … or" is exclusive, which is safe only if the verdict does not depend on it.
+    """
+    try:
+        found = list(map(parser_for(domain, "everyday").meanings, texts))
+        if not all(found):
+            return None
+        reader = _Reader(domain)
+        formulas = [reader.one_of([said for said, _ in own], ()) for own in found]
+        inclusive = [
+            read_as(formula, marks.XOR * any("xor" in each.marks for each in own))[-1]
+            for formula, own in zip(formulas, found, strict=True)
+        ]
+        if inclusive == formulas:
+            return formulas
+        one, other = (find_verdict(each, MOST_WORK)[0]["verdict"] for each in (formulas, inclusive))
+    except (ValueError, LogicgenError):
+        return None
+    return formulas if one == other else None
 
 
 @functools.cache
@@ -122,7 +148,7 @@ class _Reader:
             charts = [self._chart(grammar, order) for order in orders]
             category = "question" if is_question else "sentence"
             if readings := [said for chart in charts for said in chart.readings(category)]:
-                return self._one_of(readings, words)
+                return self.one_of(readings, words)
         rest = " ".join(words[min(max(chart.reached for chart in charts), len(words) - 1) :][:5])
         raise self._fault(f"no construction fits at {rest!r}.", "unread", words)
 
@@ -139,7 +165,7 @@ class _Reader:
             tokens.append(Token(tags))
         return Chart(grammar, tokens, known)
 
-    def _one_of(self, readings: list[str], words: Words) -> Formula:
+    def one_of(self, readings: list[str], words: Words) -> Formula:
         """The meaning, if all the readings are proved to be equivalent."""
         texts = (said.format(*words).replace("((⊤) → ", "(") for said in readings)
         trees = [parse_formula(text, "its formula") for text in texts]

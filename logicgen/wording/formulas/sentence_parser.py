@@ -1,8 +1,8 @@
 """Reading a sentence back to its formula.
 
 This is the judge of the rendered text, so it shares no logic with rendering and ignores the ranks
-of constructions: it finds every reading, and demands exactly one. Words of one sort parse alike,
-so each sequence of sorts is parsed once.
+of constructions: it finds every reading. Words of one sort parse alike, so each sequence of sorts
+is parsed once.
 """
 
 import functools
@@ -12,13 +12,25 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .domain import VARIABLE, Domain
-from .grammar import KIND, KINDS, LEXICAL, NUMBER, NUMBERS, PLURAL, SLOT, Grammar, english
+from .grammar import (
+    KIND,
+    KINDS,
+    LEXICAL,
+    MARKS,
+    NUMBER,
+    NUMBERS,
+    PLURAL,
+    SLOT,
+    Grammar,
+    grammars_of,
+)
 
 # A piece of a construction's words: {P:adjective}, {kind}, a mark or a word.
 _PIECE = re.compile(rf"{SLOT.pattern}|{KIND}|{KINDS}|[(),:]|\w+")
 # A piece of its pattern: a slot such as P or P(s), or a term such as x.
 _IN_PATTERN = re.compile(r"([A-Z])(?:\((\w)\))?|[a-z]")
 _COUNT = re.compile("(?!1$)(0|[1-9][0-9]{0,8})")  # 0, 2 or 12. One has constructions of its own.
+_MARK = re.compile(r"«(\w+)»")  # A construction's marks follow what it says.
 _SUBJECT, _OBJECT, _END = "§", "v_o", "{end}"
 MOST_WORDS, _MOST_READINGS = 2_000, 200
 
@@ -27,11 +39,18 @@ Token = frozenset[str]
 _Phrases = dict[tuple[str, int], list[tuple[int, str]]]
 
 
+class Meaning(NamedTuple):
+    formula: str
+    marks: frozenset[str]
+    """Those of the constructions that it was read by."""
+
+
 class SentenceParser:
     """Reads the sentences of one domain."""
 
-    def __init__(self, domain: Domain) -> None:
-        self._domain, self.grammar = domain.name, english(domain.voice)
+    def __init__(self, domain: Domain, pack: str = "english") -> None:
+        self._domain, self.grammars = domain.name, grammars_of(pack, domain.voice)
+        self._words = {word for grammar in self.grammars for word in grammar.words}
         self._phrases: dict[tuple[str, ...], tuple[Token, str]] = {}
         for words, token, name in lexicon(domain):
             known, first = self._phrases.get(words, (self._plain(" ".join(words)), name))
@@ -43,14 +62,19 @@ class SentenceParser:
             self._lengths.setdefault(words[0], {})[len(words)] = None
         self._alone = {
             word: self._phrases.get((word,)) or (self._plain(word), word)
-            for word in {*self._lengths, *self.grammar.words, *"(),:"}
+            for word in {*self._lengths, *self._words, *"(),:"}
             if max(self._lengths.get(word, [1])) == 1
         }
         """The words that start no longer phrase."""
 
     def parse(self, sentence: str) -> str:
         """The formula, with spare parentheses. ValueError unless there is exactly one reading."""
-        return reading(self.grammar, *self.tokens(sentence))
+        return reading(self.grammars[0], *self.tokens(sentence))
+
+    def meanings(self, sentence: str) -> list[Meaning]:
+        """Its readings in the first of the pack's grammars that has any."""
+        tokens, names = self.tokens(sentence)
+        return next(filter(None, (meanings(each, tokens, names) for each in self.grammars)), [])
 
     def tokens(self, sentence: str) -> tuple[tuple[Token, ...], list[str]]:
         """Split a sentence into tokens, and give the name that each stands for."""
@@ -79,8 +103,11 @@ class SentenceParser:
 
     def _plain(self, word: str) -> Token:
         """What a word is in any domain, which may be nothing."""
-        is_known = word in self.grammar.words or word in "(),:"
+        is_known = word in self._words or word in "(),:"
         return open_class(word) | ({word} if is_known else set())
+
+
+parser_for = functools.lru_cache(maxsize=256)(SentenceParser)
 
 
 def lexicon(domain: Domain) -> Iterator[tuple[tuple[str, ...], Token, str]]:
@@ -106,15 +133,22 @@ def open_class(word: str) -> Token:
     return Token([f"{{{NUMBER}}}", digits] if _COUNT.fullmatch(digits) else [])
 
 
+def meanings(grammar: Grammar, tokens: tuple[Token, ...], names: Sequence[object]) -> list[Meaning]:
+    """Each formula that some tokens may say, given the name that each stands for."""
+    return [
+        Meaning(_MARK.sub("", said).format(*names), frozenset(_MARK.findall(said)))
+        for said in _readings(grammar, tokens)
+    ]
+
+
 def reading(grammar: Grammar, tokens: tuple[Token, ...], names: Sequence[object]) -> str:
-    """The formula that some tokens say, given the name that each stands for."""
-    readings = _readings(grammar, tokens)
+    """The one formula that some tokens say."""
+    readings = [formula for formula, _ in meanings(grammar, tokens, names)]
     if not readings:
         raise ValueError("its words are known, but no construction of the grammar fits them")
     if len(readings) > 1:
-        first, second = (each.format(*names) for each in readings[:2])
-        raise ValueError(f"it is ambiguous between {first} and {second}")
-    return readings[0].format(*names)
+        raise ValueError(f"it is ambiguous between {readings[0]} and {readings[1]}")
+    return readings[0]
 
 
 def split(text: str) -> tuple[str, ...]:
@@ -135,19 +169,21 @@ class _Production(NamedTuple):
     """The words, and categories of words, without which a sentence cannot use it."""
     words: set[str]
     """The letters of the slots that hold single words."""
+    marks: str
 
 
 @functools.cache
 def _productions(grammar: Grammar) -> dict[str, list[_Production]]:
     """The grammar's productions, grouped by category."""
     productions: dict[str, list[_Production]] = {c.category: [] for c in grammar.constructions}
-    for category, _, pattern, text, *_ in grammar.constructions:
+    for category, _, pattern, text, _, marked in grammar.constructions:
         pieces = [(found[1] or "", found[2] or found[0]) for found in _PIECE.finditer(text)]
         single = [
             (letter, what) for letter, what in pieces if not letter or what not in productions
         ]
         needs = {f"{{{what}}}" if letter else what for letter, what in single} - {","}
-        productions[category].append(_Production(pattern, pieces, needs, {*dict(single)}))
+        marks = "".join(f"«{name}»" for name, mark in MARKS.items() if marked & mark)
+        productions[category].append(_Production(pattern, pieces, needs, {*dict(single)}, marks))
     return productions
 
 
@@ -191,9 +227,9 @@ class Chart:
                 said = min(token) if category == NUMBER else f"{{{start}}}"
                 return [(start + 1, said)] if f"{{{category}}}" in token else []
             found: dict[tuple[int, str], None] = {}
-            for pattern, pieces, needs, words in _starting(self._grammar, category, token):
+            for pattern, pieces, needs, words, marks in _starting(self._grammar, category, token):
                 for end, slots in self._sequences(pieces, start) if needs <= self._present else ():
-                    found[end, _meaning(pattern, words, slots, f"v{start}_{end}")] = None
+                    found[end, _meaning(pattern, words, slots, f"v{start}_{end}") + marks] = None
             if len(found) > _MOST_READINGS:
                 raise ValueError("it can be read in too many ways. Split it into shorter ones")
             self._known[category, start] = list(found)

@@ -1,0 +1,192 @@
+"""The checker of plain wording: the verdict must be the same however its words are taken.
+
+A sentence's marks, such as "or" and "some", are those of everyday.jinja. This shares no code with
+`logicgen.logic`, which chose the words.
+"""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+
+from .formula_checks import SolverFor
+from .formula_judge import FormulaJudge, is_plain, padded, witness_count
+from .formula_shapes import Formula, Shape, named_in, shape_of
+from .formula_trees import Tree, deny, up_to_variables
+from .formula_worlds import CannotTellError
+
+Marks = frozenset[str]
+
+# For each family of plain words, the other ways to take it, and the marks that each acts on.
+_FAMILIES = (
+    {'"all" implies "some"': {"all", "granted", "objects"}},
+    {'"some" implies "not all"': {"some"}},
+    {'"or" is exclusive': {"or"}, '"either … or" is inclusive': {"xor"}},
+    {'"unless" is exclusive': {"unless"}},
+)
+_OTHER_OR = {"∨": ("or", "⊕"), "⊕": ("xor", "∨")}
+# Whether the premises can hold alone, with the hypothesis denied, and with the hypothesis.
+_ANSWERS = {
+    "entailed": (True, False, True),
+    "contradicted": (True, True, False),
+    "undetermined": (True, True, True),
+    "inconsistent": (False, False, False),
+}
+# The answers from which the others follow.
+_TELLING = {
+    "entailed": (0, 1),
+    "contradicted": (0, 2),
+    "undetermined": (1, 2),
+    "inconsistent": (0,),
+}
+
+
+def reading_faults(
+    formulas: Sequence[Formula],
+    marks: Sequence[Marks],
+    verdict: str,
+    solver_for: SolverFor,
+    unchecked: Callable[[str], object],
+) -> Iterator[str]:
+    """What is wrong with the plain wording of a problem whose formulas have this verdict."""
+    used = Marks().union(*marks)
+    if "numbered" in used and any(_counts(shape) for shape, _ in formulas):
+        yield 'it counts, so "some bakers" or "one of the bakers" would suggest a number'
+    for (shape, _), own in zip(formulas, marks, strict=True):
+        if own & {"or", "xor"} and sum(part[0] in _OTHER_OR for part in _parts(shape.tree)) > 1:
+            yield 'a sentence has several "or", so each must say whether it is exclusive'
+    if not (readings := _readings(used)):
+        return
+    stated = _read(formulas, marks, Marks())
+    known = list(zip(stated, _ANSWERS[verdict], strict=True))
+    for name, acted_on in readings:
+        questions = _read(formulas, marks, acted_on)
+        try:
+            for place in _TELLING[verdict]:
+                if _can_hold(questions[place], known, solver_for) != _ANSWERS[verdict][place]:
+                    yield f"it is no longer {verdict} if {name}"
+                    return
+        except CannotTellError:
+            unchecked("The checker could not tell whether another reading has the same verdict.")
+
+
+@functools.cache
+def _readings(used: Marks) -> list[tuple[str, Marks]]:
+    """Each reading that acts on some of these marks. Those that add most to a formula are first."""
+    choices = [
+        [*(way for way in family.items() if used & way[1]), ("", set())] for family in _FAMILIES
+    ]
+    return [
+        (" and ".join(name for name, _ in ways if name), Marks().union(*(own for _, own in ways)))
+        for ways in itertools.product(*choices)
+    ][:-1]
+
+
+_Lines = frozenset[Formula]
+
+
+def _read(formulas: Sequence[Formula], marks: Sequence[Marks], acted_on: Marks) -> list[_Lines]:
+    """The premises in this reading: alone, with the hypothesis denied, and with the hypothesis."""
+    given = []
+    for (shape, names), own in zip(formulas[:-1], marks, strict=False):
+        granted, said, _ = _read_as(shape, own & acted_on)
+        given += [Formula(each, names) for each in (*granted, *said)]
+    shape, names = formulas[-1]
+    granted, said, denial = _read_as(shape, marks[-1] & acted_on)
+    premises = _Lines([*given, *(Formula(each, names) for each in granted)])
+    hypothesis = {Formula(each, names) for each in said}
+    return [premises, premises | {Formula(denial, names)}, premises | hypothesis]
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _read_as(shape: Shape, marks: Marks) -> tuple[list[Shape], list[Shape], Shape]:
+    """What a sentence takes for granted, the things that it says, and the denial of those."""
+    tree = _with_other_or(shape.tree, marks)
+    granted, said = list(_objects(tree)) if "objects" in marks else [], [tree]
+    quantifier, body = (tree[:2], tree[2]) if tree[0] in ("∀", "∃") else ((), tree)
+    if "unless" in marks:  # Of "bakers sing unless they are tall", only bakers are spoken.
+        *subject, exception = body[1][1:] if body[1][0] == "∧" else [body[1]]
+        exact = ("↔", exception, body[2])
+        exact = ("→", _all_of(subject), exact) if subject else exact
+        said = [(*quantifier, exact) if quantifier else exact]
+    if "all" in marks:
+        said.append(("∃", tree[1], body[1]))
+    if "granted" in marks:
+        granted.append(("∃", tree[1], body[1]))
+    if "some" in marks:
+        *subject, predicate = body[1:] if body[0] == "∧" else [body]
+        said.append((*quantifier, _all_of([*subject, deny(predicate)])))
+    return list(map(shape_of, granted)), list(map(shape_of, said)), shape_of(deny(_all_of(said)))
+
+
+def _all_of(trees: Sequence[Tree]) -> Tree:
+    return ("∧", *trees) if trees[1:] else trees[0]
+
+
+def _with_other_or(tree: Tree, marks: Marks) -> Tree:
+    mark, other = _OTHER_OR.get(tree[0], ("", ""))
+    parts = (_with_other_or(part, marks) if isinstance(part, tuple) else part for part in tree[1:])
+    return other if mark in marks else tree[0], *parts
+
+
+def _parts(tree: Tree) -> Iterator[Tree]:
+    yield tree
+    for part in tree[1:]:
+        yield from _parts(part) if isinstance(part, tuple) else ()
+
+
+def _objects(tree: Tree) -> Iterator[Tree]:
+    """For each part that relates someone to every poet or to none, that there is a poet."""
+    for part in _parts(tree):
+        if part[0] == "∀" and part[2][0] == "→":
+            poet, link = (deny(side) if side[0] == "¬" else side for side in part[2][1:])
+            if poet[0] == link[0] == "atom" and (len(poet), len(link)) == (3, 4):
+                yield "∃", part[1], part[2][1]
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _counts(shape: Shape) -> bool:
+    return any(
+        part[:2] == ("atom", "=") or part[0][:2] in ("∃≥", "∃≤", "∃=")
+        for part in _parts(shape.tree)
+    )
+
+
+def _can_hold(lines: _Lines, known: list[tuple[_Lines, bool]], solver_for: SolverFor) -> bool:
+    """Whether the lines can all be true. No solver is asked what the `known` answers settle."""
+    for other, answer in known:
+        if lines <= other if answer else lines >= other:
+            return answer
+    listed = list(lines)
+    if all(is_plain(shape) for shape, _ in listed):
+        named = named_in(listed)
+        solver = solver_for(padded(named, len(named) + sum(witness_count(s) for s, _ in listed)))
+        answer = solver.satisfiable(solver.switches(listed))
+    else:
+        answer = _searched(_numbered(listed))
+    known.append((lines, answer))
+    return answer
+
+
+def _numbered(lines: list[Formula]) -> tuple[Formula, ...]:
+    """The lines in order of shape, with numbers for names, so like problems meet in a cache."""
+    numbers: dict[str, str] = {}
+    return tuple(
+        Formula(shape, tuple(numbers.setdefault(name, str(len(numbers))) for name in names))
+        for shape, names in sorted(lines, key=lambda line: (str(line.shape.tree), line.names))
+    )
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _searched(lines: tuple[Formula, ...]) -> bool:
+    return FormulaJudge(lines).satisfiable(range(len(lines)))
+
+
+@functools.lru_cache(maxsize=1 << 12)
+def are_equivalent(one: Tree, other: Tree) -> bool:
+    """Whether the formulas are known to be true in just the same models."""
+    if up_to_variables(one) == up_to_variables(other):
+        return True
+    try:
+        return not FormulaJudge([("⊕", one, other)]).satisfiable([0])
+    except CannotTellError:
+        return False
