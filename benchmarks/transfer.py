@@ -12,12 +12,12 @@ import sys
 from pathlib import Path
 
 import yaml
-from teaching.results import Plan, read_result, write_result
+from teaching.results import REASONING, Plan, read_result, write_result
 from teaching.sources import NAMES
 from teaching.tables import error_tables, lead_table, score_table
 
 from logicgen import LogicgenError, UsageError
-from logicgen.settings import size
+from logicgen.settings import size, whole_number
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -37,6 +37,13 @@ def parse_arguments() -> argparse.Namespace:
     add("--out", type=Path, default="runs/transfer", help="The folder of the results.")
     add("--tokens", default="400k", help="How many to train on. The default is 400k.")
     add("--seeds", type=int, nargs="+", default=[0], metavar="N")
+    add(
+        "--model",
+        choices=["encoder", *REASONING],
+        default="encoder",
+        help="DeBERTa, which is the default, or SmolLM2 on bare answers or on worked replies.",
+    )
+    add("--sample", type=int, metavar="N", help="Score at most this many rows of each set.")
     add("--scatter", action="store_true", help="Put the members of a trio in different steps.")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="A setting of the stream.")
     add("--name", help="What to call the run. The default is made from its source and settings.")
@@ -56,16 +63,21 @@ def plans_of(options: argparse.Namespace) -> list[Plan]:
         raise UsageError(
             "Write --set as in distractors=2-4 or 'domain=[people, animals]'."
         ) from None
+    sample = (
+        options.sample if options.sample is None else whole_number(options.sample, "--sample", 1)
+    )
     changes = [*options.set, *(["scattered"] if options.scatter else [])]
     plans = [
         Plan(
             name=(options.name or ",".join([Path(source).stem, *changes])).replace("/", "_"),
             source=source,
             settings=settings,
-            model="encoder",
+            model=options.model,
             budget=0 if source == "nothing" else size(options.tokens, "--tokens"),
             scatter=options.scatter,
             seed=seed,
+            half=options.half if options.model in REASONING else "both",
+            sample=sample,
         )
         for source in options.sources
         for seed in options.seeds

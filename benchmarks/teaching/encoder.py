@@ -4,8 +4,8 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from .deberta import logits
-from .rows import NLI_VERDICTS, VERDICTS, Row, chunks
-from .training import Example
+from .rows import NLI_VERDICTS, VERDICTS, Row
+from .training import Example, by_length
 
 MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 MOST_TOKENS = 512
@@ -35,10 +35,6 @@ class Encoder:
     def predict(self, rows: list[Row]) -> list[list[float]]:
         tokens = [self.encode(row).tokens for row in rows]
         columns = [self.classes[verdict] for verdict in VERDICTS]
-        scores: dict[int, list[float]] = {}
-        for batch in chunks(
-            sorted(range(len(rows)), key=lambda n: len(tokens[n])), ROWS_IN_A_BATCH
-        ):
-            said = logits(self.model, [tokens[n] for n in batch])
-            scores.update(zip(batch, said[:, columns].tolist(), strict=True))
-        return [scores[n] for n in range(len(rows))]
+        return by_length(
+            lambda batch: logits(self.model, batch)[:, columns].tolist(), tokens, ROWS_IN_A_BATCH
+        )

@@ -9,6 +9,8 @@ from logicgen import UsageError
 from logicgen.files import write_atomically
 
 OWN_ROWS = "Its own rows"
+REASONING = {"bare": "none", "worked": "search"}
+"""The ways to train the decoder, and the replies that each takes from our chats."""
 
 
 class Prediction(msgspec.Struct, frozen=True):
@@ -30,6 +32,10 @@ class Plan(msgspec.Struct, frozen=True):
     budget: int
     scatter: bool
     seed: int
+    half: str = "both"
+    """The rows that are scored. A decoder is slow, so it gets only those that will be shown."""
+    sample: int | None = None
+    """The most rows of each set to score."""
 
     def path(self, folder: Path) -> Path:
         return folder / f"{self.name}-{self.model}-{self.budget}-{self.seed}.json"

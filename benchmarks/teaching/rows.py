@@ -17,8 +17,9 @@ class Row:
     """Related rows, such as those of one story or trio, share this."""
     kind: str = ""
     """What a detailed report splits the rows by, such as the mood of a syllogism."""
+    prompt: str = ""
     reply: str = ""
-    """What a decoder learns to write."""
+    """With `prompt`, the chat that a decoder learns."""
 
 
 Trio = list[Row]

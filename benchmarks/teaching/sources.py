@@ -4,7 +4,7 @@ import itertools
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import logicgen
 from logicgen import UsageError
 
 from .outside import PROOFWRITER_TRAIN
+from .results import REASONING, Plan
 from .rows import VERDICTS, Row, Trio, chunks
 
 HELD_OUT = 300
@@ -34,14 +35,16 @@ class Source:
     """None of their rows is in a group with a row that is held out."""
 
 
-def open_source(name: str, settings: Mapping[str, Any], seed: int, sets: Path) -> Source:
+def open_source(plan: Plan, sets: Path) -> Source:
+    name = plan.source
     if name in STREAMS:
-        records = logicgen.stream(**{**STREAMS[name], **settings, "seed": seed})
-        return from_trios(map(as_row, records))
-    if settings:
+        return from_trios(read_stream(plan))
+    if plan.settings:
         raise UsageError(f"--set works only with {', '.join(STREAMS)}, and not with {name}.")
     if name == "nothing":
         return Source([], iter([]))
+    if plan.model in REASONING:
+        raise UsageError(f"The decoder needs our chats, so name one of {', '.join(STREAMS)}.")
     if name == "proofwriter":
         return from_rows(PROOFWRITER_TRAIN.read(sets))
     if Path(name).is_dir():
@@ -57,6 +60,24 @@ def as_row(record: Mapping[str, Any]) -> Row:
     premises = tuple(record["premises"]) if "premises" in record else (record["premise"],)
     group = str(record.get("trio", " ".join(premises)))
     return Row(premises, record["hypothesis"], record["verdict"], group, record.get("edit") or "")
+
+
+def stream_settings(plan: Plan) -> dict[str, Any]:
+    """Where nothing is trained, these are the settings whose prompts the decoder is asked in."""
+    return {**STREAMS.get(plan.source, STREAMS["arguments"]), **plan.settings, "seed": plan.seed}
+
+
+def read_stream(plan: Plan) -> Iterator[Row]:
+    settings = stream_settings(plan)
+    rows = map(as_row, logicgen.stream(**settings))
+    if plan.model not in REASONING:
+        return rows
+    chats = logicgen.stream(**settings, format="chat", reasoning=REASONING[plan.model])
+    # Both streams have the same rows in the same order, but only the first names their trios.
+    return (
+        replace(row, prompt=chat["messages"][0]["content"], reply=chat["messages"][-1]["content"])
+        for row, chat in zip(rows, chats, strict=True)
+    )
 
 
 def read_records(path: Path) -> list[dict[str, Any]]:

@@ -3,7 +3,7 @@
 import ctypes
 import platform
 import random
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, Protocol
 
 import torch
@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from logicgen import UsageError
 
-from .rows import Row, Trio, chunks
+from .rows import Item, Row, Trio, chunks
 
 TRIOS_IN_A_STEP = 4
 LEARNING_RATE = 1e-4
@@ -46,6 +46,16 @@ def prepare_device() -> str:
         libc.mallopt(_M_MMAP_MAX, 0)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
     return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def by_length(
+    work: Callable[[list[list[int]]], list[Item]], rows: list[list[int]], size: int
+) -> list[Item]:
+    """What `work` says of each row of tokens, which it gets in batches of like length."""
+    done: dict[int, Item] = {}
+    for batch in chunks(sorted(range(len(rows)), key=lambda n: len(rows[n])), size):
+        done.update(zip(batch, work([rows[n] for n in batch]), strict=True))
+    return [done[n] for n in range(len(rows))]
 
 
 def size_of(examples: Iterable[Example]) -> int:
