@@ -3,8 +3,8 @@
     pip install reasoning-core==0.5.0
     python benchmarks/reasoning_core_rows.py multistep_nli 6600 > reasoning-core.jsonl
 
-Each three rows have one of each verdict. The task logic_nli works too, but needs the prover
-Vampire, which reasoning-core downloads.
+Each three rows have one of each verdict. The older task logic_nli needs the prover Vampire, which
+reasoning-core downloads, and we have not run it.
 """
 
 import argparse

@@ -1,7 +1,8 @@
 """Fine-tune a small model on a fixed number of tokens, and score it on four outside logic sets.
 
-    python benchmarks/transfer.py --sets data/outside --seeds 0 1 2
-    python benchmarks/transfer.py nothing rules proofwriter --sets data/outside
+    python benchmarks/transfer.py --seeds 0 1 2
+    python benchmarks/transfer.py nothing rules proofwriter
+    python benchmarks/transfer.py --model worked --tokens 100k --sample 100
     python benchmarks/transfer.py --tables --against arguments
 
 Needs the extra `baselines`. If a file of the outside sets is missing, it says where to get it.
@@ -17,6 +18,7 @@ from teaching.sources import NAMES
 from teaching.tables import error_tables, lead_table, score_table
 
 from logicgen import LogicgenError, UsageError
+from logicgen.errors import require_extra
 from logicgen.settings import size, whole_number
 
 
@@ -33,8 +35,8 @@ def parse_arguments() -> argparse.Namespace:
         help=f"What to train on: {', '.join(NAMES)}, a dataset's folder, or JSON Lines with "
         "premise, hypothesis and verdict. The default is arguments.",
     )
-    add("--sets", type=Path, default="data/outside", help="The folder of the outside sets.")
-    add("--out", type=Path, default="runs/transfer", help="The folder of the results.")
+    add("--sets", type=Path, default="data/outside", help="The outside sets. [%(default)s]")
+    add("--out", type=Path, default="runs/transfer", help="The results. [%(default)s]")
     add("--tokens", default="400k", help="How many to train on. The default is 400k.")
     add("--seeds", type=int, nargs="+", default=[0], metavar="N")
     add(
@@ -94,6 +96,7 @@ def run_once(plan: Plan, options: argparse.Namespace) -> Path:
             raise UsageError(f"{path} is of another run. Pass another --name, or --overwrite.")
         print(f"Showing the stored {path}. Pass --overwrite to train again.", file=sys.stderr)
         return path
+    require_extra("baselines", "Training", "torch", "transformers")
     from teaching.run import run  # The tables need no torch.
 
     options.out.mkdir(parents=True, exist_ok=True)
