@@ -20,7 +20,7 @@ STREAMS: dict[str, dict[str, Any]] = {
     "arguments": {"strategy": "arguments"},
     "rules": {"strategy": "rules", "depth": 2, "distractors": 0},
     # Each of these changes one thing about `arguments`.
-    "long": {"strategy": "arguments", "distractors": 8},
+    "long": {"strategy": "arguments", "distractors": 12},
     "english": {"strategy": "arguments", "templates": "english"},
     "people": {"strategy": "arguments", "domain": "people"},
     "invented": {"strategy": "arguments", "domain": "invented"},
