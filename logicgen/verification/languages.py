@@ -1,5 +1,7 @@
 """What `verify` asks of an entailment row's text and logic, whether it has clauses or formulas."""
 
+import contextlib
+import dataclasses
 import functools
 import itertools
 import re
@@ -11,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..logic.batch import from_columns, joined
+from ..logic.formulas.tree import INDIVIDUAL
 from ..logic.keys import Keys, keys_of, keys_of_formulas
 from ..rows.entailment_checks import check_logic
 from ..rows.formula_checks import check_formulas
@@ -22,6 +25,7 @@ from ..rows.quick.columns import Flags
 from ..rows.quick.logic import sound_logic
 from ..rows.quick.text import frames_of, sound_text
 from ..rows.row_type import Row
+from ..wording.formulas.domain import Domain
 from ..wording.formulas.grammar import Grammar
 from ..wording.formulas.sentence_parser import SentenceParser, Token, meanings, parser_for, reading
 from ..wording.formulas.wording import AnyWording, FormulaWording
@@ -157,9 +161,9 @@ class _Everyday(_Formulas):
         if faults:
             return
         sentences = [*row["premises"], row["hypothesis"]]
-        meanings = [*row["premise_formulas"], row["hypothesis_formula"]]
-        marks = list(map(self.marks, sentences, meanings, itertools.repeat(row["domain"])))
-        formulas, solvers = list(map(formula_of, meanings)), self._solver_for
+        texts = [*row["premise_formulas"], row["hypothesis_formula"]]
+        marks = list(map(self.marks, sentences, texts, itertools.repeat(row["domain"])))
+        formulas, solvers = list(map(formula_of, texts)), self._solver_for
         for fault in reading_faults(formulas, marks, row["verdict"], solvers, self.doubts.append):
             yield "readings", fault
 
@@ -172,11 +176,20 @@ class _Everyday(_Formulas):
 
     def _marks_of(self, sentence: str, meaning: str, domain: str) -> Any:
         """The marks of the sentence's plain words, or None if it does not say just this."""
-        parser, (shape, names) = (
-            parser_for(self._wording.domain(domain), "everyday"),
-            formula_of(meaning),
-        )
-        return _marks_if_said(parser.grammars, *_numbered(parser, sentence, names), shape)
+        whole, (shape, names) = self._wording.domain(domain), formula_of(meaning)
+
+        def read_in(words: Domain) -> Marks | None:
+            parser = parser_for(words, "everyday")
+            return _marks_if_said(parser.grammars, *_numbered(parser, sentence, names), shape)
+
+        if (marks := read_in(whole)) is not None:
+            return marks
+        # A plural may be spelled like another word, as "cooks" is. The formula tells which it is.
+        # The domain's voice hangs on its names, so they all stay.
+        own = (word for word in whole.words if word.name in names or word.arity == INDIVIDUAL)
+        with contextlib.suppress(ValueError):
+            return read_in(dataclasses.replace(whole, words=tuple(own)))
+        return None
 
 
 def _numbered(

@@ -100,7 +100,7 @@ def test_each_way_to_say_a_shape_of_arguments_reads_back_with_its_marks(name, st
         words = [by_sort[sort][slot] for slot, sort in enumerate(mix)]
         formula = str(renamed(shape, lambda slot, w=words: w[int(slot.name[1:-1])].name))
         for text, _, marks in everyday_ways(domain.voice, shape, mix):
-            sentence = domain_words(domain).filled(finished(f"({text}")[1:], words)
+            sentence = domain_words(domain).filled(finished(text), words)
             found = CHECKER.marks(sentence, formula, name)
             assert found == {each for each, mark in MARKS.items() if marks & mark}, sentence
             assert not DOUBTFUL.search(sentence + "."), sentence
@@ -336,6 +336,17 @@ def test_verify_catches_changed_words(explicit_rows, tmp_path, old, new, check):
 
     rewrite(folder := shutil.copytree(explicit_rows, tmp_path / "copy"), change)
     assert check in {failure.check for failure in logicgen.verify(folder, workers=1).failures}
+
+
+def test_a_plural_may_be_spelled_like_another_word(tmp_path):
+    (file := tmp_path / "kitchen.toml").write_text(
+        'kind = "person"\nnouns = ["cook"]\nadjectives = ["tall"]\n'
+        'verbs = [["cooks", "does not cook"]]\n[names]\nshe = ["Ann"]'
+    )
+    checker, sentence = language_of(load_formula_wording("everyday", [file])), "All cooks are tall."
+    assert checker.misreading(sentence, "∀x (cook(x) → tall(x))", "kitchen") is None
+    with pytest.raises(ValueError, match="no construction"):
+        checker.misreading(sentence, "∀x (cooks(x) → tall(x))", "kitchen")
 
 
 def test_builds_verify(arguments, built, tmp_path):

@@ -11,10 +11,12 @@ from logicgen.files import TEMPLATES
 from logicgen.logic.formulas.syntax import parse_formula
 from logicgen.logic.formulas.tree import shape_of
 from logicgen.strategies import Problem, Stratum, from_function
+from logicgen.verification.languages import language_of
+from logicgen.wording.formulas.choosing import everyday_ways
 from logicgen.wording.formulas.domain import make_domain
 from logicgen.wording.formulas.grammar import PLURAL, PLURAL_NOT, english
-from logicgen.wording.formulas.phrasing import frames_for
-from logicgen.wording.formulas.wording import FormulaWording, load_domain
+from logicgen.wording.formulas.phrasing import finished, frames_for
+from logicgen.wording.formulas.wording import FormulaWording, load_domain, load_formula_wording
 from logicgen.words import DomainWords, domain_words, words_from_data
 
 PEOPLE = domain_words(load_domain("people"))
@@ -109,6 +111,7 @@ def test_any_formula_is_said_and_each_way_reads_back(name, names, properties, re
     rng, own = random.Random(1), load_domain(name)
     words, by_name = DomainWords(own), {word.name: word for word in own.words}
     pools = {"name": names.split(), "property": properties.split(), "relation": relation}
+    checker = language_of(load_formula_wording("everyday", [name]))
     for _ in range(count):
         formula = parse_formula(random_formula(rng, pools, [], rng.randint(2, 4)))
         shape, symbols = shape_of(formula)
@@ -118,6 +121,9 @@ def test_any_formula_is_said_and_each_way_reads_back(name, names, properties, re
         for frame in frames:
             sentence = words.filled(frame, used)
             assert words.says(sentence, formula), f"{formula}: {sentence}"
+        for text, _, _ in everyday_ways(own.voice, shape, tuple(word.sort for word in used)):
+            sentence = words.filled(finished(text), used)
+            assert not checker.misreading(sentence, str(formula), name), f"{formula}: {sentence}"
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def _table(shapes: Shapes) -> _Table:
         new_shapes.append(numbers.setdefault(shape, len(numbers)))
         slots.append([int(name.strip("{}")) for name, _ in symbols])
     starts, chosen = starts_of(list(map(len, made))), np.array(new_shapes, np.int32)
-    hypotheses = set(chosen[starts[runs[list(shapes.hypotheses)] + 1] - 1].flat)
+    hypotheses = set(chosen[starts[runs[list(shapes.hypotheses)] + 1] - 1].ravel().tolist())
     return _Table(Shapes(list(numbers), hypotheses), runs, starts, chosen, *ragged(slots))
 
 

@@ -27,11 +27,12 @@ _UNLESS = MARKS["unless"]
 _OR = MARKS["or"] | MARKS["xor"]
 _CONVENTIONS = (0, MARKS["or"], MARKS["xor"]), (0, _SOME), (0, _ALL), (0, _UNLESS)
 _READINGS = list(itertools.product(*_CONVENTIONS))[1:]
-"""Each has a convention for each family of plain words, starting with the one we miss least."""
+"""Each has a convention for each family of plain words. If it fails, its first family gives way."""
 _WISHES = np.array([0, 0, MARKS["only"], _UNLESS], np.int16)
 """The mark that each manner asks for."""
 _ANY_MANNER = MARKS["only"] | _UNLESS
 _LAST_RESORT = 1e-15
+"""A weight too small for any style to reach, unless no other way is allowed."""
 _A_SORT = {arity: sort for sort, (arity, _) in reversed(SORTS.items())}
 
 
@@ -151,7 +152,7 @@ def _pick(
     """A style is a point along the allowed ways, so that like formulas get like sentences."""
     for formula in some:
         first, end = menu.starts[menu.cases[formula]], menu.starts[menu.cases[formula] + 1]
-        tested, total, manner = banned[formula] | _ANY_MANNER, 0.0, 0
+        tested, total, manner = banned[formula] | _ANY_MANNER, 0.0, np.int64(0)
         for manner in (np.int64(_WISHES[styles[formula] % MANNERS]), np.int64(0)):
             for way in range(first, end):
                 total += menu.weights[way] * (menu.marks[way] & tested == manner)

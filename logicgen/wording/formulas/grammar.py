@@ -31,6 +31,7 @@ MARKS = {
 }
 """What a construction's words may suggest beyond its pattern. everyday.jinja explains each."""
 _PLAIN = re.compile(r"(?<!for )\b(every(one)?|no|some|only(?<!and only))\b")
+"""The words of english.jinja that would need a mark. "For every x" and "if and only if" do not."""
 # For each category of single words: the sorts that it takes, and which of their forms.
 LEXICAL = {
     **{sort: ((sort,), 0) for sort in ("adjective", "description", "noun", "she", "he", "it")},

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 from ...errors import UsageError
 from ...logic.formulas.syntax import parse_formula
 from ...logic.formulas.tree import (
+    ALL,
     ATOM,
     EQUALS,
     Formula,
+    instance,
     is_quantified,
     joined,
     renamed,
@@ -147,11 +149,9 @@ def _match_slot(rule: _Rule, slot: Formula, formula: Formula, bound: Bindings) -
         return [more] if all(more.setdefault(own, term) == term for own, term in pairs) else []
     if slot.name in bound:  # As in A(a) ∧ A(b).
         first, subject = bound[slot.name]
-        return [
-            {**bound, slot.terms[0]: term}
-            for term in _terms(formula)
-            if formula == renamed(first, lambda each: term if each.name == subject else each.name)  # noqa: B023
-        ]
+        said = Formula(ALL, subject, (), (first,))
+        terms = (term for term in _terms(formula) if instance(said, term) == formula)
+        return [{**bound, slot.terms[0]: term} for term in terms]
     if not slot.terms or slot.terms[0] in bound:
         return [{**bound, slot.name: (formula, bound[slot.terms[0]] if slot.terms else None)}]
     return [{**bound, slot.terms[0]: term, slot.name: (formula, term)} for term in _terms(formula)]
