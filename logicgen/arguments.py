@@ -34,7 +34,7 @@ def checks_arguments(function: Callable[Arguments, Result]) -> Callable[Argument
 
 
 def _checked_type(hint: Any) -> type | None:
-    if Sequence in map(typing.get_origin, typing.get_args(hint)):
+    if any(typing.get_origin(each) is Sequence for each in typing.get_args(hint)):
         return None  # The function checks each of several values itself.
     if os.PathLike[str] in typing.get_args(hint):
         return Path

@@ -39,10 +39,8 @@ class Recorder:
     def records(self, table: pa.Table) -> Iterator[_Record | None]:
         """One for each row, which is None if the row does not suit the task."""
         task, styles = self.task, self.prompt.styles(table)
-        render: _Render = self.prompt.render
         is_plain = self.prompt.path is None and isinstance(task, ChoiceTask)
-        if is_plain:
-            render = functools.partial(_fill_gaps, self.prompt)
+        render = functools.partial(_fill_gaps, self.prompt) if is_plain else self.prompt.render
         if is_plain and isinstance(task, ChoiceTask) and not self.is_chat:
             records = self._choice_records(task, table, styles, render)
         else:

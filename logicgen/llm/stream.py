@@ -222,6 +222,6 @@ def stream(
     asked = make_task(task or default_task(columns, answers), answers)
     training = pool_of(split) == "train"
     template = load_prompt(asked, prompt, endless.wording, training=training, bare=told == "none")
-    forms = format == "chat", conversational
-    recorder = Recorder(asked, endless.wording, template, *forms, told, system)
+    is_chat = format == "chat"
+    recorder = Recorder(asked, endless.wording, template, is_chat, conversational, told, system)
     return Stream(endless, recorder, which, start)

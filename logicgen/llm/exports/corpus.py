@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import pyarrow as pa
@@ -148,19 +148,18 @@ def take_rows(sources: Sequence[Source], limit: int | None) -> list[Source]:
     return taken
 
 
-def mixed(streams: Sequence[Iterable[Row]], sizes: Sequence[int]) -> Iterator[tuple[int, Row]]:
+def mixed(streams: Sequence[Iterator[Row]], sizes: Sequence[int]) -> Iterator[tuple[int, Row]]:
     """Each record with the place of its stream, in a random order that the sizes fix.
 
     Every record has every column, with null for those of other streams. The first of each stream
     comes first, because `datasets` and Parquet take the columns' types from the start of a file.
     """
-    rests = list(map(iter, streams))
-    firsts = list(map(next, rests))
+    firsts = [next(stream) for stream in streams]
     blank = dict.fromkeys(name for record in firsts for name in record)
-    yield from ((place, blank | record) for place, record in enumerate(firsts))
+    yield from ((place, {**blank, **record}) for place, record in enumerate(firsts))
     left, rng = [size - 1 for size in sizes], Random(stream_key("mix", sizes))
     for total in range(sum(left), 0, -1):
         drawn = rng.below(total)
         place = next(n for n, end in enumerate(itertools.accumulate(left)) if drawn < end)
         left[place] -= 1
-        yield place, blank | next(rests[place])
+        yield place, {**blank, **next(streams[place])}

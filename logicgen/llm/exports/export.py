@@ -105,10 +105,9 @@ def export(
     "chat" and "prompts" are JSON Lines, unless `out` ends in .parquet or .json.
     """
     kind = parse_value(Format, format, "--format")
-    datasets = list(map(open_dataset, dataset if isinstance(dataset, list | tuple) else [dataset]))
-    names = list(
-        dict.fromkeys(parse_value(tuple[str, ...], () if task is None else task, "--task"))
-    )
+    datasets = _opened(dataset)
+    repeated = parse_value(tuple[str, ...], () if task is None else task, "--task")
+    names = list(dict.fromkeys(repeated))
     told = parse_value(Reasoning, reasoning or "search", "--reasoning")
     given = {
         "task": [name for name in names if name != "entailment"] or None,
@@ -123,25 +122,20 @@ def export(
     most, rows = _parse_max_tokens(max_tokens, tokenizer), parse_limit(limit)
     which, split = parse_part(part, "--part"), _checked_split(split, kind, out, datasets)
     asked = [(each, _tasks_of(each, kind, names, answers)) for each in datasets]
-    details = dict.fromkeys(each.name for _, tasks in asked for each in tasks)
-    words = [split, f"part {which.number} of {which.total}"] if which else [split]
-    words += details if list(details) != ["entailment"] else ()
-    path = checked_place(out, kind, datasets, words, overwrite)
+    path = checked_place(out, kind, datasets, _name_details(split, which, asked), overwrite)
+    is_chat, conversational = kind == "chat", conversational or kind == "verl"
 
     def recorder_of(source: Source) -> Recorder:
         wording = source.subset.dataset.manifest.wording
         training = kind != "lm-eval" and split.startswith("train")
         template = load_prompt(source.task, prompt, wording, training=training, bare=told == "none")
-        forms = kind == "chat", conversational or kind == "verl"
-        return Recorder(source.task, wording, template, *forms, told, system)
+        return Recorder(source.task, wording, template, is_chat, conversational, told, system)
 
     sources = deal_tasks(asked, split, which)
     if kind in _PROMPTED:
         sources = [replace(source, recorder=recorder_of(source)) for source in sources]
     if most and tokenizer:
-        counter = TokenCounter(
-            os.fspath(tokenizer), for_messages=kind != "prompts" or conversational
-        )
+        counter = TokenCounter(os.fspath(tokenizer), for_messages=is_chat or conversational)
         sources = [replace(source, sieve=Sieve(counter, most, progress)) for source in sources]
     sources = take_rows(sources, rows)
     if not (filled := [source for source in sources if source.subset]):
@@ -154,6 +148,19 @@ def export(
     unsuited = [share.left_out for share in shares if share.left_out is not None]
     written, left_out = sum(share.rows for share in shares), sum(unsuited) if unsuited else None
     return Export(path, split, written, tasks, shares, counts, left_out, lengths)
+
+
+def _opened(given: Any) -> list[Dataset]:
+    return [open_dataset(each) for each in (given if isinstance(given, list | tuple) else [given])]
+
+
+def _name_details(
+    split: str, part: Part | None, asked: Sequence[tuple[Dataset, list[Task]]]
+) -> list[str]:
+    """What the default name of the file says, so that two exports seldom get the same."""
+    tasks = list(dict.fromkeys(task.name for _, own in asked for task in own))
+    parts = [f"part {part.number} of {part.total}"] if part else []
+    return [split, *parts, *(tasks if tasks != ["entailment"] else ())]
 
 
 def _write(
