@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ..files import TEMPLATES
 from ..wording.formulas.wording import AnyWording, FormulaWording
@@ -39,6 +40,8 @@ def notes_of(wording: AnyWording) -> list[Note]:
 
 def notes_needed(notes: Sequence[Note], table: pa.Table) -> list[str]:
     """For each row, the text of the notes that it needs."""
+    if not notes:
+        return [""] * len(table)
     lines = functools.cache(functools.partial(_lines, table))
     needed = np.ones((len(notes), len(table)), bool)
     for note, rows in zip(notes, needed, strict=True):
@@ -49,14 +52,16 @@ def notes_needed(notes: Sequence[Note], table: pa.Table) -> list[str]:
         for pattern in note.formulas:
             rows &= _found(pattern, lines("premise_formulas", "hypothesis_formula"))
     texts = [note.text for note in notes]
-    return [" ".join(itertools.compress(texts, row)) for row in needed.T.tolist()]
+    joined = functools.cache(lambda row: " ".join(itertools.compress(texts, row)))
+    return list(map(joined, zip(*needed.tolist(), strict=True)))
 
 
 def have_identity(table: pa.Table) -> list[bool]:
     """Whether each row has identity, counting or a truth constant, which its prompt explains."""
     if "premise_formulas" not in table.column_names:
         return [False] * len(table)
-    return _found("[=≠≥≤⊤⊥]", _lines(table, "premise_formulas", "hypothesis_formula"))
+    formulas = _lines(table, "premise_formulas", "hypothesis_formula")
+    return list(_found("[=≠≥≤⊤⊥]", formulas).tolist())
 
 
 @functools.cache
@@ -70,5 +75,5 @@ def _lines(table: pa.Table, premises: str, hypothesis: str) -> pa.ChunkedArray:
     return pc.binary_join_element_wise("", joined, table[hypothesis], "\n")
 
 
-def _found(pattern: str, texts: pa.ChunkedArray) -> list[bool]:
-    return list(pc.match_substring_regex(texts, pattern).to_pylist())
+def _found(pattern: str, texts: pa.ChunkedArray) -> NDArray[np.bool_]:
+    return np.asarray(pc.match_substring_regex(texts, pattern), bool)

@@ -49,7 +49,9 @@ class Recorder:
         tiers = table["tier"].fill_null(NO_TIER).to_pylist()
         origins = zip(records, table["strategy"].to_pylist(), tiers, strict=True)
         for record, strategy, tier in origins:
-            yield record and record | {"strategy": strategy, "tier": tier}
+            if record:
+                record["strategy"], record["tier"] = strategy, tier
+            yield record
 
     def all_records(self, tables: Iterable[pa.Table]) -> Iterator[_Record]:
         """The records of those rows that suit the task."""

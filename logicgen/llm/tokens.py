@@ -65,6 +65,8 @@ def _load_tokenizer(name: str) -> Any:
     try:
         if Path(name).is_file():
             return PreTrainedTokenizerFast(tokenizer_file=name)  # type: ignore[no-untyped-call]
+        if (name.startswith(".") or Path(name).is_absolute()) and not Path(name).is_dir():
+            raise ValueError("there is no such folder")
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         # Where its files are missing, transformers makes up a tokenizer with no words.
         if len(tokenizer) <= len(tokenizer.all_special_tokens):

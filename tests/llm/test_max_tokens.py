@@ -130,6 +130,7 @@ def test_without_a_chat_template_the_text_is_counted(small_sat, export, tokenize
         ("chat --max-tokens 0 --tokenizer tokenizer", "Use 1 or more"),
         ("chat --max-tokens 500 --tokenizer .", "Cannot load the tokenizer '.'"),
         ("chat --max-tokens 500 --tokenizer tokenizer --system Hi.", "Leave out --system"),
+        ("chat --max-tokens 500 --tokenizer ./tokeniser", "no such folder"),
         ("csv --max-tokens 500 --tokenizer tokenizer", "Leave out --max-tokens"),
     ],
 )
