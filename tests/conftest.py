@@ -121,7 +121,7 @@ def small_trios(built):
 
 @pytest.fixture(scope="session")
 def small_arguments(built):
-    return built("arguments", train=240, validation=24, test=240)
+    return built("arguments", train=1200, validation=24, test=240)
 
 
 @pytest.fixture(scope="session")

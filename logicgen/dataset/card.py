@@ -12,6 +12,7 @@ from typing import Any
 import jinja2
 import yaml
 
+from ..errors import UsageError
 from ..files import TEMPLATES, StrPath, write_atomically
 from ..strategies.registry import known_shortcuts
 from ..text_files import read_text
@@ -185,9 +186,13 @@ def write_card(folder: Path, manifest: Manifest) -> None:
 
 def is_edited(folder: Path, manifest: Manifest) -> bool:
     """Whether the folder's card holds anything that logicgen would not write again."""
+    try:
+        ours = render_card(manifest, {})
+    except UsageError:  # A damaged manifest must not stop the build that replaces it.
+        return True
     local, fresh = (
         [text.rstrip() for heading, text in _sections(card) if heading not in _OUR_SECTIONS]
-        for card in ((folder / CARD).read_text("utf-8", "replace"), render_card(manifest, {}))
+        for card in ((folder / CARD).read_text("utf-8", "replace"), ours)
     )
     return local != fresh
 

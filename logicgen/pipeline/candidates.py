@@ -155,9 +155,11 @@ def _scan(block: Block, indices: NDArray[np.int64]) -> Scan:
     cells = cells[wanted] + decided.labels.reshape(-1, members).sum(axis=1)
     hit = places(cells, block.cells) >= 0
     if decided.verdicts is not None:
-        verdicts = np.sort(decided.verdicts.reshape(-1, members))
-        hit &= verdicts[:, 0] != UNDECIDED
-        hit &= members != 3 or (verdicts == np.arange(members)).all(axis=1)
+        verdicts = decided.verdicts.reshape(-1, members)
+        hit &= (verdicts != UNDECIDED).all(axis=1)
+        hit &= members != 3 or (np.sort(verdicts) == np.arange(members)).all(axis=1)
+        if drawn.vet and hit.any():
+            hit[hit] = drawn.vet(wanted[hit], verdicts[hit])
     work = source.language.size(drawn.batch) + decided.work + decided.solver_calls * _SOLVER_CALL
     # A failed draw has no pool. It counts in all, so that a sampler that always fails is "rare".
     pool_draws = np.bincount(pools[kept, 0], minlength=len(POOLS)) + np.sum(~kept) // len(POOLS)

@@ -48,6 +48,9 @@ class Candidates:
     """For each clause, a random number. Clauses of one length, cut and style get the same form."""
     columns: Mapping[str, pa.Array] = field(default_factory=dict)
     """For each problem, the values of the strategy's own columns."""
+    vet: Callable[[NDArray[np.integer], NDArray[np.int8]], NDArray[np.bool_]] | None = None
+    """For formulas, a costly test that only the candidates about to be taken must pass. It gets
+    their places in this batch, and for each a row of the codes of its members' verdicts."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +102,7 @@ class Strategy:
     trios: bool = False
     """A candidate is three problems in formulas, one of each verdict, with a `trio` column."""
     pooled_by_predicates: bool = False
-    """For trios whose members share only their set of predicates. It alone then decides the pool."""
+    """For trios whose members share only their set of predicates, which then decides the pool."""
     variants: tuple[str, ...] = ()
     """Names that stand in the `strategy` column in place of the strategy's own."""
     columns: tuple[Column, ...] = ()

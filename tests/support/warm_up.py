@@ -26,6 +26,7 @@ JOBS = (
         ("preview", "rp"),
         ("audit", RELEASED / "0.1.0/datasets/sat"),
         ("preview", "lp"),
+        ("preview", "arguments"),
     ],
 )
 

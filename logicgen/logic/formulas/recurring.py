@@ -14,7 +14,7 @@ from .batch import Formulas
 from .tree import Formula, renamed
 from .verdict import find_verdict
 
-_WITNESS, _NUMBERED = re.compile(r"w\d+"), re.compile(r"\bs(\d+)\b")
+_WITNESS, _NUMBERED = re.compile(r"w\d+"), re.compile(r"\bs\d+\b")
 
 _Key = tuple[tuple[Formula, tuple[str, ...]], ...]
 """Each formula's shape, and the stand-ins for its symbols."""
@@ -26,29 +26,32 @@ class _Found(NamedTuple):
     doubt: str
     """What the search left open, if anything."""
     row: dict[str, Any]
-    """Its texts are format strings, with a field for each symbol."""
+    """Its formulas are format strings, with a field for each symbol."""
 
 
 class Searched(NamedTuple):
     found: _Found
     places: list[int]
     """The place in the problem of each formula that was searched."""
-    names: list[str]
+    names: dict[str, str]
+    """By stand-in, in the order in which the problem first mentions them."""
 
     def row(self) -> dict[str, Any]:
         """The columns of the problem, in its own names and order."""
         row, places = self.found.row, self.places
 
         def named(texts: list[str]) -> list[str]:
-            return [text.format(*self.names) for text in texts]
+            return [text.format_map(self.names) for text in texts]
 
         def own(lines: list[int]) -> list[int]:
             return [places[line] if line < len(places) else line for line in lines]
 
+        everyone = row["individuals"]
+        individuals = [name for stand_in, name in self.names.items() if stand_in in everyone]
         return row | {
             "core": sorted(own(row["core"])),
             "proof": [{"clause": named(s["clause"]), "uses": own(s["uses"])} for s in row["proof"]],
-            "individuals": named(row["individuals"]),
+            "individuals": individuals + [each for each in everyone if each not in self.names],
             "countermodel_atoms": sorted(named(row["countermodel_atoms"])),
         }
 
@@ -71,7 +74,8 @@ def searched(formulas: Formulas, problem: int, most: int) -> Searched:
         key.append(
             (formulas.shapes.formulas[own[place]], tuple(map(stand_ins.__getitem__, filled)))
         )
-    return Searched(_find(tuple(key), most), places, [formulas.names[each] for each in stand_ins])
+    names = {stand_ins[s]: formulas.names[s] for s in symbols[edges[0] : edges[-1]].tolist()}
+    return Searched(_find(tuple(key), most), places, names)
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -80,7 +84,7 @@ def _find(key: _Key, most: int) -> _Found:
         return renamed(shape, lambda slot: names[int(slot.name.strip("{}"))])
 
     def with_fields(texts: list[str]) -> list[str]:
-        return [_NUMBERED.sub(r"{\1}", text) for text in texts]
+        return [_NUMBERED.sub(r"{\g<0>}", text) for text in texts]
 
     try:
         row, caveats = find_verdict([filled(*each) for each in key], most)
@@ -88,5 +92,5 @@ def _find(key: _Key, most: int) -> _Found:
         return _Found(UNDECIDED, "", str(error), {})
     for step in row["proof"]:
         step["clause"] = with_fields(step["clause"])
-    row |= {name: with_fields(row[name]) for name in ("individuals", "countermodel_atoms")}
+    row["countermodel_atoms"] = with_fields(row["countermodel_atoms"])
     return _Found(row["label"], row["verdict"], " ".join(caveats), row)

@@ -79,9 +79,10 @@ def _lines(row: Row) -> list[str]:
     return [*row["premise_formulas"], row["hypothesis_formula"]]
 
 
-def _differences(old: Sequence[str], new: Sequence[str]) -> list[tuple[Tokens, Tokens]]:
-    pairs = zip(old, new, strict=True)
-    return [(_TOKEN.findall(a), _TOKEN.findall(b)) for a, b in pairs if a != b]
+def _differences(old: Row, new: Row) -> dict[int, tuple[Tokens, Tokens]]:
+    """By place, the formulas that differ."""
+    pairs = enumerate(zip(_lines(old), _lines(new), strict=True))
+    return {place: (_TOKEN.findall(a), _TOKEN.findall(b)) for place, (a, b) in pairs if a != b}
 
 
 def check_arguments(rows: Sequence[Row], wording: object) -> Iterator[str]:
@@ -96,8 +97,7 @@ def check_arguments(rows: Sequence[Row], wording: object) -> Iterator[str]:
         return
     if len(valid["core"]) != valid["tier"]:
         yield f"its tier is {valid['tier']}, but its argument needs {len(valid['core'])} premises"
-    lines = _lines(valid)
-    needed = [lines[place] for place in (*valid["core"], -1)]
+    needed = [valid["premise_formulas"][place] for place in valid["core"]]
     pattern = _SHOWN_BY.get(valid["construct"], "$^")
     if not any(re.search(pattern, line) for line in needed):
         yield f"its argument does not show the construct {valid['construct']!r}"
@@ -108,15 +108,26 @@ def check_arguments(rows: Sequence[Row], wording: object) -> Iterator[str]:
 
 def _check_edits(valid: Row, denied: Row, open_: Row) -> Iterator[str]:
     """The undetermined member may be an edit of one that only asks the opposite question."""
-    sources, changed = [valid], _differences(_lines(valid), _lines(denied))
+    sources, changed = [valid], _differences(valid, denied)
+    asked = len(valid["premises"])
     if denied["edit"] == "opposite_hypothesis":
         sources.append(denied)
-        is_right = denied["premise_formulas"] == valid["premise_formulas"]
+        is_right = changed.keys() == {asked}
     else:
-        is_right = denied["edit"] == "negation" and all(_MADE_BY["negation"](*c) for c in changed)
+        is_negation = all(_MADE_BY["negation"](*pair) for pair in changed.values())
+        is_right = denied["edit"] == "negation" and is_negation and asked not in changed
     if not is_right:
         yield f"the contradicted member was not made by the edit {denied['edit']!r}"
-    test = _MADE_BY.get(open_["edit"])
-    ways = (_differences(_lines(source), _lines(open_)) for source in sources)
-    if not any(test and len(changed) == 1 and test(*changed[0]) for changed in ways):
+    argument = {*valid["core"], asked}
+    if not any(_is_edit(open_["edit"], _differences(each, open_), argument) for each in sources):
         yield f"the undetermined member was not made by the edit {open_['edit']!r}"
+
+
+def _is_edit(name: str, changed: dict[int, tuple[Tokens, Tokens]], argument: set[int]) -> bool:
+    """The edit is made once in the argument, and perhaps undone in one idle premise."""
+    test = _MADE_BY.get(name)
+    return (
+        test is not None
+        and len(changed.keys() & argument) == 1 >= len(changed.keys() - argument)
+        and all(test(*pair[:: 1 if at in argument else -1]) for at, pair in changed.items())
+    )

@@ -1,32 +1,51 @@
 """The compiled drawing of a trio: a valid argument, idle premises, and two edited copies.
 
 Nothing here knows any logic. It only follows the menus, and the solver then judges the result.
+
+The counts of "not", "some" and "or" would tell much of a verdict, as the classical rules of the
+syllogism show. So an idle counterweight has the signs and form that the opposite hypothesis would
+need. And where an edit changes the form of a premise, an idle twin changes the other way.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...jit import jit, jit_inner
 from ...logic.batch import Ints
-from ...rng import Generator, Seeds, below, next_word
+from ...rng import Seeds, below, next_word
+from ...wording.formulas.choosing import MANNERS
+from .draft import (
+    ASKED,
+    FIRST_PREMISE,
+    FIRST_PROPERTY,
+    INDIVIDUALS,
+    MOST_TRIES,
+    OPPOSED,
+    RELATIONS,
+    Draft,
+    add_results,
+    apply,
+    choose,
+    copy,
+    is_said,
+    new_draft,
+    new_property,
+    odds_of,
+    pick,
+    shape_of,
+    uniform,
+)
 from .edits import EDIT_NAMES, NEGATION, OPPOSITE_HYPOTHESIS
-from .menus import DISTRACTOR, EDIT, HYPOTHESIS, LETTERS, NONE, RIVAL, SLOTS, STEP, Menus
+from .menus import DISTRACTOR, EDIT, HYPOTHESIS, NONE, SLOTS, STEP, Menus
 
-INDIVIDUALS, RELATIONS = 4, 4
-FIRST_PROPERTY = INDIVIDUALS + RELATIONS
-"""Symbols are individuals, relations and then two for each property. The second asks for a noun."""
 ENTAILED, CONTRADICTED, UNDETERMINED = range(3)
-MANNERS = 4
-"""A style, modulo this, is a wish for a manner of wording."""
 
-_FIRST_RELATION, _OLD, _FIRST_SIGNED, _GOAL = (np.int64(LETTERS.index(each)) for each in "ROAG")
 _NEGATION, _OPPOSITE = map(EDIT_NAMES.index, (NEGATION, OPPOSITE_HYPOTHESIS))
-_MOST_RESULTS, _MOST_TRIES = 3, 40
-_RESTATED = 0.25
-"""Of arguments with one premise, at least this share only repeat it."""
-_RIVALLED, _IN_MANNER, _NEGATED_PREMISE, _EDITED_HYPOTHESIS = 0.55, 0.12, 0.6, 0.3
+_ZERO, _ONE = np.arange(2)
+# How often each of these happens, where it can.
+_RESTATED, _RIVALLED, _IN_MANNER, _NEGATED_PREMISE = 0.25, 0.5, 0.12, 0.6
 
 
 class Limits(NamedTuple):
@@ -35,6 +54,7 @@ class Limits(NamedTuple):
     fewest_distractors: int
     most_distractors: int
     properties: int
+    counterweights: bool
 
 
 class Trios(NamedTuple):
@@ -52,27 +72,8 @@ class Trios(NamedTuple):
     """NONE where the draw failed."""
 
 
-class _Draft(NamedTuple):
-    """A sentence is a form, and for each slot twice its symbol, plus 1 if it is negated."""
-
-    rng: Generator
-    sentences: Ints
-    """The hypothesis, its opposite, and then the premises."""
-    results: Ints
-    """What the last rule wrote."""
-    bound: Ints
-    """For each letter, what a slot would hold."""
-    properties: Ints
-    order: Ints
-    counts: NDArray[Any]
-
-
-_COUNTS = np.dtype([(name, np.int64) for name in ("theme", "end", "properties", "new")])
-_ASKED, _OPPOSED, _FIRST_PREMISE = np.arange(3)
-
-
 def draw_trios(menus: Menus, limits: Limits, seeds: Seeds) -> Trios:
-    places = len(limits.tier_shares) + limits.most_distractors
+    places = len(limits.tier_shares) + limits.most_distractors + 2
     out = Trios(
         lines=np.full((len(seeds), 3, places, 1 + SLOTS), NONE, np.int32),
         styles=np.zeros((len(seeds), places), np.uint32),
@@ -80,340 +81,304 @@ def draw_trios(menus: Menus, limits: Limits, seeds: Seeds) -> Trios:
         edits=np.zeros((len(seeds), 3), np.int32),
         themes=np.full(len(seeds), NONE, np.int32),
     )
-    draft = _Draft(
-        rng=np.zeros(1, np.uint64),
-        sentences=np.zeros((places + 1, 1 + SLOTS), np.int32),
-        results=np.zeros((_MOST_RESULTS, 1 + SLOTS), np.int32),
-        bound=np.zeros(len(LETTERS), np.int32),
-        properties=np.zeros(limits.properties + len(LETTERS), np.int32),
-        order=np.zeros(places + 1, np.int32),
-        counts=np.zeros(1, _COUNTS),
-    )
-    _draw_all(draft, menus, limits, seeds, out)
+    draft = new_draft(places, limits.properties)
+    members = np.zeros((3, *draft.sentences.shape), np.int32)
+    _draw_all(draft._replace(sentences=members[ENTAILED]), members, menus, limits, seeds, out)
     return out
 
 
 @jit_inner
-def _uniform(rng: Generator) -> float:
-    return below(rng, 1 << 30) / (1 << 30)
-
-
-@jit_inner
-def _choose(rng: Generator, weights: NDArray[np.float64]) -> int:
-    """A place, drawn by its weight, or NONE if all weigh nothing."""
-    total = 0.0
-    for weight in weights:
-        total += weight
-    left = total * _uniform(rng)
-    for place in range(len(weights)):
-        left -= weights[place]
-        if left < 0:
-            return place
-    return NONE  # type: ignore[no-any-return]
-
-
-@jit_inner
-def _copy(source: Ints, target: Ints) -> None:
-    for place in range(1 + SLOTS):
-        target[place] = source[place]
-
-
-@jit_inner
-def _shape(menus: Menus, sentence: Ints) -> int:
-    signs = 0
-    for slot in range(SLOTS):
-        signs |= (sentence[1 + slot] != NONE and sentence[1 + slot] % 2 == 1) << slot
-    return menus.shapes[sentence[0], signs]  # type: ignore[no-any-return]
-
-
-@jit_inner
-def _odds(draft: _Draft, menus: Menus, sentence: Ints) -> float:
-    shape = _shape(menus, sentence)
-    return 0.0 if shape == NONE else menus.odds[draft.counts[0].theme, shape]
-
-
-@jit_inner
-def _is_bound(draft: _Draft, symbol: int) -> bool:
-    found = False
-    for held in draft.bound:
-        found |= held != NONE and held // 2 == symbol
-    return found
-
-
-@jit_inner
-def _new_symbol(draft: _Draft, menus: Menus, letter: int) -> int:
-    """A symbol for a letter, which no other letter has, or NONE."""
-    counts, rng = draft.counts[0], draft.rng
-    theme = menus.themes[counts.theme]
-    if letter > _OLD:
-        number = counts.properties + counts.new
-        counts.new += 1
-        draft.properties[number] = FIRST_PROPERTY + 2 * number + (_uniform(rng) < theme.nouns)
-        return draft.properties[number]  # type: ignore[no-any-return]
-    for _ in range(_MOST_TRIES):
-        if letter < _FIRST_RELATION:
-            symbol = below(rng, theme.people)
-        elif letter < _OLD:
-            symbol = INDIVIDUALS + below(rng, RELATIONS)
-        else:
-            symbol = draft.properties[below(rng, counts.properties)] if counts.properties else NONE
-        if not _is_bound(draft, symbol):
-            return symbol
-    return NONE  # type: ignore[no-any-return]
-
-
-@jit_inner
-def _write_results(draft: _Draft, menus: Menus, rule: Any, negated: int) -> float:
-    """Write the rule's sentences with the letters whose bits are set negated. Return their odds."""
-    odds = 1.0
-    for number in range(rule.end - rule.first):
-        line, result = menus.lines[rule.first + number], draft.results[number]
-        result[0] = line[0]
-        for slot in range(1, 1 + SLOTS):
-            letter, result[slot] = line[slot] // 2, NONE
-            if line[slot] != NONE:
-                result[slot] = draft.bound[letter] ^ line[slot] % 2 ^ negated >> letter & 1
-        odds *= _odds(draft, menus, result)
-    return odds
-
-
-@jit_inner
-def _apply(draft: _Draft, menus: Menus, rule: Any) -> float:
-    """Bind the rule's other letters, and write its results with signs that are drawn by their odds.
-
-    Return the sum of the odds of all signs, which is 0 if nothing can be written.
-    """
-    free, draft.counts[0].new = 0, 0
-    for number in range(rule.first, rule.end):
-        for code in menus.lines[number, 1:]:
-            letter = code // 2
-            if code != NONE and draft.bound[letter] == NONE:
-                symbol = _new_symbol(draft, menus, letter)
-                if symbol == NONE:
-                    return 0.0
-                draft.bound[letter] = 2 * symbol
-                free |= (_FIRST_RELATION <= letter <= _OLD or letter >= _FIRST_SIGNED) << letter
-    total, chosen, negated = 0.0, 0, free
-    while True:
-        odds = _write_results(draft, menus, rule, negated)
-        total += odds
-        if odds > total * _uniform(draft.rng):
-            chosen = negated
-        if not negated:
-            break
-        negated = negated - 1 & free
-    _write_results(draft, menus, rule, chosen)
-    return total
-
-
-@jit_inner
-def _pick(draft: _Draft, menus: Menus, purpose: int, at: int) -> int:
-    """The number of a rule, or NONE. If it replaces the sentence `at`, its letters are bound."""
-    menu = purpose * len(menus.shapes) + (0 if at == NONE else draft.sentences[at, 0])
-    first, end = menus.starts[menu], menus.starts[menu + 1]
-    number = _choose(draft.rng, menus.weights[draft.counts[0].theme, first:end])
-    for letter in range(len(draft.bound)):
-        draft.bound[letter] = NONE
-    if number == NONE:
-        return number
-    if at == NONE:
-        draft.bound[0] = 0  # The first individual is the one who is asked about.
-    else:
-        given = menus.lines[menus.rules[first + number].given]
-        for slot in range(1, 1 + SLOTS):
-            if given[slot] != NONE:
-                draft.bound[given[slot] // 2] = draft.sentences[at, slot] ^ given[slot] % 2
-    return first + number  # type: ignore[no-any-return]
-
-
-@jit_inner
-def _is_said(draft: _Draft, sentence: Ints) -> bool:
-    """Whether a premise has the same form and symbols."""
-    found = False
-    for other in draft.sentences[_FIRST_PREMISE : draft.counts[0].end]:
-        is_same = other[0] == sentence[0]
-        for slot in range(1, 1 + SLOTS):
-            is_same &= other[slot] // 2 == sentence[slot] // 2
-        found |= is_same
-    return found
-
-
-@jit_inner
-def _add_results(draft: _Draft, limits: Limits, count: int, at: int) -> bool:
-    """Put the first result in the place `at`, and the others after the last premise."""
+def _add_hypothesis(draft: Draft, menus: Menus) -> bool:
     counts = draft.counts[0]
-    fits = counts.properties + counts.new <= limits.properties
-    for number in range(count):
-        fits &= not _is_said(draft, draft.results[number])
-    if fits:
-        counts.properties += counts.new
-        for number in range(count):
-            _copy(draft.results[number], draft.sentences[counts.end if number else at])
-            counts.end += number > 0 or at == counts.end
-    return fits  # type: ignore[no-any-return]
-
-
-@jit_inner
-def _add_hypothesis(draft: _Draft, menus: Menus) -> int:
-    """Start from a hypothesis that is its own premise. Return its last literal, or NONE."""
-    counts = draft.counts[0]
-    counts.properties, counts.end = 0, _FIRST_PREMISE + 1
-    number = _pick(draft, menus, HYPOTHESIS, NONE)
-    if number == NONE or not _apply(draft, menus, menus.rules[number]):
-        return NONE  # type: ignore[no-any-return]
+    counts.properties = 0
+    number = pick(draft, menus, HYPOTHESIS, NONE)
+    if number == NONE or not apply(draft, menus, menus.rules[number]):
+        return False
     counts.properties, side = counts.new, below(draft.rng, 2)
-    _copy(draft.results[side], draft.sentences[_ASKED])
-    _copy(draft.results[side], draft.sentences[_FIRST_PREMISE])
-    _copy(draft.results[1 - side], draft.sentences[_OPPOSED])
-    goal = 0
-    for slot in range(1, 1 + SLOTS):
-        goal = max(goal, draft.results[side, slot])
-    return goal
-
-
-@jit_inner
-def _add_steps(draft: _Draft, menus: Menus, limits: Limits, tier: int) -> bool:
-    """Replace premises by what they follow from, until there are `tier` of them."""
-    counts, rng = draft.counts[0], draft.rng
-    spare = 1 + tier // 2 if tier > 1 else 12 * (_uniform(rng) > _RESTATED)
-    for _ in range(_MOST_TRIES * tier):
-        room = _FIRST_PREMISE + tier - counts.end
-        if not room and not spare:
-            break
-        spare -= not room
-        at = _FIRST_PREMISE + below(rng, counts.end - _FIRST_PREMISE)
-        number = _pick(draft, menus, STEP, at)
-        if number != NONE:
-            rule = menus.rules[number]
-            count = rule.end - rule.first
-            fits = count <= room + 1 and _apply(draft, menus, rule) > _uniform(rng) / 2
-            if fits and _add_results(draft, limits, count, at) and tier == 1:
-                break
-    return counts.end == _FIRST_PREMISE + tier  # type: ignore[no-any-return]
-
-
-@jit_inner
-def _add_idle(draft: _Draft, menus: Menus, limits: Limits, count: int, goal: int) -> bool:
-    counts, end = draft.counts[0], draft.counts[0].end + count
-    wants_rival = goal >= 2 * FIRST_PROPERTY and _uniform(draft.rng) < _RIVALLED
-    for attempt in range(_MOST_TRIES * count):
-        if counts.end == end:
-            break
-        wants_rival &= attempt < 4
-        number = _pick(draft, menus, RIVAL if wants_rival else DISTRACTOR, NONE)
-        draft.bound[_GOAL] = goal if wants_rival else NONE
-        if number != NONE and _apply(draft, menus, menus.rules[number]) > _uniform(draft.rng) / 4:
-            wants_rival &= not _add_results(draft, limits, np.int64(1), counts.end)
-    return counts.end == end  # type: ignore[no-any-return]
-
-
-@jit_inner
-def _write_line(menus: Menus, sentence: Ints, line: Ints) -> None:
-    line[0] = _shape(menus, sentence)
-    for slot in range(1, 1 + SLOTS):
-        line[slot] = sentence[slot] // 2
-
-
-@jit_inner
-def _write_members(draft: _Draft, menus: Menus, out: Trios, trio: int, tier: int) -> bool:
-    """Write three copies with the premises shuffled. False if none shows the theme's construct."""
-    counts, rng, order = draft.counts[0], draft.rng, draft.order
-    for at in range(_FIRST_PREMISE, counts.end):
-        other = _FIRST_PREMISE + below(rng, at - _FIRST_PREMISE + 1)
-        order[at] = order[other]
-        order[other] = at - _FIRST_PREMISE
-    order[_ASKED] = order[_OPPOSED] = out.styles.shape[1] - 1
-    is_shown, manner = False, menus.themes[counts.theme].manner
-    for at in range(counts.end):
-        if at == _OPPOSED:
-            continue
-        for member in range(3):
-            _write_line(menus, draft.sentences[at], out.lines[trio, member, order[at]])
-        shape, is_needed = _shape(menus, draft.sentences[at]), at < _FIRST_PREMISE + tier
-        shows = is_needed and menus.shows[counts.theme, shape] and not (manner and at == _ASKED)
-        in_manner = (shows and manner and not is_shown) or _uniform(rng) < _IN_MANNER
-        style = np.int64(next_word(rng) >> np.uint64(34)) * MANNERS
-        out.styles[trio, order[at]] = style + menus.manners[shape] * in_manner
-        out.needed[trio, order[at]] = is_needed and at != _ASKED
-        is_shown |= shows
-    return is_shown
-
-
-@jit_inner
-def _negate_in_premises(draft: _Draft, menus: Menus, lines: Ints, goal: int) -> bool:
-    """Give the goal the other sign in every premise, if that contradicts the hypothesis.
-
-    It does if the hypothesis states the goal outright, as a fact or a conjunction does.
-    """
-    result, shape = draft.results[0], _shape(menus, draft.sentences[_ASKED])
-    for is_writing in (False, True):
-        for at in range(_FIRST_PREMISE, draft.counts[0].end):
-            _copy(draft.sentences[at], result)
-            for slot in range(1, 1 + SLOTS):
-                result[slot] ^= result[slot] // 2 == goal // 2
-            odds = _odds(draft, menus, result) / _odds(draft, menus, draft.sentences[at])
-            if is_writing:
-                _write_line(menus, result, lines[draft.order[at]])
-            elif odds < 0.25 or not menus.outright[shape]:
-                return False
+    copy(draft.results[side], draft.sentences[ASKED])
+    copy(draft.results[1 - side], draft.sentences[OPPOSED])
     return True
 
 
 @jit_inner
-def _break(draft: _Draft, menus: Menus, lines: Ints, tier: int, asked: int) -> int:
-    """Edit the hypothesis or a premise that is needed. Return the edit's number, or NONE."""
-    rng, result = draft.rng, draft.results[0]
-    for _ in range(_MOST_TRIES):
-        at = asked if _uniform(rng) < _EDITED_HYPOTHESIS else _FIRST_PREMISE + below(rng, tier)
-        number = _pick(draft, menus, EDIT, at)
-        if number == NONE or not _apply(draft, menus, menus.rules[number]):
+def _add_step(draft: Draft, menus: Menus, at: int, fewest: int, most: int) -> bool:
+    """Try to replace a premise by what it follows from, so that there are so many more."""
+    number = pick(draft, menus, STEP, at)
+    if number == NONE:
+        return False
+    rule = menus.rules[number]
+    count = rule.end - rule.first
+    fits = fewest < count <= most + 1 and apply(draft, menus, rule) > uniform(draft.rng) / 2
+    return fits and add_results(draft, count, at)
+
+
+@jit_inner
+def _add_steps(draft: Draft, menus: Menus, tier: int) -> bool:
+    """Start from the hypothesis as its own premise, and go on until there are `tier` premises."""
+    counts, rng = draft.counts[0], draft.rng
+    copy(draft.sentences[ASKED], draft.sentences[FIRST_PREMISE])
+    counts.end = FIRST_PREMISE + 1
+    spare = 1 + tier // 2 if tier > 1 else 12 * (uniform(rng) > _RESTATED)
+    for _ in range(MOST_TRIES * tier):
+        room = FIRST_PREMISE + tier - counts.end
+        if not room and not spare:
+            break
+        spare -= not room
+        at = FIRST_PREMISE + below(rng, counts.end - FIRST_PREMISE)
+        if _add_step(draft, menus, at, _ZERO, room) and tier == 1:
+            break
+    return counts.end == FIRST_PREMISE + tier  # type: ignore[no-any-return]
+
+
+@jit_inner
+def _add_distractors(draft: Draft, menus: Menus, count: int, counterweight: int) -> bool:
+    """One may come from a step behind the counterweight, which then looks like an argument too."""
+    counts, end = draft.counts[0], draft.counts[0].end + count
+    for attempt in range(MOST_TRIES * count):
+        if counts.end == end:
+            break
+        if attempt < 2 and counts.end == counterweight + 1:
+            _add_step(draft, menus, counterweight, _ONE, _ONE)
             continue
-        # Edits that make a sentence less usual are rarer, so that they do not stand out.
-        is_usual = _odds(draft, menus, result) > _uniform(rng) * _odds(
-            draft, menus, draft.sentences[at]
+        number = pick(draft, menus, DISTRACTOR, NONE)
+        if number != NONE and apply(draft, menus, menus.rules[number]) > uniform(draft.rng) / 4:
+            add_results(draft, _ONE, counts.end)
+    return counts.end == end  # type: ignore[no-any-return]
+
+
+@jit_inner
+def _last_predicate(sentence: Ints) -> int:
+    """Its newest property, or else a relation. The hypothesis's is called the goal."""
+    last = NONE
+    for code in sentence[1:]:
+        last = max(last, code // 2)
+    return last  # type: ignore[no-any-return]
+
+
+@jit_inner
+def _replace(sentence: Ints, old: int, new: int, flip: int) -> bool:
+    """Put another symbol, and perhaps sign, in place of one. False if the sentence lacks it."""
+    found = False
+    for slot in range(1, 1 + SLOTS):
+        if sentence[slot] // 2 == old:
+            sentence[slot], found = 2 * new + (sentence[slot] + flip) % 2, True
+    return found
+
+
+@jit_inner
+def _make_idle(draft: Draft, spared: int) -> None:
+    """Give the first two results other predicates, the same in both, except for one."""
+    first, second = draft.results[0], draft.results[1]
+    draft.counts[0].new = 0
+    for slot in range(1, 1 + SLOTS):
+        old = new = first[slot] // 2
+        if old != spared and old >= FIRST_PROPERTY:
+            new = new_property(draft, old % 2 == 1)
+        elif old != spared and old >= INDIVIDUALS:
+            new = INDIVIDUALS + (old + 1 + below(draft.rng, RELATIONS - 1)) % RELATIONS
+        draft.bound[slot] = 2 * (new - old)
+    for own in range(1, 1 + SLOTS):
+        for slot in range(1, 1 + SLOTS):
+            if second[own] // 2 == first[slot] // 2:
+                second[own] += draft.bound[slot]
+                break
+    for slot in range(1, 1 + SLOTS):
+        first[slot] += draft.bound[slot]
+
+
+@jit_inner
+def _mirror_conclusion(draft: Draft, menus: Menus, goal: int) -> bool:
+    """Make the result a premise that has the goal, with the other sign. False if that is odd."""
+    for premise in draft.sentences[FIRST_PREMISE : draft.counts[0].end]:
+        copy(premise, draft.results[0])
+        if _replace(draft.results[0], goal, goal, _ONE):
+            return _is_usual(draft, menus, draft.results[0], premise)
+    return False
+
+
+@jit_inner
+def _is_usual(draft: Draft, menus: Menus, new: Ints, old: Ints) -> bool:
+    return odds_of(draft, menus, new) > odds_of(draft, menus, old) / 4
+
+
+@jit_inner
+def _oppose(draft: Draft, menus: Menus) -> None:
+    """Make the result the opposite hypothesis. If no premise has its connective, either will do."""
+    copy(draft.sentences[OPPOSED], draft.results[0])
+    lacking = menus.connectives[shape_of(menus, draft.sentences[ASKED])]
+    is_free = lacking != 0 and menus.connectives[shape_of(menus, draft.results[0])] != 0
+    for premise in draft.sentences[FIRST_PREMISE : draft.counts[0].end]:
+        is_free &= not lacking & menus.connectives[shape_of(menus, premise)]
+    if is_free and below(draft.rng, 2):
+        draft.results[0, 0] = draft.sentences[ASKED, 0]
+
+
+@jit_inner
+def _add_counterweight(draft: Draft, menus: Menus, goal: int) -> int:
+    """Return the predicate that stands in it for the goal, or NONE.
+
+    For a fact, it mirrors the premise that concludes it, and may be a rival about the goal itself.
+    """
+    result, counts, spared = draft.results[0], draft.counts[0], NONE
+    is_fact = menus.is_fact[shape_of(menus, draft.sentences[ASKED])]
+    if not (is_fact and _mirror_conclusion(draft, menus, goal)):
+        _oppose(draft, menus)
+    elif uniform(draft.rng) < _RIVALLED:
+        spared = goal
+        if menus.is_outright[shape_of(menus, result)]:
+            _replace(result, _ZERO, menus.themes[counts.theme].people - 1, _ZERO)
+    slot = 1
+    while slot < SLOTS and result[slot] // 2 != goal:
+        slot += 1
+    _make_idle(draft, spared)
+    return result[slot] // 2 if _add_idle(draft, menus) else NONE  # type: ignore[no-any-return]
+
+
+@jit_inner
+def _add_idle(draft: Draft, menus: Menus) -> bool:
+    """Add the first result, unless it has no predicate, repeats a symbol or is not allowed."""
+    result = draft.results[0]
+    fits = odds_of(draft, menus, result) > 0 and _last_predicate(result) >= INDIVIDUALS
+    for slot in range(2, 1 + SLOTS):
+        for other in range(1, slot):
+            fits &= result[slot] == NONE or result[slot] // 2 != result[other] // 2
+    return fits and add_results(draft, _ONE, draft.counts[0].end)
+
+
+@jit_inner
+def _negate_in_premises(draft: Draft, menus: Menus, member: Ints, goal: int, shadow: int) -> bool:
+    """Give both predicates the other sign in every premise. False if that is not usual wording."""
+    is_usual = True
+    for at in range(FIRST_PREMISE, draft.counts[0].end):
+        _replace(member[at], goal, goal, _ONE)
+        if shadow not in (goal, NONE):
+            _replace(member[at], shadow, shadow, _ONE)
+        is_usual &= _is_usual(draft, menus, member[at], draft.sentences[at])
+    return is_usual
+
+
+@jit_inner
+def _break(draft: Draft, menus: Menus, members: Ints, tier: int, asked: int, twinned: bool) -> int:
+    """Edit the hypothesis or a premise that is needed. Return the edit's number, or NONE."""
+    rng, result, counts = draft.rng, draft.results[0], draft.counts[0]
+    for _ in range(MOST_TRIES):
+        at = (
+            asked
+            if uniform(rng) < menus.themes[counts.theme].questioned
+            else FIRST_PREMISE + below(rng, tier)
         )
+        number, old = pick(draft, menus, EDIT, at), draft.sentences[at]
+        if number == NONE or not apply(draft, menus, menus.rules[number]):
+            continue
         edit = menus.rules[number].edit
-        if is_usual and (edit == _NEGATION or not _is_said(draft, result)):
-            _write_line(menus, result, lines[draft.order[at]])
-            return edit  # type: ignore[no-any-return]
+        # Edits that make a sentence less usual are rarer.
+        is_usual = odds_of(draft, menus, result) > uniform(rng) * odds_of(draft, menus, old)
+        if not is_usual or (edit != _NEGATION and is_said(draft, result)):
+            continue
+        copy(result, members[UNDETERMINED, ASKED if at == asked else at])
+        if twinned and at != asked and shape_of(menus, result) != shape_of(menus, old):
+            copy(old, draft.results[1])
+            _make_idle(draft, NONE)
+            if _add_idle(draft, menus):
+                copy(result, members[CONTRADICTED, counts.end - 1])
+                copy(draft.results[1], members[UNDETERMINED, counts.end - 1])
+        return edit  # type: ignore[no-any-return]
     return NONE  # type: ignore[no-any-return]
 
 
 @jit_inner
-def _draw(draft: _Draft, menus: Menus, limits: Limits, out: Trios, trio: int, tier: int) -> bool:
+def _copy_argument(draft: Draft, member: Ints) -> None:
+    for at in range(draft.counts[0].end):
+        copy(draft.sentences[at], member[at])
+
+
+@jit_inner
+def _draw(
+    draft: Draft, members: Ints, menus: Menus, limits: Limits, edits: Ints, tier: int
+) -> bool:
     rng, theme = draft.rng, menus.themes[draft.counts[0].theme]
+    is_shown = _add_steps(draft, menus, tier) and _shows_construct(draft, menus, tier) != NONE
+    if not is_shown:
+        return False
+    goal = _last_predicate(draft.sentences[ASKED])
+    is_evened = limits.counterweights and theme.clutter > 0
+    shadow = _add_counterweight(draft, menus, goal) if is_evened else NONE
     spread = theme.clutter * (1 + limits.most_distractors - limits.fewest_distractors)
-    idle = limits.fewest_distractors + int(spread * _uniform(rng))
-    goal = _add_hypothesis(draft, menus)
-    if goal == NONE or not _add_steps(draft, menus, limits, tier):
+    count = limits.fewest_distractors + int(spread * uniform(rng) ** 2)
+    if not _add_distractors(draft, menus, count, FIRST_PREMISE + tier):
         return False
-    if not _add_idle(draft, menus, limits, idle, goal):
-        return False
-    lines, edits = out.lines[trio], out.edits[trio]
-    for member in range(3):
-        for place in range(lines.shape[1]):
-            lines[member, place, 0], out.needed[trio, place] = NONE, False
-    if not _write_members(draft, menus, out, trio, tier):
-        return False
-    asked, edits[CONTRADICTED] = _ASKED, _NEGATION
-    by_premise = _uniform(rng) < _NEGATED_PREMISE
-    if not (by_premise and _negate_in_premises(draft, menus, lines[CONTRADICTED], goal)):
+    denied, open_ = members[CONTRADICTED], members[UNDETERMINED]
+    _copy_argument(draft, denied)
+    _copy_argument(draft, open_)
+    asked, edits[CONTRADICTED] = ASKED, _NEGATION
+    is_outright = menus.is_outright[shape_of(menus, draft.sentences[ASKED])]
+    by_premise = is_outright and uniform(rng) < _NEGATED_PREMISE
+    if not (by_premise and _negate_in_premises(draft, menus, denied, goal, shadow)):
         # The undetermined member asks either question, so that neither tells its verdict.
-        asked, edits[CONTRADICTED] = _ASKED + below(rng, 2), _OPPOSITE
-        _write_line(menus, draft.sentences[_OPPOSED], lines[CONTRADICTED, -1])
-        _write_line(menus, draft.sentences[asked], lines[UNDETERMINED, -1])
-    edits[UNDETERMINED] = _break(draft, menus, lines[UNDETERMINED], tier, asked)
+        asked, edits[CONTRADICTED] = ASKED + below(rng, 2), _OPPOSITE
+        _copy_argument(draft, denied)
+        copy(draft.sentences[OPPOSED], denied[ASKED])
+        copy(draft.sentences[asked], open_[ASKED])
+    edits[UNDETERMINED] = _break(draft, menus, members, tier, asked, is_evened)
     return edits[UNDETERMINED] != NONE  # type: ignore[no-any-return]
 
 
+@jit_inner
+def _shows_construct(draft: Draft, menus: Menus, tier: int) -> int:
+    """The place of a premise that is needed and shows the theme's construct, or NONE."""
+    for at in range(FIRST_PREMISE, FIRST_PREMISE + tier):
+        if menus.shows[draft.counts[0].theme, shape_of(menus, draft.sentences[at])]:
+            return at
+    return NONE  # type: ignore[no-any-return]
+
+
+@jit_inner
+def _free_place(lines: Ints, skipped: int) -> int:
+    """The first place that is still free, after skipping so many of them."""
+    for place in range(len(lines)):
+        skipped -= lines[place, 0] == NONE
+        if skipped < 0:
+            break
+    return place
+
+
+@jit_inner
+def _write(draft: Draft, members: Ints, menus: Menus, out: Trios, trio: int, tier: int) -> None:
+    """Write the members with their premises in one random order."""
+    counts, rng, lines = draft.counts[0], draft.rng, out.lines[trio]
+    shown = _shows_construct(draft, menus, tier) if menus.themes[counts.theme].manner else NONE
+    for at in range(counts.end):
+        if at == OPPOSED:
+            continue
+        place = lines.shape[1] - 1
+        if at != ASKED:
+            place = _free_place(lines[ENTAILED], below(rng, counts.end - at))
+        for member in range(3):
+            lines[member, place, 0] = shape_of(menus, members[member, at])
+            for slot in range(1, 1 + SLOTS):
+                lines[member, place, slot] = members[member, at, slot] // 2
+        manner = menus.manners[lines[ENTAILED, place, 0]] * (
+            at == shown or uniform(rng) < _IN_MANNER
+        )
+        out.styles[trio, place] = np.int64(next_word(rng) >> np.uint64(34)) * MANNERS + manner
+        out.needed[trio, place] = FIRST_PREMISE <= at < FIRST_PREMISE + tier
+
+
 @jit
-def _draw_all(draft: _Draft, menus: Menus, limits: Limits, seeds: Seeds, out: Trios) -> None:
+def _draw_all(
+    draft: Draft, members: Ints, menus: Menus, limits: Limits, seeds: Seeds, out: Trios
+) -> None:
     for trio, seed in enumerate(seeds):
         draft.rng[0] = seed
-        tier = _choose(draft.rng, limits.tier_shares)
-        theme = _choose(draft.rng, menus.shares[min(tier, len(menus.shares)) - 1])
-        draft.counts[0].theme = theme
-        for _ in range(_MOST_TRIES):
-            if _draw(draft, menus, limits, out, trio, tier):
-                out.themes[trio] = theme
+        tier = choose(draft.rng, limits.tier_shares)
+        draft.counts[0].theme = choose(draft.rng, menus.shares[min(tier, len(menus.shares)) - 1])
+        own = NONE
+        for attempt in range(4 * MOST_TRIES):
+            # A hypothesis gets many attempts, or those that are hard to prove would be rare.
+            if own == NONE or attempt % MOST_TRIES == 0:
+                own = draft.counts[0].properties if _add_hypothesis(draft, menus) else NONE
+            draft.counts[0].properties = own
+            if own != NONE and _draw(draft, members, menus, limits, out.edits[trio], tier):
+                _write(draft, members, menus, out, trio, tier)
+                out.themes[trio] = draft.counts[0].theme
                 break

@@ -67,7 +67,7 @@ def signings(form: Formula) -> Iterator[tuple[int, Formula]]:
 
 
 def orders(formula: Formula) -> list[Formula]:
-    """The formula with its pairs of literals in either order, where that leaves it the same form."""
+    """The formula with its pairs of literals in either order, where the form stays the same."""
     found = (
         formula._replace(parts=parts) for parts in itertools.product(*map(orders, formula.parts))
     )
@@ -76,6 +76,13 @@ def orders(formula: Formula) -> list[Formula]:
         turned = formula._replace(parts=formula.parts[::-1])
         ways += [turned] * (pattern_of(turned).form == pattern_of(formula).form)
     return ways
+
+
+def connectives_of(formula: Formula) -> int:
+    """A bit for each connective, other than those that go with "all" and "some"."""
+    bound = {part.parts[0] for part in subformulas(formula) if is_quantified(part)}
+    found = {part.operator for part in subformulas(formula) if part not in bound}
+    return sum(1 << bit for bit, each in enumerate((AND, OR, XOR, IF, IFF)) if each in found)
 
 
 def odds_of(formula: Formula, denial: float = _IN_CLAIM) -> float:

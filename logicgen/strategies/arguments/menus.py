@@ -13,19 +13,19 @@ from ...logic.batch import Ints, starts_of
 from ...logic.formulas.batch import Shapes
 from ...logic.formulas.syntax import parse_formula
 from ...logic.formulas.tree import AND, IFF, INDIVIDUAL, XOR, Formula, is_literal, renamed, shape_of
+from ...wording.formulas.choosing import ONLY, UNLESS
 from .edits import EDIT_NAMES, EDITS
-from .forms import features_of, odds_of, orders, pattern_of, signings
-from .schemas import CONSTRUCTS, HYPOTHESES, IDLE, RIVALS, STEPS, THEMES, Theme
+from .forms import connectives_of, features_of, odds_of, orders, pattern_of, signings
+from .schemas import CONSTRUCTS, HYPOTHESES, IDLE, STEPS, THEMES, Theme
 
 LETTERS = "abcoRSOPQABFGH"
 SLOTS = 4
 """The most symbols in a sentence."""
 # These are NumPy's integers, since numba compiles a function again for each plain constant.
 NONE: Any = np.int64(-1)
-_PURPOSES: Any = np.arange(5)
-STEP, EDIT, HYPOTHESIS, RIVAL, DISTRACTOR = _PURPOSES
+_PURPOSES: Any = np.arange(4)
+STEP, EDIT, HYPOTHESIS, DISTRACTOR = _PURPOSES
 
-ONLY, UNLESS = 2, 3
 _FAVOUR = 4
 """How much more often a theme takes a step that shows its construct."""
 _BY_ARITY = {INDIVIDUAL: "abc", 1: "ABF", 2: "RS"}
@@ -59,7 +59,10 @@ class Menus(NamedTuple):
     """By theme and shape, whether such a sentence shows the theme's construct."""
     manners: Ints
     """By shape, the manner in which it can be worded with "only" or "unless", or 0."""
-    outright: NDArray[np.bool_]
+    connectives: Ints
+    """By shape, a bit for each connective, other than those of "all" and "some"."""
+    is_fact: NDArray[np.bool_]
+    is_outright: NDArray[np.bool_]
     """By shape, whether it cannot stay true when one of its predicates gets the other sign."""
     themes: NDArray[Any]
     shares: NDArray[np.float64]
@@ -95,7 +98,7 @@ def _edits_of(form: Formula) -> Iterator[_Rule]:
 @functools.cache
 def _rules() -> tuple[list[_Rule], dict[Formula, int]]:
     """All rules, by purpose and then by the form that they are given, and each form's number."""
-    rules = [*_read(STEP, STEPS), *_read(RIVAL, RIVALS), *_read(DISTRACTOR, IDLE)]
+    rules = [*_read(STEP, STEPS), *_read(DISTRACTOR, IDLE)]
     rules += (_Rule(HYPOTHESIS, 1, None, _parse_all(pair)) for pair in HYPOTHESES.values())
 
     def numbered() -> dict[Formula, int]:
@@ -133,17 +136,18 @@ def _line(formula: Formula, forms: dict[Formula, int]) -> list[int]:
 
 
 def _manner_of(shape: Formula) -> int:
-    """A simple rule or conditional can say "unless" if only its condition is negated."""
+    """A simple conditional says "unless" if its condition is negated, or "only" if nothing is."""
     form, _, denied = pattern_of(shape)
     simple = _parse_all("∀x (A(x) → B(x)); A(a) → B(a); A(a) → B(b)")
-    if form not in (pattern_of(each).form for each in simple) or any(denied[1:]):
+    if form not in (pattern_of(each).form for each in simple):
         return 0
-    return UNLESS if denied[0] else ONLY
+    return UNLESS if denied[0] else 0 if any(denied) else ONLY
 
 
 def _allowed(theme: Theme, constructs: Sequence[str]) -> set[str]:
     """A construct that was not chosen is left out, unless the theme cannot do without it."""
     left_out = set(CONSTRUCTS) - set(constructs) - {"relations"}
+    left_out -= {"conditionals"} if theme.construct in _MANNERS else set()
     return {theme.construct, *theme.company.split()} - left_out
 
 
@@ -194,9 +198,12 @@ def menus_for(constructs: tuple[str, ...]) -> Menus:
         shows = [is_free or theme.construct in own for own in features]
         by_theme["shows"].append(manners == manner if manner else shows)
         people = 2 if theme.construct == "identity" else 4
-        by_theme["themes"].append((theme.clutter, theme.nouns, manner, people))
-    menus = np.bincount([_menu_of(rule, forms) for rule in rules], minlength=5 * len(forms))
-    fields = [("clutter", float), ("nouns", float), ("manner", np.int64), ("people", np.int64)]
+        by_theme["themes"].append((theme.clutter, theme.nouns, theme.questioned, manner, people))
+    menus = np.bincount(
+        [_menu_of(rule, forms) for rule in rules], minlength=len(_PURPOSES) * len(forms)
+    )
+    fields = [(name, float) for name in ("clutter", "nouns", "questioned")]
+    fields += [(name, np.int64) for name in ("manner", "people")]
     return Menus(
         lines=np.array(lines, np.int32),
         rules=np.array(records, _RULE),
@@ -206,7 +213,9 @@ def menus_for(constructs: tuple[str, ...]) -> Menus:
         odds=np.array(by_theme["odds"]),
         shows=np.array(by_theme["shows"]),
         manners=manners,
-        outright=np.array(
+        connectives=np.array(list(map(connectives_of, shapes.formulas)), np.int32),
+        is_fact=np.array(list(map(is_literal, shapes.formulas))),
+        is_outright=np.array(
             [is_literal(f) or f.operator in (AND, XOR, IFF) for f in shapes.formulas]
         ),
         themes=np.array(by_theme["themes"], fields),

@@ -1,6 +1,9 @@
 """The strategy `arguments`: its options, and the solver's vetting of each drawn trio."""
 
+import functools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,23 +13,27 @@ from ...errors import UsageError
 from ...logic.batch import Ints, starts_of
 from ...logic.formulas.batch import Formulas, Layout
 from ...logic.formulas.certify import DRAW_WORK, decide
+from ...logic.formulas.readings import needs_existence
 from ...logic.kernel.evidence import VERDICTS
 from ...rng import Seeds
 from ...rows.row_type import Column
 from ...settings import Range, option
+from ...wording.formulas.choosing import loses_unless
 from ...wording.formulas.domain import Needs
-from ...wording.formulas.naming import ANY_NOUN
+from ...wording.formulas.naming import ANY_ALIAS, ANY_NOUN
 from ...wording.formulas.wording import EVERYDAY_DOMAINS
 from ..citations import LOGICGEN
 from ..interface import Candidates, Strategy, Stratum
 from .checks import check_arguments
-from .draw import ENTAILED, FIRST_PROPERTY, INDIVIDUALS, RELATIONS, Limits, Trios, draw_trios
+from .draft import FIRST_PROPERTY, INDIVIDUALS, RELATIONS
+from .draw import ENTAILED, Limits, Trios, draw_trios
 from .edits import EDIT_NAMES
 from .menus import NONE, SLOTS, all_shapes, menus_for
 from .schemas import CONSTRUCTS, THEMES, Construct
 
 _TIER_SHARES = (16, 36, 20, 12, 7, 4, 3, 2)
-"""From tier 1. The last stands for all higher tiers. Short arguments teach most for their tokens."""
+"""From tier 1. The last stands for all higher tiers."""
+_LONGEST_COUNT = 8
 _ANY_LINE = (0, FIRST_PROPERTY, FIRST_PROPERTY + 2, NONE, NONE)
 """The hypothesis of a draw that failed. Shape 0 is a simple rule."""
 _WANTED = [VERDICTS.index(each) for each in ("entailed", "contradicted", "undetermined")]
@@ -47,10 +54,13 @@ COLUMNS = (
 class ArgumentsOptions:
     needed: Range = option(Range(1, 8), "Premises that the valid argument needs.", least=1, most=16)
     distractors: Range = option(
-        Range(0, 6), "Irrelevant premises to add to an argument.", least=0, most=24
+        Range(0, 8), "Irrelevant premises to add to an argument.", least=0, most=24
     )
     constructs: tuple[Construct, ...] = option(
         CONSTRUCTS, "A construct that arguments may use. Repeat the flag for more."
+    )
+    counterweights: bool = option(
+        True, "Add one or two idle premises, so that counts of words tell little of the verdict."
     )
 
     def __post_init__(self) -> None:
@@ -71,11 +81,11 @@ def _strata(options: ArgumentsOptions, pool: str = "") -> list[Stratum]:
 
 def _limits(options: ArgumentsOptions) -> Limits:
     shares = [0] * options.needed.low + [stratum.share for stratum in _strata(options)]
-    properties = 2 * (options.needed.high + options.distractors.high) + 2
-    return Limits(np.array(shares, float), *options.distractors, properties)
+    properties = 2 * (options.needed.high + options.distractors.high) + 8
+    return Limits(np.array(shares, float), *options.distractors, properties, options.counterweights)
 
 
-def _formulas(lines: Ints, names: list[str]) -> Formulas:
+def _formulas(lines: Ints, names: Sequence[str]) -> Formulas:
     """The problems whose lines these are, by problem and place."""
     is_used = lines[:, :, 0] != NONE
     used = lines[is_used]
@@ -89,47 +99,76 @@ def _formulas(lines: Ints, names: list[str]) -> Formulas:
     return Formulas(all_shapes()[0], layout, names)
 
 
-def _members(trios: NDArray[np.integer]) -> NDArray[np.integer]:
-    return (3 * trios[:, None] + np.arange(3)).ravel()
+def _themed(themes: Ints, construct: Construct) -> NDArray[np.bool_]:
+    return np.isin(themes, [n for n, theme in enumerate(THEMES) if theme.construct == construct])
 
 
-def _vetted(drawn: Trios, formulas: Formulas) -> NDArray[np.integer]:
-    """The trios that have the intended verdicts, and whose valid member needs just its tier."""
-    left = np.flatnonzero(drawn.themes != NONE)
-    # Most failures are edits that break nothing, so the last member goes first.
-    for member in reversed(range(3)):
-        left = left[decide(formulas, 3 * left + member, DRAW_WORK).verdicts == _WANTED[member]]
+def _without(trios: NDArray[np.integer], fails: Callable[..., Any]) -> NDArray[np.integer]:
+    """The trios with no member that fails. The test takes problems and their verdicts."""
+    members = (3 * trios[:, None] + np.arange(3)).ravel()
+    failed = fails(members, np.tile(np.int8(_WANTED), len(trios)))
+    return trios[~failed.reshape(-1, 3).any(axis=1)]
+
+
+def _vet(
+    drawn: Trios,
+    formulas: Formulas,
+    styles: NDArray[np.uint32],
+    trios: NDArray[np.integer],
+    verdicts: NDArray[np.int8],
+) -> NDArray[np.bool_]:
+    """Which trios have the intended verdicts, under any reading, and need just their tier."""
+    left = trios[(verdicts == _WANTED).all(axis=1)]
     owners, places = drawn.needed[left].nonzero()
-    if not len(owners):
-        return left
     lacking = drawn.lines[left[owners], ENTAILED]
     lacking[np.arange(len(owners)), places, 0] = NONE
-    found = decide(_formulas(lacking, list(formulas.names)), np.arange(len(owners)), DRAW_WORK)
-    left = np.delete(left, owners[found.labels != 0])
-    return left
+    if len(left):
+        found = decide(_formulas(lacking, formulas.names), np.arange(len(owners)), DRAW_WORK)
+        left = np.delete(left, owners[found.labels != 0])
+    # Readers disagree on whether "all bakers" says that there is one, so no verdict may turn on it.
+    left = _without(left, functools.partial(needs_existence, formulas))
+    with_unless = _themed(drawn.themes[left], "unless")
+    kept = _without(left[with_unless], functools.partial(loses_unless, formulas, styles=styles))
+    return np.isin(trios, np.concatenate([left[~with_unless], kept]))
 
 
 def _sample(options: ArgumentsOptions, vocab_size: int, seeds: Seeds) -> Candidates:
     limits = _limits(options)
     drawn = draw_trios(menus_for(options.constructs), limits, seeds)
     failed = drawn.themes == NONE
-    drawn.lines[failed, :, :, 0] = NONE
     drawn.lines[failed, :, -1] = _ANY_LINE
+    names = [""] * FIRST_PROPERTY + ["", ANY_NOUN] * limits.properties
+    with_identity, symbols = _themed(drawn.themes, "identity"), drawn.lines[..., 1:]
+    is_named = (symbols[with_identity] >= 0) & (symbols[with_identity] < INDIVIDUALS)
+    symbols[with_identity] += len(names) * is_named
     lines = drawn.lines.reshape(3 * len(seeds), -1, 1 + SLOTS)
-    formulas = _formulas(lines, [""] * FIRST_PROPERTY + ["", ANY_NOUN] * limits.properties)
-    kept = np.zeros(len(seeds), np.bool_)
-    kept[_vetted(drawn, formulas)] = True
+    formulas = _formulas(lines, names + [ANY_ALIAS] * INDIVIDUALS)
+    styles = drawn.styles.repeat(3, axis=0)[lines[:, :, 0] != NONE]
     constructs = pa.array([theme.construct for theme in THEMES])
     return Candidates(
         formulas,
         tiers=drawn.needed.sum(axis=1),
-        kept=kept,
-        styles=drawn.styles.repeat(3, axis=0)[lines[:, :, 0] != NONE],
+        kept=~failed,
+        vet=functools.partial(_vet, drawn, formulas, styles),
+        styles=styles,
         columns={
             "edit": pa.array(EDIT_NAMES).take(drawn.edits.ravel().clip(0)),
             "construct": constructs.take(drawn.themes.clip(0).repeat(3)),
         },
     )
+
+
+def _validate(options: ArgumentsOptions, vocab_size: int) -> None:
+    if options.constructs == ("counts",) and options.needed.high > _LONGEST_COUNT:
+        raise UsageError(
+            f"An argument with counts may need at most {_LONGEST_COUNT} premises, or it would "
+            f"take too long to decide. End --needed at {_LONGEST_COUNT}, or add another construct."
+        )
+
+
+def _needs(options: ArgumentsOptions) -> Needs:
+    has_relations = not {"relations", "nested"}.isdisjoint(options.constructs)
+    return Needs(INDIVIDUALS, 0, _limits(options).properties, RELATIONS * has_relations)
 
 
 STRATEGY = Strategy(
@@ -139,7 +178,8 @@ STRATEGY = Strategy(
     sample=_sample,
     longest=lambda options: SLOTS,
     language="formulas",
-    needs=lambda options: Needs(INDIVIDUALS, 0, _limits(options).properties, RELATIONS),
+    validate=_validate,
+    needs=_needs,
     strata=_strata,
     trios=True,
     pooled_by_predicates=True,

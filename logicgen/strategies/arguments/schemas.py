@@ -176,14 +176,6 @@ HYPOTHESES = {
 }
 """Each excludes its partner. Either is as likely to be proved, so neither gives a verdict away."""
 
-RIVALS = """
-    8 ∀x (F(x) → ¬G(x))
-    1 ∀x (F(x) ∧ O(x) → ¬G(x))
-    2 F(a) → ¬G(a)
-    2 ¬G(o)
-"""
-"""Idle premises that speak against the hypothesis, whose last literal is G."""
-
 IDLE = """
     12 ∀x (O(x) → F(x))
     5 ∀x (F(x) → O(x))
@@ -216,9 +208,11 @@ class Theme(NamedTuple):
     company: str
     """What else its sentences may have, as `features.py` names it."""
     clutter: float
-    """How much of the range of --distractors it uses."""
+    """How much of the range of --distractors it uses. With none, it has no counterweights either."""
     nouns: float = 0.3
     """The share of its predicates that must be nouns."""
+    questioned: float = 0.3
+    """The share of its edits that are tried on the hypothesis."""
 
 
 _ANY = "names bystanders compound conditionals or neither syllogisms"
@@ -226,7 +220,7 @@ _MIXED = {"fact": 10, "compound": 3, "exclusive": 1, "conditional": 2}
 
 # The last three need the slow search. With few premises their shapes recur, and are solved once.
 THEMES = (
-    Theme("syllogisms", (22, 42, 14, 6, 3), {"categorical": 1}, "", 0.2, nouns=0.7),
+    Theme("syllogisms", (22, 42, 14, 6, 3), {"categorical": 1}, "", 0.3, 0.75, questioned=0.6),
     Theme("rules", (30, 16, 32, 40, 50), {"fact": 1}, "names bystanders compound", 1, nouns=0.4),
     Theme("rules", (8, 6, 12), _MIXED | {"categorical": 4}, _ANY, 0.6),
     Theme("conditionals", (4, 6, 7), _MIXED, _ANY, 0.5),
@@ -240,5 +234,5 @@ THEMES = (
     ),
     Theme("nested", (2, 2, 0), {"each_some": 1}, "names relations search", 0, nouns=1),
     Theme("counts", (6, 4, 0), {"count_2": 1, "count_3": 1, "count_4": 1}, "search", 0, nouns=0.6),
-    Theme("identity", (1, 4, 1, 0), {"fact": 2, "other": 1}, "names search", 0),
+    Theme("identity", (2, 5, 2, 0), {"fact": 2, "other": 1}, "names search", 0),
 )

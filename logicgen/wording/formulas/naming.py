@@ -17,17 +17,20 @@ from .wording import FormulaWording
 
 ANY_NOUN = "(noun)"
 """As a symbol's name, it asks for a noun, which can head a phrase such as "every baker"."""
+ANY_ALIAS = "(alias)"
+"""It asks for a name with the same pronoun as the other aliases, so that two may be one person."""
 
 _NAMING = np.uint64(0x082EFA98EC4E6C89)
 _ARITIES = len(Needs._fields)
-_FREE, _NOUN = -1, -2
+_FREE, _WISHES = -1, {ANY_NOUN: -2, ANY_ALIAS: -3}
+_POOLS = _ARITIES + len(_WISHES)
 _PLAIN_WEIGHT = 4
 """A word from a frame weighs 1, so that a long list of fillers does not crowd out the others."""
 _MOST_TRIES = 20
 
 
 class _Pools(NamedTuple):
-    """For each domain, its words of each arity and then its nouns, each as often as its weight."""
+    """For each domain, its words of each arity and for each wish, each as often as its weight."""
 
     words: Ints
     starts: Ints
@@ -60,6 +63,9 @@ def lexicon_of(wording: FormulaWording) -> Lexicon:
         for arity in range(INDIVIDUAL, INDIVIDUAL + _ARITIES):
             pools.append([number for number, word in dealt if word.arity == arity])
         pools.append([number for number, word in dealt if word.sort == "noun"])
+        sorts = sorted({word.sort for _, word in own if word.arity == INDIVIDUAL})
+        alike = sorts[len(numbers) % len(sorts)] if sorts else None
+        pools.append([number for number, word in dealt if word.sort == alike])
     drawn = _Pools(
         np.array([number for pool in pools for number in pool], np.int32),
         starts_of(list(map(len, pools))),
@@ -83,7 +89,7 @@ def named(drawn: Formulas, wording: FormulaWording, seeds: Seeds, strategy: str)
         )
     wishes = np.array(
         [
-            [own.get(name, _NOUN if name == ANY_NOUN else _FREE) for name in drawn.names]
+            [own.get(name, _WISHES.get(name, _FREE)) for name in drawn.names]
             for own in lexicon.numbers
         ],
         np.int32,
@@ -159,11 +165,12 @@ def _name(
             if words[symbol] != _FREE:
                 taken[words[symbol]] = candidate
         for symbol in found[:count]:
-            first, sort = domain * (_ARITIES + 1), arities[symbol] - INDIVIDUAL
+            first, sort = domain * _POOLS, arities[symbol] - INDIVIDUAL
             needed[sort] += 1
             needs[domain, sort] = max(needs[domain, sort], needed[sort])
-            if words[symbol] == _FREE and wishes[domain, symbol] == _NOUN:
-                words[symbol] = _draw_word(rng, pools, first + _ARITIES, taken, candidate)
+            if wishes[domain, symbol] < _FREE:
+                wished = first + _ARITIES + _FREE - 1 - wishes[domain, symbol]
+                words[symbol] = _draw_word(rng, pools, wished, taken, candidate)
             if words[symbol] == _FREE:
                 words[symbol] = _draw_word(rng, pools, first + sort, taken, candidate)
             taken[words[symbol]] = candidate
