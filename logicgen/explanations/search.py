@@ -19,13 +19,14 @@ class Move(NamedTuple):
     """One move of the search. Its `kind` says what happens:
 
     step        `known` and the `lines` give `conclusion`. In a clash, its opposite is known too.
-    would       The line would give `conclusion` if `needs` held. At a dead_end, no line would.
     settled     `known` gives the hypothesis its `truth`, with no supposition.
     suppose     The hypothesis is supposed to have `truth`, which states `known`.
     try         A `case` opens. After a clash, back_out or jump_back closes it, and concludes its
                 opposite. With no_case, the clash rested on none of the open cases.
     pure        `conclusion` is assumed, since no open line denies it.
     model       The supposition has a model. Or else it is refuted, or all is inconsistent.
+
+    `Reasoning` makes steps and clashes too, and lists its other kinds.
     """
 
     kind: str
@@ -38,6 +39,7 @@ class Move(NamedTuple):
     case: int = 0
     truth: bool = False
     needs: Clause = ()
+    names: Sequence[str] = ()
 
 
 class Search:
@@ -71,6 +73,10 @@ class Search:
         for truth in truths:
             if not (is_consistent and None in self.models.values()):
                 yield from self.suppose(truth)
+
+    def source(self, literal: int) -> int | None:
+        """The owner of the line that states the literal outright, if one does."""
+        return self.board.facts.get(literal)
 
     def _reason_directly(self, truths: Sequence[bool]) -> Iterator[Move]:
         """Work back from the hypothesis to the facts, until it is settled or nothing helps."""
@@ -142,7 +148,7 @@ class Search:
 
     def _seek(self, literal: int, depth: int, path: Clause) -> Iterator[Move]:
         """Try the lines that could give the literal, starting with those that lack least."""
-        board, is_tried = self.board, False
+        board = self.board
         self._wanted[literal] = None
         lines = [n for n in board.holding[literal] if board.owners[n] != HYPOTHESIS]
         for line in sorted(lines, key=lambda n: len(board.open.get(n, ()))):
@@ -152,13 +158,9 @@ class Search:
                 self._followed.add(line)
                 # What was wanted and is still unknown has failed, or would close a circle.
                 if not any(each in self._wanted or -each in path for each in needs):
-                    is_tried, known = True, tuple(n for n in board.reasons(line) if n != -literal)
-                    yield Move("would", depth, known, (literal,), [line], needs=needs)
                     yield from self._seek_all(needs, depth, (*path, literal))
             if board.units.get(line) == literal:
                 yield self._apply(line, depth)
-        if path and not is_tried and literal not in board.known:
-            yield Move("dead_end", depth, conclusion=(literal,))
 
     def _decide(self) -> Generator[Move, None, int | None]:
         """Run DPLL. Return None at a model, or else the grounds of the last contradiction."""

@@ -1,28 +1,91 @@
 """The sentences of an explanation, filled with a problem's words."""
 
 import functools
+import itertools
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ..logic.formulas.instances import Situation
-from ..logic.formulas.tree import NOT, Formula, counting, equal, is_literal, negated
+from ..logic.formulas.instances import Situation, conjuncts, put
+from ..logic.formulas.tree import (
+    ALL,
+    AND,
+    ATOM,
+    EQUALS,
+    IF,
+    NOT,
+    SOME,
+    Formula,
+    counting,
+    equal,
+    is_literal,
+    negated,
+)
 from ..wording.explanation_sentences import ENGLISH, PLACEHOLDER, gaps_in
+from ..wording.formulas.domain import VARIABLE
 from ..wording.frames import capitalize
-from ..words import Words
+from ..words import DomainWords, Words
+from .claims import spoken, unsigned
+from .examples import Example
 from .lines import Naming
 
 INDENT = "  "
 # A pack never needs these, since they are said only of first-order formulas.
 _OF_FORMULAS = {
-    "would": "Since {known}, premise {number} would show that {literal} if {needs}.",
-    "would_alone": "Premise {number} would show that {literal} if {needs}.",
-    "dead_end": "Nothing at hand shows that {literal}.",
+    # What is known, and what is asked.
+    "known": "We know that {known}.",
+    "known_at": "The facts about {who} are in premises {number}.",
+    "question": "We need to know whether {literal}.",
+    "question_both": "We need to know whether {literal}, or whether {negation}.",
+    "turn_true": "Can we show instead that the hypothesis is true?",
+    "turn_false": "Can we show instead that the hypothesis is false?",
+    # Steps.
+    "recalled": "We know that {known}.",
+    "by_premise_next": "So by premise {number}, {conclusion}.",
     "by_logic": "Since {known}, it follows that {conclusion}.",
+    "by_logic_next": "So {conclusion}.",
     "by_logic_alone": "Logic alone shows that {conclusion}.",
     "source_logic": " (by logic alone)",
+    # Suppositions and cases.
+    "suppose": "Suppose that {literal}.",
+    "suppose_instead": "Suppose instead that {literal}.",
+    "options": "Since {known}, premise {number} shows that {options}.",
+    "options_alone": "By premise {number}, {options}.",
+    "either_way": "In each case, {literal}.",
+    "so": "So {literal}.",
+    # What is needed, and where the chain breaks.
+    "would": "Since {known}, premise {number} would show that {literal} if {needs}.",
+    "would_alone": "Premise {number} would show that {literal} if {needs}.",
+    "would_next": "Since {known}, that would follow from premise {number} if {needs}.",
+    "would_next_alone": "That would follow from premise {number} if {needs}.",
+    "would_by_logic": "Since {known}, it would follow that {literal} if {needs}.",
+    "would_by_logic_alone": "It would follow that {literal} if {needs}.",
+    "would_by_logic_next": "Since {known}, that would follow if {needs}.",
+    "would_by_logic_next_alone": "That would follow if {needs}.",
+    "would_be_true": "Since {known}, the hypothesis would be true if {needs}.",
+    "would_be_true_alone": "The hypothesis would be true if {needs}.",
+    "would_be_false": "Since {known}, the hypothesis would be false if {needs}.",
+    "would_be_false_alone": "The hypothesis would be false if {needs}.",
+    "dead_end": "Nothing shows that {literal}.",
+    "dead_end_but": "But nothing shows that {literal}.",
+    "dead_end_here": "But nothing shows this.",
+    "dead_end_too": "Nor does anything show that {literal}.",
+    "denied": "But {known}.",
+    "converse": "Although {known}, premise {number} only goes the other way.",
+    "inverse": "Premise {number} does not apply, since {known}.",
+    "not_enough": "Premise {number} does not show it, even though {known}.",
+    # Examples.
+    "example": (
+        "The hypothesis can be {value}: say that {facts}, with the rest as the premises require."
+    ),
+    "example_too": "It can also be {value}: say instead that {facts}.",
+    "there": "The hypothesis is {value} there.",
 }
+_VARIABLE = re.compile(rf"\b(?:{VARIABLE.pattern})\b|[()]")
+_NOUN = re.compile("is (an? .*)")
+_SOMEONE = "#"
+"""Stands for a noun phrase, while the rest of its sentence is put into words."""
 
 
 class _Placeholder(NamedTuple):
@@ -57,6 +120,10 @@ class Speaker:
 
     def __init__(self, words: Words) -> None:
         self._words, self._script = words, _script(words.pack, words.explanation)
+        domain = words.domain if isinstance(words, DomainWords) else None
+        self._is_english = domain is not None
+        self._a_kind = domain.with_article(words.kind) if domain else f"an {words.kind}"
+        self._who = "who" if domain and domain.voice == "people" else "that"
 
     def say(
         self, key: str, notes: Mapping[Formula, str] = {}, **values: Sequence[Formula] | str | int
@@ -72,6 +139,9 @@ class Speaker:
                 text += (capitalize(said) if is_capitalized else said) + after
         return text
 
+    def placeholders(self, key: str) -> set[str]:
+        return {each.name for each in self._script[key][1]}
+
     def listed(
         self,
         formulas: Sequence[Formula],
@@ -81,12 +151,26 @@ class Speaker:
     ) -> str:
         """A compound formula gets parentheses where its end would be unclear."""
         texts = []
-        for formula in formulas:
-            text = self._words.phrase(formula, phrasing) if phrasing else self._words.say(formula)
-            if not is_literal(formula) and (formulas[1:] or re.search("[,:]", text)):
+        for formula, after in zip(formulas, [*formulas[1:], None], strict=False):
+            text = self._words.phrase(formula, phrasing) if phrasing else self._claim(formula)
+            if not is_literal(formula) and (
+                re.search("[,:]", text) or (formulas[1:] and not self._is_plain(text))
+            ):
                 text = f"({text})"
-            texts.append(text + notes.get(formula, "") if notes else text)
+            note = notes.get(formula, "")
+            # Facts about one individual that come from one premise name it once, after the last.
+            if after and self._is_english and _subject(after) == _subject(formula):
+                note = "" if notes.get(after) == note else note
+            texts.append(text + note)
+        if self._is_english and connective == "and" and texts[1:]:
+            return self._by_subject(formulas, texts)
         return self.join(texts, connective)
+
+    def plainly(self, formula: Formula) -> str:
+        """The formula, if its words need no variable or parenthesis."""
+        text = self._claim(formula)
+        is_clumsy = self._is_english and (_VARIABLE.search(text) or ":" in text)
+        return "" if is_clumsy else text
 
     def join(self, texts: Sequence[str], connective: str = "and") -> str:
         """As in "a, b and c", or "a or b or c"."""
@@ -96,7 +180,7 @@ class Speaker:
 
     def naming(self, witness: Naming) -> str:
         """The sentence that brings in witnesses, once their claim has been stated if it holds."""
-        name, kind = self._names(witness.names), self._words.kind
+        name, kind = self.names(witness.names), self._words.kind
         if witness.is_asserted and not (
             counting(witness.claim) or counting(negated(witness.claim))
         ):
@@ -109,59 +193,140 @@ class Speaker:
         each = f"each of {name}" if witness.names[1:] else name
         return f"If {claim}, let {name} be such that {example}. If not, let {each} be any {kind}."
 
-    def taking(self, individual: str) -> str:
-        """The sentence that brings in an arbitrary individual."""
-        kind = self._words.kind
-        return f"Take any {kind}, and call that {kind} {self._words.name(individual)}."
+    def taking(self, individual: str, facts: Sequence[Formula] = ()) -> str:
+        """The sentence that brings in an arbitrary individual, of whom the facts are supposed."""
+        which, rest = self._sort(individual, facts)
+        supposed = f", and suppose that {self.listed(rest)}" if rest else ""
+        return f"Take any {which}, say {self._words.name(individual)}{supposed}."
 
-    def situation(self, opening: str, now: Situation, earlier: Situation | None) -> Iterator[str]:
-        """A situation with individuals, in full or as a change to an `earlier` one."""
-        if earlier is None:
-            what = "only this" if now.atoms else "nothing"
-            which = f"a situation with just {self._names(now.individuals)}, in which {what} holds"
-        else:
-            gone = [name for name in earlier.individuals if name not in now.individuals]
-            new = [name for name in now.individuals if name not in earlier.individuals]
-            parts = ["the earlier situation"]
-            parts += [f"leave out {self._names(gone)}"] if gone else []
-            parts += [f"add {self._names(new)}"] if new else []
-            parts += ["change only this"] if changes(now, earlier) else []
-            which = ", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-        yield f"{opening} {which}."
-        subjects: dict[str, list[Formula]] = {name: [] for name in ("", *now.individuals)}
-        for literal in changes(now, earlier):
-            subjects[next(iter((literal.parts or [literal])[0].terms), "")].append(literal)
-        yield from (INDENT + self._facts(name, own) for name, own in subjects.items() if own)
+    def witnessing(
+        self, individual: str, facts: Sequence[Formula], place: int | None = None
+    ) -> str:
+        """The sentences that name an example of an ∃, which a premise or the last line states."""
+        noun, rest = self._noun(individual, facts)
+        which = f"such {noun}" if place is None else f"{noun} as in premise {place + 1}"
+        then = f" Then {self.listed(rest)}." if rest else ""
+        return f"Take {which}, say {self._words.name(individual)}.{then}"
+
+    def description(self, example: Example) -> str:
+        """The facts of an example, and then whom it leaves out."""
+        subjects = list(dict.fromkeys(map(_subject, example.facts)))
+        facts = sorted(example.facts, key=lambda fact: subjects.index(_subject(fact)))
+        clauses, kind = [self.listed(facts)] if facts else [], self._words.kind
+        nobody, other = ("nobody", "nobody else") if kind == "person" else ("", f"no other {kind}")
+        nobody = nobody or f"no {kind}"
+        for predicate in example.complete:
+            said = self._words.say(Formula(ATOM, predicate, (_SOMEONE,)))
+            is_met = any(fact.name == predicate for fact in facts)
+            clauses.append(said.replace(_SOMEONE, other if is_met else nobody))
+        if example.everyone:
+            clauses.append(f"there is {nobody} but {self.names(example.everyone)}")
+        if example.are_counted:
+            is_aliased = any(fact.name == EQUALS for fact in facts)
+            clauses.append(f"no {'other ' * is_aliased}two of those named are the same")
+        return ", and that ".join(clauses)
+
+    def situation(self, world: Situation) -> Iterator[str]:
+        """A situation with individuals, in full."""
+        who, what = self.names(world.individuals), "only this" if world.atoms else "nothing"
+        yield f"Consider a situation with just {who}, in which {what} holds."
+        for name in ("", *world.individuals):
+            if own := [atom for atom in sorted(world.atoms) if _subject(atom) == name]:
+                yield f"{INDENT}It holds that {self.listed(own)}."
 
     def identities(self, world: Situation) -> Iterator[str]:
         """Who is who in a situation."""
         names, kind = world.individuals, self._words.kind
         groups = dict.fromkeys(tuple(b for b in names if world.holds(equal(a, b))) for a in names)
         for same in (group for group in groups if group[1:]):
-            yield f"{INDENT}{self._names(same)} are one and the same {kind}."
+            yield f"{INDENT}{self.names(same)} are one and the same {kind}."
         if len(groups) > 1:
             other = "other " * (len(groups) < len(names))
             yield f"{INDENT}No {other}two of these names stand for the same {kind}."
 
-    def _names(self, individuals: Iterable[str]) -> str:
+    def names(self, individuals: Iterable[str]) -> str:
         return self.join(list(map(self._words.name, individuals)))
 
-    def _facts(self, individual: str, literals: Sequence[Formula]) -> str:
-        """As in "Ann is tall and a baker. Ann sings and does not mentor Bob." """
-        name, said = self._words.name(individual), list(map(self._words.say, literals))
-        if not (individual and all(each.startswith(f"{name} ") for each in said)):
-            return f"It holds that {self.join(said)}."
-        said = [each.removeprefix(f"{name} ") for each in said]
-        states = [each for each in said if each.startswith("is ") and each[3:7] != "not "]
-        # Short ones come first, so that nothing seems to hang on a long one's last word.
-        what = sorted((each.removeprefix("is ") for each in states), key=lambda w: w.count(" "))
-        rest = [each for each in said if each not in states]
-        sentences = [f"{name} is {self.join(what)}."] if what else []
-        return " ".join([*sentences, f"{name} {self.join(rest)}."] if rest else sentences)
+    def _is_plain(self, text: str) -> bool:
+        """Whether the text of a claim can stand in a list as it is."""
+        return self._is_english and not re.search(r"[(]|\b(and|or|if)\b", text)
+
+    def _by_subject(self, formulas: Sequence[Formula], texts: Sequence[str]) -> str:
+        """As in "Ann is tall and sings, and each of Bob and Cy is a baker"."""
+        runs: list[tuple[list[str], list[str]]] = []
+        for name, run in itertools.groupby(zip(formulas, texts, strict=True), self._opener):
+            said = [text.removeprefix(f"{name} ") if name else text for _, text in run]
+            if not name:
+                runs += [([], [text]) for text in said]
+            elif alike := next((each for each in runs if each[0] and each[1] == said), None):
+                alike[0].append(name)
+            else:
+                runs.append(([name], said))
+        clauses = [
+            f"{'each of ' * (len(names) > 1)}{self.join(names)} {self.join(said)}".lstrip()
+            for names, said in runs
+        ]
+        if len(clauses) > 1 and len(clauses) < len(texts):
+            return f"{', '.join(clauses[:-1])}, and {clauses[-1]}"
+        return self.join(clauses)
+
+    def _opener(self, said: tuple[Formula, str]) -> str:
+        """The name with which the text of a literal starts, if it does."""
+        formula, text = said
+        name = self._words.name(_subject(formula)) if _subject(formula) else ""
+        return name if text.startswith(f"{name} ") else ""
+
+    def _predicate(self, individual: str, fact: Formula) -> str:
+        """What the fact says of the individual, as "is tall", if its sentence starts with them."""
+        name, text = self._words.name(individual), self._claim(fact)
+        rest = text.removeprefix(f"{name} ")
+        is_clear = self._is_plain(text) and not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", rest)
+        return rest if rest != text and is_clear else ""
+
+    def _noun(self, individual: str, facts: Sequence[Formula]) -> tuple[str, list[Formula]]:
+        """What the facts call the individual, as "a baker other than Bob", and those left over."""
+        denied = {each: negated(each).terms for each in facts if negated(each).name == EQUALS}
+        apart = [each for each, terms in denied.items() if terms.count(individual) == 1]
+        apart *= self._is_english
+        rest, noun = [each for each in facts if each not in apart], self._a_kind
+        if rest and (found := _NOUN.fullmatch(self._predicate(individual, rest[0]))):
+            rest, noun = rest[1:], found[1]
+        others = [name for each in apart for name in denied[each] if name != individual]
+        return (f"{noun} other than {self.names(others)}" if others else noun), rest
+
+    def _sort(self, individual: str, facts: Sequence[Formula]) -> tuple[str, list[Formula]]:
+        """As in "baker who sings", with the facts that cannot be said so."""
+        noun, rest = self._noun(individual, facts)
+        said, noun = [self._predicate(individual, fact) for fact in rest], noun.partition(" ")[2]
+        if not (said and all(said)):
+            return noun, rest
+        return f"{noun} {self._who} {self.join(said)}", []
+
+    def _claim(self, formula: Formula) -> str:
+        """Where the grammar would need a variable, a noun phrase takes the variable's place."""
+        if self._is_english and (atom := unsigned(formula)).name == EQUALS:
+            one, other = map(self._words.name, atom.terms)
+            return (
+                f"{one} is {'not ' * (atom is not formula)}the same {self._words.kind} as {other}"
+            )
+        if is_literal(formula):
+            return self._words.say(formula)
+        text = self._words.say(formula := spoken(formula))
+        if not (self._is_english and formula.operator in (ALL, SOME) and _VARIABLE.search(text)):
+            return text
+        body, is_all = put(formula.parts[0], {formula.name: _SOMEONE}), formula.operator == ALL
+        if body.operator != (IF if is_all else AND):
+            return text
+        *facts, last = (*conjuncts(body.parts[0]), *body.parts[1:])
+        which, rest = self._sort(_SOMEONE, facts)
+        said = self._words.say(last if not is_all or last.operator != NOT else negated(last))
+        if rest or not is_literal(last) or said.count(_SOMEONE) != 1:
+            return text
+        if is_all:
+            return said.replace(_SOMEONE, f"{'no' if last.operator == NOT else 'every'} {which}")
+        is_denied_object = last.operator == NOT and not said.startswith(_SOMEONE)
+        return said.replace(_SOMEONE, f"{'every' if is_denied_object else 'some'} {which}")
 
 
-def changes(now: Situation, earlier: Situation | None) -> list[Formula]:
-    """The atoms that have become true, and the negations of those that no longer are."""
-    before = earlier.atoms if earlier else frozenset()
-    lost = (atom for atom in before - now.atoms if set(atom.terms) <= set(now.individuals))
-    return [*sorted(now.atoms - before), *map(negated, sorted(lost))]
+def _subject(literal: Formula) -> str:
+    return next(iter(unsigned(literal).terms), "")

@@ -1,19 +1,23 @@
-"""The one narrator: a search in words, over all the premises or over a core alone."""
+"""A worked reply: what its task asks to be shown, from all the premises or from a certificate."""
 
+import contextlib
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from ..errors import UsageError
-from ..logic.formulas.instances import Clause, Situation, literals_of, put
+from ..logic.formulas.instances import Situation, put
 from ..logic.formulas.tree import ATOM, EQUALS, Formula, negated
 from ..logic.glucose import NO_DEADLINE, Deadline
 from ..problem import Problem, uses_identity
-from .lines import HYPOTHESIS, LOGIC, Lines, Naming
+from .ground import Ground, StuckError
+from .lines import Lines
+from .narrator import WORD, Narrator
+from .reasoning import Reasoning
 from .refutation import Refutation
 from .search import Move, Search
-from .speaker import INDENT, Speaker, changes
+from .speaker import Speaker
 
 MOST_CHARACTERS = 1_000_000
 ReasoningName = Literal["search", "certificate"]
@@ -26,7 +30,6 @@ _POSSIBLE = {
     "undetermined": (True, True),
     "inconsistent": (False, False),
 }
-_WORD = {False: "false", True: "true"}
 
 
 class ExplanationTooLongError(UsageError):
@@ -53,13 +56,11 @@ def worked(
     """Argue what the task asks. A text that does not bear out the known verdict raises UsageError.
 
     With no task, it argues whether the hypothesis follows, and goes on to disprove the hypothesis
-    if the premises rule it out. A search sees only the premises and the hypothesis. If the
-    problem `needs_search`, the solver does that search, and the text tells what it found.
+    if the premises rule it out. A search sees only the premises and the hypothesis. If formulas are
+    beyond plain reasoning, the solver does that search, and the text tells what it found.
     """
     trace, kept, length = _Trace(problem, task, deadline), [], -1
-    is_search = reasoning == "search"
-    is_shown = is_search and not problem.needs_search
-    for line in trace.searched() if is_shown else trace.certified(in_turn=is_search):
+    for line in trace.searched() if reasoning == "search" else trace.certified(in_turn=False):
         kept.append(line)
         if (length := length + len(line) + 1) > most_characters:
             raise ExplanationTooLongError(
@@ -81,30 +82,59 @@ class _Trace:
         self._problem, self._deadline = problem, deadline
         self._speaker = Speaker(problem.words)
         self._say, self._names = self._speaker.say, problem.words.spare_names()
-        self._cited: set[int] = set()
         self.situations: dict[bool, Situation | None] = {}
         """For each truth value of the hypothesis that is decided, a situation if it has one."""
         self.core: tuple[int, ...] | None = None
 
     def searched(self) -> Iterator[str]:
-        problem, task = self._problem, self._task
-        search = Search(Lines(problem, self._names, self._truths, None, self._deadline))
-        # Up to its first answer, the text is the same whether or not it goes on.
-        asked = (False,) if self._goes_on else self._truths
-        # Without individuals, the facts often settle the hypothesis at once. The first word would
-        # then give the answer away, unless every text opens with the supposition.
-        is_direct = search.lines.works_back
-        moves = search.moves(asked, is_consistent=task == "three-way", is_direct=is_direct)
-        more = search.suppose(True) if self._goes_on else ()
-        yield from self._told(search, itertools.chain(moves, more))
-        if task == "certificate" and self.situations[False] is None:
-            # The task asks for no spare premise, and only the solver can tell that there is none.
+        problem, is_consistent = self._problem, self._task == "three-way"
+        if problem.words.pack:
+            search = Search(Lines(problem, self._names, self._truths, None, self._deadline))
+            # Up to its first answer, the text is the same whether or not it goes on.
+            asked = (False,) if self._goes_on else self._truths
+            # The facts often settle a clause at once. The first word would then give the answer
+            # away, unless every text opens with the supposition.
+            moves = search.moves(asked, is_consistent=is_consistent, is_direct=False)
+            more = search.suppose(True) if self._goes_on else ()
+            yield from self._told(search, itertools.chain(moves, more))
             used = search.used
+        elif reasoning := self._reasoning(self._truths):
+            yield from self._reasoned(reasoning)
+            used = reasoning.used
+        else:
+            yield from self.certified(in_turn=True)
+            return
+        if self._task == "certificate" and self.situations[False] is None:
+            # The task asks for no spare premise, and only the solver can tell that there is none.
             self.core = tuple(used[n] for n in problem.keeping(used).solved().core or ())
             yield from [self._say("used", numbers=self._numbers(used))] if used else []
             if spare := sorted({*used} - {*self.core}):
                 yield self._say("spare", numbers=self._numbers(spare))
         yield self._conclusion()
+
+    def _reasoning(
+        self, truths: Sequence[bool], core: Sequence[int] | None = None
+    ) -> Reasoning | None:
+        """The reasoning from all the premises or from a core, or None if it gets stuck."""
+        problem = self._problem
+        with contextlib.suppress(StuckError):
+            places = range(len(problem.premises)) if core is None else sorted(core)
+            reasoning = Reasoning(
+                Ground(problem, places, self._deadline), is_brief=core is not None
+            )
+            reasoning.decide(truths, is_consistent=self._task == "three-way")
+            return reasoning
+        return None
+
+    def _reasoned(self, reasoning: Reasoning) -> Iterator[str]:
+        ground, worlds = reasoning.ground, reasoning.worlds
+        narrator = Narrator(
+            self._problem, ground.formula, ground.owners, reasoning.sources.get, self._names
+        )
+        yield from map(narrator.line, self._deadline.watch(reasoning.moves))
+        for number, (truth, example) in enumerate(reasoning.examples.items()):
+            yield narrator.example(truth, example, is_second=number > 0)
+        self.situations |= {truth: each and narrator.world(each) for truth, each in worlds.items()}
 
     def certified(self, *, in_turn: bool) -> Iterator[str]:
         """For each truth value that matters, a situation or the search over a core alone.
@@ -126,7 +156,7 @@ class _Trace:
                 if self._task == "three-way":
                     break
             elif known.countermodel:
-                yield from [f"Suppose that the hypothesis is {_WORD[truth]}."] * in_turn
+                yield from [f"Suppose that the hypothesis is {WORD[truth]}."] * in_turn
                 yield from self._countermodel(truth, known.countermodel)
         self.core = problem.core
         yield self._conclusion()
@@ -135,13 +165,17 @@ class _Trace:
         problem = self._problem
         if not all(0 <= place < len(problem.premises) for place in core):
             raise self._damaged("core")
+        reasoning = None if problem.words.pack else self._reasoning([truth], core)
+        if reasoning and reasoning.worlds[truth] is None:
+            yield from self._reasoned(reasoning)
+            return
         if problem.needs_search:
             search = Search(Refutation(problem, self._names, truth, core, self._deadline))
         else:
             search = Search(Lines(problem, self._names, [truth], core, self._deadline))
         moves = search.moves([truth], is_direct=not problem.needs_search)
-        # The way is known, so the text need not show how it was looked for.
-        moves = (move for move in moves if move.kind not in ("would", "dead_end"))
+        # An assumption helps only towards a model, and a core has none.
+        moves = (move for move in moves if move.kind != "pure")
         yield from self._told(search, moves)
         if self.situations[truth] is not None:
             raise self._damaged("core")
@@ -165,13 +199,15 @@ class _Trace:
             raise self._damaged("countermodel")
         self.situations[truth] = world
         if has_terms:
-            yield from self._speaker.situation("Consider", world._replace(atoms=facts), None)
+            yield from self._speaker.situation(world._replace(atoms=facts))
             yield from self._speaker.identities(world) if has_identity else ()
         else:
             atoms = (Formula(ATOM, name) for name in taken)
             literals = [atom if atom in world.atoms else negated(atom) for atom in atoms]
             yield self._say("situation", situation=literals)
-        yield self._say(f"model_{_WORD[truth]}")
+        yield self._say(
+            f"model_{WORD[truth]}" if problem.words.pack else "there", value=WORD[truth]
+        )
 
     def _conclusion(self) -> str:
         verdicts = [
@@ -189,101 +225,31 @@ class _Trace:
         return UsageError(f"The {what} of {self._problem.id} does not hold. Run logicgen verify.")
 
     def _told(self, search: Search, moves: Iterable[Move]) -> Iterator[str]:
-        self._search, self._cited = search, set()
-        yield from map(self._naming, search.lines.witnesses)
+        lines = search.lines
+        narrator = Narrator(self._problem, lines.formulas.__getitem__, lines.owners, search.source)
+        yield from map(narrator.naming, lines.witnesses)
         for move in moves:
             self._deadline.check()
             if move.kind == "model":
-                yield from self._model(move.truth)
+                yield from self._model(search, move.truth)
+            elif move.kind == "suppose":
+                yield narrator.supposition(
+                    move, lines.sides[move.truth], has_terms=lines.works_back
+                )
             else:
-                yield INDENT * move.depth + self._sentence(move)
+                yield narrator.line(move)
         self.situations |= {truth: None for truth, model in search.models.items() if model is None}
 
-    def _naming(self, witness: Naming) -> str:
-        claim, naming = witness.claim, self._speaker.naming(witness)
-        if not witness.is_asserted:
-            return naming
-        said = f"{self._speaker.listed([claim])}. {naming}"
-        if witness.owner != HYPOTHESIS:
-            return f"Premise {witness.owner + 1} says that {said}"
-        return naming if self._problem.hypothesis in (claim, negated(claim)) else f"Then {said}"
-
-    def _sentence(self, move: Move) -> str:
-        kind = move.kind
-        if kind in ("step", "would"):
-            return self._step(move)
-        if kind == "clash":
-            denial = (-move.conclusion[0],)
-            return self._step(move) + self._citing("clash", denial, negation=self._formulas(denial))
-        if kind == "suppose":
-            return self._supposition(move.truth, self._formulas(move.known))
-        if kind == "settled":
-            key = f"settled_{_WORD[move.truth]}"
-            return self._citing(key, move.known, known=self._formulas(move.known))
-        if kind == "refuted":
-            return self._say(f"never_{_WORD[move.truth]}")
-        return self._say(kind, number=move.case, literal=self._formulas(move.conclusion))
-
-    def _step(self, move: Move) -> str:
-        premises = list(dict.fromkeys(map(self._search.lines.owners.__getitem__, move.lines)))
-        if move.kind == "would":
-            key = "would"
-        elif premises[1:]:
-            key = "by_premises"
-        else:
-            key = {HYPOTHESIS: "by_supposition", LOGIC: "by_logic"}.get(premises[0], "by_premise")
-        numbers, conclusion = self._numbers(premises), self._formulas(move.conclusion)
-        return self._citing(
-            key if move.known else f"{key}_alone",
-            move.known,
-            known=self._formulas(move.known),
-            conclusion=conclusion,
-            literal=conclusion,
-            needs=self._formulas(move.needs),
-            number=numbers,
-            numbers=numbers,
-        )
-
-    def _citing(self, key: str, cited: Clause, **values: Sequence[Formula] | str) -> str:
-        """A stated fact gets no line of its own. Its premise is named where it is first used."""
-        facts, notes = self._search.board.facts, {}
-        for literal in cited:
-            if literal in facts and literal not in self._cited:
-                self._cited.add(literal)
-                whence = "source_logic" if facts[literal] == LOGIC else "source"
-                source = self._say(whence, number=facts[literal] + 1)
-                notes[self._search.lines.formulas[literal]] = source
-        return self._say(key, notes, **values)
-
-    def _supposition(self, truth: bool, known: Sequence[Formula]) -> str:
-        side, hypothesis = self._search.lines.sides[truth], self._problem.hypothesis
-        if not side.individuals and (known or truth) and (options := literals_of(hypothesis)):
-            key = f"suppose_{_WORD[truth]}"
-            return self._say(key, known=known, options=list(dict.fromkeys(options)))
-        sentences = [f"Suppose that the hypothesis is {_WORD[truth]}."]
-        if self._search.lines.works_back:
-            named = [name for witness in side.witnesses for name in witness.names]
-            sentences += (self._speaker.taking(n) for n in side.individuals if n not in named)
-        sentences += map(self._naming, side.witnesses)
-        sentences += [f"Then {self._speaker.listed(known)}."] if known else []
-        return " ".join(sentences)
-
-    def _model(self, truth: bool) -> Iterator[str]:
-        lines, earlier = self._search.lines, self.situations.get(not truth)
-        individuals = (*lines.individuals, *lines.sides[truth].individuals)
-        true = self._formulas(self._search.models[truth] or ())
-        atoms = (a for a in true if a.operator == ATOM and {*a.terms} <= {*individuals})
-        world = self.situations[truth] = Situation(individuals, frozenset(atoms))
-        if lines.works_back:
-            yield from self._speaker.situation("Nothing more is needed. Take", world, earlier)
-        elif literals := changes(world, earlier):
-            yield self._say("changed" if earlier else "only_true", situation=literals)
+    def _model(self, search: Search, truth: bool) -> Iterator[str]:
+        """A model of clauses, in full or as a change to the earlier one."""
+        true = frozenset(map(search.lines.formulas.__getitem__, search.models[truth] or ()))
+        self.situations[truth], earlier = Situation((), true), self.situations.get(not truth)
+        before = earlier.atoms if earlier else frozenset()
+        if changes := [*sorted(true - before), *map(negated, sorted(before - true))]:
+            yield self._say("changed" if earlier else "only_true", situation=changes)
         else:
             yield self._say("none_true")
-        yield self._say(f"model_{_WORD[truth]}")
-
-    def _formulas(self, literals: Iterable[int]) -> list[Formula]:
-        return list(map(self._search.lines.formulas.__getitem__, literals))
+        yield self._say(f"model_{WORD[truth]}")
 
     def _numbers(self, places: Iterable[int]) -> str:
         return self._speaker.join([str(place + 1) for place in places])

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 from explanation_cases import PAPER, SYMBOLIC, formula_row
-from trace_reader import read_trace
+from reply_reader import read_trace
 from wording_cases import row_of
 
 import logicgen

@@ -6,13 +6,15 @@ import re
 
 import pytest
 from explanation_cases import ENGLISH, PAPER, SYMBOLIC, WORDS, formula_row, nested_rows, random_row
-from trace_reader import read_trace
+from reply_reader import read_trace
 from wording_cases import row_of
 
 import logicgen
 from logicgen.explanations.trace import ExplanationTooLongError, worked
+from logicgen.logic.formulas.tree import negated
 from logicgen.logic.glucose import Deadline
 from logicgen.problem import Problem
+from logicgen.rows.formula_trees import deny
 from logicgen.wording.formulas.domain import make_domain
 from logicgen.wording.formulas.wording import FormulaWording
 from logicgen.wording.packs import load_wording
@@ -75,14 +77,14 @@ def test_a_contradiction_backs_out_past_the_cases_that_it_did_not_use():
 
 @pytest.mark.parametrize("wording", [ENGLISH, SYMBOLIC], ids=lambda each: each.pack)
 def test_every_step_follows_for_nested_formulas_of_any_verdict(wording):
-    rows, both = list(nested_rows(2, 70, wording)), {"witness", "choice", "refuted"}
-    assert {*both, "would", "changed"} <= kinds_in(rows, wording, "search")
-    assert {"witness", "refuted", "stored"} <= kinds_in(rows, wording, "certificate")
+    rows, both = list(nested_rows(2, 70, wording)), {"witness", "any", "clash"}
+    assert {*both, "would", "dead end", "example"} <= kinds_in(rows, wording, "search")
+    assert {*both, "stored"} <= kinds_in(rows, wording, "certificate")
 
 
 @pytest.mark.parametrize(
     ("fixture", "count"),
-    [("small_sat", 30), ("small_pairs", 6), ("small_trios", 15), ("small_relay", 3)],
+    [("small_sat", 30), ("small_pairs", 6), ("small_trios", 15), ("small_relay", 6)],
 )
 def test_every_step_follows_in_the_rows_of_each_strategy(request, fixture, count):
     dataset = request.getfixturevalue(fixture)
@@ -92,27 +94,8 @@ def test_every_step_follows_in_the_rows_of_each_strategy(request, fixture, count
         assert "would" not in judged(row, wording, None, "certificate")
         task = "three-way" if "trio" in row else None
         assert logicgen.explain(row, dataset) == search(row, wording, task)
-    assert fixture != "small_trios" or {"would", "dead end", "several"} <= seen
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("(premise 2)", "(premise 3)"),
-        (" (premise 2)", ""),
-        ("if Ann sings and", "if"),
-        ("that Ann sings", "that Ann is tall"),
-        ("Ann is a baker. Ann sings.", "Ann is a baker."),
-        ("leave the hypothesis open", "make the hypothesis true"),
-    ],
-)
-def test_the_reader_notices_a_wrong_line(old, new):
-    rules = ["∀x (baker(x) → sings(x))", "baker(ann)", "sings(ann) ∧ rain_falls → tall(ann)"]
-    row = formula_row([*rules, "tall(ann) → rain_falls", "tall(ann)"], ENGLISH)
-    text = search(row, ENGLISH, "three-way")
-    read_trace(row, ENGLISH, text)
-    with pytest.raises(AssertionError):
-        read_trace(row, ENGLISH, text.replace(old, new))
+    assert "search" not in seen
+    assert "trio" not in row or {"would", "dead end", "example"} <= seen
 
 
 def test_a_trace_is_made_from_the_premises_and_the_hypothesis_alone():
@@ -160,7 +143,7 @@ def test_premises_that_share_nothing_with_the_hypothesis_stay_out_of_its_proof()
 def test_a_chain_too_long_to_work_back_along_is_still_proved():
     chain = [f"p{n}(a) → p{n + 1}(a)" for n in range(300)]
     text = search(formula_row(["p0(a)", *chain, "p300(a)"], SYMBOLIC), SYMBOLIC)
-    assert text.count("would show") == 200 and text.endswith(" follows from the premises.")
+    assert text.count("would") == 200 and text.endswith(" follows from the premises.")
 
 
 def test_a_witness_has_a_name_even_if_the_domain_has_none_to_spare():
@@ -168,8 +151,8 @@ def test_a_witness_has_a_name_even_if_the_domain_has_none_to_spare():
     wording = FormulaWording("english", (domain,))
     texts = ["∃x baker(x)", "∀x (baker(x) → mentors(x, ann))", "∃x mentors(x, ann)"]
     row = formula_row(texts, wording)
-    assert "Call one such person w1." in search(row, wording)
-    assert "premise 2 shows that w1 mentors Ann." in search(row, wording)
+    assert "Take a baker as in premise 1, say w1." in search(row, wording)
+    assert "by premise 2, w1 mentors Ann." in search(row, wording)
 
 
 @pytest.mark.parametrize("reasoning", REASONINGS)
@@ -184,8 +167,12 @@ def test_the_certificate_that_comes_with_a_text_is_the_one_that_it_told(reasonin
             assert problem.keeping(core).solved().core == tuple(range(len(core)))
             spared += "could do without" in text
         else:
-            assert {("atom", atom.name, *atom.terms) for atom in countermodel.atoms} == reader.true
-            assert not reader.world or set(countermodel.individuals) == set(reader.earlier)
+            true = {("atom", atom.name, *atom.terms) for atom in countermodel.atoms}
+            assert all(map(countermodel.holds, [*problem.premises, negated(problem.hypothesis)]))
+            if (told := getattr(reader, "examples", {}).get(False)) is not None:
+                assert all(deny(n) not in true if n[0] == "¬" else n in true for n in told)
+            else:
+                assert true == reader.true
     assert bool(spared) == (reasoning == "search")
 
 

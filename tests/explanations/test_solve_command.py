@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 from formula_plugin import ENDLESS
-from trace_reader import TraceReader
+from reply_reader import ReplyReader
 
 import logicgen
 from logicgen.cli.main import main
@@ -45,7 +45,7 @@ def test_it_prints_the_verdict_the_core_and_the_explanation(tmp_path):
     summary, explanation = result.stdout.strip().split("\n\n")
     core = ["  1. ∀x (baker(x) → tall(x))", "  3. baker(dana)"]
     assert summary.split("\n") == ["Verdict: entailed", "Minimal core:", *core]
-    assert TraceReader(CLEAN.splitlines(), None, explanation).judge() == {False: False}
+    assert ReplyReader(CLEAN.splitlines(), None, explanation).judge() == {False: False}
     assert explanation == solved(CLEAN, "--reasoning", "search")["explanation"]
     assert result.stderr == ""
 
@@ -63,7 +63,7 @@ def test_it_prints_the_verdict_the_core_and_the_explanation(tmp_path):
 def test_each_verdict_is_certified_and_explained_as_what_it_is(content, verdict, shown, reasoning):
     assert shown in solve(content).stdout
     found = solved(content, "--reasoning", reasoning)
-    reader = TraceReader(content.splitlines(), None, found["explanation"])
+    reader = ReplyReader(content.splitlines(), None, found["explanation"])
     assert found["verdict"] == verdict and SHOWN[verdict].items() <= reader.judge().items()
 
 
@@ -112,7 +112,7 @@ def test_what_preview_prints_is_solved_as_the_row_was():
     for content, row in zip(printed, shown.rows, strict=True):
         found = solved(content, "--domain", "machines")
         formulas = [*row["premise_formulas"], row["hypothesis_formula"]]
-        reader = TraceReader(formulas, shown.wording.domains[0], found["explanation"])
+        reader = ReplyReader(formulas, shown.wording.domains[0], found["explanation"])
         assert found["verdict"] == row["verdict"]
         assert SHOWN[row["verdict"]].items() <= reader.judge().items()
 
@@ -132,7 +132,7 @@ def test_sentences_are_read_in_a_users_domain(tmp_path):
 
 
 def test_the_verdict_stands_when_the_explanation_is_too_long():
-    names = [f"p{n}{'q' * 900}" for n in range(600)]
+    names = [f"p{n}{'q' * 900}" for n in range(1000)]
     result = solve("\n".join([names[0], *map(" → ".join, itertools.pairwise(names)), names[-1]]))
     assert result.exit_code == 0 and result.stdout.startswith("Verdict: entailed")
     assert "no explanation" in result.stderr and "Therefore" not in result.stdout

@@ -6,7 +6,7 @@ import pytest
 from formula_cases import random_problem, stored_problem, text_of
 from formula_plugin import ENDLESS
 from proof_cases import numbered, of_formulas
-from trace_reader import TraceReader
+from reply_reader import ReplyReader
 
 from logicgen import check_proof
 from logicgen.explanations.trace import worked
@@ -52,7 +52,7 @@ def check_all_tasks(problem):
     for reasoning in ("search", "certificate"):
         for task in (None, "entailment", "three-way", "verdict"):
             text = worked(problem, task, reasoning).text
-            shown = TraceReader(list(map(str, problem.formulas)), None, text).judge()
+            shown = ReplyReader(list(map(str, problem.formulas)), None, text).judge()
             assert shown.items() <= POSSIBLE[problem.verdict].items()
         for task in map(load_task, ("certificate", "proof")):
             question = task.pose(problem, Random(0))
@@ -78,7 +78,8 @@ def test_our_proof_can_name_many_witnesses_at_once():
 
 
 def test_a_situation_says_who_is_who():
-    text = worked(problem_of("∃≤1 x p(x) / p(ann) / p(bo) / ¬p(cy) / q(ann)").solved()).text
+    problem = problem_of("∃≤1 x p(x) / p(ann) / p(bo) / ¬p(cy) / q(ann)").solved()
+    text = worked(problem, None, "certificate").text
     assert "  ann and bo are one and the same individual.\n  No other two of these names" in text
 
 

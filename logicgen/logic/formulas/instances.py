@@ -41,7 +41,7 @@ from .tree import (
 Clause = tuple[int, ...]
 # The rows of a dataset share most of their literals, and those of a trio most of their premises.
 _negated = functools.lru_cache(maxsize=1 << 12)(negated)
-_shape_of = functools.lru_cache(maxsize=1 << 12)(shape_of)
+cached_shape_of = functools.lru_cache(maxsize=1 << 12)(shape_of)
 
 
 class TooLargeError(UsageError):
@@ -207,7 +207,7 @@ class Grounder:
             if _operator(part) in (SOME, NOT + ALL):
                 yield from self._rules(self._witness(part, is_asserted=True).example)
             else:
-                shape, symbols = _shape_of(part)
+                shape, symbols = cached_shape_of(part)
                 names = {f"{{{slot}}}": name for slot, (name, _) in enumerate(symbols)}
                 yield from zip(_rules_of(shape), itertools.repeat(names))
 
@@ -285,7 +285,7 @@ def needs_search(formula: Formula, true: bool = True, in_universal: bool = False
 def symbols_in(formulas: Iterable[Formula]) -> list[Symbol]:
     """The predicates and the individuals, in order of appearance."""
     parts = [each.parts if each.operator == OR else (each,) for each in formulas]
-    shapes = map(_shape_of, itertools.chain.from_iterable(parts))
+    shapes = map(cached_shape_of, itertools.chain.from_iterable(parts))
     return list(dict.fromkeys([symbol for _, symbols in shapes for symbol in symbols]))
 
 
