@@ -1,5 +1,6 @@
 """Verdicts and certificates of first-order problems, in terms of their premises and formulas."""
 
+import contextlib
 import itertools
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +19,7 @@ from ..kernel.search import UNDECIDED
 from .batch import Formulas
 from .evidence import find_evidence
 from .grounding import Ground, ground
-from .recurring import searched
+from .recurring import Recurring
 from .tree import ATOM, NOT
 from .verdict import MOST_WORK
 
@@ -35,11 +36,18 @@ _SCHEMA = pa.schema(
 )
 
 
-def decide(formulas: Formulas, problems: NDArray[np.integer], most: int = MOST_WORK) -> Decisions:
+def decide(
+    formulas: Formulas,
+    problems: NDArray[np.integer],
+    most: int = MOST_WORK,
+    *,
+    certifiable: bool = True,
+) -> Decisions:
     """The labels and verdicts of these problems. `most` limits the work of each search.
 
     The verdict is UNDECIDED if the search leaves any question open, even whether the core is
-    minimal. So is the label, if it is not known either.
+    minimal. So is the label, if it is not known either. It is quicker if the problems need not be
+    `certifiable`, for then it seeks no core.
     """
     verdicts, work, hard = [np.empty(0, np.int32)], 0, 0
     is_searched = formulas.needs_search[problems]
@@ -59,9 +67,7 @@ def decide(formulas: Formulas, problems: NDArray[np.integer], most: int = MOST_W
     labels = codes // 2
     for place in np.flatnonzero(is_searched):
         work, hard = work + _LINES_A_SEARCH, hard + 1
-        found = searched(formulas, problems[place], most).found
-        labels[place] = found.label
-        codes[place] = UNDECIDED if found.doubt else VERDICTS.index(found.verdict)
+        labels[place], codes[place] = Recurring(formulas, problems[place]).decide(most, certifiable)
     return Decisions(labels, work, hard, codes)
 
 
@@ -81,11 +87,11 @@ def certify(formulas: Formulas, deadline: Deadline = NO_DEADLINE) -> pa.Table:
 
 
 def _certify_searched(formulas: Formulas, problem: int) -> dict[str, Any]:
+    recurring = Recurring(formulas, problem)
+    with contextlib.suppress(UndecidedError):
+        return recurring.certify(DRAW_WORK)
     # The premises may have been shuffled since `decide`, which can change the work.
-    for most in (DRAW_WORK, 4 * MOST_WORK):
-        if not (answer := searched(formulas, problem, most)).found.doubt:
-            return answer.row()
-    raise UndecidedError(answer.found.doubt)
+    return recurring.certify(4 * MOST_WORK)
 
 
 def _certify(some: Ground, deadline: Deadline) -> pa.Table:

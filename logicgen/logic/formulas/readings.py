@@ -131,7 +131,8 @@ def changes(
         table.new_shapes[new], symbols[firsts + table.slots[slots]], starts, new_starts[old_starts]
     )
     read = Formulas(table.shapes, layout, formulas.names)
-    found[asked] = decide(read, np.arange(len(read)), DRAW_WORK).verdicts != verdicts[asked]
+    decided = decide(read, np.arange(len(read)), DRAW_WORK, certifiable=False)
+    found[asked] = decided.verdicts != verdicts[asked]
     return found
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..glucose import NO_DEADLINE, Deadline, SolverTimeout, UndecidedError
+from ..kernel.search import UNDECIDED
 from .search import Search, settle
 from .tree import Formula, negated
 
@@ -51,6 +52,7 @@ def find_verdict(
     is_consistent = len(premises) in found.used and _attempt(premises, most / 4, sooner)
     found, is_minimal = _cut_core(given, found, most / 2, sooner)
     steps, individuals = found.proof(deadline)
+    # Cutting the core may have shown that the premises clash without the denial.
     is_consistent = len(premises) in found.used and is_consistent
     row = {
         "label": 1,
@@ -61,6 +63,14 @@ def find_verdict(
         "countermodel_atoms": [],
     }
     return row, [_MAY_BE_INCONSISTENT] * (is_consistent is None) + [NOT_MINIMAL] * (not is_minimal)
+
+
+def find_bare_verdict(problem: Sequence[Formula], most: int) -> int:
+    """The verdict's place in VERDICTS, or UNDECIDED. It seeks no core and no proof."""
+    *premises, hypothesis = problem
+    can_fail = settle([*premises, negated(hypothesis)], most).satisfiable
+    possible = settle(problem if can_fail else premises, most / 4).satisfiable
+    return UNDECIDED if None in (can_fail, possible) else 2 * (not can_fail) + (not possible)
 
 
 def _attempt(formulas: Sequence[Formula], most: float, deadline: Deadline) -> bool | None:

@@ -123,7 +123,9 @@ def _vet(
     lacking = drawn.lines[left[owners], ENTAILED]
     lacking[np.arange(len(owners)), places, 0] = NONE
     if len(left):
-        found = decide(_formulas(lacking, formulas.names), np.arange(len(owners)), DRAW_WORK)
+        found = decide(
+            _formulas(lacking, formulas.names), np.arange(len(owners)), DRAW_WORK, certifiable=False
+        )
         left = np.delete(left, owners[found.labels != 0])
     # Readers disagree on whether "all bakers" says that there is one, so no verdict may turn on it.
     left = _without(left, functools.partial(needs_existence, formulas))

@@ -32,7 +32,7 @@ _COUNTING_STEPS = """
     2 ∃={fewer} x (A(x) ∧ B(x)) ⊢ ∃≤{fewer} x (A(x) ∧ B(x))
     6 ∃≤{fewer} x (P(x) ∧ B(x)); ∀x (A(x) → P(x)) ⊢ ∃≤{fewer} x (A(x) ∧ B(x))
 """
-_COUNTS = [{"fewer": n - 1, "n": n, "more": n + 1} for n in (2, 3, 4)]
+_COUNTS = [{"fewer": n - 1, "n": n, "more": n + 1} for n in (2, 3)]
 
 STEPS = """
     40 ∀x (F(x) → G(x)); F(a) ⊢ G(a)
@@ -208,7 +208,7 @@ class Theme(NamedTuple):
     company: str
     """What else its sentences may have, as `features.py` names it."""
     clutter: float
-    """How much of the range of --distractors it uses. With none, it has no counterweights either."""
+    """How much of the range of --distractors it uses. With none, it has no counterweights."""
     nouns: float = 0.3
     """The share of its predicates that must be nouns."""
     questioned: float = 0.3
@@ -233,6 +233,6 @@ THEMES = (
         "nested", (2, 2, 3), {"fact": 2, "object": 3, "each_all": 3}, "names relations", 0.3, 0.8
     ),
     Theme("nested", (2, 2, 0), {"each_some": 1}, "names relations search", 0, nouns=1),
-    Theme("counts", (6, 4, 0), {"count_2": 1, "count_3": 1, "count_4": 1}, "search", 0, nouns=0.6),
+    Theme("counts", (6, 4, 0), {"count_2": 1, "count_3": 1}, "search", 0, nouns=0.6),
     Theme("identity", (2, 5, 2, 0), {"fact": 2, "other": 1}, "names search", 0),
 )
