@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from logicgen.arguments import checks_arguments
 from logicgen.cli.common import format_table
 from logicgen.dataset.reader import Dataset
 from logicgen.errors import UsageError
@@ -16,6 +15,7 @@ from logicgen.files import StrPath
 from logicgen.metrics import GROUPS, accuracy_by, categories, score_rows
 from logicgen.rows.entailment import own_columns
 from logicgen.settings import whole_number
+from logicgen.signatures import checks_arguments
 from logicgen.sources import DatasetSource, open_dataset
 
 from .catalog import MODELS, REFERENCES, require_torch

@@ -16,12 +16,12 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from logicgen.arguments import checks_arguments
 from logicgen.errors import UsageError
 from logicgen.files import StrPath, hash_file, replacing
 from logicgen.logic.glucose import Deadline, satisfiable
 from logicgen.progress import progress_bar
 from logicgen.settings import whole_number
+from logicgen.signatures import checks_arguments
 from logicgen.wording.frames import Wording
 
 from .models.order import Order, violations

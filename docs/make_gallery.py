@@ -12,6 +12,7 @@ EXHIBITS = {
     "`sat` in the `varied-2` pack": "--rows 2 --premises 3-5 --templates varied-2",
     "`rp`": "--strategy rp --rows 2 --atoms 5-9 --premises 6-8 --depth 3 --explain",
     "`patterns`": "--strategy patterns --rows 8",
+    "`arguments`": "--strategy arguments --rows 6 --needed 2-3 --explain",
     "`rules`": "--strategy rules --rows 1 --depth 2 --domain people --explain",
     "`relay`": "--strategy relay --rows 1 --depth 4 --domain animals",
     "`threshold`": "--strategy threshold --rows 1 --atoms 8",

@@ -6,12 +6,12 @@ Only a name with a version reaches the network, and only if no folder has that n
 import os
 from pathlib import Path
 
-from .arguments import checks_arguments
 from .dataset.manifest import MANIFEST, Manifest, read_manifest
 from .dataset.reader import Dataset
 from .errors import UsageError
 from .files import StrPath
 from .hub.versions import Version, as_version, is_repo
+from .signatures import checks_arguments
 
 DatasetSource = StrPath | Dataset
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from logicgen.arguments import checks_arguments
 from logicgen.errors import UsageError, unknown
 from logicgen.files import StrPath, write_atomically
 from logicgen.settings import whole_number
+from logicgen.signatures import checks_arguments
 from logicgen.targets import refuse_unrelated
 from logicgen.version import VERSION
 

@@ -10,12 +10,12 @@ from typing import Any
 import pyarrow as pa
 import torch
 
-from logicgen.arguments import checks_arguments
 from logicgen.dataset.reader import Dataset
 from logicgen.errors import UsageError, unknown
 from logicgen.files import StrPath, hash_file
 from logicgen.rows.entailment import LABELS, TRIO
 from logicgen.settings import flag, options_to_json, parse_options, size, whole_number
+from logicgen.signatures import checks_arguments
 from logicgen.sources import DatasetSource, open_dataset
 from logicgen.targets import require_utf8
 

@@ -10,7 +10,6 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from logicgen.arguments import checks_arguments
 from logicgen.cli.common import format_table
 from logicgen.dataset.card import save_report
 from logicgen.dataset.reader import Dataset
@@ -19,6 +18,7 @@ from logicgen.decoding import decode
 from logicgen.errors import UsageError, unknown
 from logicgen.files import StrPath
 from logicgen.settings import parse_value
+from logicgen.signatures import checks_arguments
 from logicgen.sources import DatasetSource, open_dataset
 from logicgen.verification.verify import verify
 

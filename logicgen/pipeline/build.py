@@ -5,7 +5,6 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from ..arguments import checks_arguments
 from ..dataset.digest import differences, hash_columns, hash_json, hash_split
 from ..dataset.manifest import Manifest
 from ..dataset.manifest_recipe import stored_recipe
@@ -15,6 +14,7 @@ from ..errors import LogicgenError, UsageError
 from ..executors.local import worker_count
 from ..files import StrPath
 from ..recipe import Recipe, make_recipe
+from ..signatures import checks_arguments
 from ..sources import DatasetSource, open_manifest
 from ..strategies.interface import Strategy
 from ..version import VERSION

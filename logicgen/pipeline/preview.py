@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..arguments import checks_arguments
 from ..errors import unknown
 from ..executors.local import Workers
 from ..files import StrPath
 from ..recipe import Part, Recipe, make_recipe, pool_of, resized, step_of
 from ..rows import entailment
 from ..settings import whole_number
+from ..signatures import checks_arguments
 from ..strategies.interface import Strategy
 from ..wording.formulas.wording import AnyWording
 from .materialize import columns_of, plan_shards

@@ -9,12 +9,12 @@ import logging
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..arguments import checks_arguments
 from ..dataset.reader import Dataset
 from ..errors import LogicgenError
 from ..hub.client import ConflictError, HubError, require_token, without_client_bars
 from ..hub.versions import RELEASE, UNFINISHED, Release, parse_repo, parse_version, read_release
 from ..progress import progress_bar
+from ..signatures import checks_arguments
 from ..sources import DatasetSource, open_dataset
 from ..verification.verify import verify
 from .commits import plan_commits

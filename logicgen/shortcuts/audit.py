@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..arguments import checks_arguments
 from ..dataset.card import save_report
 from ..dataset.reports import make_report, report_path
 from ..errors import UsageError, require_extra
 from ..executors.local import worker_count
 from ..files import StrPath, write_atomically
+from ..signatures import checks_arguments
 from ..sources import DatasetSource
 from ..targets import refuse_unrelated, require_writable
 from .inputs.splits import AuditInput, NoRowsError, open_input

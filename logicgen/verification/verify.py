@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..arguments import checks_arguments
 from ..dataset.card import intruders, loading_metadata, read_metadata
 from ..dataset.digest import differences, digest_of, hash_columns, hash_split
 from ..dataset.manifest import CARD, MANIFEST, Shard
@@ -17,6 +16,7 @@ from ..executors import SharedWork, open_workers
 from ..executors.local import worker_count
 from ..progress import progress_bar
 from ..rows.row_type import Failure
+from ..signatures import checks_arguments
 from ..sources import DatasetSource, open_dataset
 from ..text_files import read_text
 from .entailment import EntailmentChecker

@@ -16,7 +16,7 @@ from logicgen.strategies.registry import strategy_names
 
 PACKAGE = Path(__file__).parents[2] / "logicgen"
 LAYERS = """
-    version errors decoding settings arguments progress files targets text_files tables jit rng
+    version errors decoding settings signatures progress files targets text_files tables jit rng
     executors metrics logic wording rows words problem strategies explanations proofs tasks
     recipe dataset hub sources verification shortcuts pipeline llm integrations publishing
     cli __main__
@@ -88,6 +88,8 @@ def test_only_strategies_and_the_papers_experiments_spell_a_strategys_name():
         and node.value in names
         # SimpleLogic's files have a column of this name.
         and (file.name, node.value) != ("external_rows.py", "rules")
+        # So have the logs of lm-eval.
+        and (file.name, node.value) != ("predictions.py", "arguments")
         # The order model has an option of this name.
         and (file.relative_to(root).parts[0], node.value) != ("baselines", "threshold")
     ]
@@ -96,7 +98,7 @@ def test_only_strategies_and_the_papers_experiments_spell_a_strategys_name():
 
 def test_nothing_outside_the_strategies_imports_one_of_them():
     strategy = re.compile(
-        r"logicgen\.strategies\.(sat|horn|patterns|threshold|rules|natlog|wordnet)"
+        r"logicgen\.strategies\.(sat|horn|patterns|threshold|arguments|rules|natlog|wordnet)"
     )
     for file in (*PACKAGE.rglob("*.py"), *PACKAGE.parent.glob("baselines/**/*.py")):
         if "strategies" not in file.parts:

@@ -9,13 +9,13 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
-from ...arguments import checks_arguments
 from ...dataset.reader import Dataset
 from ...errors import UsageError, unknown
 from ...files import StrPath, replacing, replacing_folder
 from ...progress import progress_bar
 from ...rows.row_type import rows_of
 from ...settings import flag, parse_value, whole_number
+from ...signatures import checks_arguments
 from ...sources import DatasetSource, open_dataset
 from ...tasks import Task, default_task, make_task
 from ...tasks.choice import ChoiceTask, words_in

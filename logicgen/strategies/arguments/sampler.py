@@ -20,7 +20,7 @@ from ...rows.row_type import Column
 from ...settings import Range, option
 from ...wording.formulas.choosing import loses_unless
 from ...wording.formulas.domain import Needs
-from ...wording.formulas.naming import ANY_ALIAS, ANY_NOUN
+from ...wording.formulas.naming import ANY_ALIAS, ANY_DEALING, ANY_NOUN
 from ...wording.formulas.wording import EVERYDAY_DOMAINS
 from ..citations import LOGICGEN
 from ..interface import Candidates, Strategy, Stratum
@@ -139,7 +139,7 @@ def _sample(options: ArgumentsOptions, vocab_size: int, seeds: Seeds) -> Candida
     drawn = draw_trios(menus_for(options.constructs), limits, seeds)
     failed = drawn.themes == NONE
     drawn.lines[failed, :, -1] = _ANY_LINE
-    names = [""] * FIRST_PROPERTY + ["", ANY_NOUN] * limits.properties
+    names = [""] * INDIVIDUALS + [ANY_DEALING] * RELATIONS + ["", ANY_NOUN] * limits.properties
     with_identity, symbols = _themed(drawn.themes, "identity"), drawn.lines[..., 1:]
     is_named = (symbols[with_identity] >= 0) & (symbols[with_identity] < INDIVIDUALS)
     symbols[with_identity] += len(names) * is_named

@@ -234,5 +234,5 @@ THEMES = (
     ),
     Theme("nested", (2, 2, 0), {"each_some": 1}, "names relations search", 0, nouns=1),
     Theme("counts", (6, 4, 0), {"count_2": 1, "count_3": 1}, "search", 0, nouns=0.6),
-    Theme("identity", (2, 5, 2, 0), {"fact": 2, "other": 1}, "names search", 0),
+    Theme("identity", (2, 5, 2, 0), {"fact": 2, "other": 1}, "names search", 0, questioned=0),
 )

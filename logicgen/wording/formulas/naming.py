@@ -19,10 +19,12 @@ ANY_NOUN = "(noun)"
 """As a symbol's name, it asks for a noun, which can head a phrase such as "every baker"."""
 ANY_ALIAS = "(alias)"
 """It asks for a name with the same pronoun as the other aliases, so that two may be one person."""
+ANY_DEALING = "(dealing)"
+"""It asks for a relation between people, since few relations between things read well at random."""
 
 _NAMING = np.uint64(0x082EFA98EC4E6C89)
 _ARITIES = len(Needs._fields)
-_FREE, _WISHES = -1, {ANY_NOUN: -2, ANY_ALIAS: -3}
+_FREE, _WISHES = -1, {ANY_NOUN: -2, ANY_ALIAS: -3, ANY_DEALING: -4}
 _POOLS = _ARITIES + len(_WISHES)
 _PLAIN_WEIGHT = 4
 """A word from a frame weighs 1, so that a long list of fillers does not crowd out the others."""
@@ -66,6 +68,8 @@ def lexicon_of(wording: FormulaWording) -> Lexicon:
         sorts = sorted({word.sort for _, word in own if word.arity == INDIVIDUAL})
         alike = sorts[len(numbers) % len(sorts)] if sorts else None
         pools.append([number for number, word in dealt if word.sort == alike])
+        dealings = dealt if domain.voice == "people" else []
+        pools.append([number for number, word in dealings if word.sort == "relation"])
     drawn = _Pools(
         np.array([number for pool in pools for number in pool], np.int32),
         starts_of(list(map(len, pools))),
@@ -78,8 +82,8 @@ def lexicon_of(wording: FormulaWording) -> Lexicon:
 def named(drawn: Formulas, wording: FormulaWording, seeds: Seeds, strategy: str) -> Formulas:
     """The same problems in a domain's words. Those of one seed share the domain and the words.
 
-    The domain is one of those that know most of the candidate's names. The names that it knows
-    stay, and each other symbol gets a word at random.
+    The domain is one of those that know most of the candidate's names and dealings. The names
+    that it knows stay, and each other symbol gets a word at random.
     """
     lexicon, programs = lexicon_of(wording), drawn.shapes.compiled[0]
     if programs.arities.max(initial=0) >= INDIVIDUAL + _ARITIES:
@@ -127,12 +131,21 @@ def _kept_name(wishes: Ints, pools: _Pools, domain: int, symbol: int, arity: int
 
 
 @jit_inner
+def _wished_pool(wishes: Ints, pools: _Pools, domain: int, symbol: int) -> int:
+    """The pool for the symbol's wish, or _FREE if it has none that the domain can grant."""
+    pool = domain * _POOLS + _ARITIES + _FREE - 1 - wishes[domain, symbol]
+    is_granted = wishes[domain, symbol] < _FREE and pools.starts[pool] < pools.starts[pool + 1]
+    return pool if is_granted else _FREE  # type: ignore[no-any-return]
+
+
+@jit_inner
 def _choose_domain(rng: Generator, wishes: Ints, pools: _Pools, own: Ints, arities: Ints) -> int:
     chosen = most = ties = 0
     for domain in range(len(wishes)):
         known = 0
         for symbol in own:
             known += _kept_name(wishes, pools, domain, symbol, arities[symbol]) != _FREE
+            known += _wished_pool(wishes, pools, domain, symbol) != _FREE and arities[symbol] == 2
         if known >= most:
             most, ties = known, ties + 1 if known == most else 1
             chosen = chosen if below(rng, ties) else domain
@@ -168,8 +181,8 @@ def _name(
             first, sort = domain * _POOLS, arities[symbol] - INDIVIDUAL
             needed[sort] += 1
             needs[domain, sort] = max(needs[domain, sort], needed[sort])
-            if wishes[domain, symbol] < _FREE:
-                wished = first + _ARITIES + _FREE - 1 - wishes[domain, symbol]
+            wished = _wished_pool(wishes, pools, domain, symbol)
+            if wished != _FREE:
                 words[symbol] = _draw_word(rng, pools, wished, taken, candidate)
             if words[symbol] == _FREE:
                 words[symbol] = _draw_word(rng, pools, first + sort, taken, candidate)
