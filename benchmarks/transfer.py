@@ -65,9 +65,8 @@ def plans_of(options: argparse.Namespace) -> list[Plan]:
         raise UsageError(
             "Write --set as in distractors=2-4 or 'domain=[people, animals]'."
         ) from None
-    sample = (
-        options.sample if options.sample is None else whole_number(options.sample, "--sample", 1)
-    )
+    if options.sample is not None:
+        whole_number(options.sample, "--sample", 1)
     changes = [*options.set, *(["scattered"] if options.scatter else [])]
     plans = [
         Plan(
@@ -79,7 +78,7 @@ def plans_of(options: argparse.Namespace) -> list[Plan]:
             scatter=options.scatter,
             seed=seed,
             half=options.half if options.model in REASONING else "both",
-            sample=sample,
+            sample=options.sample,
         )
         for source in options.sources
         for seed in options.seeds
@@ -117,8 +116,8 @@ def main(options: argparse.Namespace) -> None:
         tables.append(lead_table(list(map(read_result, stored)), options.half, options.against))
     if options.details:
         tables += [table for result in results for table in error_tables(result, options.half)]
-    print(f"Balanced accuracy in percent, with 95% intervals. Half: {options.half}.")
-    print("", *tables, sep="\n\n")
+    title = f"Balanced accuracy in percent, with 95% intervals. Half: {options.half}."
+    print(title, *tables, sep="\n\n")
 
 
 if __name__ == "__main__":

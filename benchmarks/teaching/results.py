@@ -7,9 +7,10 @@ import msgspec
 
 from logicgen import UsageError
 from logicgen.files import write_atomically
+from logicgen.llm.records import Reasoning
 
 OWN_ROWS = "Its own rows"
-REASONING = {"bare": "none", "worked": "search"}
+REASONING: dict[str, Reasoning] = {"bare": "none", "worked": "search"}
 """The ways to train the decoder, and the replies that each takes from our chats."""
 
 

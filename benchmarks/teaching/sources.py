@@ -38,7 +38,8 @@ class Source:
 def open_source(plan: Plan, sets: Path) -> Source:
     name = plan.source
     if name in STREAMS:
-        return from_trios(read_stream(plan))
+        others = map(as_row, logicgen.stream(**stream_settings(plan), split="validation"))
+        return Source(hold_out(whole_trios(others)), whole_trios(read_stream(plan)))
     if plan.settings:
         raise UsageError(f"--set works only with {', '.join(STREAMS)}, and not with {name}.")
     if name == "nothing":
@@ -64,6 +65,8 @@ def as_row(record: Mapping[str, Any]) -> Row:
 
 def stream_settings(plan: Plan) -> dict[str, Any]:
     """Where nothing is trained, these are the settings whose prompts the decoder is asked in."""
+    if fixed := plan.settings.keys() & {"strategy", "recipe", "split", "format", "seed"}:
+        raise UsageError(f"--set cannot change {min(fixed)}. Name a source, or pass --seeds.")
     return {**STREAMS.get(plan.source, STREAMS["arguments"]), **plan.settings, "seed": plan.seed}
 
 
@@ -106,18 +109,22 @@ def read_dataset(folder: str) -> Iterator[Row]:
         yield from map(as_row, batch.to_pylist())
 
 
-def from_trios(rows: Iterable[Row]) -> Source:
+def whole_trios(rows: Iterable[Row]) -> Iterator[Trio]:
     """The members of a trio need not come one after another."""
+    waiting = defaultdict(list)
+    for row in rows:
+        waiting[row.group].append(row)
+        if len(waiting[row.group]) == 3:
+            yield waiting.pop(row.group)
 
-    def whole_trios() -> Iterator[Trio]:
-        waiting = defaultdict(list)
-        for row in rows:
-            waiting[row.group].append(row)
-            if len(waiting[row.group]) == 3:
-                yield waiting.pop(row.group)
 
-    trios = whole_trios()
-    held_out = [row for trio in itertools.islice(trios, HELD_OUT // 3) for row in trio]
+def hold_out(trios: Iterator[Trio]) -> list[Row]:
+    return [row for trio in itertools.islice(trios, HELD_OUT // 3) for row in trio]
+
+
+def from_trios(rows: Iterable[Row]) -> Source:
+    trios = whole_trios(rows)
+    held_out = hold_out(trios)
     groups = {row.group for row in held_out}
     return Source(held_out, (trio for trio in trios if trio[0].group not in groups))
 

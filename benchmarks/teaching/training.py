@@ -63,7 +63,8 @@ def size_of(examples: Iterable[Example]) -> int:
 
 
 def within_budget(learner: Learner, trios: Iterable[Trio], budget: int) -> list[list[Example]]:
-    taken, tokens = [], 0
+    taken: list[list[Example]] = []
+    tokens = 0
     for trio in trios:
         examples = [learner.encode(row) for row in trio]
         if tokens + size_of(examples) > budget:

@@ -132,3 +132,13 @@ def test_the_command_shows_stored_runs_on_one_half_and_trains_over_none(tmp_path
     assert "| rules |" in report and "100.0" not in report
     other = command("rules", "--tokens", 1000, "--out", tmp_path, "--scatter", "--name", "rules")
     assert other.returncode == 1 and "is of another run" in other.stderr
+
+
+def test_a_dataset_gives_each_of_its_training_rows_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "HELD_OUT", 6)
+    logicgen.build("rules", depth=2, train=18, validation=0, test=0, workers=1, out=tmp_path / "d")
+    source = sources.open_source(plan_of(tmp_path / "d"), Path())
+    trained = [row for trio in source.trios for row in trio]
+    premises = logicgen.open_dataset(tmp_path / "d").read("train")["premises"].to_pylist()
+    assert len(trained) == 12
+    assert sorted(list(row.premises) for row in source.held_out + trained) == sorted(premises)
