@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..logic.formulas import tree
-from ..logic.formulas.instances import conjuncts, needs_search, put, symbols_in
+from ..logic.formulas.instances import cached_shape_of, conjuncts, needs_search, put, symbols_in
 from ..logic.formulas.tree import ALL, AND, ATOM, IF, IFF, NOT, OR, SOME, XOR, Formula, negated
 from ..problem import names_in
 
@@ -19,39 +19,53 @@ _NEW = "#new"
 
 class _Claim(NamedTuple):
     formula: Formula
-    operator: str
+    terms: Sequence[str]
     parts: Sequence[Formula]
     """The literals that would make an ∃ or an ∧ true, or a → or an ∨ false."""
 
+    def places(self, atom: Formula) -> dict[str, str]:
+        return dict(zip(self.terms, atom.terms, strict=True))
+
 
 class Claims:
-    """The claims of one problem. With `keeps_whole`, every inner quantifier starts one."""
+    """The claims of one problem.
 
-    def __init__(self, *, keeps_whole: bool) -> None:
+    With `keeps_whole`, every inner quantifier starts one. A claim about somebody who is `named`
+    may then be an instance of a claim about anybody.
+    """
+
+    def __init__(self, named: Sequence[str], *, keeps_whole: bool) -> None:
         self.laws: list[Formula] = []
+        self.operators: dict[str, str] = {}
+        """By the name of each claim's atom, the claim's operator."""
         self._claims: dict[str, _Claim] = {}
         self._counts: list[Formula] = []
-        self._keeps_whole = keeps_whole
+        self._keeps_whole, self._fixed = keeps_whole, () if keeps_whole else named
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._claims
-
-    def premises(self, formulas: Sequence[Formula]) -> list[Formula]:
+    def premises(self, formulas: Sequence[Formula], hypothesis: Formula) -> list[Formula]:
         """Each with no ∃ or count left. A rule stays a rule, unless it is needed as a claim."""
         flat = [
             self._flat(each, (True,), is_outer=True)
-            if self._keeps_whole or needs_search(each, in_universal=True)
+            if self._keeps_whole or needs_search(cached_shape_of(each)[0], in_universal=True)
             else each
             for each in formulas
         ]
         pairs = zip(formulas, flat, strict=True)
-        return [self.literal(each) if self._is_needed(each) else own for each, own in pairs]
+        return [
+            self.literal(n) if n == hypothesis or self._is_needed(n) else own for n, own in pairs
+        ]
+
+    def _general(self, formula: Formula) -> tuple[Formula, tuple[str, ...]]:
+        """The formula with #0, #1 and so on for the free terms that may vary, and all its terms."""
+        terms = tuple(names_in(formula))
+        places = {term: f"#{n}" for n, term in enumerate(terms) if term not in self._fixed}
+        return tree.with_usual_variables(put(formula, places)), terms
 
     def _is_needed(self, rule: Formula) -> bool:
         if not (self._keeps_whole and rule.operator == ALL):
             return False
         exception = rule._replace(operator=SOME, parts=(_denial(rule.parts[0]),))
-        return str(_general(exception)[0]) in self._claims
+        return str(self._general(exception)[0]) in self._claims
 
     def literal(self, formula: Formula) -> Formula:
         """The literal for any formula. ∀ is a denied ∃, and "at most" a denied "at least"."""
@@ -67,7 +81,7 @@ class Claims:
             return negated(self.literal(_at_least(number + 1, formula)))
         if (kind, number) == (tree.AT_LEAST, 1):
             formula = formula._replace(operator=SOME)
-        general, terms = _general(formula)
+        general, terms = self._general(formula)
         if (name := str(general)) not in self._claims:
             self._define(Formula(ATOM, name, tuple(names_in(general))), general)
         return Formula(ATOM, name, terms)
@@ -77,18 +91,13 @@ class Claims:
         if formula.operator != ATOM:
             return formula._replace(parts=tuple(map(self.meaning, formula.parts)))
         claim = self._claims.get(formula.name)
-        return put(claim.formula, _places(formula)) if claim else formula
-
-    def operator(self, literal: Formula) -> str:
-        """That of the literal's claim, whatever the sign."""
-        claim = self._claims.get(unsigned(literal).name)
-        return claim.operator if claim else ATOM
+        return put(claim.formula, claim.places(formula)) if claim else formula
 
     def parts(self, literal: Formula, individual: str = "") -> list[Formula]:
         """The claim's parts, for this individual if it is an ∃."""
-        atom = unsigned(literal)
-        names = _places(atom) | {_NEW: individual}
-        return [put(part, names) for part in self._claims[atom.name].parts]
+        claim = self._claims[unsigned(literal).name]
+        names = claim.places(unsigned(literal)) | {_NEW: individual}
+        return [put(part, names) for part in claim.parts]
 
     def add_identity(self, formulas: Sequence[Formula]) -> None:
         """Add the laws by which what holds under one name holds under the other."""
@@ -129,7 +138,10 @@ class Claims:
                 tree.instance(formula, _NEW) if operator == SOME else negated(formula)
             )
         parts = list(map(self.literal, members))
-        self._claims[atom.name] = _Claim(said, operator, parts)
+        self._claims[atom.name], self.operators[atom.name] = (
+            _Claim(said, atom.terms, parts),
+            operator,
+        )
         if operator == SOME:
             self._imply(parts, atom)
         elif operator.startswith(tree.AT_LEAST):
@@ -183,20 +195,9 @@ def spoken(formula: Formula) -> Formula:
     return claim._replace(operator=ALL, parts=(rule if conditions else negated(last),))
 
 
-def _general(formula: Formula) -> tuple[Formula, tuple[str, ...]]:
-    """The formula with #0, #1 and so on for its free terms, and those terms."""
-    terms = tuple(names_in(formula))
-    general = put(formula, {term: f"#{place}" for place, term in enumerate(terms)})
-    return tree.with_usual_variables(general), terms
-
-
-def _places(atom: Formula) -> dict[str, str]:
-    return {f"#{place}": term for place, term in enumerate(atom.terms)}
-
-
 def _closed(formula: Formula) -> Formula:
     for term in reversed(names_in(formula)):
-        formula = Formula(ALL, term, (), (formula,))
+        formula = Formula(ALL, term, (), (formula,)) if term.startswith("#") else formula
     return formula
 
 

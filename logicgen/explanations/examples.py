@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..logic.formulas import tree
-from ..logic.formulas.instances import Situation, conjuncts, symbols_in
+from ..logic.formulas.instances import Situation, conjuncts
 from ..logic.formulas.tree import ALL, AND, EQUALS, IF, NOT, OR, SOME, Formula, equal, negated
 from ..problem import names_in
 from .claims import unsigned
@@ -45,8 +45,9 @@ def example(
     waiting = [part for premise in premises for part in _instances(premise, reasons.everyone)]
     while part := next(filter(reasons.bears_on, waiting), None):
         waiting.remove(part)
-        reasons.chosen |= dict.fromkeys(reasons.new(reasons.why(part)))
-    is_short = len(reasons.chosen) <= _MOST_FACTS or not reasons.chosen.keys() - brief.keys()
+        if all(map(tree.is_literal, more := reasons.new(reasons.why(part)))):
+            reasons.chosen |= dict.fromkeys(more)
+    is_short = len(reasons.chosen) <= _MOST_FACTS
     chosen = reasons.chosen if is_short else brief
     complete = [each.name for each in chosen if each.operator == _COMPLETE]
     # Those who have a complete property are all listed, even if that was known.
@@ -85,10 +86,8 @@ class _Reasons:
         self._world, self._known = world, known
 
     def bears_on(self, formula: Formula) -> bool:
-        """Whether it has an atom that was chosen, or is a count of the like."""
+        """Whether it has an atom that was chosen."""
         atoms = set(map(unsigned, self.chosen.keys() - self._known))
-        if tree.counting(formula):
-            return not {atom.name for atom in atoms}.isdisjoint(dict(symbols_in([formula])))
         return not atoms.isdisjoint(tree.subformulas(formula))
 
     def new(self, literals: Iterable[Formula]) -> list[Formula]:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ..logic.formulas import tree
 from ..logic.formulas.clause_form import clause_form
-from ..logic.formulas.instances import Clause, Numbering, cached_shape_of
-from ..logic.formulas.tree import ALL, ATOM, EQUALS, IF, OR, SOME, XOR, Formula, equal, negated
+from ..logic.formulas.instances import Clause, cached_shape_of, symbols_in
+from ..logic.formulas.tree import ALL, ATOM, EQUALS, IF, OR, SOME, XOR, Formula, negated
 from ..logic.glucose import Deadline
 from ..problem import Problem, names_in, uses_identity
 from .claims import Claims, unsigned
@@ -29,14 +29,24 @@ class _Rule(NamedTuple):
     literals: Sequence[tuple[int, str, tuple[str | int, ...]]]
 
 
-class _Unordered(Numbering):
-    """`a = b` and `b = a` are one atom, so no step need turn it round."""
+class _Atoms(dict[tuple[str, tuple[str, ...]], int]):
+    """Numbers each predicate with its terms. Few of them are ever needed as formulas."""
 
-    def __missing__(self, formula: Formula) -> int:
-        atom = unsigned(formula)
-        if atom.name == EQUALS and (turned := equal(*atom.terms[::-1])) in self:
-            return self[turned if atom is formula else negated(turned)]
-        return super().__missing__(formula)
+    def __init__(self, claims: Claims) -> None:
+        self.listed: list[tuple[str, tuple[str, ...]]] = [("", ())]
+        self.operators: dict[int, str] = {}
+        """For the number of each claim, its operator."""
+        self._claims = claims.operators
+
+    def __missing__(self, atom: tuple[str, tuple[str, ...]]) -> int:
+        name, terms = atom
+        if name == EQUALS and (name, terms[::-1]) in self:  # So no step need turn it round.
+            return self[name, terms[::-1]]
+        number = self[atom] = len(self.listed)
+        self.listed.append(atom)
+        if name in self._claims:
+            self.operators[number] = self._claims[name]
+        return number
 
 
 class Ground:
@@ -50,12 +60,11 @@ class Ground:
         self.has_terms = any(part.terms or tree.is_quantified(part) for part in _parts(formulas))
         if problem.needs_search and any(map(_is_constant, _parts(formulas))):
             raise StuckError
-        self.claims = claims = Claims(keeps_whole=problem.needs_search)
-        self.numbers = _Unordered() if self.has_identity else Numbering()
-        self.operators: dict[int, str] = {}
-        """For the number of each claim, its operator."""
-        self.hypothesis = self._number(claims.literal(problem.hypothesis))
-        flat = list(zip(places, claims.premises(formulas[:-1]), strict=True))
+        self.claims = claims = Claims(self.named, keeps_whole=problem.needs_search)
+        self._atoms, self._literals = _Atoms(claims), dict[int, Formula]()
+        self.operators = self._atoms.operators
+        self.hypothesis = self.number(claims.literal(problem.hypothesis))
+        flat = list(zip(places, claims.premises(formulas[:-1], problem.hypothesis), strict=True))
         if self.has_identity:
             claims.add_identity(formulas)
         flat += [(LOGIC, law) for law in claims.laws]
@@ -92,14 +101,22 @@ class Ground:
 
     def atom(self, literal: int) -> Formula:
         """The literal as the lines have it, with a claim as one atom."""
-        return self.numbers.formulas[literal]
+        if literal not in self._literals:
+            atom = Formula(ATOM, *self._atoms.listed[abs(literal)])
+            self._literals[literal] = atom if literal > 0 else negated(atom)
+        return self._literals[literal]
+
+    def number(self, literal: Formula) -> int:
+        """The inverse of `atom`."""
+        atom = unsigned(literal)
+        return self._atoms[atom.name, atom.terms] * (1 if atom is literal else -1)
 
     def formula(self, literal: int) -> Formula:
         atom = self.atom(literal)
         return self.claims.meaning(atom) if self.is_claim(literal) else atom
 
     def terms(self, literal: int) -> tuple[str, ...]:
-        return self.atom(abs(literal)).terms
+        return self._atoms.listed[abs(literal)][1]
 
     def is_claim(self, literal: int) -> bool:
         return abs(literal) in self.operators
@@ -117,15 +134,20 @@ class Ground:
 
     def some(self, count: int) -> int:
         """The claim that there is anybody at all for the count to count."""
-        return self._number(self.claims.literal(self.formula(count)._replace(operator=SOME)))
+        return self.number(self.claims.literal(self.formula(count)._replace(operator=SOME)))
 
     def parts(self, claim: int, individual: str = "") -> list[int]:
         """The literals that make this ∃ true of the individual, an ∧ true, or a → or ∨ false."""
-        return list(map(self._number, self.claims.parts(self.atom(claim), individual)))
+        return list(map(self.number, self.claims.parts(self.atom(claim), individual)))
 
     def needs(self, line: int, literal: int) -> list[int]:
         """What must hold for the line to give the literal."""
         return [-each for each in self.clauses[line] if each != literal]
+
+    def is_shared(self, literal: int) -> bool:
+        """Whether more than one premise has its predicate, so that it may lead somewhere."""
+        name = self.atom(abs(literal)).name
+        return sum(name in dict(symbols_in([each])) for each in self.premises.values()) > 1
 
     def named_in(self, owner: int) -> set[str]:
         """The individuals whom a line's owner speaks of by name."""
@@ -140,18 +162,13 @@ class Ground:
         self, name: str, terms: Sequence[str | int], choices: Sequence[Sequence[str]]
     ) -> list[int]:
         places = [
-            [each[term] for each in choices] if isinstance(term, int) else [term] * len(choices)
+            map(operator.itemgetter(term), choices)
+            if isinstance(term, int)
+            else [term] * len(choices)
             for term in terms
         ]
-        filled = list(zip(*places, strict=True)) or [()] * len(choices)
-        number = self._number if name in self.claims else self.numbers.__getitem__
-        return [number(Formula(ATOM, name, each)) for each in filled]
-
-    def _number(self, literal: Formula) -> int:
-        number = self.numbers[literal]
-        if claim := self.claims.operator(literal):
-            self.operators[abs(number)] = claim
-        return number
+        filled = zip(*places, strict=True) if terms else [()] * len(choices)
+        return [self._atoms[name, each] for each in filled]
 
     def _tidied(self, clauses: Iterable[Clause]) -> Iterator[Clause]:
         """Those that could be false, with no literal twice and none that says `a ≠ a`."""

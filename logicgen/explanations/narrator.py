@@ -77,12 +77,10 @@ class Narrator:
         sentences += [f"Then {speaker.listed(known)}."] if known else []
         return " ".join(sentences)
 
-    def example(self, truth: bool, example: Example, *, is_second: bool) -> str:
+    def example(self, truth: bool, example: Example, key: str) -> str:
         facts, everyone = map(self._renamed, example.facts), map(self._name, example.everyone)
         said = self._speaker.description(example._replace(facts=[*facts], everyone=[*everyone]))
-        return self._speaker.say(
-            "example_too" if is_second else "example", value=WORD[truth], facts=said
-        )
+        return self._speaker.say(key, value=WORD[truth], facts=said)
 
     def world(self, world: Situation) -> Situation:
         """The world under the names that the text uses."""
@@ -149,8 +147,8 @@ class Narrator:
             key = "by_premises"
         else:
             key = {HYPOTHESIS: "by_supposition", LOGIC: "by_logic"}.get(premises[0], "by_premise")
-        is_about_it = abs(move.conclusion[0]) == abs(self._hypothesis) and "logic" in key
-        if is_about_it and move.kind == "would":
+        is_about_it = abs(move.conclusion[0]) == abs(self._hypothesis)
+        if key == "would_by_logic" and is_about_it and not is_literal(self._problem.hypothesis):
             key = f"would_be_{WORD[move.conclusion[0] == self._hypothesis]}"
         elif self._renames and self._goes_on(move):
             key += "_next"

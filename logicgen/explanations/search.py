@@ -26,7 +26,7 @@ class Move(NamedTuple):
     pure        `conclusion` is assumed, since no open line denies it.
     model       The supposition has a model. Or else it is refuted, or all is inconsistent.
 
-    `Reasoning` makes steps and clashes too, and lists its other kinds.
+    A `Reasoning` makes steps and clashes too. Its modules list their other kinds.
     """
 
     kind: str

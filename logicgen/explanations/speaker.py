@@ -29,59 +29,9 @@ from ..words import DomainWords, Words
 from .claims import spoken, unsigned
 from .examples import Example
 from .lines import Naming
+from .sentences import OF_FORMULAS
 
 INDENT = "  "
-# A pack never needs these, since they are said only of first-order formulas.
-_OF_FORMULAS = {
-    # What is known, and what is asked.
-    "known": "We know that {known}.",
-    "known_at": "The facts about {who} are in premises {number}.",
-    "question": "We need to know whether {literal}.",
-    "question_both": "We need to know whether {literal}, or whether {negation}.",
-    "turn_true": "Can we show instead that the hypothesis is true?",
-    "turn_false": "Can we show instead that the hypothesis is false?",
-    # Steps.
-    "recalled": "We know that {known}.",
-    "by_premise_next": "So by premise {number}, {conclusion}.",
-    "by_logic": "Since {known}, it follows that {conclusion}.",
-    "by_logic_next": "So {conclusion}.",
-    "by_logic_alone": "Logic alone shows that {conclusion}.",
-    "source_logic": " (by logic alone)",
-    # Suppositions and cases.
-    "suppose": "Suppose that {literal}.",
-    "suppose_instead": "Suppose instead that {literal}.",
-    "options": "Since {known}, premise {number} shows that {options}.",
-    "options_alone": "By premise {number}, {options}.",
-    "either_way": "In each case, {literal}.",
-    "so": "So {literal}.",
-    # What is needed, and where the chain breaks.
-    "would": "Since {known}, premise {number} would show that {literal} if {needs}.",
-    "would_alone": "Premise {number} would show that {literal} if {needs}.",
-    "would_next": "Since {known}, that would follow from premise {number} if {needs}.",
-    "would_next_alone": "That would follow from premise {number} if {needs}.",
-    "would_by_logic": "Since {known}, it would follow that {literal} if {needs}.",
-    "would_by_logic_alone": "It would follow that {literal} if {needs}.",
-    "would_by_logic_next": "Since {known}, that would follow if {needs}.",
-    "would_by_logic_next_alone": "That would follow if {needs}.",
-    "would_be_true": "Since {known}, the hypothesis would be true if {needs}.",
-    "would_be_true_alone": "The hypothesis would be true if {needs}.",
-    "would_be_false": "Since {known}, the hypothesis would be false if {needs}.",
-    "would_be_false_alone": "The hypothesis would be false if {needs}.",
-    "dead_end": "Nothing shows that {literal}.",
-    "dead_end_but": "But nothing shows that {literal}.",
-    "dead_end_here": "But nothing shows this.",
-    "dead_end_too": "Nor does anything show that {literal}.",
-    "denied": "But {known}.",
-    "converse": "Although {known}, premise {number} only goes the other way.",
-    "inverse": "Premise {number} does not apply, since {known}.",
-    "not_enough": "Premise {number} does not show it, even though {known}.",
-    # Examples.
-    "example": (
-        "The hypothesis can be {value}: say that {facts}, with the rest as the premises require."
-    ),
-    "example_too": "It can also be {value}: say instead that {facts}.",
-    "there": "The hypothesis is {value} there.",
-}
 _VARIABLE = re.compile(rf"\b(?:{VARIABLE.pattern})\b|[()]")
 _NOUN = re.compile("is (an? .*)")
 _SOMEONE = "#"
@@ -104,7 +54,7 @@ def _script(
     if gaps := gaps_in(pack, dict(own)):
         logging.getLogger("logicgen").warning("%s", gaps)
     script = {}
-    for key, sentence in (ENGLISH | _OF_FORMULAS | dict(own)).items():
+    for key, sentence in (ENGLISH | OF_FORMULAS | dict(own)).items():
         opening, *rest = PLACEHOLDER.split(sentence)
         placeholders = []
         for name, dotted, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
@@ -134,6 +84,8 @@ class Speaker:
             value = values[name]
             if isinstance(value, (str, int)):
                 text += f"{value}{after}"
+            elif after == "." and len(value) == 1 and not (is_literal(value[0]) or notes):
+                text += self._claim(value[0]) + after  # At the end, it needs no parentheses.
             else:
                 said = self.listed(value, "or" if name == "options" else "and", phrasing, notes)
                 text += (capitalize(said) if is_capitalized else said) + after
@@ -168,7 +120,8 @@ class Speaker:
 
     def plainly(self, formula: Formula) -> str:
         """The formula, if its words need no variable or parenthesis."""
-        text = self._claim(formula)
+        is_list = formula.operator == AND and all(map(is_literal, formula.parts)) and formula.parts
+        text = self.listed(formula.parts) if is_list else self._claim(formula)
         is_clumsy = self._is_english and (_VARIABLE.search(text) or ":" in text)
         return "" if is_clumsy else text
 

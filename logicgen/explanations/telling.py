@@ -10,7 +10,7 @@ recalled    `known` was shown before.
 """
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from .scope import Reason, Scope
@@ -27,6 +27,8 @@ class Telling:
         self.met = set(self.ground.named)
         self.sources: dict[int, int] = {}
         """For each literal that is cited as stated outright, the owner of its line."""
+        self.derive: Callable[[int], None] = self.show
+        """Tells how a known goal is arrived at."""
 
     def is_stated(self, literal: int) -> bool:
         reason = self.scope.known.get(literal)
@@ -35,10 +37,6 @@ class Telling:
     def is_at_hand(self, literal: int) -> bool:
         """Whether the reply has shown it, or may cite a premise that states it."""
         return literal in self.told or self.is_stated(literal)
-
-    def derive(self, literal: int) -> None:
-        """Tell how a known goal is arrived at."""
-        self.show(literal)
 
     def show(self, literal: int) -> None:
         """Tell the steps to a known literal, forwards."""

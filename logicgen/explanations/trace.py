@@ -132,8 +132,9 @@ class _Trace:
             self._problem, ground.formula, ground.owners, reasoning.sources.get, self._names
         )
         yield from map(narrator.line, self._deadline.watch(reasoning.moves))
-        for number, (truth, example) in enumerate(reasoning.examples.items()):
-            yield narrator.example(truth, example, is_second=number > 0)
+        keys = ("example", "example_too") if self._asks_both else ("counterexample",)
+        for key, (truth, example) in zip(keys, reasoning.examples.items(), strict=False):
+            yield narrator.example(truth, example, key)
         self.situations |= {truth: each and narrator.world(each) for truth, each in worlds.items()}
 
     def certified(self, *, in_turn: bool) -> Iterator[str]:

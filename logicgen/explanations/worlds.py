@@ -57,7 +57,7 @@ def _searched(scope: Scope, literals: Sequence[int]) -> Situation | None:
     given += [equal(name, name) for name in scope.individuals]
     pairs = combinations(scope.individuals if ground.has_identity else (), 2)
     apart = [
-        negated(equal(a, b)) for a, b in pairs if ground.numbers[equal(a, b)] not in scope.known
+        negated(equal(a, b)) for a, b in pairs if ground.number(equal(a, b)) not in scope.known
     ]
     if apart and (found := settle([*given, *apart], MOST_WORK / 100, ground.deadline)).satisfiable:
         return found.model

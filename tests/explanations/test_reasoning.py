@@ -63,11 +63,15 @@ TOLD = {
         Take any baker who sings, say Ann.
         Since at least three bakers sing (premise 1) and any baker who sings is tall, it follows""",
     "∃≤3 x (baker(x) ∧ tall(x)) / ∃≥2 x (baker(x) ∧ tall(x))": """
+        It is not enough that at most three bakers are tall (premise 1).
         say that Ann is a baker and is tall, and that nobody else is a baker,
         each of Ann and Cleo is a baker and is tall
         and that no two of those named are the same.""",
     "∀x (baker(x) ↔ x = ann) / bob ≠ ann / baker(bob)": """
         Since Bob is not the same person as Ann, premise 1 shows that Bob is not a baker.""",
+    "∀x (mentors(x, bob) → tall(x)) / mentors(bob, ann) / tall(ann)": """
+        Premise 1 would show that Ann is tall if Ann mentors Bob.
+        It is not enough that Bob mentors Ann.""",
 }
 
 

@@ -32,7 +32,8 @@ MISREADINGS = {
     "not enough": r"Premise (?P<premise>\d+) does not show it, even though (?P<known>.*)\.",
 }
 EXAMPLE = (
-    r"(?:The hypothesis can|It can also) be (true|false): say (?:instead )?that (.*?)"
+    r"(?:(?:The hypothesis can|It can also) be (true|false):|For a counterexample,)"
+    r" say (?:instead )?that (.*?)"
     r"(, with the rest as the premises require)?\."
 )
 
@@ -64,7 +65,7 @@ class ReplyReader(TraceReader):
 
     def reply(self):
         self.scope, self.last, self.needs, self.guards = Scope(list(self.named)), [], [], {}
-        self.examples, self.grounds = {}, None
+        self.examples, self.grounds, self.wanted = {}, None, []
         self.opening()
         if self.block(0) == [FALSE]:
             self.need("The premises cannot all be true, .*", 0, "inconsistent")
@@ -149,6 +150,7 @@ class ReplyReader(TraceReader):
                 self.recall(found["since"]),
                 self.words.listed(found["needs"]),
             )
+            self.wanted += self.needs
             assert set(individuals([goal, *self.needs])) <= set(self.scope.names)
             rule = self.premise(found["premise"], found["next_by"])
             assert entails([*rule, *self.guards[goal], *self.needs], goal), found[0]
@@ -156,13 +158,17 @@ class ReplyReader(TraceReader):
             (self.missing,) = [join("∧", self.words.said(found[1]))] if found[1] else self.needs
             assert not entails(everything, self.missing), found[0]
         elif found := self.take(r"But (.*)\.", depth, "denied"):
-            assert entails([*self.recall(found[1]), *self.needs], FALSE)
+            (fact,) = self.recall(found[1])
+            assert any(entails([fact, need], FALSE) for need in reversed(self.wanted))
         elif not (found := self.take(r"Can we show instead that the hypothesis is \w+\?", depth)):
             return self.misreading(depth)
         self.last = []
         return True
 
     def misreading(self, depth):
+        if found := self.take(r"It is not enough that (.*)\.", depth, "look-alike"):
+            assert not entails(self.recall(found[1]), self.missing)
+            return True
         for kind, pattern in MISREADINGS.items():
             if found := self.take(pattern, depth, kind):
                 rule, known = self.premise(found["premise"]), self.recall(found["known"])

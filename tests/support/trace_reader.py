@@ -215,7 +215,7 @@ class TraceReader:
             del cases[blamed[-1] :]
             pattern = rf"{jump}So case {number} fails, and (.*)\."
             found = self.need(pattern, len(cases) + 1, "jump" if jump else "back")
-            assert up_to_variables(self.words.formula(found[1])) == up_to_variables(deny(tree))
+            assert entails([], ("↔", self.words.formula(found[1]), deny(tree)))
             self.learn([self.words.formula(found[1])], grounds - {number})
 
     def impossible(self, grounds, truth):
