@@ -1,6 +1,6 @@
 """Whether the start of an explanation gives its answer away, how long it is, and how fast.
 
-    python benchmarks/traces.py data/sat data/threshold data/rules data/relay
+    python benchmarks/traces.py data/sat data/arguments data/rules data/relay
 
 Needs scikit-learn and tokenizers. Each dataset has a test split.
 """
@@ -55,13 +55,15 @@ def score(rows: Rows, starts: list[list[str]], column: str) -> str:
 
 
 def leaks(rows: Rows, texts: list[str], column: str) -> str:
-    """The scores of the first few words, and of the first quarter.
+    """The scores of the opening, of the first few words, and of the first quarter.
 
+    The opening is the first line. For formulas, it says what is known and what is asked.
     Where a quarter ends tells the length of the text, which a model that writes it cannot know.
     So the rows of a pair or a trio are also cut alike, at a quarter of the shortest.
     """
     words = [text.split() for text in texts]
-    views = {f"first {count}": [own[:count] for own in words] for count in FIRST_WORDS}
+    views = {"opening": [text.partition("\n")[0].split() for text in texts]}
+    views |= {f"first {count}": [own[:count] for own in words] for count in FIRST_WORDS}
     views["quarter"] = [own[: min(MOST_WORDS, len(own) // 4)] for own in words]
     shortest: dict[str, int] = {}
     for row, own in zip(rows, views["quarter"], strict=True):
@@ -73,9 +75,14 @@ def leaks(rows: Rows, texts: list[str], column: str) -> str:
 
 
 def print_lengths(rows: Rows, texts: list[str], tokenizer: Tokenizer) -> None:
-    by_tier = defaultdict(list)
+    by_tier, by_verdict = defaultdict(list), defaultdict(list)
     for row, text, tokens in zip(rows, texts, tokenizer.encode_batch_fast(texts), strict=True):
         by_tier[row["tier"]].append((row["label"], len(text.split()), len(tokens)))
+        by_verdict[row["verdict"]].append(len(text.split()))
+    means = ", ".join(f"{name} {np.mean(own):.0f}" for name, own in sorted(by_verdict.items()))
+    opening = np.mean([len(text.partition("\n")[0].split()) for text in texts])
+    mean = np.mean([len(text.split()) for text in texts])
+    print(f"    mean words {mean:.0f}: {means}; of the opening {opening:.0f}")
     for tier, found in sorted(by_tier.items()):
         labels, words, tokens = np.array(found).T
         yes, no = (
@@ -90,6 +97,8 @@ def main() -> None:
     parser.add_argument("datasets", type=Path, nargs="+")
     parser.add_argument("--rows", type=int, default=3000)
     parser.add_argument("--tokenizer", default="openai-community/gpt2")
+    reasonings = get_args(ReasoningName)
+    parser.add_argument("--reasoning", nargs="+", choices=reasonings, default=reasonings)
     arguments = parser.parse_args()
     tokenizer = Tokenizer.from_pretrained(arguments.tokenizer)
     for folder in arguments.datasets:
@@ -98,7 +107,7 @@ def main() -> None:
         task: TaskName = "three-way" if "trio" in rows[0] else "entailment"
         column = "verdict" if task == "three-way" else "label"
         print(f"{folder.name}: {len(rows)} rows, task {task}, guessing the {column}")
-        for name in get_args(ReasoningName):
+        for name in arguments.reasoning:
             explain = functools.partial(
                 logicgen.explain, manifest=folder, task=task, reasoning=name
             )

@@ -15,7 +15,7 @@ from ..problem import Problem, names_in, uses_identity
 from .claims import Claims, unsigned
 from .lines import LOGIC
 
-_MOST_LINES = 200_000
+_MOST_LINES = 2_000_000
 
 
 class StuckError(Exception):
@@ -81,9 +81,9 @@ class Ground:
         # For each atom of a rule, its number in each of the rule's instances.
         columns: dict[object, list[int]] = {}
         for owner, (variables, literals) in self.deadline.watch(self._rules):
-            if len(self.clauses) + len(individuals) ** variables > _MOST_LINES:
-                raise StuckError
             if variables not in choices:
+                if len(individuals) ** variables * len(self._rules) > _MOST_LINES:
+                    raise StuckError
                 every = itertools.product(individuals, repeat=variables)
                 choices[variables] = [n for n in every if not is_last_new or individuals[-1] in n]
             if not choices[variables]:

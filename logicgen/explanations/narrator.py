@@ -26,7 +26,8 @@ _STATING = ("step", "so", "either_way", "take", "witness")
 class Narrator:
     """Words the moves over one set of lines. `source` gives the owner of a stated literal.
 
-    An individual whom the problem does not name takes one of `names`, if any, when first mentioned.
+    A `Reasoning` also has a literal for the `hypothesis`, and needs `names` for the individuals
+    whom it brings in. Each gets one when first mentioned.
     """
 
     def __init__(
@@ -36,6 +37,7 @@ class Narrator:
         owners: Sequence[int],
         source: Callable[[int], int | None],
         names: Iterable[str] | None = None,
+        hypothesis: int = 0,
     ) -> None:
         self._problem, self._formula, self._owners, self._source = problem, formula, owners, source
         self._speaker, self._renames = Speaker(problem.words), names is not None
@@ -47,7 +49,7 @@ class Narrator:
         self._last = Move("none")
         self._waiting: dict[Clause, Move] = {}
         """By its conclusion, the last move that said what a premise would need."""
-        self._hypothesis = 0
+        self._hypothesis = hypothesis
 
     def line(self, move: Move) -> str:
         """The move's sentence, indented as deep as its suppositions."""
@@ -97,26 +99,25 @@ class Narrator:
             return self._step(move)
         if kind == "clash":
             denial = (-move.conclusion[0],)
-            return self._step(move) + self._citing("clash", negation=denial)
+            return self._step(move) + self._citing("clash", denial)
         if kind in ("settled", "turn"):
-            return self._citing(f"{kind}_{WORD[move.truth]}", known=move.known)
+            return self._citing(f"{kind}_{WORD[move.truth]}", move.known)
         if kind == "refuted":
             return self._citing(f"never_{WORD[move.truth]}")
         if kind == "dead_end" and self._last.kind == "would":
             kind = "dead_end_here" if self._last.needs == move.conclusion else "dead_end_but"
-        number = self._numbers(move.lines) if move.lines else str(move.case)
-        return self._citing(kind, number, known=move.known, literal=move.conclusion)
+        number = self._owners[move.lines[0]] + 1 if move.lines else move.case
+        return self._citing(kind, move.known, move.conclusion, str(number))
 
     def _opening(self, move: Move) -> str:
-        (self._hypothesis,), hypothesis = move.conclusion, self._problem.hypothesis
-        sentences = []
+        hypothesis, sentences = self._problem.hypothesis, []
         if move.kind == "known_at" and move.known:
             who = self._speaker.names(names_in(hypothesis))
             places = sorted({(self._source(each) or 0) + 1 for each in move.known})
             numbers = self._speaker.join(list(map(str, places)))
             sentences.append(self._speaker.say("known_at", who=who, number=numbers))
         elif move.known:
-            sentences.append(self._citing("known", known=move.known))
+            sentences.append(self._citing("known", move.known))
         said, denied = map(self._speaker.plainly, (hypothesis, self._formula(-self._hypothesis)))
         said = f"it is true that {said}" if said.startswith("if ") else said
         key = "question_both" if said and denied and _has_one_quantifier(hypothesis) else "question"
@@ -129,14 +130,14 @@ class Narrator:
         facts = self._formulas(move.conclusion)
         if not names:
             key = "suppose_instead" if move.case > 1 else "suppose"
-            return self._citing(key, literal=move.conclusion)
+            return self._citing(key, (), move.conclusion)
         if move.kind == "take":
             return speaker.taking(names[0], facts)
         (claim,) = move.known
         if (owner := self._source(claim)) not in (None, LOGIC):
             return speaker.witnessing(names[0], facts, owner)
         is_fresh = self._last.conclusion == move.known and self._last.kind != "would"
-        before = "" if is_fresh else self._citing("recalled", known=move.known) + " "
+        before = "" if is_fresh else self._citing("recalled", move.known) + " "
         return before + speaker.witnessing(names[0], facts)
 
     def _step(self, move: Move) -> str:
@@ -155,37 +156,53 @@ class Narrator:
         key += "_alone" * (not move.known)
         if move.kind == "would" and premises != [LOGIC]:
             self._waiting[move.conclusion] = move
-        conclusions = dict.fromkeys(("conclusion", "literal", "options"), move.conclusion)
-        numbers = self._numbers(move.lines)
-        return self._citing(key, numbers, known=move.known, needs=move.needs, **conclusions)
+        numbers = self._speaker.join([str(place + 1) for place in premises])
+        return self._citing(key, move.known, move.conclusion, numbers, move.needs)
 
     def _goes_on(self, move: Move) -> bool:
         """Whether the move takes up just where the last one left off, and so need not repeat it."""
         last = self._last
         if move.kind == "would":
             return last.kind == "would" and last.needs == move.conclusion
-        if move.kind == "options" or last.kind not in _STATING:
+        if move.kind == "options" or last.kind not in _STATING or last.depth > move.depth:
             return False
         earlier = self._waiting.get(move.conclusion)
         said = earlier.known if earlier and earlier.lines == move.lines else ()
         return bool(fresh := {*move.known} - {*said}) and fresh <= {*last.conclusion}
 
-    def _citing(self, key: str, number: str = "", **literals: Clause) -> str:
+    def _citing(
+        self,
+        key: str,
+        known: Clause = (),
+        conclusion: Clause = (),
+        number: str = "",
+        needs: Clause = (),
+    ) -> str:
         """A stated fact gets no line of its own. Its premise is named where it is first used."""
-        speaker, notes = self._speaker, {}
-        for literal in (*literals.get("known", ()), *literals.get("negation", ())):
-            if (owner := self._source(literal)) is not None and literal not in self._cited:
+        say, notes = self._speaker.say, {}
+        for literal in known:
+            if literal not in self._cited and (owner := self._source(literal)) is not None:
                 self._cited.add(literal)
                 whence = "source_logic" if owner == LOGIC else "source"
-                notes[self._formulas([literal])[0]] = speaker.say(whence, number=owner + 1)
-        values: dict[str, Sequence[Formula] | str] = {"number": number, "numbers": number}
-        for name in speaker.placeholders(key) & literals.keys():
-            own = literals[name]
-            if len(own) == 1 and abs(own[0]) == abs(self._hypothesis) and self._is_long(own[0]):
-                values[name] = f"the hypothesis is {WORD[own[0] == self._hypothesis]}"
-            else:
-                values[name] = self._formulas(own)
-        return speaker.say(key, notes, **values)
+                notes[self._formulas([literal])[0]] = say(whence, number=owner + 1)
+        given, result = self._value(known), self._value(conclusion)
+        return say(
+            key,
+            notes,
+            known=given,
+            negation=given,
+            conclusion=result,
+            literal=result,
+            options=result,
+            needs=self._value(needs),
+            number=number,
+            numbers=number,
+        )
+
+    def _value(self, literals: Clause) -> Sequence[Formula] | str:
+        if literals in ((self._hypothesis,), (-self._hypothesis,)) and self._is_long(literals[0]):
+            return f"the hypothesis is {WORD[literals[0] == self._hypothesis]}"
+        return self._formulas(literals) if literals else ()
 
     def _is_long(self, literal: int) -> bool:
         """Whether "the hypothesis is true" reads better than the literal's own words."""
@@ -194,16 +211,16 @@ class Narrator:
         return self._source(literal) is None and not (is_simple and self._speaker.plainly(formula))
 
     def _formulas(self, literals: Sequence[int]) -> list[Formula]:
-        for literal in literals:
+        for literal in literals if self._renames else ():
             if literal not in self._said:
                 self._said[literal] = self._renamed(self._formula(literal))
-        return list(map(self._said.__getitem__, literals))
+        return list(map(self._said.__getitem__ if self._renames else self._formula, literals))
 
     def _renamed(self, formula: Formula) -> Formula:
         names = unsigned(formula).terms if is_literal(formula) else names_in(formula)
         if unsigned(formula).name == EQUALS and names[1] not in self._problem.individuals:
             formula = put(formula, dict(zip(names, names[::-1], strict=True)))  # The newer leads.
-        if self._renames and any(self._name(name) != name for name in list(names)):
+        if any(self._name(name) != name for name in list(names)):
             return put(formula, {name: self._name(name) for name in names})
         return formula
 
@@ -211,10 +228,6 @@ class Narrator:
         if individual not in self._names:
             self._names[individual] = next(self._spare)
         return self._names[individual]
-
-    def _numbers(self, lines: Iterable[int]) -> str:
-        places = dict.fromkeys(map(self._owners.__getitem__, lines))
-        return self._speaker.join([str(place + 1) for place in places])
 
 
 def _has_one_quantifier(formula: Formula) -> bool:

@@ -4,8 +4,8 @@ A short problem is told forwards from its facts. A long one has too many consequ
 it is told backwards from the hypothesis. Beside those of `Telling` and `WorkingBack`, the kinds of
 move are these:
 
-known       The opening states the facts in `known`, and asks about `conclusion`. With known_at,
-            they are too many to repeat.
+known       The opening states the facts in `known`, and asks about the hypothesis. With
+            known_at, they are too many to repeat.
 turn        The attempt starts to show that the hypothesis has `truth`. With dead_end_too, it
             ends at once.
 """
@@ -106,9 +106,9 @@ class Reasoning:
             and root.grounds(literal)
         ]
         if len(facts) <= _MOST_FACTS:
-            self._telling.say("known", facts, [ground.hypothesis])
+            self._telling.say("known", facts)
         else:
-            self._telling.say("known_at", facts * bool(subjects), [ground.hypothesis])
+            self._telling.say("known_at", facts * bool(subjects))
 
     def _decide(self, truth: bool, goal: int) -> None:
         root, start = self._telling.scope, len(self.moves)

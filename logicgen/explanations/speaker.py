@@ -34,6 +34,7 @@ from .sentences import OF_FORMULAS
 INDENT = "  "
 _VARIABLE = re.compile(rf"\b(?:{VARIABLE.pattern})\b|[()]")
 _NOUN = re.compile("is (an? .*)")
+_NOTE = re.compile(r" \(premise \d+\)$")
 _SOMEONE = "#"
 """Stands for a noun phrase, while the rest of its sentence is put into words."""
 
@@ -91,9 +92,6 @@ class Speaker:
                 text += (capitalize(said) if is_capitalized else said) + after
         return text
 
-    def placeholders(self, key: str) -> set[str]:
-        return {each.name for each in self._script[key][1]}
-
     def listed(
         self,
         formulas: Sequence[Formula],
@@ -102,21 +100,16 @@ class Speaker:
         notes: Mapping[Formula, str] = {},
     ) -> str:
         """A compound formula gets parentheses where its end would be unclear."""
-        texts = []
-        for formula, after in zip(formulas, [*formulas[1:], None], strict=False):
-            text = self._words.phrase(formula, phrasing) if phrasing else self._claim(formula)
-            if not is_literal(formula) and (
-                re.search("[,:]", text) or (formulas[1:] and not self._is_plain(text))
-            ):
-                text = f"({text})"
-            note = notes.get(formula, "")
-            # Facts about one individual that come from one premise name it once, after the last.
-            if after and self._is_english and _subject(after) == _subject(formula):
-                note = "" if notes.get(after) == note else note
-            texts.append(text + note)
-        if self._is_english and connective == "and" and texts[1:]:
-            return self._by_subject(formulas, texts)
-        return self.join(texts, connective)
+        texts, shares = [], self._is_english and connective == "and" and len(formulas) > 1
+        for formula in formulas:
+            if not is_literal(formula):
+                text = self._claim(formula)
+                is_unclear = re.search("[,:]", text) or (formulas[1:] and not self._is_plain(text))
+                text = f"({text})" if is_unclear else text
+            else:
+                text = self._words.phrase(formula, phrasing) if phrasing else self._literal(formula)
+            texts.append(text + notes.get(formula, "") if notes else text)
+        return self._by_subject(formulas, texts) if shares else self.join(texts, connective)
 
     def plainly(self, formula: Formula) -> str:
         """The formula, if its words need no variable or parenthesis."""
@@ -209,6 +202,7 @@ class Speaker:
         runs: list[tuple[list[str], list[str]]] = []
         for name, run in itertools.groupby(zip(formulas, texts, strict=True), self._opener):
             said = [text.removeprefix(f"{name} ") if name else text for _, text in run]
+            said = _with_notes_once(said)
             if not name:
                 runs += [([], [text]) for text in said]
             elif alike := next((each for each in runs if each[0] and each[1] == said), None):
@@ -255,15 +249,16 @@ class Speaker:
             return noun, rest
         return f"{noun} {self._who} {self.join(said)}", []
 
+    def _literal(self, literal: Formula) -> str:
+        if self._is_english and (atom := unsigned(literal)).name == EQUALS:
+            (one, other), kind = map(self._words.name, atom.terms), self._words.kind
+            return f"{one} is {'not ' * (atom is not literal)}the same {kind} as {other}"
+        return self._words.say(literal)
+
     def _claim(self, formula: Formula) -> str:
         """Where the grammar would need a variable, a noun phrase takes the variable's place."""
-        if self._is_english and (atom := unsigned(formula)).name == EQUALS:
-            one, other = map(self._words.name, atom.terms)
-            return (
-                f"{one} is {'not ' * (atom is not formula)}the same {self._words.kind} as {other}"
-            )
         if is_literal(formula):
-            return self._words.say(formula)
+            return self._literal(formula)
         text = self._words.say(formula := spoken(formula))
         if not (self._is_english and formula.operator in (ALL, SOME) and _VARIABLE.search(text)):
             return text
@@ -283,3 +278,10 @@ class Speaker:
 
 def _subject(literal: Formula) -> str:
     return next(iter(unsigned(literal).terms), "")
+
+
+def _with_notes_once(texts: Sequence[str]) -> list[str]:
+    """Neighbours that come from one premise name it once, after the last of them."""
+    notes = [found[0] if (found := _NOTE.search(text)) else "" for text in texts]
+    pairs = zip(texts, notes, [*notes[1:], ""], strict=True)
+    return [text.removesuffix(note) if note == after else text for text, note, after in pairs]

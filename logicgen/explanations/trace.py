@@ -128,8 +128,9 @@ class _Trace:
 
     def _reasoned(self, reasoning: Reasoning) -> Iterator[str]:
         ground, worlds = reasoning.ground, reasoning.worlds
+        sources = reasoning.sources.get
         narrator = Narrator(
-            self._problem, ground.formula, ground.owners, reasoning.sources.get, self._names
+            self._problem, ground.formula, ground.owners, sources, self._names, ground.hypothesis
         )
         yield from map(narrator.line, self._deadline.watch(reasoning.moves))
         keys = ("example", "example_too") if self._asks_both else ("counterexample",)
