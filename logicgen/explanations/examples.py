@@ -108,7 +108,7 @@ class _Reasons:
         if operator in ((OR, IF, SOME) if value else (AND, ALL)):
             ways = (self.why(part) for part in parts if self._world.holds(part) == value)
             return min(ways, key=lambda way: len(self.new(way)))
-        closing = []
+        closing: list[Formula] = []
         if tree.is_quantified(formula):
             parts, closing = self._those_who_matter(formula, parts, value)
         return [*(each for part in parts for each in self.why(part)), *closing]

@@ -111,7 +111,7 @@ class Narrator:
 
     def _opening(self, move: Move) -> str:
         hypothesis, sentences = self._problem.hypothesis, []
-        if move.kind == "known_at" and move.known:
+        if move.kind == "known_at":
             who = self._speaker.names(names_in(hypothesis))
             places = sorted({(self._source(each) or 0) + 1 for each in move.known})
             numbers = self._speaker.join(list(map(str, places)))

@@ -94,21 +94,21 @@ class Reasoning:
                 yield truth, example(world, claim, shown, rules, set(map(ground.atom, known)))
 
     def _open(self) -> None:
-        """State the facts about those whom the hypothesis names."""
-        ground, root = self.ground, self._telling.scope
+        """State the facts, or if they are many, those about anybody whom the hypothesis names."""
+        ground, telling = self.ground, self._telling
         subjects = set(ground.terms(ground.hypothesis))
-        stated = (n for n in root.known if self._telling.is_stated(n) and not ground.is_claim(n))
         facts = [
             literal
-            for literal in stated
-            if self._telling.met.issuperset(terms := ground.terms(literal))
-            and (subjects.intersection(terms) or not (terms or subjects))
-            and root.grounds(literal)
+            for literal in filter(telling.is_stated, telling.scope.known)
+            if telling.met.issuperset(ground.terms(literal))
+            and not ground.is_claim(literal)
+            and telling.scope.grounds(literal)
         ]
-        if len(facts) <= _MOST_FACTS:
-            self._telling.say("known", facts)
-        else:
-            self._telling.say("known_at", facts * bool(subjects))
+        if len(facts) > _MOST_FACTS:
+            facts = [each for each in facts if subjects.intersection(ground.terms(each))]
+        firsts = [ground.terms(each)[:1] for each in facts]
+        facts.sort(key=lambda each: firsts.index(ground.terms(each)[:1]))
+        telling.say("known_at" if len(facts) > _MOST_FACTS else "known", facts)
 
     def _decide(self, truth: bool, goal: int) -> None:
         root, start = self._telling.scope, len(self.moves)
@@ -141,7 +141,7 @@ class Reasoning:
             inner = scope.enter(goal)
             if not inner.has(inner.result) and self._world_of(inner, -inner.result):
                 with self._telling.within(inner):
-                    self._traits[self._truth] += inner.supposed * is_hypothesis
+                    self._traits[self._truth] += inner.supposed if is_hypothesis else ()
                     world = self._attempt(inner.result, is_hypothesis=is_hypothesis)
                     self._shown[self._truth] |= self._telling.told
                 return world

@@ -12,6 +12,7 @@ look_alike  `known` only resembles the dead end.
 
 import functools
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from ..logic.formulas.instances import Situation
 from ..logic.formulas.tree import AND, EQUALS, IF, OR, subformulas
@@ -24,6 +25,18 @@ _MOST_WAYS, _DEEPEST, _FARTHEST = 2, 2, 200
 
 _World = Callable[[], Situation | None]
 """Gives a world of the scope at hand, in which whatever is sought in vain is false."""
+
+
+class _Way(NamedTuple):
+    """A line that could give a literal. Of one premise's lines, the least is the most natural."""
+
+    relations: int
+    """How many of its unknown needs are relations. A reader follows those that are known."""
+    is_hopeless: bool
+    unknown: int
+    lacking: int
+    """How many of its needs the reply does not have at hand, known or not."""
+    line: int
 
 
 class WorkingBack:
@@ -127,32 +140,26 @@ class WorkingBack:
 
         If none looks hopeful, the best of the others shows what is missing.
         """
-        scope, ground, reason = (
-            self._telling.scope,
-            self._ground,
-            self._telling.scope.known.get(literal),
-        )
-        best: dict[int, tuple[bool, int, int, int]] = {}
+        scope, ground, is_at_hand = self._telling.scope, self._ground, self._telling.is_at_hand
+        reason, best = scope.known.get(literal), dict[int, _Way]()
         for line in scope.holding[literal] if len(path) <= _FARTHEST else ():
             needs = ground.needs(line, literal)
             unknown = [each for each in needs if each not in scope.known]
             if (reason and line == reason.line) or (unknown and self._is_apt(line, path)):
-                is_hopeless = any(
-                    not scope.holding[n] or self._telling.is_at_hand(-n) for n in unknown
-                )
-                rank = (
-                    is_hopeless,
-                    len(unknown),
-                    sum(not self._telling.is_at_hand(n) for n in needs),
-                    line,
+                way = _Way(
+                    relations=sum(len(ground.terms(each)) > 1 for each in unknown),
+                    is_hopeless=any(not scope.holding[n] or is_at_hand(-n) for n in unknown),
+                    unknown=len(unknown),
+                    lacking=sum(not is_at_hand(each) for each in needs),
+                    line=line,
                 )
                 # Each side of a claim's "or" is a way of its own.
                 is_side = ground.operator(literal) == (OR if literal > 0 else AND)
-                way = LOGIC - line if is_side else ground.owners[line]
-                best[way] = min(best.get(way, rank), rank)
-        ranked = sorted((hopeless, lacking, line) for hopeless, _, lacking, line in best.values())
-        hopeful = [line for is_hopeless, _, line in ranked if not is_hopeless]
-        return hopeful or [line for _, _, line in ranked[: 1 + (ground.is_claim(literal))]]
+                key = LOGIC - line if is_side else ground.owners[line]
+                best[key] = min(best.get(key, way), way)
+        ways = sorted(best.values(), key=lambda way: (way.lacking, way.line))
+        hopeful = [way for way in ways if not way.is_hopeless]
+        return [way.line for way in hopeful or ways[: 1 + ground.is_claim(literal)]]
 
     def _is_apt(self, line: int, path: Sequence[int]) -> bool:
         """Whether it makes no circle, and something known speaks for each individual it adds."""

@@ -95,7 +95,8 @@ def test_every_step_follows_in_the_rows_of_each_strategy(request, fixture, count
         task = "three-way" if "trio" in row else None
         assert logicgen.explain(row, dataset) == search(row, wording, task)
     assert "search" not in seen
-    assert "trio" not in row or {"would", "dead end", "example"} <= seen
+    breaks = {"small_trios": "dead end", "small_relay": "denied"}
+    assert fixture not in breaks or {"would", breaks[fixture], "example"} <= seen
 
 
 def test_a_trace_is_made_from_the_premises_and_the_hypothesis_alone():
