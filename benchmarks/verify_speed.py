@@ -1,6 +1,6 @@
 """`logicgen verify` against the build, as whole processes with one worker, in one run.
 
-python benchmarks/verify_speed.py [--tenfold] [sat rules relay threshold]
+python benchmarks/verify_speed.py [--tenfold] [sat arguments rules relay threshold]
 
 Hold it to one core, as with `taskset -c 0`. `sat` has 1.3 million rows, and the rest a default.
 `--tenfold` then does the same with ten times the rows.
@@ -15,7 +15,7 @@ from processes import LOGICGEN, measure
 from logicgen.strategies import Strategy
 from logicgen.strategies.registry import load_strategy
 
-GOALS = {"sat": 3, "rules": 5, "relay": 5, "threshold": 5}
+GOALS = {"sat": 3, "arguments": 5, "rules": 5, "relay": 5, "threshold": 5}
 
 
 def compare(folder: Path, name: str, factors: list[int]) -> None:

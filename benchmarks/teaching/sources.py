@@ -23,6 +23,7 @@ STREAMS: dict[str, dict[str, Any]] = {
     "long": {"strategy": "arguments", "distractors": 12},
     "english": {"strategy": "arguments", "templates": "english"},
     "people": {"strategy": "arguments", "domain": "people"},
+    "unweighted": {"strategy": "arguments", "counterweights": False},
     "invented": {"strategy": "arguments", "domain": "invented"},
 }
 NAMES = ["nothing", "proofwriter", *STREAMS]

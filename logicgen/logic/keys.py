@@ -48,7 +48,7 @@ def keys_of_formulas(
 ) -> Keys:
     """As `keys_of`, from the formulas' text. The multiset is of its bytes, which a trio shares.
 
-    For the problems that are pooled `by_predicates`, only the set of those decides the pool.
+    For the problems that are pooled `by_predicates`, only the set of those in the premises counts.
     """
     letters, starts = bytes_of(formulas)
     keys = Keys(*_hash_problems(_hash_texts(letters, starts), problem_starts))
@@ -138,7 +138,7 @@ def _pools_of_predicates(
     pools = np.empty(len(problem_starts) - 1, np.int8)
     for problem in range(len(pools)):
         found = {_LOW}
-        for text in range(problem_starts[problem], problem_starts[problem + 1]):
+        for text in range(problem_starts[problem], problem_starts[problem + 1] - 1):
             word = _LOW
             for letter in letters[starts[text] : starts[text + 1]]:
                 if letter == _BRACKET:

@@ -102,7 +102,7 @@ class Strategy:
     trios: bool = False
     """A candidate is three problems in formulas, one of each verdict, with a `trio` column."""
     pooled_by_predicates: bool = False
-    """For trios whose members share only their set of predicates, which then decides the pool."""
+    """For trios whose members share only their premises' predicates, which then decide the pool."""
     variants: tuple[str, ...] = ()
     """Names that stand in the `strategy` column in place of the strategy's own."""
     columns: tuple[Column, ...] = ()

@@ -47,8 +47,8 @@ def test_every_step_is_valid_and_needs_each_of_its_premises():
 
 def test_each_hypothesis_excludes_its_partner():
     for pair in HYPOTHESES.values():
-        first, second = pair.split(";")
-        assert logicgen.solve([first], second).verdict == "contradicted", pair
+        first, second, *granted = pair.split(";")
+        assert logicgen.solve([first, *granted], second).verdict == "contradicted", pair
 
 
 def test_a_default_build_verifies(small_arguments):
@@ -121,7 +121,7 @@ def test_the_longest_arguments_can_be_drawn():
 
 def test_the_pool_follows_from_the_predicates_whatever_the_seed():
     def predicates(row):
-        return frozenset(re.findall(r"(\w+)\(", " ".join(formulas_of(row))))
+        return frozenset(re.findall(r"(\w+)\(", " ".join(row["premise_formulas"])))
 
     few = {"domain": "people", "constructs": "syllogisms", "needed": 1, "rows": 300}
     train, test = (

@@ -64,7 +64,11 @@ _MADE_BY: dict[str, Callable[[Tokens, Tokens], bool]] = {
     "or_for_and": _swaps(("∧", "∨")),
     "and_for_or": _swaps(("∨", "∧")),
     "or_for_exclusive_or": _swaps(("⊕", "∨")),
-    "other_term": lambda old, new: _replaces(r".+\(")(_unsigned(old), _unsigned(new)),
+    "hedged_fact": lambda old, new: (
+        len(_predicates(new)) == 2 and {*new} - {*old, *_predicates(new), "¬"} in ({"∨"}, {"→"})
+    ),
+    "other_term": _replaces(r".+\("),
+    "new_term": _replaces(r".+\("),
     "other_individual": _replaces(r"\w[^(]*"),
     "reversed_relation": lambda old, new: _reorders(old, new) and len(_changes(old, new)) == 2,
     "quantifier_order": lambda old, new: _reorders(old, new) and old[0] != new[0],
@@ -107,18 +111,20 @@ def check_arguments(rows: Sequence[Row], wording: object) -> Iterator[str]:
 
 
 def _check_edits(valid: Row, denied: Row, open_: Row) -> Iterator[str]:
-    """The undetermined member may be an edit of one that only asks the opposite question."""
-    sources, changed = [valid], _differences(valid, denied)
-    asked = len(valid["premises"])
+    """The undetermined member may be an edit of either of the others."""
+    changed, asked = _differences(valid, denied), len(valid["premises"])
     if denied["edit"] == "opposite_hypothesis":
-        sources.append(denied)
         is_right = changed.keys() == {asked}
     else:
         is_negation = all(_MADE_BY["negation"](*pair) for pair in changed.values())
         is_right = denied["edit"] == "negation" and is_negation and asked not in changed
     if not is_right:
         yield f"the contradicted member was not made by the edit {denied['edit']!r}"
-    argument = {*valid["core"], asked}
+    mentioned = {token for line in open_["premise_formulas"] for token in _TOKEN.findall(line)}
+    strangers = {*_predicates(_TOKEN.findall(open_["hypothesis_formula"]))} - mentioned
+    if open_["edit"] == "new_term" and not strangers:
+        yield "the undetermined member's hypothesis has no new term"
+    argument, sources = {*valid["core"], asked}, (valid, denied)
     if not any(_is_edit(open_["edit"], _differences(each, open_), argument) for each in sources):
         yield f"the undetermined member was not made by the edit {open_['edit']!r}"
 

@@ -13,13 +13,17 @@ from .menus import LETTERS, NONE, SLOTS, Menus
 INDIVIDUALS, RELATIONS = 4, 4
 FIRST_PROPERTY = INDIVIDUALS + RELATIONS
 """Symbols are individuals, relations and then two for each property. The second asks for a noun."""
-ASKED, OPPOSED, FIRST_PREMISE = np.arange(3)
-"""The places of the hypothesis, of its opposite, and of the first premise."""
+ASKED, OPPOSED, GRANTED, FIRST_PREMISE = np.arange(4)
+"""The places of the hypothesis, its opposite, anything that makes them clash, and the premises."""
 MOST_TRIES = 40
 
-_FIRST_RELATION, _OLD, _FIRST_SIGNED = (np.int64(LETTERS.index(letter)) for letter in "ROA")
+_FIRST_RELATION, _FIRST_OLD, _OLD, _FIRST_SIGNED = np.array(list(map(LETTERS.index, "RNOA")))
 _MOST_RESULTS = 3
-_COUNTS = np.dtype([(name, np.int64) for name in ("theme", "end", "properties", "new")])
+_FAVOURED = 0.25
+"""How often a letter that takes an old predicate takes `counts.favourite`, if there is one."""
+_COUNTS = np.dtype(
+    [(name, np.int64) for name in ("theme", "end", "properties", "new", "favourite")]
+)
 
 
 class Draft(NamedTuple):
@@ -115,8 +119,10 @@ def _new_symbol(draft: Draft, menus: Menus, letter: int) -> int:
     for _ in range(MOST_TRIES):
         if letter < _FIRST_RELATION:
             symbol = below(rng, theme.people)
-        elif letter < _OLD:
+        elif letter < _FIRST_OLD:
             symbol = INDIVIDUALS + below(rng, RELATIONS)
+        elif counts.favourite >= FIRST_PROPERTY and uniform(rng) < _FAVOURED:
+            symbol = counts.favourite
         else:
             symbol = draft.properties[below(rng, counts.properties)] if counts.properties else NONE
         if not _is_bound(draft, symbol):

@@ -20,6 +20,7 @@ from .draft import (
     ASKED,
     FIRST_PREMISE,
     FIRST_PROPERTY,
+    GRANTED,
     INDIVIDUALS,
     MOST_TRIES,
     OPPOSED,
@@ -43,9 +44,15 @@ from .menus import DISTRACTOR, EDIT, HYPOTHESIS, NONE, SLOTS, STEP, Menus
 ENTAILED, CONTRADICTED, UNDETERMINED = range(3)
 
 _NEGATION, _OPPOSITE = map(EDIT_NAMES.index, (NEGATION, OPPOSITE_HYPOTHESIS))
+_OTHER_TERM, _NEW_TERM, _HEDGED = map(EDIT_NAMES.index, ("other_term", "new_term", "hedged_fact"))
 _ZERO, _ONE = np.arange(2)
 # How often each of these happens, where it can.
-_RESTATED, _RIVALLED, _IN_MANNER, _NEGATED_PREMISE = 0.25, 0.5, 0.12, 0.6
+_RESTATED, _RIVALLED, _IN_MANNER, _NEGATED_PREMISE = 0.3, 0.35, 0.08, 0.6
+_GLARING = 0.45
+"""How often a compound hypothesis is left open by a new term. After mostly subtle flaws, a small
+model calls any compound that it cannot follow undetermined."""
+_CROWD, _WEIGHTED_IN_CROWD = 4, 0.4
+"""So many distractors blur the counts by themselves, so a counterweight serves only as a rival."""
 
 
 class Limits(NamedTuple):
@@ -73,7 +80,7 @@ class Trios(NamedTuple):
 
 
 def draw_trios(menus: Menus, limits: Limits, seeds: Seeds) -> Trios:
-    places = len(limits.tier_shares) + limits.most_distractors + 2
+    places = len(limits.tier_shares) + limits.most_distractors + 3
     out = Trios(
         lines=np.full((len(seeds), 3, places, 1 + SLOTS), NONE, np.int32),
         styles=np.zeros((len(seeds), places), np.uint32),
@@ -94,9 +101,12 @@ def _add_hypothesis(draft: Draft, menus: Menus) -> bool:
     number = pick(draft, menus, HYPOTHESIS, NONE)
     if number == NONE or not apply(draft, menus, menus.rules[number]):
         return False
-    counts.properties, side = counts.new, below(draft.rng, 2)
-    copy(draft.results[side], draft.sentences[ASKED])
-    copy(draft.results[1 - side], draft.sentences[OPPOSED])
+    counts.properties = counts.new
+    copy(draft.results[0], draft.sentences[ASKED])
+    copy(draft.results[1], draft.sentences[OPPOSED])
+    copy(draft.results[2], draft.sentences[GRANTED])
+    if menus.rules[number].end - menus.rules[number].first == 2:
+        draft.sentences[GRANTED, 0] = NONE
     return True
 
 
@@ -209,12 +219,14 @@ def _oppose(draft: Draft, menus: Menus) -> None:
     is_free = lacking != 0 and menus.connectives[shape_of(menus, draft.results[0])] != 0
     for premise in draft.sentences[FIRST_PREMISE : draft.counts[0].end]:
         is_free &= not lacking & menus.connectives[shape_of(menus, premise)]
+    for slot in range(1, 1 + SLOTS):
+        is_free &= (draft.results[0, slot] == NONE) == (draft.sentences[ASKED, slot] == NONE)
     if is_free and below(draft.rng, 2):
         draft.results[0, 0] = draft.sentences[ASKED, 0]
 
 
 @jit_inner
-def _add_counterweight(draft: Draft, menus: Menus, goal: int) -> int:
+def _add_counterweight(draft: Draft, menus: Menus, goal: int, is_crowded: bool) -> int:
     """Return the predicate that stands in it for the goal, or NONE.
 
     For a fact, it mirrors the premise that concludes it, and may be a rival about the goal itself.
@@ -223,7 +235,7 @@ def _add_counterweight(draft: Draft, menus: Menus, goal: int) -> int:
     is_fact = menus.is_fact[shape_of(menus, draft.sentences[ASKED])]
     if not (is_fact and _mirror_conclusion(draft, menus, goal)):
         _oppose(draft, menus)
-    elif uniform(draft.rng) < _RIVALLED:
+    elif is_crowded or uniform(draft.rng) < _RIVALLED:
         spared = goal
         if menus.is_outright[shape_of(menus, result)]:
             _replace(result, _ZERO, menus.themes[counts.theme].people - 1, _ZERO)
@@ -248,12 +260,13 @@ def _add_idle(draft: Draft, menus: Menus) -> bool:
 @jit_inner
 def _negate_in_premises(draft: Draft, menus: Menus, member: Ints, goal: int, shadow: int) -> bool:
     """Give both predicates the other sign in every premise. False if that is not usual wording."""
-    is_usual = True
+    is_usual, old = True, draft.results[0]
     for at in range(FIRST_PREMISE, draft.counts[0].end):
+        copy(member[at], old)
         _replace(member[at], goal, goal, _ONE)
         if shadow not in (goal, NONE):
             _replace(member[at], shadow, shadow, _ONE)
-        is_usual &= _is_usual(draft, menus, member[at], draft.sentences[at])
+        is_usual &= _is_usual(draft, menus, member[at], old)
     return is_usual
 
 
@@ -261,16 +274,20 @@ def _negate_in_premises(draft: Draft, menus: Menus, member: Ints, goal: int, sha
 def _break(draft: Draft, menus: Menus, members: Ints, tier: int, asked: int, twinned: bool) -> int:
     """Edit the hypothesis or a premise that is needed. Return the edit's number, or NONE."""
     rng, result, counts = draft.rng, draft.results[0], draft.counts[0]
+    is_compound = menus.connectives[shape_of(menus, draft.sentences[asked])] != 0
+    is_glaring = is_compound and uniform(rng) < _GLARING
+    is_glaring &= counts.properties < draft.most_properties
     for _ in range(MOST_TRIES):
-        at = (
-            asked
-            if uniform(rng) < menus.themes[counts.theme].questioned
-            else FIRST_PREMISE + below(rng, tier)
-        )
+        is_asked = is_glaring or uniform(rng) < menus.themes[counts.theme].questioned
+        at = asked if is_asked else FIRST_PREMISE + below(rng, tier)
         number, old = pick(draft, menus, EDIT, at), draft.sentences[at]
         if number == NONE or not apply(draft, menus, menus.rules[number]):
             continue
         edit = menus.rules[number].edit
+        if is_glaring != (edit == _NEW_TERM) or (is_asked and edit == _HEDGED):
+            continue
+        for slot in range(1, 1 + SLOTS if edit in (_OTHER_TERM, _NEW_TERM) else 1):
+            result[slot] += old[slot] % 2 - result[slot] % 2  # The term keeps the old one's sign.
         # Edits that make a sentence less usual are rarer.
         is_usual = odds_of(draft, menus, result) > uniform(rng) * odds_of(draft, menus, old)
         if not is_usual or (edit != _NEGATION and is_said(draft, result)):
@@ -301,26 +318,45 @@ def _draw(
     if not is_shown:
         return False
     goal = _last_predicate(draft.sentences[ASKED])
-    is_evened = limits.counterweights and theme.clutter > 0
-    shadow = _add_counterweight(draft, menus, goal) if is_evened else NONE
-    spread = theme.clutter * (1 + limits.most_distractors - limits.fewest_distractors)
-    count = limits.fewest_distractors + int(spread * uniform(rng) ** 2)
-    if not _add_distractors(draft, menus, count, FIRST_PREMISE + tier):
-        return False
-    denied, open_ = members[CONTRADICTED], members[UNDETERMINED]
+    spread = 1 + limits.most_distractors - limits.fewest_distractors
+    clutter = theme.least_clutter + (theme.most_clutter - theme.least_clutter) * uniform(rng)
+    count = limits.fewest_distractors + int(spread * clutter)
+    is_evened = limits.counterweights and theme.most_clutter > 0
+    is_weighted = is_evened and (count < _CROWD or uniform(rng) < _WEIGHTED_IN_CROWD)
+    shadow = _add_counterweight(draft, menus, goal, count >= _CROWD) if is_weighted else NONE
+    draft.counts[0].favourite = goal
+    is_filled = _add_distractors(draft, menus, count, FIRST_PREMISE + tier if is_weighted else NONE)
+    draft.counts[0].favourite = NONE
+    if draft.sentences[GRANTED, 0] != NONE:
+        copy(draft.sentences[GRANTED], draft.sentences[draft.counts[0].end])
+        draft.counts[0].end += 1
+    return is_filled and _add_edits(draft, members, menus, edits, tier, shadow, is_evened)
+
+
+@jit_inner
+def _add_edits(
+    draft: Draft, members: Ints, menus: Menus, edits: Ints, tier: int, shadow: int, twinned: bool
+) -> bool:
+    """The undetermined member is as likely to be an edit of either of the others."""
+    rng, denied, open_ = draft.rng, members[CONTRADICTED], members[UNDETERMINED]
+    goal, is_from_denied = _last_predicate(draft.sentences[ASKED]), below(rng, 2)
     _copy_argument(draft, denied)
     _copy_argument(draft, open_)
-    asked, edits[CONTRADICTED] = ASKED, _NEGATION
     is_outright = menus.is_outright[shape_of(menus, draft.sentences[ASKED])]
     by_premise = is_outright and uniform(rng) < _NEGATED_PREMISE
-    if not (by_premise and _negate_in_premises(draft, menus, denied, goal, shadow)):
-        # The undetermined member asks either question, so that neither tells its verdict.
-        asked, edits[CONTRADICTED] = ASKED + below(rng, 2), _OPPOSITE
+    by_premise = by_premise and _negate_in_premises(draft, menus, denied, goal, shadow)
+    asked, edits[CONTRADICTED] = ASKED, _NEGATION
+    if not by_premise:
+        asked, edits[CONTRADICTED] = ASKED + is_from_denied, _OPPOSITE
         _copy_argument(draft, denied)
         copy(draft.sentences[OPPOSED], denied[ASKED])
         copy(draft.sentences[asked], open_[ASKED])
-    edits[UNDETERMINED] = _break(draft, menus, members, tier, asked, is_evened)
-    return edits[UNDETERMINED] != NONE  # type: ignore[no-any-return]
+    edits[UNDETERMINED] = _break(draft, menus, members, tier, asked, twinned)
+    is_broken = edits[UNDETERMINED] != NONE
+    # Another term might be one of those two, and would then change its sign as well.
+    if by_premise and is_from_denied and edits[UNDETERMINED] != _OTHER_TERM:
+        return is_broken and _negate_in_premises(draft, menus, open_, goal, shadow)
+    return is_broken  # type: ignore[no-any-return]
 
 
 @jit_inner
@@ -348,7 +384,7 @@ def _write(draft: Draft, members: Ints, menus: Menus, out: Trios, trio: int, tie
     counts, rng, lines = draft.counts[0], draft.rng, out.lines[trio]
     shown = _shows_construct(draft, menus, tier) if menus.themes[counts.theme].manner else NONE
     for at in range(counts.end):
-        if at == OPPOSED:
+        if ASKED < at < FIRST_PREMISE:
             continue
         place = lines.shape[1] - 1
         if at != ASKED:
@@ -371,6 +407,7 @@ def _draw_all(
     for trio, seed in enumerate(seeds):
         draft.rng[0] = seed
         tier = choose(draft.rng, limits.tier_shares)
+        draft.counts[0].favourite = NONE
         draft.counts[0].theme = choose(draft.rng, menus.shares[min(tier, len(menus.shares)) - 1])
         own = NONE
         for attempt in range(4 * MOST_TRIES):

@@ -13,7 +13,7 @@ Change = Callable[[Formula], Iterator[Formula]]
 
 
 class Edit(NamedTuple):
-    weight: int
+    weight: float
     change: Change
     """It yields each result of the edit on a sentence."""
 
@@ -81,14 +81,16 @@ def _reconnected(old: tuple[str, ...], new: str) -> Change:
     )
 
 
-def _other_term(formula: Formula) -> Iterator[Formula]:
-    for letter in _letters(formula, 1):
-        yield _replaced(formula, {letter: "O"})
+def _relettered(arity: int, new: str) -> Change:
+    return lambda formula: (_replaced(formula, {old: new}) for old in _letters(formula, arity))
 
 
-def _other_individual(formula: Formula) -> Iterator[Formula]:
-    for letter in _letters(formula, tree.INDIVIDUAL):
-        yield _replaced(formula, {letter: "o"})
+def _hedged_fact(formula: Formula) -> Iterator[Formula]:
+    """From "Ann sings" to "Ann sings or is tall", or to "if Ann is tall, she sings"."""
+    if formula.operator == ATOM and len(formula.terms) == 1:
+        other = formula._replace(name="O")
+        yield from (Formula(OR, parts=parts) for parts in ((formula, other), (other, formula)))
+        yield Formula(IF, parts=(other, formula))
 
 
 def _reversed_relation(formula: Formula) -> Iterator[Formula]:
@@ -140,8 +142,10 @@ EDITS = {
     "or_for_and": Edit(4, _reconnected((AND,), OR)),
     "and_for_or": Edit(4, _reconnected((OR,), AND)),
     "or_for_exclusive_or": Edit(4, _reconnected((XOR,), OR)),
-    "other_term": Edit(3, _other_term),
-    "other_individual": Edit(2, _other_individual),
+    "hedged_fact": Edit(24, _hedged_fact),
+    "other_term": Edit(3, _relettered(1, "O")),
+    "new_term": Edit(3, _relettered(1, "H")),
+    "other_individual": Edit(2, _relettered(tree.INDIVIDUAL, "o")),
     "reversed_relation": Edit(6, _anywhere(_reversed_relation)),
     "quantifier_order": Edit(12, _quantifier_order),
     "number": Edit(6, _number),

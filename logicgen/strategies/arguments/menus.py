@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -14,11 +15,11 @@ from ...logic.formulas.batch import Shapes
 from ...logic.formulas.syntax import parse_formula
 from ...logic.formulas.tree import AND, IFF, INDIVIDUAL, XOR, Formula, is_literal, renamed, shape_of
 from ...wording.formulas.choosing import ONLY, UNLESS
-from .edits import EDIT_NAMES, EDITS
+from .edits import EDIT_NAMES, EDITS, NO_EDIT
 from .forms import connectives_of, features_of, odds_of, orders, pattern_of, signings
-from .schemas import CONSTRUCTS, HYPOTHESES, IDLE, STEPS, THEMES, Theme
+from .schemas import CONSTRUCTS, HYPOTHESES, IDLE, LEANINGS, STEPS, THEMES, Theme
 
-LETTERS = "abcoRSOPQABFGH"
+LETTERS = "abcoRSNOPQABFGH"
 SLOTS = 4
 """The most symbols in a sentence."""
 # These are NumPy's integers, since numba compiles a function again for each plain constant.
@@ -28,6 +29,7 @@ STEP, EDIT, HYPOTHESIS, DISTRACTOR = _PURPOSES
 
 _FAVOUR = 4
 """How much more often a theme takes a step that shows its construct."""
+_BACKWARD = 2
 _BY_ARITY = {INDIVIDUAL: "abc", 1: "ABF", 2: "RS"}
 _MANNERS = {"only": ONLY, "unless": UNLESS}
 _RULE = np.dtype([("given", np.int64), ("first", np.int64), ("end", np.int64), ("edit", np.int64)])
@@ -39,7 +41,8 @@ class _Rule(NamedTuple):
     given: Formula | None
     """The sentence that it replaces, if any."""
     results: tuple[Formula, ...]
-    edit: int = 0
+    name: str = NO_EDIT
+    """That of an edit, or of a pair of hypotheses."""
 
 
 class Menus(NamedTuple):
@@ -92,14 +95,17 @@ def _edits_of(form: Formula) -> Iterator[_Rule]:
     for name, (weight, change) in EDITS.items():
         results = list(change(given))
         for result in results:
-            yield _Rule(EDIT, weight / len(results), given, (result,), EDIT_NAMES.index(name))
+            yield _Rule(EDIT, weight / len(results), given, (result,), name)
 
 
 @functools.cache
 def _rules() -> tuple[list[_Rule], dict[Formula, int]]:
     """All rules, by purpose and then by the form that they are given, and each form's number."""
     rules = [*_read(STEP, STEPS), *_read(DISTRACTOR, IDLE)]
-    rules += (_Rule(HYPOTHESIS, 1, None, _parse_all(pair)) for pair in HYPOTHESES.values())
+    for name, text in HYPOTHESES.items():
+        pair, leaning = _parse_all(text), LEANINGS.get(name, 1)
+        for weight, way in ((leaning, pair), (1, (*pair[1::-1], *pair[2:]))):
+            rules.append(_Rule(HYPOTHESIS, weight / (1 + leaning), None, way, name=name))
 
     def numbered() -> dict[Formula, int]:
         sentences = (each for rule in rules for each in (*rule.results, rule.given) if each)
@@ -144,6 +150,10 @@ def _manner_of(shape: Formula) -> int:
     return UNLESS if denied[0] else 0 if any(denied) else ONLY
 
 
+def _is_contraposed(premise: Formula) -> bool:
+    return bool(re.search(r"¬G\(\w\) →", str(premise)))
+
+
 def _allowed(theme: Theme, constructs: Sequence[str]) -> set[str]:
     """A construct that was not chosen is left out, unless the theme cannot do without it."""
     left_out = set(CONSTRUCTS) - set(constructs) - {"relations"}
@@ -153,8 +163,7 @@ def _allowed(theme: Theme, constructs: Sequence[str]) -> set[str]:
 
 def _weight(rule: _Rule, theme: Theme, allowed: set[str]) -> float:
     if rule.purpose == HYPOTHESIS:
-        pairs = {_parse_all(HYPOTHESES[name]): share for name, share in theme.hypotheses.items()}
-        return pairs.get(rule.results, 0)
+        return rule.weight * theme.hypotheses.get(rule.name, 0)
     features = {feature for result in rule.results for feature in features_of(result)}
     if any("o" in pattern_of(result).letters for result in rule.results):
         features.add("bystanders")
@@ -164,7 +173,10 @@ def _weight(rule: _Rule, theme: Theme, allowed: set[str]) -> float:
     manners = set(map(_manner_of, rule.results))
     shows = theme.construct in features or (theme.construct == "unless" and UNLESS in manners)
     is_favoured = rule.purpose == STEP and shows and theme.construct != "syllogisms"
-    return rule.weight * (_FAVOUR if is_favoured else 1)
+    # Long lists of rules are nearly always read forwards, and mixed arguments often backwards.
+    is_backward = rule.purpose == STEP and any(map(_is_contraposed, rule.results))
+    tilt = (_BACKWARD if "or" in theme.company.split() else 1 / _BACKWARD) if is_backward else 1
+    return rule.weight * tilt * (_FAVOUR if is_favoured else 1)
 
 
 def _shares(constructs: Sequence[str]) -> NDArray[np.float64]:
@@ -182,7 +194,8 @@ def menus_for(constructs: tuple[str, ...]) -> Menus:
     for rule in rules:
         given = len(lines) if rule.given else NONE
         lines += [_line(rule.given, forms)] if rule.given else []
-        records.append((given, len(lines), len(lines) + len(rule.results), rule.edit))
+        edit = EDIT_NAMES.index(rule.name) if rule.purpose == EDIT else 0
+        records.append((given, len(lines), len(lines) + len(rule.results), edit))
         lines += (_line(result, forms) for result in rule.results)
     manners = np.array(list(map(_manner_of, shapes.formulas)), np.int32)
     manners *= np.isin(manners, [_MANNERS.get(name, 0) for name in constructs])
@@ -198,11 +211,11 @@ def menus_for(constructs: tuple[str, ...]) -> Menus:
         shows = [is_free or theme.construct in own for own in features]
         by_theme["shows"].append(manners == manner if manner else shows)
         people = 2 if theme.construct == "identity" else 4
-        by_theme["themes"].append((theme.clutter, theme.nouns, theme.questioned, manner, people))
+        by_theme["themes"].append((*theme.clutter, theme.nouns, theme.questioned, manner, people))
     menus = np.bincount(
         [_menu_of(rule, forms) for rule in rules], minlength=len(_PURPOSES) * len(forms)
     )
-    fields = [(name, float) for name in ("clutter", "nouns", "questioned")]
+    fields = [(name, float) for name in ("least_clutter", "most_clutter", "nouns", "questioned")]
     fields += [(name, np.int64) for name in ("manner", "people")]
     return Menus(
         lines=np.array(lines, np.int32),

@@ -31,7 +31,7 @@ from .edits import EDIT_NAMES
 from .menus import NONE, SLOTS, all_shapes, menus_for
 from .schemas import CONSTRUCTS, THEMES, Construct
 
-_TIER_SHARES = (16, 36, 20, 12, 7, 4, 3, 2)
+_TIER_SHARES = (20, 36, 18, 11, 6, 4, 3, 2)
 """From tier 1. The last stands for all higher tiers."""
 _LONGEST_COUNT = 8
 _ANY_LINE = (0, FIRST_PROPERTY, FIRST_PROPERTY + 2, NONE, NONE)
@@ -54,7 +54,7 @@ COLUMNS = (
 class ArgumentsOptions:
     needed: Range = option(Range(1, 8), "Premises that the valid argument needs.", least=1, most=16)
     distractors: Range = option(
-        Range(0, 8), "Irrelevant premises to add to an argument.", least=0, most=24
+        Range(0, 12), "Irrelevant premises to add to an argument.", least=0, most=24
     )
     constructs: tuple[Construct, ...] = option(
         CONSTRUCTS, "A construct that arguments may use. Repeat the flag for more."
@@ -81,7 +81,7 @@ def _strata(options: ArgumentsOptions, pool: str = "") -> list[Stratum]:
 
 def _limits(options: ArgumentsOptions) -> Limits:
     shares = [0] * options.needed.low + [stratum.share for stratum in _strata(options)]
-    properties = 2 * (options.needed.high + options.distractors.high) + 8
+    properties = 2 * options.needed.high + options.distractors.high + 8
     return Limits(np.array(shares, float), *options.distractors, properties, options.counterweights)
 
 

@@ -1,9 +1,9 @@
 """What arguments are made of: valid steps, pairs of hypotheses, idle premises and themes.
 
-A capital stands for a predicate or for its negation, and a, b and o for individuals. A letter that
-is not yet bound gets a new predicate, except that O gets one that the problem already has. P and Q
-are never negated when they are new, and R and S are relations. The letter o is a bystander. Each
-line starts with its weight, and its ∧, ∨, ⊕ and ↔ are also used in the other order.
+A capital stands for a predicate or for its negation, and a, b, c and o for individuals. A letter
+that is not yet bound gets a new predicate, except that N and O get ones that the problem already
+has. P and Q are never negated when they are new, and R and S are relations. The letter o is a
+bystander. Each line starts with its weight, and its ∧, ∨, ⊕ and ↔ are also used in the other order.
 """
 
 from typing import Literal, NamedTuple, get_args
@@ -36,10 +36,10 @@ _COUNTS = [{"fewer": n - 1, "n": n, "more": n + 1} for n in (2, 3)]
 
 STEPS = """
     40 ∀x (F(x) → G(x)); F(a) ⊢ G(a)
-    10 ∀x (¬G(x) → F(x)); ¬F(a) ⊢ G(a)
+    22 ∀x (¬G(x) → F(x)); ¬F(a) ⊢ G(a)
     12 ∀x (F(x) ∧ H(x) → G(x)); F(a); H(a) ⊢ G(a)
     3 ∀x (F(x) ∧ H(x) → G(x)); F(a) ∧ H(a) ⊢ G(a)
-    3 G(a) ∧ F(a) ⊢ G(a)
+    5 G(a) ∧ F(a) ⊢ G(a)
     1 G(a) ∧ G(b) ⊢ G(a)
     1 ∀x G(x) ⊢ G(a)
     10 F(a) → G(a); F(a) ⊢ G(a)
@@ -58,7 +58,13 @@ STEPS = """
     2 ∀x (F(x) ∨ G(x)); ¬F(a) ⊢ G(a)
     3 ∀x (F(x) → G(x) ∨ H(x)); F(a); ¬H(a) ⊢ G(a)
     2 ∀x (F(x) → ¬G(x) ⊕ H(x)); F(a); H(a) ⊢ G(a)
-    2 F(a) ∨ H(a); ∀x (F(x) → G(x)); ∀x (H(x) → G(x)) ⊢ G(a)
+    4 F(a) ∨ H(a); ∀x (F(x) → G(x)); ∀x (H(x) → G(x)) ⊢ G(a)
+    4 F(a) ∨ G(a); ∀x (F(x) → G(x)) ⊢ G(a)
+    2 F(a) ⊕ G(a); ∀x (F(x) → G(x)) ⊢ G(a)
+    2 F(a) ⊕ ¬G(a); ∀x (¬G(x) → F(x)) ⊢ G(a)
+    2 ¬G(a) → F(a); ∀x (F(x) → G(x)) ⊢ G(a)
+    2 F(a) → G(a) ∧ H(a); F(a) ⊢ G(a)
+    2 F(a) ∨ H(a) → G(a); F(a) ⊢ G(a)
     1 F(a) ∨ H(a); ∀x (F(x) ∨ H(x) → G(x)) ⊢ G(a)
     2 ¬P(a) ∧ G(a) ⊢ G(a)
     1 ∀x (¬P(x) ∧ ¬Q(x) → G(x)); ¬P(a) ∧ ¬Q(a) ⊢ G(a)
@@ -103,6 +109,12 @@ STEPS = """
     1 A(a) ∨ F(a) → B(a) ⊢ A(a) → B(a)
     1 ¬A(a) ∨ B(a) ⊢ A(a) → B(a)
     1 A(a) ⊕ ¬B(a) ⊢ A(a) → B(a)
+    2 ∀x (A(x) ∨ B(x) → G(x)) ⊢ A(a) ∨ B(a) → G(a)
+    3 ∀x (A(x) → G(x)); ∀x (B(x) → G(x)) ⊢ A(a) ∨ B(a) → G(a)
+    3 ∀x (A(x) → B(x)); ∀x (B(x) → G(x)) ⊢ A(a) ∨ B(a) → G(a)
+    2 ∀x (A(x) → B(x) ∧ G(x)) ⊢ A(a) → B(a) ∧ G(a)
+    3 ∀x (A(x) → B(x)); ∀x (B(x) → G(x)) ⊢ A(a) → B(a) ∧ G(a)
+    2 ∀x (A(x) → B(x)); G(a) ⊢ A(a) → B(a) ∧ G(a)
 
     20 ∀x (A(x) → F(x)); ∀x (F(x) → B(x)) ⊢ ∀x (A(x) → B(x))
     10 ∀x (A(x) → F(x)); ∀x (¬B(x) → ¬F(x)) ⊢ ∀x (A(x) → B(x))
@@ -119,8 +131,8 @@ STEPS = """
     8 ∃x (A(x) ∧ F(x)); ∀x (¬B(x) → ¬F(x)) ⊢ ∃x (A(x) ∧ B(x))
     3 ∃x A(x); ∀x (A(x) → B(x)) ⊢ ∃x (A(x) ∧ B(x))
     2 ∃x P(x); ∀x (P(x) → A(x)); ∀x (P(x) → B(x)) ⊢ ∃x (A(x) ∧ B(x))
-    6 A(a); B(a) ⊢ ∃x (A(x) ∧ B(x))
-    3 A(a) ∧ B(a) ⊢ ∃x (A(x) ∧ B(x))
+    10 A(a); B(a) ⊢ ∃x (A(x) ∧ B(x))
+    6 A(a) ∧ B(a) ⊢ ∃x (A(x) ∧ B(x))
 
     6 ∀x (F(x) → R(x, b)); F(a) ⊢ R(a, b)
     3 ∀x (F(x) → R(a, x)); F(b) ⊢ R(a, b)
@@ -160,8 +172,11 @@ HYPOTHESES = {
     "fact": "G(a); ¬G(a)",
     "compound": "A(a) ∧ G(a); ¬A(a) ∨ ¬G(a)",
     "exclusive": "A(a) ⊕ G(a); A(a) ↔ G(a)",
-    "conditional": "A(a) → G(a); A(a) ∧ ¬G(a)",
+    "conditional": "A(a) ∧ ¬G(a); A(a) → G(a)",
+    "wide_if": "A(a) ∧ ¬G(a); A(a) ∨ B(a) → G(a)",
+    "wide_then": "A(a) ∧ ¬G(a); A(a) → B(a) ∧ G(a)",
     "categorical": "∀x (P(x) → G(x)); ∃x (P(x) ∧ ¬G(x))",
+    "contrary": "∀x (P(x) → G(x)); ∀x (P(x) → ¬G(x)); ∃x (P(x) ∧ F(x))",
     "relation": "R(a, b); ¬R(a, b)",
     "object": "∃x (P(x) ∧ R(a, x)); ∀x (P(x) → ¬R(a, x))",
     "each_all": "∀x (P(x) → ∀y (Q(y) → R(x, y))); ∃x (P(x) ∧ ∃y (Q(y) ∧ ¬R(x, y)))",
@@ -174,28 +189,35 @@ HYPOTHESES = {
         for numbers in _COUNTS
     },
 }
-"""Each excludes its partner. Either is as likely to be proved, so neither gives a verdict away."""
+"""Each excludes its partner, given any third sentence, which becomes an idle premise. Either is as
+likely to be proved, so neither gives a verdict away."""
+LEANINGS = {"compound": 1.9, "conditional": 2.3, "wide_if": 2, "wide_then": 2, "categorical": 1.12}
+"""How much more often the first of a pair is drawn, since more of its drafts are dropped."""
 
 IDLE = """
     12 ∀x (O(x) → F(x))
-    5 ∀x (F(x) → O(x))
-    3 ∀x (F(x) → H(x))
-    3 ∀x (O(x) ∧ F(x) → H(x))
-    2 ∀x (F(x) ∧ H(x) → O(x))
-    5 F(a)
-    6 O(o)
-    2 F(o)
-    1 F(a) ∧ H(a)
+    4 ∀x (F(x) → O(x))
+    3 ∀x (O(x) → N(x))
+    5 ∀x (O(x) ∧ N(x) → F(x))
+    4 ∀x (F(x) ∧ O(x) → N(x))
+    5 P(a)
+    12 O(o)
+    2 P(o)
+    1 P(a) ∧ F(a)
     3 ∃x (O(x) ∧ F(x))
     2 F(a) → O(a)
     2 O(a) → F(a)
-    1 F(a) ∨ H(a)
-    2 ∀x (O(x) → F(x) ∨ H(x))
-    4 R(a, o)
-    4 R(o, b)
-    2 ∀x (O(x) → R(x, o))
-    2 ∀x (R(x, o) → O(x))
+    1 O(a) → N(a)
+    2 O(a) ∨ F(a)
+    1 O(o) ⊕ N(o)
+    2 ∀x (O(x) → F(x) ∨ N(x))
+    6 R(a, o)
+    8 R(o, b)
+    3 ∀x (O(x) → R(x, o))
+    3 ∀x (R(x, o) → O(x))
+    3 ∀x (S(x, b) → R(x, o))
 """
+"""They mention the argument's own predicates, so that a mere mention tells nothing."""
 
 
 class Theme(NamedTuple):
@@ -206,33 +228,43 @@ class Theme(NamedTuple):
     """Its weight at tier 1, 2 and so on. The last stands for all higher tiers."""
     hypotheses: dict[str, int]
     company: str
-    """What else its sentences may have, as `features.py` names it."""
-    clutter: float
-    """How much of the range of --distractors it uses. With none, it has no counterweights."""
-    nouns: float = 0.3
+    """What else its sentences may have, as `features_of` names it."""
+    clutter: tuple[float, float] = (0, 0.27)
+    """The part of the range of --distractors that it uses. With none, it has no counterweights."""
+    nouns: float = 0.35
     """The share of its predicates that must be nouns."""
-    questioned: float = 0.3
+    questioned: float = 0.5
     """The share of its edits that are tried on the hypothesis."""
 
 
-_ANY = "names bystanders compound conditionals or neither syllogisms"
-_MIXED = {"fact": 10, "compound": 3, "exclusive": 1, "conditional": 2}
+_FACT, _SIMPLE = {"fact": 1}, "names bystanders compound"
+_MIXED = {"fact": 14, "compound": 10, "exclusive": 5, "categorical": 3}
+_MIXED |= {"conditional": 4, "wide_if": 2, "wide_then": 2}
+_ANY = f"{_SIMPLE} conditionals or neither syllogisms"
+_NESTED = {"fact": 2, "object": 3, "each_all": 3}
 
 # The last three need the slow search. With few premises their shapes recur, and are solved once.
 THEMES = (
-    Theme("syllogisms", (22, 42, 14, 6, 3), {"categorical": 1}, "", 0.3, 0.75, questioned=0.6),
-    Theme("rules", (30, 16, 32, 40, 50), {"fact": 1}, "names bystanders compound", 1, nouns=0.4),
-    Theme("rules", (8, 6, 12), _MIXED | {"categorical": 4}, _ANY, 0.6),
-    Theme("conditionals", (4, 6, 7), _MIXED, _ANY, 0.5),
-    Theme("only", (2, 3, 3), _MIXED | {"categorical": 5}, _ANY, 0.4, nouns=0.5),
-    Theme("unless", (1, 3, 3), _MIXED, _ANY, 0.4),
-    Theme("or", (8, 7, 10), _MIXED, _ANY, 0.5),
-    Theme("neither", (4, 2, 3), _MIXED, _ANY, 0.4),
-    Theme("relations", (8, 6, 12), {"fact": 2, "relation": 3}, "names bystanders compound", 1),
     Theme(
-        "nested", (2, 2, 3), {"fact": 2, "object": 3, "each_all": 3}, "names relations", 0.3, 0.8
+        "syllogisms",
+        (14, 38, 10, 4, 2),
+        {"categorical": 4, "contrary": 1},
+        "",
+        (0, 0.13),
+        0.75,
+        0.6,
     ),
-    Theme("nested", (2, 2, 0), {"each_some": 1}, "names relations search", 0, nouns=1),
-    Theme("counts", (6, 4, 0), {"count_2": 1, "count_3": 1}, "search", 0, nouns=0.6),
-    Theme("identity", (2, 5, 2, 0), {"fact": 2, "other": 1}, "names search", 0, questioned=0),
+    Theme("rules", (10, 8, 10, 12), _FACT, _SIMPLE),
+    Theme("rules", (18, 12, 14, 16, 22), _FACT, _SIMPLE, (0.3, 1)),
+    Theme("rules", (14, 12, 20), _MIXED | {"categorical": 10}, _ANY),
+    Theme("conditionals", (7, 7, 9), _MIXED, _ANY),
+    Theme("only", (2, 2, 2), _MIXED | {"categorical": 10}, _ANY, nouns=0.5),
+    Theme("unless", (1, 3, 2), _MIXED, _ANY),
+    Theme("or", (10, 12, 20), _MIXED, _ANY),
+    Theme("neither", (4, 2, 3), _MIXED, _ANY),
+    Theme("relations", (9, 6, 8), {"fact": 2, "relation": 3}, _SIMPLE, (0, 0.8)),
+    Theme("nested", (2, 2, 2), _NESTED, "names relations", (0, 0.13), nouns=0.8),
+    Theme("nested", (1, 2, 0), {"each_some": 1}, "names relations search", (0, 0), nouns=1),
+    Theme("counts", (5, 4, 0), {"count_2": 1, "count_3": 1}, "search", (0, 0), nouns=0.6),
+    Theme("identity", (2, 5, 1, 0), {"fact": 2, "other": 1}, "names search", (0, 0), questioned=0),
 )
