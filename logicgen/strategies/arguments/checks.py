@@ -56,6 +56,11 @@ def _predicates(tokens: Tokens) -> Tokens:
     return [token for token in tokens if token.endswith("(")]
 
 
+def _is_part(fact: Tokens, whole: Tokens) -> bool:
+    is_compound = len(_predicates(fact)) == 1 < len(_predicates(whole))
+    return is_compound and f" {' '.join(fact)} " in f" {' '.join(whole)} "
+
+
 _MADE_BY: dict[str, Callable[[Tokens, Tokens], bool]] = {
     "negation": lambda old, new: _unsigned(old) == _unsigned(new),
     "converse": lambda old, new: _reorders(old, new) and ("→" in old or old[0] == "∃"),
@@ -67,6 +72,8 @@ _MADE_BY: dict[str, Callable[[Tokens, Tokens], bool]] = {
     "hedged_fact": lambda old, new: (
         len(_predicates(new)) == 2 and {*new} - {*old, *_predicates(new), "¬"} in ({"∨"}, {"→"})
     ),
+    "added_part": _is_part,
+    "dropped_part": lambda old, new: _is_part(new, old),
     "other_term": _replaces(r".+\("),
     "new_term": _replaces(r".+\("),
     "other_individual": _replaces(r"\w[^(]*"),

@@ -39,18 +39,21 @@ from .draft import (
     uniform,
 )
 from .edits import EDIT_NAMES, NEGATION, OPPOSITE_HYPOTHESIS
+from .forms import ONLY_AND
 from .menus import DISTRACTOR, EDIT, HYPOTHESIS, NONE, SLOTS, STEP, Menus
 
 ENTAILED, CONTRADICTED, UNDETERMINED = range(3)
 
 _NEGATION, _OPPOSITE = map(EDIT_NAMES.index, (NEGATION, OPPOSITE_HYPOTHESIS))
 _OTHER_TERM, _NEW_TERM, _HEDGED = map(EDIT_NAMES.index, ("other_term", "new_term", "hedged_fact"))
+_ADDED, _DROPPED = map(EDIT_NAMES.index, ("added_part", "dropped_part"))
 _ZERO, _ONE = np.arange(2)
 # How often each of these happens, where it can.
 _RESTATED, _RIVALLED, _IN_MANNER, _NEGATED_PREMISE = 0.3, 0.35, 0.08, 0.6
-_GLARING = 0.45
-"""How often a compound hypothesis is left open by a new term. After mostly subtle flaws, a small
-model calls any compound that it cannot follow undetermined."""
+_GLARING, _SHORTENED, _LENGTHENED = 0.35, 0.7, 0.42
+"""How often a compound hypothesis gets a new term or loses a part, and how often a fact gains one.
+After only subtle flaws, a small model calls any compound that it cannot follow undetermined, and
+takes a part of "A or B" for a fact. Losses and gains match, so that length tells nothing."""
 _CROWD, _WEIGHTED_IN_CROWD = 4, 0.4
 """So many distractors blur the counts by themselves, so a counterweight serves only as a rival."""
 
@@ -271,26 +274,46 @@ def _negate_in_premises(draft: Draft, menus: Menus, member: Ints, goal: int, sha
 
 
 @jit_inner
-def _break(draft: Draft, menus: Menus, members: Ints, tier: int, asked: int, twinned: bool) -> int:
+def _plain_edit(draft: Draft, menus: Menus) -> int:
+    """One of the edits that are made only to a hypothesis, or NONE."""
+    counts, shape = draft.counts[0], shape_of(menus, draft.sentences[ASKED])
+    has_room, edit = counts.properties < draft.most_properties, NONE
+    if menus.connectives[shape] not in (0, ONLY_AND) and uniform(draft.rng) < _SHORTENED:
+        edit = _DROPPED
+    elif menus.connectives[shape]:
+        edit = _NEW_TERM if has_room and uniform(draft.rng) < _GLARING else NONE
+    elif menus.is_fact[shape] and menus.themes[counts.theme].has_compounds:
+        edit = _ADDED if has_room and uniform(draft.rng) < _LENGTHENED else NONE
+    return edit  # type: ignore[no-any-return]
+
+
+@jit_inner
+def _break(
+    draft: Draft, menus: Menus, members: Ints, tier: int, asked: int, denied: int, twinned: bool
+) -> int:
     """Edit the hypothesis or a premise that is needed. Return the edit's number, or NONE."""
     rng, result, counts = draft.rng, draft.results[0], draft.counts[0]
-    is_compound = menus.connectives[shape_of(menus, draft.sentences[asked])] != 0
-    is_glaring = is_compound and uniform(rng) < _GLARING
-    is_glaring &= counts.properties < draft.most_properties
+    wanted = _plain_edit(draft, menus)
     for _ in range(MOST_TRIES):
-        is_asked = is_glaring or uniform(rng) < menus.themes[counts.theme].questioned
+        is_asked = wanted != NONE or uniform(rng) < menus.themes[counts.theme].questioned
         at = asked if is_asked else FIRST_PREMISE + below(rng, tier)
         number, old = pick(draft, menus, EDIT, at), draft.sentences[at]
-        if number == NONE or not apply(draft, menus, menus.rules[number]):
+        if number == NONE:
             continue
         edit = menus.rules[number].edit
-        if is_glaring != (edit == _NEW_TERM) or (is_asked and edit == _HEDGED):
+        is_plain = edit in (_NEW_TERM, _ADDED, _DROPPED)
+        if wanted != (edit if is_plain else NONE) or (is_asked and edit == _HEDGED):
+            continue
+        if not apply(draft, menus, menus.rules[number]):
+            continue
+        # "And" reopens what was proved, and the other connectives what was disproved.
+        if edit == _ADDED and denied == (menus.connectives[shape_of(menus, result)] == ONLY_AND):
             continue
         for slot in range(1, 1 + SLOTS if edit in (_OTHER_TERM, _NEW_TERM) else 1):
             result[slot] += old[slot] % 2 - result[slot] % 2  # The term keeps the old one's sign.
         # Edits that make a sentence less usual are rarer.
-        is_usual = odds_of(draft, menus, result) > uniform(rng) * odds_of(draft, menus, old)
-        if not is_usual or (edit != _NEGATION and is_said(draft, result)):
+        least = 0.0 if is_plain or edit == _HEDGED else uniform(rng) * odds_of(draft, menus, old)
+        if odds_of(draft, menus, result) <= least or (edit != _NEGATION and is_said(draft, result)):
             continue
         copy(result, members[UNDETERMINED, ASKED if at == asked else at])
         if twinned and at != asked and shape_of(menus, result) != shape_of(menus, old):
@@ -351,7 +374,7 @@ def _add_edits(
         _copy_argument(draft, denied)
         copy(draft.sentences[OPPOSED], denied[ASKED])
         copy(draft.sentences[asked], open_[ASKED])
-    edits[UNDETERMINED] = _break(draft, menus, members, tier, asked, twinned)
+    edits[UNDETERMINED] = _break(draft, menus, members, tier, asked, is_from_denied, twinned)
     is_broken = edits[UNDETERMINED] != NONE
     # Another term might be one of those two, and would then change its sign as well.
     if by_premise and is_from_denied and edits[UNDETERMINED] != _OTHER_TERM:

@@ -93,6 +93,21 @@ def _hedged_fact(formula: Formula) -> Iterator[Formula]:
         yield Formula(IF, parts=(other, formula))
 
 
+def _added_part(formula: Formula) -> Iterator[Formula]:
+    """From "Ann sings" to "Ann sings and is tall", or another compound with a new term."""
+    if formula.operator == ATOM and len(formula.terms) == 1:
+        other = formula._replace(name="H")
+        for operator in (AND, AND, OR, XOR):
+            yield from (Formula(operator, parts=(formula, other)[::way]) for way in (1, -1))
+        yield Formula(IF, parts=(other, formula))
+
+
+def _dropped_part(formula: Formula) -> Iterator[Formula]:
+    """From "Ann sings or is tall", or another compound, to "Ann sings"."""
+    if formula.operator in (AND, OR, XOR, IF, IFF):
+        yield from filter(tree.is_literal, formula.parts)
+
+
 def _reversed_relation(formula: Formula) -> Iterator[Formula]:
     if len(formula.terms) == 2 and formula.name != EQUALS:
         yield formula._replace(terms=formula.terms[::-1])
@@ -143,6 +158,8 @@ EDITS = {
     "and_for_or": Edit(4, _reconnected((OR,), AND)),
     "or_for_exclusive_or": Edit(4, _reconnected((XOR,), OR)),
     "hedged_fact": Edit(24, _hedged_fact),
+    "added_part": Edit(12, _added_part),
+    "dropped_part": Edit(6, _dropped_part),
     "other_term": Edit(3, _relettered(1, "O")),
     "new_term": Edit(3, _relettered(1, "H")),
     "other_individual": Edit(2, _relettered(tree.INDIVIDUAL, "o")),

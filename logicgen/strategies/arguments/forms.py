@@ -78,6 +78,10 @@ def orders(formula: Formula) -> list[Formula]:
     return ways
 
 
+ONLY_AND = 1
+"""What `connectives_of` gives for a plain conjunction."""
+
+
 def connectives_of(formula: Formula) -> int:
     """A bit for each connective, other than those that go with "all" and "some"."""
     bound = {part.parts[0] for part in subformulas(formula) if is_quantified(part)}

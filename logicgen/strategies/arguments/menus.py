@@ -211,12 +211,13 @@ def menus_for(constructs: tuple[str, ...]) -> Menus:
         shows = [is_free or theme.construct in own for own in features]
         by_theme["shows"].append(manners == manner if manner else shows)
         people = 2 if theme.construct == "identity" else 4
-        by_theme["themes"].append((*theme.clutter, theme.nouns, theme.questioned, manner, people))
+        odds_by_theme = (*theme.clutter, theme.nouns, theme.questioned)
+        by_theme["themes"].append((*odds_by_theme, manner, people, "compound" in theme.hypotheses))
     menus = np.bincount(
         [_menu_of(rule, forms) for rule in rules], minlength=len(_PURPOSES) * len(forms)
     )
     fields = [(name, float) for name in ("least_clutter", "most_clutter", "nouns", "questioned")]
-    fields += [(name, np.int64) for name in ("manner", "people")]
+    fields += [(name, np.int64) for name in ("manner", "people", "has_compounds")]
     return Menus(
         lines=np.array(lines, np.int32),
         rules=np.array(records, _RULE),

@@ -58,9 +58,9 @@ STEPS = """
     2 ∀x (F(x) ∨ G(x)); ¬F(a) ⊢ G(a)
     3 ∀x (F(x) → G(x) ∨ H(x)); F(a); ¬H(a) ⊢ G(a)
     2 ∀x (F(x) → ¬G(x) ⊕ H(x)); F(a); H(a) ⊢ G(a)
-    4 F(a) ∨ H(a); ∀x (F(x) → G(x)); ∀x (H(x) → G(x)) ⊢ G(a)
-    4 F(a) ∨ G(a); ∀x (F(x) → G(x)) ⊢ G(a)
-    2 F(a) ⊕ G(a); ∀x (F(x) → G(x)) ⊢ G(a)
+    2 F(a) ∨ H(a); ∀x (F(x) → G(x)); ∀x (H(x) → G(x)) ⊢ G(a)
+    2 F(a) ∨ G(a); ∀x (F(x) → G(x)) ⊢ G(a)
+    1 F(a) ⊕ G(a); ∀x (F(x) → G(x)) ⊢ G(a)
     2 F(a) ⊕ ¬G(a); ∀x (¬G(x) → F(x)) ⊢ G(a)
     2 ¬G(a) → F(a); ∀x (F(x) → G(x)) ⊢ G(a)
     2 F(a) → G(a) ∧ H(a); F(a) ⊢ G(a)
@@ -87,11 +87,11 @@ STEPS = """
     3 F(a) ∧ B(a); ∀x (F(x) → A(x)) ⊢ A(a) ∧ B(a)
     3 ∀x (¬A(x) ∨ ¬B(x) → F(x)); ¬F(a) ⊢ A(a) ∧ B(a)
     1 B(a) ∧ A(a) ⊢ A(a) ∧ B(a)
-    8 A(a) ⊢ A(a) ∨ B(a)
-    1 A(a) ⊕ B(a) ⊢ A(a) ∨ B(a)
+    6 A(a) ⊢ A(a) ∨ B(a)
+    2 A(a) ⊕ B(a) ⊢ A(a) ∨ B(a)
     1 ∀x (A(x) ∨ B(x)) ⊢ A(a) ∨ B(a)
     1 ¬A(a) → B(a) ⊢ A(a) ∨ B(a)
-    4 F(a) ∨ B(a); ∀x (F(x) → A(x)) ⊢ A(a) ∨ B(a)
+    9 F(a) ∨ B(a); ∀x (F(x) → A(x)) ⊢ A(a) ∨ B(a)
     4 ∀x (F(x) → A(x) ∨ B(x)); F(a) ⊢ A(a) ∨ B(a)
     2 F(a) → A(a) ∨ B(a); F(a) ⊢ A(a) ∨ B(a)
     2 ∀x (¬A(x) ∧ ¬B(x) → F(x)); ¬F(a) ⊢ A(a) ∨ B(a)
@@ -233,7 +233,7 @@ class Theme(NamedTuple):
     """The part of the range of --distractors that it uses. With none, it has no counterweights."""
     nouns: float = 0.35
     """The share of its predicates that must be nouns."""
-    questioned: float = 0.5
+    questioned: float = 0.3
     """The share of its edits that are tried on the hypothesis."""
 
 
@@ -254,8 +254,8 @@ THEMES = (
         0.75,
         0.6,
     ),
-    Theme("rules", (10, 8, 10, 12), _FACT, _SIMPLE),
-    Theme("rules", (18, 12, 14, 16, 22), _FACT, _SIMPLE, (0.3, 1)),
+    Theme("rules", (10, 8, 10, 12), _FACT, _SIMPLE, questioned=0.5),
+    Theme("rules", (18, 12, 14, 16, 22), _FACT, _SIMPLE, (0.3, 1), questioned=0.5),
     Theme("rules", (14, 12, 20), _MIXED | {"categorical": 10}, _ANY),
     Theme("conditionals", (7, 7, 9), _MIXED, _ANY),
     Theme("only", (2, 2, 2), _MIXED | {"categorical": 10}, _ANY, nouns=0.5),
