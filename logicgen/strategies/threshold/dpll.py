@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...jit import jit_inner
+from ...logic.bits import count_bits
 
 LENGTH = 3
 """The literals in a clause."""
@@ -51,15 +52,6 @@ def new_solver(most_atoms: int, most_clauses: int) -> Solver:
         trail=np.zeros(most_atoms, np.int64),
         true=np.zeros(2 * most_atoms, np.bool_),
     )
-
-
-@jit_inner
-def _count_bits(word: np.uint64) -> int:
-    """The compiler knows this idiom, and makes one instruction of it."""
-    word = word - ((word >> _U(1)) & _U(0x5555555555555555))
-    word = (word & _U(0x3333333333333333)) + ((word >> _U(2)) & _U(0x3333333333333333))
-    word = (word + (word >> _U(4))) & _U(0x0F0F0F0F0F0F0F0F)
-    return np.int64((word * _U(0x0101010101010101)) >> _U(56))  # type: ignore[return-value]
 
 
 @jit_inner
@@ -149,7 +141,7 @@ def _propagate(s: Solver, level: int, literal: int) -> bool:
             sets[_ONE_FALSE, word] |= shortened
             units = unsatisfied & sets[_TWO_FALSE, word]
             if units:
-                unit = 64 * word + _count_bits(~units & (units - _U(1)))
+                unit = 64 * word + count_bits(~units & (units - _U(1)))
         if unit == _NONE:
             return True
         for slot in range(LENGTH):
@@ -162,7 +154,7 @@ def _weight(holding: NDArray[np.uint64], sets: NDArray[np.uint64], words: int) -
     weight = 0
     for word in range(words):
         clauses = holding[word] & sets[_UNSATISFIED, word]
-        weight += _count_bits(clauses) + 3 * _count_bits(clauses & sets[_ONE_FALSE, word])
+        weight += count_bits(clauses) + 3 * count_bits(clauses & sets[_ONE_FALSE, word])
     return weight
 
 
