@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from logicgen.dataset.reader import Dataset
+from logicgen.errors import UsageError
 
 CLAUSE_COLUMNS = ("premise_clauses", "hypothesis_clause")
 FORMULA_COLUMNS = ("premise_formulas", "hypothesis_formula")
@@ -15,6 +16,15 @@ _UNREAD = {"proof", "core", "countermodel", "countermodel_atoms", "individuals"}
 # In "∀x (tall(x) → p)", the first pattern removes "(x)", and the second splits off "tall" and "p".
 _ARGUMENTS = r"([\pL\pN_])\([^()]*\)"
 _NO_PREDICATE = r"(?:[∀∃][\pL\pN_]+|[^\pL\pN_])+"
+
+
+def require_labels(dataset: Dataset) -> Dataset:
+    if not dataset.manifest.labels:
+        raise UsageError(
+            f"The baseline models choose a label, and {dataset.path} holds puzzles, which have "
+            "none. Use logicgen export and logicgen score with a language model."
+        )
+    return dataset
 
 
 def splits_of(dataset: Dataset, pool: str) -> list[str]:

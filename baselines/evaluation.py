@@ -13,7 +13,6 @@ from logicgen.dataset.reader import Dataset
 from logicgen.errors import UsageError
 from logicgen.files import StrPath
 from logicgen.metrics import GROUPS, accuracy_by, categories, score_rows
-from logicgen.rows.entailment import own_columns
 from logicgen.settings import whole_number
 from logicgen.signatures import checks_arguments
 from logicgen.sources import DatasetSource, open_dataset
@@ -139,7 +138,7 @@ def summarize(
     correct = predictions == table["label"].to_numpy()[kept]
     groups = ["label", "depth"]
     if dataset.manifest.row_type == "entailment":
-        added = own_columns(table.column_names, dataset.manifest.language)
+        added = dataset.manifest.kind.own_columns(table.column_names)
         groups = [*GROUPS, *categories(table, added)]
     figures = accuracy_by(table.take(kept), correct, groups) if len(kept) else UNSCORED
     if by_label := figures.get("by", {}).get("label"):

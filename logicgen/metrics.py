@@ -98,11 +98,13 @@ def accuracy_by(
     `trio` column there are also "trios", and in each score "balanced", over the column `classes`.
     """
     hits, units = np.asarray(correct, np.float64), units_of(table)
-    labels, has_trios = table["label"].to_numpy(), "trio" in table.column_names
-    answers = table[classes].to_numpy()
+    labels = table["label"].to_numpy() if "label" in table.column_names else None
+    has_trios = "trio" in table.column_names
+    answers = table[classes].to_numpy() if has_trios else hits
 
     def score(rows: NDArray[np.integer], *, whole: bool = False) -> dict[str, Any]:
-        metric = "accuracy" if whole or len(np.unique(labels[rows])) > 1 else "recall"
+        is_mixed = whole or labels is None or len(np.unique(labels[rows])) > 1
+        metric = "accuracy" if is_mixed else "recall"
         mean, interval = share(hits[rows], units[rows])
         figures = {"rows": len(rows), "metric": metric, metric: mean, "interval": interval}
         if has_trios:

@@ -20,7 +20,7 @@ from logicgen.sources import DatasetSource, open_dataset
 from logicgen.targets import require_utf8
 
 from ..catalog import MODELS, resolve
-from ..data import CLAUSE_COLUMNS, FORMULA_COLUMNS, atoms_of, read_rows, splits_of
+from ..data import CLAUSE_COLUMNS, FORMULA_COLUMNS, atoms_of, read_rows, require_labels, splits_of
 from ..encoders.base import Encoder
 from ..models.base import Examples, Model
 from ..models.order import Order
@@ -118,7 +118,7 @@ def make_request(
     dataset: Dataset, model: str | None, settings: dict[str, Any], init: StrPath | None = None
 ) -> Request:
     earlier = None if init is None else checkpoints.read_checkpoint(init)
-    row_type = dataset.manifest.row_type
+    row_type = require_labels(dataset).manifest.row_type
     suitable = [name for name, entry in MODELS.items() if entry.row_type == row_type]
     name = model or (earlier.settings["model"] if earlier else suitable[0])
     if name not in suitable:

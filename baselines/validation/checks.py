@@ -13,6 +13,7 @@ _ADVICE = {
     "planted": "It could not have learned, so its score on the real rows shows nothing. Try more "
     "training rows, a lower --batch-size or another --encoder.",
     "control": "The labels must be reaching the model.",
+    "guess": "The puzzles' solutions are too alike. Mend the strategy, or build larger ones.",
 }
 _SHORTCUT = "Look for a shortcut with `logicgen audit`, or accept it with a --floor above 0.5."
 
@@ -31,6 +32,7 @@ def standard_error(score: Score) -> float:
 
 def named_scores(report: Mapping[str, Any]) -> dict[str, Score]:
     scores = report["models"] | {f"planted ({name})": s for name, s in report["planted"].items()}
+    scores |= report.get("answers", {})
     scores["control (shuffled labels)"] = report["control"]
     scores["pretrained (taught truth values)"] = report["pretrained"]
     return {name: judged(score) for name, score in scores.items() if score}

@@ -27,7 +27,7 @@ from ..hardware import choose_profile, describe_hardware, hardware
 from ..options import SMALL_BERT
 from ..training.train import make_request
 from ..workspace import Workspace
-from . import checks, controls
+from . import checks, controls, puzzles
 from .checks import Score
 from .earlier import compare, read_earlier
 from .floors import Expectation, TrainingRows, entailment_floors, relation_floors
@@ -84,7 +84,9 @@ def validate(
     report_path("validation", opened, out)
     given = {"encoder": encoder and str(encoder), "batch_size": batch_size}
     flags = {name: value for name, value in given.items() if value is not None}
-    request = make_request(opened, None, flags | {"max_tokens": max_tokens})
+    has_labels = bool(opened.manifest.labels)
+    if has_labels or flags or floors or against or max_tokens:  # Puzzles refuse these settings.
+        request = make_request(opened, None, flags | {"max_tokens": max_tokens})
     verification = verify(opened, progress=progress)
     for line in verification.unchecked:
         logging.getLogger("logicgen").warning("Not checked: %s", line)
@@ -101,7 +103,10 @@ def validate(
         "control": None,
         "pretrained": None,
     }
-    if verification.ok:
+    if verification.ok and not has_labels:
+        answers = puzzles.grade_answers(opened, body["split"], _MOST_TEST_ROWS)
+        body |= {"answers": answers, "expectation": puzzles.NOT_RUN}
+    elif verification.ok:
         plan = _make_plan(opened, profile, flags | request.schedule, floors)
         earlier = None if against is None else read_earlier(Path(against), profile, plan.runs)
         test = read_rows(opened, [body["split"]], limit=_MOST_TEST_ROWS)

@@ -30,7 +30,7 @@ from .common import emit, format_table, json_option
     metavar="NAME",
     multiple=True,
     help=f"One of {', '.join(task_names())}. Repeat it to share the problems among tasks.  "
-    "[default: three-way on trios, else entailment]",
+    "[default: puzzle on puzzles, three-way on trios, else entailment]",
 )
 @click.option(
     "--answers", metavar="WORDS", help="Your words for yes,no or for True,False,Unknown: ja,nein."
@@ -59,7 +59,7 @@ def command(datasets: tuple[str, ...], as_json: bool, **settings: Any) -> None:
     jsonl    every column
     dimacs   a folder with one CNF file for each problem
     tptp     a folder with one FOF file for each problem, for theorem provers
-    csv      id, sentence1, sentence2 and label
+    csv      id, sentence1, sentence2 and label, or for puzzles id, premises, question and answer
 
     chat, prompts and verl mix several datasets and tasks, and ask each problem once.
     chat and prompts are JSON Lines, unless --out ends in .parquet or .json.
@@ -100,7 +100,7 @@ def _losses(share: Share, split: str) -> Iterator[str]:
             "problems, build it with another --seed."
         )
     if share.left_out:
-        yield f"Left out the {share.left_out:,} rows of {split} that do not suit the task."
+        yield f"Left out the {share.left_out:,} rows of {split} that {share.unsuited}."
     if share.dropped:
         yield from _dropped(share.dropped)
 

@@ -1,5 +1,6 @@
 """`logicgen preview`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -10,7 +11,7 @@ from ..rows.row_type import Row
 from .common import emit, json_option
 from .recipe_flags import RecipeCommand
 
-_FACTS = ("strategy", "tier", "verdict", "kind", "depth", "domain", "near_miss")
+_FACTS = ("strategy", "tier", "verdict", "kind", "depth", "domain", "near_miss", "decisions")
 
 
 @click.command("preview", cls=RecipeCommand)
@@ -31,18 +32,21 @@ def command(as_json: bool, explained: bool, reasoning: Any, **settings: Any) -> 
 
         if shown.wording is None:
             flag = "--explain" if explained else "--reasoning"
-            raise UsageError(f"Only entailment rows have explanations. Leave out {flag}.")
+            raise UsageError(f"Relation rows have no explanations. Leave out {flag}.")
         for row in shown.rows:
             row["explanation"] = explain(row, shown.wording, reasoning=reasoning)
-    text = "\n\n".join(_format(row, shown.labels[row["label"]]) for row in shown.rows)
+    text = "\n\n".join(_format(row, shown.labels) for row in shown.rows)
     emit(as_json, {"labels": shown.labels, "rows": shown.rows}, text)
 
 
-def _format(row: Row, label: str) -> str:
+def _format(row: Row, labels: Sequence[str]) -> str:
     facts = ", ".join(f"{name} {row[name]}" for name in _FACTS if row.get(name) is not None)
     lines = [f"{number:3}. {text}" for number, text in enumerate(row.get("premises", ()), 1)]
-    lines.append(row["text"] if "text" in row else f"Hypothesis: {row['hypothesis']}")
-    lines.append(f"Label: {label} ({facts})" if facts else f"Label: {label}")
+    if labels:
+        lines.append(row["text"] if "text" in row else f"Hypothesis: {row['hypothesis']}")
+        lines.append(f"Label: {labels[row['label']]}{f' ({facts})' * bool(facts)}")
+    else:
+        lines += row["question"], f"Answer: {row['answer']}", f"({facts})"
     if "explanation" in row:
         lines.append(row["explanation"])
     return "\n".join(lines)

@@ -30,7 +30,8 @@ _COMMON = (
         "domain",
         "NAME|FILE",
         "The words for formulas: a built-in domain, such as people, machines, workplace or "
-        "invented, or a TOML file. Repeat the flag for more.  [default: the strategy's own]",
+        "invented, or a TOML file. A strategy of puzzles may have domains of its own kind. Repeat "
+        "the flag for more.  [default: the strategy's own]",
     ),
     (
         "templates",

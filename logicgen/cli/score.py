@@ -39,7 +39,7 @@ _FAULTS = {
 @click.option(
     "--strict", is_flag=True, help="Read only a final Answer: line, <answer> tag or \\boxed{}."
 )
-@click.option("--partial", is_flag=True, help="For proofs, add the mean credit for progress.")
+@click.option("--partial", is_flag=True, help="Add the mean credit for progress, if any.")
 @click.option("--plot", metavar="FILE", help="Draw accuracy by tier, as .png, .svg or .pdf.")
 @json_option
 def command(datasets: tuple[str, ...], predictions: str, as_json: bool, **settings: Any) -> None:
@@ -130,6 +130,8 @@ def _samples(samples: dict[str, Any]) -> Iterator[str]:
 def _comparisons(result: Score) -> Iterator[str]:
     if answered := result.answered:
         yield f"On the {answered['rows']:,} rows with an answer: {format_score(answered)}."
+    if result.parts:
+        yield f"The share of right parts: {format_score(result.parts)}."
     if result.credit:
         yield f"With partial credit for progress: {format_score(result.credit)}."
     if ways := "; ".join(f"{way}, {share:.1%}" for way, share in result.guessing.items()):

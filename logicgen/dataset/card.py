@@ -14,6 +14,7 @@ import yaml
 
 from ..errors import UsageError
 from ..files import TEMPLATES, StrPath, write_atomically
+from ..rows.kinds import RELATIONS
 from ..strategies.registry import known_shortcuts
 from ..text_files import read_text
 from ..wording.frames import Wording
@@ -23,6 +24,10 @@ from .reader import Dataset
 from .reports import Envelope, current_reports, report_path
 
 _OUR_SECTIONS = ("## Load it", "## How to read the sentences", "## Shortcuts", "## Validation")
+_CLASSIFYING = {
+    "task_categories": ["text-classification"],
+    "task_ids": ["natural-language-inference"],
+}
 # The Hub refuses a licence that it does not know, unless it is declared as "other".
 _HUB_LICENSE = re.compile(
     r"mit|apache-2\.0|bsd-[23]-clause|cc0-1\.0|cc-by(-nc)?(-sa|-nd)?-4\.0|odc-by|odbl|pddl|"
@@ -73,14 +78,13 @@ def _metadata(manifest: Manifest) -> dict[str, Any]:
     if not _HUB_LICENSE.fullmatch(licence["license"]):
         name = re.sub(r"[^a-z0-9.]+", "-", licence["license"]).strip("-")
         licence = {"license": "other", "license_name": name or "other"}
-    wording = manifest.wording if manifest.row_type == "entailment" else None
+    wording = None if manifest.kind is RELATIONS else manifest.wording
     is_english = wording is not None and wording.is_built_in and wording.pack != "symbolic"
     return {
         "pretty_name": f"logicgen {manifest.about.name}",
         **licence,
         **({"language": ["en"]} if is_english else {}),
-        "task_categories": ["text-classification"],
-        "task_ids": ["natural-language-inference"],
+        **(_CLASSIFYING if manifest.labels else {"task_categories": ["text-generation"]}),
         "tags": ["logic", "reasoning", "synthetic", "logicgen"],
         **loading_metadata(manifest),
     }
@@ -147,8 +151,7 @@ def environment_for(folder: str, *, autoescape: bool = False) -> jinja2.Environm
 
 def render_card(manifest: Manifest, reports: Mapping[str, Envelope], **release: Any) -> str:
     """`release` gives the repo, the tag and whether it was validated, for a published card."""
-    name = "formulas" if manifest.language == "formulas" else manifest.row_type
-    template = environment_for("card").get_template(f"{name}.md.jinja")
+    template = environment_for("card").get_template(f"{manifest.kind.card}.md.jinja")
     body = template.render(
         manifest=manifest,
         about=manifest.about,

@@ -12,18 +12,17 @@ import pyarrow as pa
 from msgspec import Meta
 
 from ..decoding import decode
-from ..errors import UsageError
+from ..rows.kinds import FORMULAS, KINDS, PUZZLES, RowKind
 from ..settings import MOST_ROWS
 from ..strategies.plugin_checks import MOST_SHARES
 from ..wording.formulas.wording import AnyWording, FormulaWording
 from ..wording.frames import Wording
+from ..wording.puzzles import PuzzleWording
 from .column_types import to_arrow
 from .digest import hash_json, hash_split
 from .shards import Written
 from .versioned_json import damaged, read_versioned
 
-FORMAT_VERSIONS = {"clauses": 1, "formulas": 2}
-"""The version of each language's manifests. Those of relation rows have version 1."""
 MANIFEST = "manifest.json"
 CARD = "README.md"
 
@@ -32,6 +31,7 @@ ShardPath = Annotated[str, Meta(pattern=r"(?a)^data/\w[\w-]{0,200}\.parquet\Z")]
 _SplitName = Annotated[str, Meta(pattern=r"(?a)^\w{1,64}\Z")]
 _Rows = Annotated[int, Meta(ge=1, le=MOST_ROWS)]
 _NOT_EMPTY = Meta(min_length=1)
+_KINDS = {(kind.row_type, kind.format_version): kind for kind in KINDS.values()}
 # So many shards all carry their split's hash, so that one pattern on the card names them.
 _SHARING_A_HASH = range(11, 100_000)
 
@@ -48,8 +48,12 @@ class Share:
 
     strategy: str
     tier: int | None
-    labels: Annotated[list[int], _NOT_EMPTY]
+    labels: list[int]
     share: Annotated[int, Meta(ge=1)]
+
+    @property
+    def members(self) -> int:
+        return len(self.labels) or 1
 
 
 @dataclass(frozen=True)
@@ -118,9 +122,9 @@ class Manifest:
     format_version: int
     logicgen_version: str
     digest: Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
-    row_type: Annotated[str, Meta(pattern=r"^(entailment|relation)\Z")]
+    row_type: str
     recipe: dict[str, Any]
-    labels: Annotated[list[str], _NOT_EMPTY]
+    labels: list[str]
     columns: list[ColumnInfo]
     splits: Annotated[dict[_SplitName, SplitInfo], _NOT_EMPTY]
     about: About
@@ -129,21 +133,20 @@ class Manifest:
     vocabulary: list[str]
 
     @property
+    def kind(self) -> RowKind:
+        return _KINDS[self.row_type, self.format_version]
+
+    @property
     def language(self) -> str:
-        """Whether entailment rows hold "clauses" or "formulas"."""
-        return "formulas" if self.format_version == FORMAT_VERSIONS["formulas"] else "clauses"
+        return self.kind.name
 
     @functools.cached_property
     def wording(self) -> AnyWording:
-        if self.language == "formulas":
+        if self.kind is FORMULAS:
             return FormulaWording.from_json(self.wording_data)
+        if self.kind is PUZZLES:
+            return PuzzleWording.from_json(self.wording_data)
         return Wording.from_json(self.wording_data, self.vocabulary)
-
-    def clause_wording(self, purpose: str, fix: str) -> Wording:
-        """The wording, for a `purpose` that only rows of clauses serve."""
-        if not isinstance(self.wording, Wording):
-            raise UsageError(f"{purpose} needs rows of clauses, and these are formulas. {fix}")
-        return self.wording
 
     @functools.cached_property
     def schema(self) -> pa.Schema:
@@ -167,7 +170,7 @@ class Manifest:
 
 def read_manifest(path: Path) -> Manifest:
     """The manifest in this file. It may be a stranger's, so nothing in it is taken on trust."""
-    data = read_versioned(path, "manifest", max(FORMAT_VERSIONS.values()))
+    data = read_versioned(path, "manifest", max(version for _, version in _KINDS))
     try:
         manifest = decode(Manifest, {**data, "wording_data": data.get("wording")})
         _check(manifest)
@@ -179,10 +182,12 @@ def read_manifest(path: Path) -> Manifest:
 def _check(manifest: Manifest) -> None:
     """Check what the types of single fields cannot say."""
     names, files = manifest.schema.names, manifest.files
-    if (manifest.language, manifest.row_type) == ("formulas", "relation"):
-        raise ValueError("relation rows have format_version 1")
-    if not {"id", "label"} <= set(names):
-        raise ValueError("the column id or label is missing")
+    if (manifest.row_type, manifest.format_version) not in _KINDS:
+        raise ValueError(f"its format_version has no row_type {manifest.row_type[:80]!r}")
+    shares = (s for split in manifest.splits.values() for part in split.parts for s in part.shares)
+    labelled = {"label" in names, bool(manifest.labels), *(bool(each.labels) for each in shares)}
+    if "id" not in names or labelled != {manifest.kind.has_labels}:
+        raise ValueError("the column id is missing, or the labels do not suit the row_type")
     if len(set(names)) < len(names) or len(set(files)) < len(files):
         raise ValueError("a column or a shard is listed twice")
     for name, split in manifest.splits.items():

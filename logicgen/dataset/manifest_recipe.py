@@ -6,7 +6,8 @@ from typing import Any
 
 from ..errors import UsageError
 from ..recipe import Recipe, parse_recipe, pool_of
-from ..recipe.from_settings import row_type_of
+from ..recipe.from_settings import asks_for_tables
+from ..rows.kinds import RELATIONS
 from ..settings import flag
 from ..strategies.interface import Strategy, Stratum, TableStrategy
 from ..strategies.quotas import quotas
@@ -15,8 +16,8 @@ from .manifest import Manifest, PartInfo, Share
 
 _AGAIN = "Download or build the dataset again."
 
-Cell = tuple[str, int | None, int]
-"""A row's strategy, tier and label."""
+Cell = tuple[str, int | None, int | None]
+"""A row's strategy, tier and label. A puzzle has no label."""
 
 
 def stored_recipe(manifest: Manifest, /, **settings: Any) -> Recipe:
@@ -27,9 +28,9 @@ def stored_recipe(manifest: Manifest, /, **settings: Any) -> Recipe:
     stored = upgraded(manifest.recipe)
     is_object = isinstance(settings.get("strategy"), Strategy | TableStrategy)
     own = {"strategy": settings.pop("strategy")} if is_object else {}
-    if row_type_of(stored | own) != manifest.row_type:
+    if asks_for_tables(stored | own) != (manifest.kind is RELATIONS):
         raise UsageError(f"The manifest's recipe is not one for {manifest.row_type} rows. {_AGAIN}")
-    wording = manifest.wording if manifest.row_type == "entailment" else None
+    wording = None if manifest.kind is RELATIONS else manifest.wording
     recipe = parse_recipe(stored, own, wording)
     if any(
         getattr(part.options, name, None) != getattr(type(part.options), name, None)
@@ -61,8 +62,8 @@ def expected_rows(parts: Sequence[PartInfo]) -> Counter[Cell]:
     expected: Counter[Cell] = Counter()
     for position, part in enumerate(parts):
         strata = [Stratum(tuple(share.labels), share=share.share) for share in part.shares]
-        counts = quotas(strata, part.rows // len(strata[0].labels), position)
+        counts = quotas(strata, part.rows // part.shares[0].members, position)
         for share, count in zip(part.shares, counts, strict=True):
-            for label in share.labels:
+            for label in share.labels or (None,):
                 expected[share.strategy, share.tier, label] += count
     return expected

@@ -16,6 +16,7 @@ from .digest import hash_columns
 
 COUNTED = ("label", "verdict", "kind", "depth", "tier", "strategy")
 _SHOWN = ("premises", "hypothesis", "text", "label", "verdict")
+_SHOWN_OF_PUZZLES = ("premises", "question", "answer")
 _EXAMPLE_CHOICES = 200
 _ROW_GROUP_BYTES = 32 * 2**20
 _VALUES_AT_A_TIME = 16_384
@@ -60,7 +61,7 @@ def add_counts(shards: Sequence[dict[str, dict[str, int]]]) -> dict[str, dict[st
 
 def write_parquet(table: pa.Table, path: Path, labels: Sequence[str]) -> None:
     """Row groups are small and indexed, as the Hub's viewer and streaming want them."""
-    features = {"label": {"_type": "ClassLabel", "names": list(labels)}}
+    features = {"label": {"_type": "ClassLabel", "names": list(labels)}} if labels else {}
     metadata = {"huggingface": json.dumps({"info": {"features": features}})}
     flat = [field.name for field in table.schema if not pa.types.is_nested(field.type)]
     repetitive = [name for name in flat if name in COUNTED]
@@ -96,7 +97,7 @@ def _examples(table: pa.Table) -> list[dict[str, Any]]:
     Where rows come in pairs or trios, it is the members of a short one.
     """
     top, names = table.slice(0, _EXAMPLE_CHOICES), table.column_names
-    rows = top.select([name for name in ("label", "verdict", "depth") if name in names]).to_pylist()
+    rows = top.select([n for n in ("id", "label", "verdict", "depth") if n in names]).to_pylist()
     sizes = pc.list_value_length(top["premises"]).to_pylist() if "premises" in names else None
     order = list(range(len(rows)))
     if sizes:
@@ -108,6 +109,6 @@ def _examples(table: pa.Table) -> list[dict[str, Any]]:
             return [
                 {key: row[key] for key in (*_SHOWN, group) if key in row} for row in by_id.values()
             ]
-    chosen = {(rows[i]["label"], rows[i].get("verdict")): i for i in reversed(order)}
-    shown = top.select([name for name in _SHOWN if name in names])
+    chosen = {(rows[i].get("label"), rows[i].get("verdict")): i for i in reversed(order)}
+    shown = top.select([n for n in _SHOWN if n in names] if "label" in names else _SHOWN_OF_PUZZLES)
     return shown.take([chosen[key] for key in sorted(chosen)]).to_pylist()

@@ -28,7 +28,7 @@ class Note(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 def notes_of(wording: AnyWording) -> list[Note]:
     """The notes that a problem in this wording may need."""
     if not isinstance(wording, FormulaWording):
-        return [note for note in _listed() if "clauses" in note.packs]
+        return [note for note in _listed() if wording.language in note.packs]
     notes = [note for note in _listed() if wording.pack in note.packs or not note.packs]
     for domain in wording.domains:
         if wording.pack != "symbolic" and domain.kind != "person":
@@ -58,7 +58,7 @@ def notes_needed(notes: Sequence[Note], table: pa.Table) -> list[str]:
 
 def have_identity(table: pa.Table) -> list[bool]:
     """Whether each row has identity, counting or a truth constant, which its prompt explains."""
-    if "premise_formulas" not in table.column_names:
+    if "hypothesis_formula" not in table.column_names:
         return [False] * len(table)
     formulas = _lines(table, "premise_formulas", "hypothesis_formula")
     return list(_found("[=≠≥≤⊤⊥]", formulas).tolist())

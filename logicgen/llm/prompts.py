@@ -18,6 +18,7 @@ from ..tasks import Task
 from ..text_files import read_text
 from ..wording.formulas.wording import AnyWording, FormulaWording
 from ..wording.packs import BUILT_IN_PACKS
+from ..wording.puzzles import PuzzleWording
 from ..wording.sandbox import Template
 from .notes import Note, have_identity, notes_needed, notes_of
 from .parts import draws
@@ -107,8 +108,9 @@ def _users_prompt(path: StrPath, task: Task, own: Prompt) -> Prompt:
     source = source.replace("{# connectives #}", "{{ connectives }}")
     prompt = replace(own, source=source, path=str(path))
     _compile(prompt.source, prompt.path)
-    for stray in sorted(prompt.names - own.names - _OPTIONAL):
-        known = [*sorted(own.names | _OPTIONAL), *own.fixed]
+    optional = _OPTIONAL if task.row_type == "entailment" else _OPTIONAL - SYMBOLS
+    for stray in sorted(prompt.names - own.names - optional):
+        known = [*sorted(own.names | optional), *own.fixed]
         raise UsageError(f"{path}: {unknown('variable', stray, known)}")
     for unused in sorted(own.names - prompt.names - _OPTIONAL):
         raise UsageError(f"{path} never shows the {unused}. Use the variable {unused} in it.")
@@ -124,6 +126,8 @@ def _users_prompt(path: StrPath, task: Task, own: Prompt) -> Prompt:
 
 def _conventions(wording: AnyWording) -> dict[str, str]:
     """The variables that say how the sentences are to be read."""
+    if isinstance(wording, PuzzleWording):
+        return {"semantics": "", "connectives": ""}
     if isinstance(wording, FormulaWording):
         semantics = read_text(_FOLDER / "semantics" / "formulas.txt").strip()
         return {"semantics": semantics, "connectives": " ".join(wording.connectives)}

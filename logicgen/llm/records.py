@@ -11,7 +11,7 @@ import pyarrow as pa
 from ..errors import UsageError
 from ..explanations.trace import ReasoningName
 from ..settings import parse_value
-from ..tasks import Problem, Question, Task, pose_rows, record_of
+from ..tasks import Question, Task, pose_rows, record_of
 from ..tasks.choice import ChoiceTask
 from ..tasks.countermodels import symbols_of
 from ..wording.formulas.wording import AnyWording
@@ -58,7 +58,7 @@ class Recorder:
         return (record for table in tables for record in self.records(table) if record)
 
     def _record(
-        self, problem: Problem, question: Question | None, style: Style, render: _Render
+        self, problem: Any, question: Question | None, style: Style, render: _Render
     ) -> _Record | None:
         if question is None:
             return None

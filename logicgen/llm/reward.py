@@ -34,7 +34,7 @@ def reward(
     the completion is passed over. Other keywords are ignored.
 
     With `strict`, only a final `Answer:`, <answer> tag or \\boxed{} counts. With `partial`, a
-    faulty reply to the task "proof" earns up to 0.5 for its progress.
+    faulty reply to the task "proof" or "puzzle" earns up to 0.5 for its progress.
     """
     rules = Rules(switch(strict, "strict"), switch(partial, "partial"))
     if not _is_list(completions):

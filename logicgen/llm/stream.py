@@ -14,10 +14,12 @@ from ..files import StrPath
 from ..pipeline.endless import Endless, open_endless
 from ..pipeline.materialize import columns_of
 from ..recipe import pool_of
+from ..rows.kinds import KINDS
 from ..rows.row_type import rows_of
 from ..settings import parse_value, switch, whole_number
 from ..strategies.interface import Strategy
-from ..tasks import default_task, make_task
+from ..tasks import Task, default_task, make_task, pose_rows
+from ..tasks.registry import require_suited
 from ..wording.formulas.wording import AnyWording
 from .parts import Part, parse_part
 from .prompts import load_prompt
@@ -171,6 +173,15 @@ def _worker_share() -> tuple[int, int]:
     return worker.id, worker.num_workers
 
 
+def _worked(task: Task, endless: Endless) -> Task:
+    """Rows that are too hard for a reply are slow to draw, so the first ones must have some use."""
+    if (worked := task.for_worked_replies()) is not task:
+        first = next(endless.tables(0))
+        if not any(question for _, question in pose_rows(worked, first, endless.wording)):
+            raise UsageError(f"The first {len(first):,} rows all {worked.unsuited}.")
+    return worked
+
+
 def stream(
     strategy: str | Strategy | None = None,
     *,
@@ -220,6 +231,9 @@ def stream(
         return Stream(endless, None, which, start)
     columns = [column.name for column in columns_of(each.source.part for each in endless.parts)]
     asked = make_task(task or default_task(columns, answers), answers)
+    require_suited(asked, KINDS[endless.wording.language].row_type)
+    if format == "chat" and told != "none":
+        asked = _worked(asked, endless)
     training = pool_of(split) == "train"
     template = load_prompt(asked, prompt, endless.wording, training=training, bare=told == "none")
     is_chat = format == "chat"

@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 
 from ..dataset.reader import Dataset
 from ..errors import UsageError
-from ..problem import Problem
 from ..rows.entailment import group_of
 from ..rows.row_type import rows_of
 from ..settings import size
 from ..tasks import VERDICTS, Task, pose_rows
+from ..tasks.base import columns_posed
 from .parts import NAMING, Part
 
 _log = logging.getLogger("logicgen")
@@ -90,12 +90,15 @@ def choose_subset(
     """The rows that suit the task, or as many of them as the limit allows."""
     dataset.shards(split)
     if not (whole := suited(Subset(dataset, split, None), task)):
-        raise no_row_suits(split, task.name)
+        raise no_row_suits(split, [task])
     rows = parse_limit(limit)
     return whole if rows is None else limited(whole, rows, quiet=quiet)
 
 
-def no_row_suits(split: str, task: str) -> UsageError:
+def no_row_suits(split: str, tasks: Sequence[Task]) -> UsageError:
+    if tasks[0].unsuited != Task.unsuited:
+        return UsageError(f"All rows of {split} {tasks[0].unsuited}.")
+    task = " or ".join(dict.fromkeys(task.name for task in tasks))
     return UsageError(f"No row of {split} suits the task {task}. Pass another --task or --split.")
 
 
@@ -139,7 +142,7 @@ def limited(whole: Subset, rows: int, *, quiet: bool) -> Subset:
 
 def _unsuited(whole: Subset, task: Task) -> Iterator[str]:
     wording = whole.dataset.manifest.wording
-    for table in whole.tables(["id", "verdict"] if task.verdicts else Problem.columns(wording)):
+    for table in whole.tables(["id", "verdict"] if task.verdicts else columns_posed(wording)):
         if task.verdicts:
             yield from table.filter(~pc.field("verdict").isin(task.verdicts))["id"].to_pylist()
         else:
@@ -157,7 +160,7 @@ def _strata(whole: Subset, most: int) -> _Strata:
         tiers: dict[str, int] = {}
         for row in rows_of([table]):
             name = group_of(row) or row["id"]
-            groups[name][row["id"]] = row[label]
+            groups[name][row["id"]] = row.get(label)
             tiers.setdefault(name, -1 if row.get("tier") is None else row["tier"])
         for name, labels in groups.items():
             strata[tuple(sorted(labels.values()))][tiers[name]][name] = labels

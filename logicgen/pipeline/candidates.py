@@ -31,7 +31,7 @@ class CandidateSource:
 
     part: Part
     language: Any
-    """One of the two classes in `languages`."""
+    """One of the classes in `languages`."""
     seed: int
     salt: object = 0
     """Any JSON value. It sets apart two sequences that would otherwise be the same."""
@@ -54,10 +54,9 @@ class CandidateSource:
         return seeds_at(self.key, indices)
 
     def draw(self, indices: NDArray[np.integer]) -> Candidates:
-        seeds = self.seeds(indices)
-        vocab_size = getattr(self.language, "vocab_size", self.strategy.vocab_size)
+        seeds, words = self.seeds(indices), self.language.words(self.strategy)
         try:
-            drawn = self.strategy.sample(self.part.options, vocab_size, seeds)
+            drawn = self.strategy.sample(self.part.options, words, seeds)
             fault = self._fault(drawn, len(indices))
         except (LogicgenError, OSError, MemoryError):
             raise

@@ -1,23 +1,30 @@
-"""The compiled functions that the pipeline calls for a batch of clauses, or for one of formulas.
+"""What the pipeline calls for a batch of clauses, formulas or puzzles.
 
 A language's `size` measures a batch in literals, or their like. Shards are sized by it, so a
 change to it changes digests.
 """
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ..errors import UsageError
+from ..jit import jit
 from ..logic import certify as clause_logic
-from ..logic.batch import Batch, lists
+from ..logic.batch import Batch, Ints, lists, to_columns
 from ..logic.formulas import certify as formula_logic
 from ..logic.formulas.batch import Formulas, from_trees
 from ..logic.formulas.syntax import parse_problem
+from ..logic.kernel.evidence import VERDICTS
 from ..logic.kernel.search import UNDECIDED
 from ..logic.keys import Keys, keys_of, keys_of_formulas
-from ..rng import Seeds
+from ..rng import Seeds, mix, next_word
 from ..rows.entailment_checks import check_logic
 from ..rows.formula_checks import check_formulas
 from ..strategies.interface import ANY_CUT, Candidates, Strategy
@@ -26,7 +33,10 @@ from ..wording.formulas import render as formula_text
 from ..wording.formulas.naming import domains_of, named
 from ..wording.formulas.wording import AnyWording, FormulaWording
 from ..wording.frames import Wording
+from ..wording.puzzles import PuzzleWording
+from .puzzles import PuzzleLanguage
 
+_WORDING = np.uint64(0xA4093822299F31D0)
 _LITERALS_A_SEARCH = 1_000
 """A problem that needs the search is slow, so that shards and a stream's blocks hold few."""
 
@@ -34,13 +44,61 @@ Statements = tuple[pa.Array, pa.Array, dict[str, pa.Array]]
 """Each clause or formula in words, each in logic, and any further columns of the problems."""
 
 
+@jit
+def _styles(seeds: Seeds, candidate_starts: Ints) -> NDArray[np.uint32]:
+    """Wording has its own stream, so another pack gives the same problems."""
+    styles, rng = np.empty(candidate_starts[-1], np.uint32), np.empty(1, np.uint64)
+    for i, seed in enumerate(seeds):
+        rng[0] = mix(seed ^ _WORDING)
+        for clause in range(candidate_starts[i], candidate_starts[i + 1]):
+            styles[clause] = next_word(rng) >> np.uint64(32)
+    return styles
+
+
+class _Entailment(ABC):
+    noun: str
+    certify: Callable[..., pa.Table]
+
+    @abstractmethod
+    def state(
+        self, drawn: Candidates, styles: np.ndarray, wording: Any, verdicts: np.ndarray
+    ) -> Statements:
+        """`verdicts` has a row for each candidate, and a column for each of its members."""
+
+    def columns(
+        self, drawn: Candidates, seeds: Seeds, members: int, wording: AnyWording
+    ) -> dict[str, Any]:
+        """The columns that state the problems, and those that certify their labels."""
+        starts, styles = drawn.batch.problem_starts, drawn.styles
+        if styles is None:
+            styles = _styles(seeds, starts[::members].copy())
+            if members == 3:
+                # The members of a trio word a premise alike, so the wording gives no verdict away.
+                shifts = starts[:-1:members].repeat(members) - starts[:-1]
+                styles = styles[np.arange(len(styles)) + shifts.repeat(np.diff(starts))]
+        certificates = self.certify(drawn.batch)
+        verdicts = pc.index_in(certificates["verdict"], pa.array(VERDICTS)).to_numpy()
+        sentences, logic, more = self.state(drawn, styles, wording, verdicts.reshape(-1, members))
+        stating = ("premises", "hypothesis", f"premise_{self.noun}s", f"hypothesis_{self.noun}")
+        statements = (*to_columns(starts, sentences), *to_columns(starts, logic))
+        return {
+            **more,
+            **dict(zip(stating, statements, strict=True)),
+            **dict(zip(certificates.column_names, certificates.columns, strict=True)),
+        }
+
+
 @dataclass(frozen=True)
-class ClauseLanguage:
+class ClauseLanguage(_Entailment):
     vocab_size: int
     noun = "clause"
     decide = staticmethod(clause_logic.decide)
     certify = staticmethod(clause_logic.certify)
     check_row = staticmethod(check_logic)
+
+    def words(self, strategy: Strategy) -> int:
+        """What the sampler is told of the wording."""
+        return self.vocab_size
 
     def fault(self, drawn: Candidates, members: int, longest: int) -> str | None:
         """Say what is wrong with a sampler's batch, if anything."""
@@ -89,11 +147,14 @@ class ClauseLanguage:
 
 
 @dataclass(frozen=True)
-class FormulaLanguage:
+class FormulaLanguage(_Entailment):
     wording: FormulaWording
     noun = "formula"
     certify = staticmethod(formula_logic.certify)
     check_row = staticmethod(check_formulas)
+
+    def words(self, strategy: Strategy) -> int:
+        return strategy.vocab_size
 
     def keys(self, batch: Formulas, strategy: Strategy) -> Keys:
         return keys_of_formulas(batch.text, batch.problem_starts, strategy.pooled_by_predicates)
@@ -130,13 +191,14 @@ class FormulaLanguage:
     def state(
         self, drawn: Candidates, styles: np.ndarray, wording: FormulaWording, verdicts: np.ndarray
     ) -> Statements:
-        """`verdicts` has a row for each candidate, and a column for each of its members."""
         names = pa.array([domain.name for domain in wording.domains])
         more = {"domain": names.take(domains_of(drawn.batch, wording))}
         return formula_text.render(wording, drawn.batch, styles, verdicts), drawn.batch.text, more
 
 
-def language_for(wording: AnyWording) -> ClauseLanguage | FormulaLanguage:
+def language_for(wording: AnyWording) -> ClauseLanguage | FormulaLanguage | PuzzleLanguage:
+    if isinstance(wording, PuzzleWording):
+        return PuzzleLanguage(wording)
     if isinstance(wording, FormulaWording):
         return FormulaLanguage(wording)
     return ClauseLanguage(len(wording.vocabulary))

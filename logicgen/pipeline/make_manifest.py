@@ -7,7 +7,7 @@ from typing import Any
 
 from ..dataset.column_types import from_arrow
 from ..dataset.digest import digest_of, hash_split
-from ..dataset.manifest import FORMAT_VERSIONS, About, ColumnInfo, Manifest, SplitInfo, name_shards
+from ..dataset.manifest import About, ColumnInfo, Manifest, SplitInfo, name_shards
 from ..dataset.manifest_recipe import declare_parts
 from ..dataset.shards import Written, add_counts
 from ..logic.keys import POOLS
@@ -16,6 +16,7 @@ from ..rows.row_type import Column
 from ..settings import as_flags, options_to_json
 from ..version import VERSION
 from ..wording.formulas.wording import FormulaWording
+from ..wording.puzzles import PuzzleWording
 
 
 def make_manifest(
@@ -42,10 +43,10 @@ def make_manifest(
         examples=examples,
     )
     return Manifest(
-        format_version=FORMAT_VERSIONS[recipe.language],
+        format_version=recipe.kind.format_version,
         logicgen_version=VERSION,
         digest=digest_of({name: split.hashes for name, split in splits.items()}),
-        row_type=recipe.row_type,
+        row_type=recipe.kind.row_type,
         recipe=recipe.to_json(),
         labels=list(labels),
         columns=[ColumnInfo(name, from_arrow(kind), text) for name, kind, text in columns],
@@ -78,12 +79,14 @@ def _command(recipe: Recipe) -> str | None:
         if not (is_plain and alike and wording.is_built_in):
             return None
         flags |= {name: parts[0].size for name, parts in recipe.splits.items()}
-        if isinstance(wording, FormulaWording):
-            flags["domain"] = [domain.name for domain in wording.domains]
+        if isinstance(wording, PuzzleWording):
+            flags["domain"] = [domain["name"] for domain in wording.of(first.strategy)]
+        elif isinstance(wording, FormulaWording):
+            flags |= {"domain": [each.name for each in wording.domains], "templates": wording.pack}
         elif wording.is_withdrawn:
             return None
         else:
-            flags["vocab_size"] = len(wording.vocabulary)
-        flags |= {"templates": wording.pack, "repeats": first.repeats}
+            flags |= {"vocab_size": len(wording.vocabulary), "templates": wording.pack}
+        flags["repeats"] = first.repeats
     flags |= {"seed": recipe.seed, "license": recipe.license}
     return None if first.uninstalled else shlex.join(["logicgen", "build", *as_flags(flags)])

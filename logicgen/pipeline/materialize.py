@@ -6,24 +6,20 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import LogicgenError
-from ..jit import jit
-from ..logic.batch import Ints, to_columns
-from ..logic.kernel.evidence import VERDICTS
 from ..logic.keys import ids
 from ..recipe import SHARD_ROWS, Part
-from ..rng import Seeds, generator, mix, next_word, shuffle, stream_key
+from ..rng import generator, shuffle, stream_key
 from ..rows import entailment
+from ..rows.kinds import KINDS
 from ..rows.row_type import Column
 from ..strategies.interface import NO_TIER
 from ..wording.formulas.wording import AnyWording
 from .candidates import CandidateSource
 from .select import INDEX_BITS, Selection
 
-_WORDING = np.uint64(0xA4093822299F31D0)
 _CHECK_ONE_IN = 1000
 
 # Shards are hashed one by one, so digests depend on these and on `Recipe.shard_rows`. A very large
@@ -38,24 +34,13 @@ def columns_of(parts: Iterable[Part]) -> list[Column]:
     for part in parts:
         plugin = part.plugin
         group = [entailment.GROUPS[plugin.members]] if plugin.members > 1 else []
-        for column in (*entailment.COLUMNS_OF[plugin.drawn_language], *group, *plugin.columns):
+        for column in (*KINDS[plugin.drawn_language].columns, *group, *plugin.columns):
             if columns.setdefault(column.name, column) != column:
                 raise LogicgenError(
                     f"The strategy {part.strategy} declares a column {column.name}, which the "
                     "dataset already has with another meaning. Rename it."
                 )
     return list(columns.values())
-
-
-@jit
-def _styles(seeds: Seeds, candidate_starts: Ints) -> NDArray[np.uint32]:
-    """Wording has its own stream, so another pack gives the same problems."""
-    styles, rng = np.empty(candidate_starts[-1], np.uint32), np.empty(1, np.uint64)
-    for i, seed in enumerate(seeds):
-        rng[0] = mix(seed ^ _WORDING)
-        for clause in range(candidate_starts[i], candidate_starts[i + 1]):
-            styles[clause] = next_word(rng) >> np.uint64(32)
-    return styles
 
 
 def make_rows(
@@ -66,28 +51,14 @@ def make_rows(
 ) -> tuple[pa.Table, int]:
     """The rows of these candidates, in order, and the sum of their keys."""
     drawn, members = source.draw(indices), source.members
-    language, batch, styles = source.language, drawn.batch, drawn.styles
-    starts = batch.problem_starts
-    if styles is None:
-        styles = _styles(source.seeds(indices), starts[::members].copy())
-        if members == 3:
-            # The members of a trio word a premise alike, so the wording gives no verdict away.
-            firsts = starts[:-1:members].repeat(members).repeat(np.diff(starts))
-            styles = styles[np.arange(len(styles)) - starts[:-1].repeat(np.diff(starts)) + firsts]
-    keys, certificates = language.keys(batch, source.strategy), language.certify(batch)
+    keys = source.language.keys(drawn.batch, source.strategy)
     tiers = np.full(len(indices), NO_TIER) if drawn.tiers is None else drawn.tiers
     tiers = np.repeat(tiers, members).astype(np.int32)
     variants = np.zeros(len(indices), np.int8) if drawn.variants is None else drawn.variants
     names = pa.array(source.strategy.variants or [source.part.strategy])
-    verdicts = pc.index_in(certificates["verdict"], pa.array(VERDICTS)).to_numpy()
-    sentences, logic, more = language.state(drawn, styles, wording, verdicts.reshape(-1, members))
-    stating = ("premises", "hypothesis", f"premise_{language.noun}s", f"hypothesis_{language.noun}")
-    statements = (*to_columns(starts, sentences), *to_columns(starts, logic))
     values = {
         **drawn.columns,
-        **more,
-        **dict(zip(stating, statements, strict=True)),
-        **dict(zip(certificates.column_names, certificates.columns, strict=True)),
+        **source.language.columns(drawn, source.seeds(indices), members, wording),
         "id": ids(keys.key, keys.check),
         "strategy": names.take(np.repeat(variants, members)),
         "tier": pa.array(tiers, mask=tiers == NO_TIER),
@@ -104,11 +75,12 @@ def make_rows(
 def _spot_check(table: pa.Table, source: CandidateSource) -> None:
     """Have python-sat and the independent checker judge the first rows, which are a random few."""
     sample = table.slice(0, 10 + len(table) // _CHECK_ONE_IN)
-    for row in sample.drop_columns(["premises", "hypothesis"]).to_pylist():
+    for row in sample.drop_columns("premises").to_pylist():
         for column, fault in source.language.check_row(row):
             raise LogicgenError(
                 f"The builder's check of its own work failed, in the {column} of {row['id']}: "
-                f"{fault}. Please report this as a bug, with your settings."
+                f"{fault}. Please report this as a bug, with your settings, to the makers of "
+                f"the strategy {source.part.strategy}."
             )
 
 

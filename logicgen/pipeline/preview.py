@@ -40,11 +40,10 @@ def preview(
     """
     rows = whole_number(rows, "--rows", 1, 100_000)
     plan = make_recipe(recipe, strategy=strategy, **settings)
-    if plan.row_type == "relation":
+    if plan.wording is None:
         tables = make_tables(plan)
         name = _chosen(split, [name for name, table in tables.splits.items() if len(table)])
         return Preview(tables.splits[name].slice(0, rows).to_pylist(), tables.labels, None)
-    assert plan.wording
     name = _chosen(split, [name for name, parts in plan.splits.items() if _rows(parts)])
     (selection,) = select(plan_splits(_shrunk(plan, name, rows)), Workers())
     groups: dict[object, list[dict[str, Any]]] = {}
@@ -52,7 +51,7 @@ def preview(
         for row in shard.materialize()[0].to_pylist():
             groups.setdefault(entailment.group_of(row) or len(groups), []).append(row)
     shown = [row for group in groups.values() for row in group][:rows]
-    return Preview(shown, entailment.LABELS, plan.wording)
+    return Preview(shown, plan.kind.labels, plan.wording)
 
 
 def _chosen(split: str | None, names: list[str]) -> str:
@@ -69,7 +68,7 @@ def _shrunk(recipe: Recipe, split: str, rows: int) -> Recipe:
     """The recipe with only this split, just large enough for each stratum to have its chance."""
     parts = recipe.splits[split]
     strata = [each for part in parts for each in part.strata(pool_of(split))]
-    size = max(rows, sum(len(stratum.labels) for stratum in strata))
+    size = max(rows, sum(len(stratum.labels) or 1 for stratum in strata))
     splits = {name: resized(others, 0) for name, others in recipe.splits.items()}
     splits[split] = resized(parts, min(size + -size % step_of(parts), _rows(parts)))
     return replace(recipe, splits=splits)

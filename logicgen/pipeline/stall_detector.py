@@ -63,18 +63,18 @@ class StallDetector:
         draws, in_pool, _, hits, new = self._recent[:, index].tolist()
         part, flags, found = self._part, self._part.flags, int(self._found[index])
         wanted = f"{part.strategy} {_describe(self._strata[index])}"
+        flags += " or --vocab-size" * (part.plugin.drawn_language == "clauses")
         if not in_pool:
             return UsageError(
                 f"There are too few distinct problems: 0 of {draws:,} draws of {part.strategy} "
-                f"fell in the {self._pool} pool, from which {self._split} draws. Raise "
-                f"--vocab-size, widen {flags}, or pass --{self._pool} 0."
+                f"fell in the {self._pool} pool, from which {self._split} draws. Pass "
+                f"--{self._pool} 0, or widen {flags}."
             )
         if hits > 2 * new:
             return UsageError(
                 f"There are too few distinct problems: {self._split} needs "
                 f"{found + lacking[index]:,} {wanted} and has {found:,}, and of the last {hits:,} "
-                f"drawn, {new:,} were new. Lower --{self._pool}, pass --repeats, raise "
-                f"--vocab-size or widen {flags}."
+                f"drawn, {new:,} were new. Lower --{self._pool}, pass --repeats, or widen {flags}."
             )
         bar = f"where 1 in {1 / _RAREST:,.0f} is needed"
         if in_pool < _ENOUGH_DRAWS:
@@ -82,12 +82,15 @@ class StallDetector:
         return UsageError(
             f"With these settings {wanted} are too rare to fill {self._split}: {hits:,} in "
             f"{in_pool:,} draws of the {self._pool} pool, {bar}. "
-            f"Change {flags} or --vocab-size."
+            f"Change {flags}."
         )
 
 
 def _describe(stratum: Stratum) -> str:
-    group = GROUPS.get(len(stratum.labels))
-    noun = f"{group.name}s" if group else f"rows labelled {LABELS[stratum.labels[0]]}"
+    noun = "puzzles with one solution"
+    if group := GROUPS.get(len(stratum.labels)):
+        noun = f"{group.name}s"
+    elif stratum.labels:
+        noun = f"rows labelled {LABELS[stratum.labels[0]]}"
     tier = "" if stratum.tier is None else f" at tier {stratum.tier}"
     return noun + tier + (f" ({stratum.variant})" if stratum.variant else "")

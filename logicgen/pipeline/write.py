@@ -15,7 +15,6 @@ from ..errors import LogicgenError
 from ..executors import SharedWork, open_workers
 from ..progress import progress_bar
 from ..recipe import Recipe
-from ..rows import entailment
 from ..strategies.interface import Tables, TableStrategy
 from .candidates import IMPURE
 from .forecast import forecast_proofs
@@ -43,7 +42,7 @@ def write_shards(recipe: Recipe, staging: Staging, execution: Execution) -> Mani
     plans, columns = plan_splits(recipe), columns_of(recipe.parts)
     costs = [each for plan in plans for each in zip(plan.sources, plan.costs, strict=True)]
     processes = any(cost.wants_processes(source) for source, cost in costs)
-    rows = sum(plan.rows for plan in plans)
+    rows, labels = sum(plan.rows for plan in plans), recipe.kind.labels
     written: dict[str, list[Written]] = {plan.split: [] for plan in plans}
     shared = SharedWork((part.strategy for part in recipe.parts), staging.shards, writes=True)
     with open_workers(execution.workers, execution.scheduler, shared, processes=processes) as pool:
@@ -57,7 +56,7 @@ def write_shards(recipe: Recipe, staging: Staging, execution: Execution) -> Mani
             for shard in plan_shards(selection, recipe.wording, columns, recipe.shard_rows)
         ]
         with progress_bar("Writing", rows, shown=execution.progress) as bar:
-            results = pool.map(functools.partial(_write, staging), shards)
+            results = pool.map(functools.partial(_write, staging, labels), shards)
             for shard, result in zip(shards, results, strict=True):
                 written[shard.split].append(result)
                 bar.update(result.rows)
@@ -73,15 +72,15 @@ def write_shards(recipe: Recipe, staging: Staging, execution: Execution) -> Mani
         splits[name] = describe_split(recipe, name, own, selection.distinct)
     notes = list(dict.fromkeys(note for part in recipe.parts for note in part.plugin.notes))
     examples = written[plans[0].split][0].examples
-    return make_manifest(recipe, recipe.splits, splits, entailment.LABELS, columns, examples, notes)
+    return make_manifest(recipe, recipe.splits, splits, labels, columns, examples, notes)
 
 
-def _write(staging: Staging, shard: ShardPlan) -> Written:
+def _write(staging: Staging, labels: tuple[str, ...], shard: ShardPlan) -> Written:
     path = staging.shard(shard.split, shard.number)
     written = finished(path)
     if written is None or not _is_current(shard, path):
         table, key_sum = shard.materialize()
-        written = write_shard(table, path, entailment.LABELS, key_sum)
+        written = write_shard(table, path, labels, key_sum)
         mark_finished(path, written)
     return written
 

@@ -21,6 +21,7 @@ from ..strategies.interface import Strategy, TableStrategy
 from ..strategies.registry import DEFAULT_STRATEGY, find_strategy, strategy_names
 from ..wording.formulas.wording import AnyWording, FormulaWording
 from ..wording.frames import Wording
+from ..wording.puzzles import PuzzleWording
 from .given import Given
 from .model import Part, Recipe, pool_of, resized
 from .wording import WORDING_KEYS, wording_for
@@ -31,11 +32,10 @@ _Parts = Annotated[list[dict[str, Any]], Meta(min_length=1, max_length=1000)]
 _LAYOUT = "Write each part of a split as a table headed, for example, [[splits.train]]."
 
 
-def row_type_of(values: Mapping[str, Any]) -> str:
-    """The `row_type` that these settings' recipe will have. It reads no file that they name."""
+def asks_for_tables(values: Mapping[str, Any]) -> bool:
+    """Whether these settings' recipe will be of relation rows. It reads no file that they name."""
     strategy = find_strategy(values.get("strategy", DEFAULT_STRATEGY))
-    whole = "splits" not in values and isinstance(strategy, TableStrategy)
-    return "relation" if whole else "entailment"
+    return "splits" not in values and isinstance(strategy, TableStrategy)
 
 
 def parse_recipe(
@@ -50,7 +50,7 @@ def parse_recipe(
     values = given.values
     default = find_strategy(values.get("strategy", DEFAULT_STRATEGY))
     recipe = _heading(values, default.name)
-    if row_type_of(values) == "relation":
+    if asks_for_tables(values):
         _check_keys(given, [*_ALWAYS, *option_types(default.options)], [default.name])
         return replace(recipe, tables=_part(default, given))
     recipe = replace(recipe, splits=_parse_splits(given))
@@ -189,10 +189,8 @@ def _parse_part(pool: str, entry: Mapping[str, Any], given: Given) -> Part:
 def _language_of(plugins: Mapping[str, Strategy]) -> str:
     by_language = {plugin.drawn_language: name for name, plugin in plugins.items()}
     if len(by_language) > 1:
-        raise UsageError(
-            f"{by_language['clauses']} draws clauses and {by_language['formulas']} draws formulas, "
-            "which have other columns. Build them as two datasets."
-        )
+        draws = " and ".join(f"{name} draws {kind}" for kind, name in sorted(by_language.items()))
+        raise UsageError(f"{draws}, which have other columns. Build them as separate datasets.")
     return min(by_language)
 
 
@@ -205,17 +203,19 @@ def _check_part(split: str, part: Part, wording: AnyWording) -> None:
             f"--{pool_of(split)} {part.size + spare}."
         )
     # Only a wording from an edited manifest can fail to suit the strategy.
-    language = "formulas" if isinstance(wording, FormulaWording) else "clauses"
-    if language != plugin.drawn_language or (
+    if wording.language != plugin.drawn_language or (
         isinstance(wording, Wording) and plugin.longest(options) > wording.longest
     ):
         raise UsageError(
             f"{part.strategy} draws longer clauses, or another language, than the manifest's "
             "wording can say. Use a manifest that has not been edited."
         )
+    words: object = len(wording.vocabulary) or plugin.vocab_size
+    if isinstance(wording, PuzzleWording):
+        words = wording.of(plugin.name)
     try:
         if part.size and plugin.validate:
-            plugin.validate(options, len(wording.vocabulary) or plugin.vocab_size)
+            plugin.validate(options, words)
     except UsageError as error:
         # A strategy cannot know that the atoms come from a file, which no flag makes longer.
         if getattr(wording, "source", "built-in") == "built-in" or "--vocab-size" not in str(error):

@@ -12,11 +12,12 @@ from typing import Any
 from .. import settings
 from ..errors import LogicgenError, UsageError
 from ..logic.keys import POOLS
+from ..rows.kinds import KINDS, RELATIONS, RowKind
 from ..settings import option_types
 from ..strategies.interface import Strategy, Stratum, TableStrategy
 from ..strategies.plugin_checks import strata_fault
 from ..strategies.registry import load_strategy
-from ..wording.formulas.wording import AnyWording, FormulaWording
+from ..wording.formulas.wording import AnyWording
 
 SHARD_ROWS = 50_000
 
@@ -55,7 +56,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Recipe:
-    """Entailment rows have `splits` and a `wording`. Relation rows have one part, `tables`."""
+    """Sampled rows have `splits` and a `wording`. Relation rows have one part, `tables`."""
 
     name: str
     seed: int
@@ -67,14 +68,8 @@ class Recipe:
     """The digest depends on this, and no manifest stores it, so only tests change it."""
 
     @property
-    def row_type(self) -> str:
-        """Either "entailment" or "relation", as in the manifest."""
-        return "relation" if self.tables else "entailment"
-
-    @property
-    def language(self) -> str:
-        """Whether entailment rows hold "clauses" or "formulas"."""
-        return "formulas" if isinstance(self.wording, FormulaWording) else "clauses"
+    def kind(self) -> RowKind:
+        return KINDS[self.wording.language] if self.wording else RELATIONS
 
     @property
     def parts(self) -> list[Part]:

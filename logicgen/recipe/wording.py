@@ -1,11 +1,14 @@
 """The wording that a recipe's settings ask for."""
 
+import json
 import os
 import re
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 from .. import settings
-from ..errors import unknown
+from ..errors import UsageError, unknown
 from ..files import StrPath
 from ..settings import MOST_VOCABULARY, parse_value
 from ..wording.formulas.wording import (
@@ -16,25 +19,50 @@ from ..wording.formulas.wording import (
 )
 from ..wording.frames import WORD_LIST, Wording
 from ..wording.packs import BUILT_IN_PACKS, load_wording
+from ..wording.puzzles import PuzzleWording
 from .given import Given
 from .model import Part
 
 WORDING_KEYS = {
     "clauses": ("vocab_size", "vocabulary", "vocabulary_columns", "templates"),
     "formulas": ("domain", "templates"),
+    "puzzles": ("domain",),
 }
 
 
 def wording_for(language: str, given: Given, parts: Sequence[Part]) -> AnyWording:
-    """The wording for parts whose rows hold "clauses" or "formulas"."""
-    return (_formula_wording if language == "formulas" else _clause_wording)(given, parts)
+    """The wording for parts whose strategies draw in this language."""
+    makers = {"clauses": _clause_wording, "formulas": _formula_wording, "puzzles": _puzzle_wording}
+    return makers[language](given, parts)
+
+
+def _domains_named(given: Given) -> Sequence[Any] | None:
+    named = given.values.get("domain")
+    return named if named is None or isinstance(named, list | tuple) else [named]
+
+
+def _puzzle_wording(given: Given, parts: Sequence[Part]) -> PuzzleWording:
+    """Each domain is read once, here. Workers and later commands get its data."""
+    named, domains = _domains_named(given), {}
+    paths = [(each, given.path("domain", each)) for each in named or ()]
+    sources = [each if each == path.stem else path for each, path in paths]
+    for plugin in {part.strategy: part.plugin for part in parts}.values():
+        if plugin.load_domain:
+            own = tuple(map(plugin.load_domain, plugin.domains if named is None else sources))
+            if not 0 < len({domain["name"] for domain in own}) == len(own):
+                raise UsageError("Name one or more domains with --domain, each of another name.")
+            domains[plugin.name] = own
+    if named is not None and not domains:
+        raise UsageError(f"{parts[0].strategy} has no domains. Leave out --domain.")
+    # Going through JSON makes the data the same as that which a manifest gives back.
+    wording = PuzzleWording(domains, not any(isinstance(each, Path) for each in sources))
+    return PuzzleWording.from_json(json.loads(json.dumps(wording.to_json())))
 
 
 def _formula_wording(given: Given, parts: Sequence[Part]) -> FormulaWording:
     """A dataset has one wording, so the first part's strategy gives the defaults."""
     first = parts[0].plugin
-    named = given.values.get("domain")
-    listed = named if isinstance(named, list | tuple) else [named] if named is not None else None
+    listed = _domains_named(given)
     domains = [
         each if each in BUILT_IN_DOMAINS else given.path("domain", each)
         for each in (first.domains if listed is None else listed)

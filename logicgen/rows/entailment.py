@@ -1,7 +1,5 @@
 """The columns of entailment rows, whose language is clauses or formulas."""
 
-from collections.abc import Iterable
-
 import pyarrow as pa
 
 from .row_type import Column, Row
@@ -104,14 +102,6 @@ FORMULA_COLUMNS = (
         "premise is true and the hypothesis false. All other atoms are false. Else empty.",
     ),
 )
-
-COLUMNS_OF = {"clauses": COLUMNS, "formulas": FORMULA_COLUMNS}
-
-
-def own_columns(names: Iterable[str], language: str) -> list[str]:
-    """Those of a dataset's columns that its strategies added, and `domain`."""
-    ours = {column.name for column in (*COLUMNS_OF[language], *GROUPS.values())} - {"domain"}
-    return [name for name in names if name not in ours]
 
 
 def group_of(row: Row) -> str | None:

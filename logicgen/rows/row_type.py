@@ -1,4 +1,4 @@
-"""What the two row types have in common."""
+"""What the row types have in common."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple

@@ -1,6 +1,7 @@
 """The plugin interface and the built-in strategies. Plugins import what they need from here."""
 
 from ..logic.batch import Batch
+from ..puzzle import Puzzle, Puzzles
 from ..rng import Random
 from ..rows.relation import relation_table
 from ..rows.row_type import Column, Failure
@@ -15,6 +16,7 @@ from .interface import (
     each_tier,
     require_atoms,
 )
+from .puzzle_adapter import from_puzzle
 
 __all__ = [
     "Batch",
@@ -22,6 +24,8 @@ __all__ = [
     "Column",
     "Failure",
     "Problem",
+    "Puzzle",
+    "Puzzles",
     "Random",
     "Range",
     "Strategy",
@@ -30,6 +34,7 @@ __all__ = [
     "Tables",
     "each_tier",
     "from_function",
+    "from_puzzle",
     "option",
     "relation_table",
     "require_atoms",

@@ -6,7 +6,8 @@ A sampler proposes problems; only the solver labels them.
 import contextlib
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -17,9 +18,10 @@ from ..errors import UsageError
 from ..logic.formulas.batch import Formulas
 from ..rng import Seeds, seeds_at
 from ..rows.row_type import Column, Failure, Row
-from ..settings import Range
+from ..settings import MOST_LITERALS, Range
 from ..wording.formulas.domain import Needs
 from ..wording.formulas.wording import DEFAULT_DOMAINS, PACKS
+from ..wording.puzzles import Domains
 
 ANY_CUT = -1
 NO_TIER = -1
@@ -35,7 +37,7 @@ class Candidates:
     """One candidate for each seed: a problem, or the members of a pair or trio in a row."""
 
     batch: Any
-    """A `Batch` of clauses, or `Formulas`."""
+    """A `Batch` of clauses, `Formulas` or `Puzzles`."""
     tiers: NDArray[np.integer] | None = None
     """For each candidate, its tier, or NO_TIER."""
     variants: NDArray[np.integer] | None = None
@@ -57,8 +59,9 @@ class Candidates:
 class Stratum:
     """A sort of candidate that gets a fixed share of the rows. Others are dropped."""
 
-    labels: tuple[int, ...]
-    """The labels of the candidate's problems, in any order: (0,), (1,), (0, 1) or (0, 0, 1)."""
+    labels: tuple[int, ...] = ()
+    """The labels of the candidate's problems, in any order: (0,), (1,), (0, 1) or (0, 0, 1).
+    A puzzle has none."""
     tier: int | None = None
     variant: str | None = None
     share: int = 1
@@ -69,38 +72,42 @@ def half_and_half(options: object, pool: str) -> Sequence[Stratum]:
 
 
 def each_tier(tiers: Range, labels: Sequence[tuple[int, ...]] = ((0,), (1,))) -> list[Stratum]:
-    """Equal shares for each tier and label. For pairs, pass `labels=[(0, 1)]`."""
+    """Equal shares for each tier and label. Pairs take `labels=[(0, 1)]`, and puzzles `[()]`."""
     return [Stratum(group, tier) for tier in range(tiers.low, tiers.high + 1) for group in labels]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Strategy:
-    """A distribution of entailment problems."""
+    """A distribution of entailment problems, or of puzzles."""
 
     name: str
     summary: str
     """One sentence, for `logicgen strategies` and the card."""
     options: type
     """A frozen dataclass whose fields, made with `option`, become flags."""
-    sample: Callable[[Any, int, Seeds], Candidates]
-    """Takes the options, the vocabulary's size and seeds. A candidate may use only its own seed."""
-    longest: Callable[[Any], int]
-    """The most literals in a clause, given the options. Formulas have no use for it."""
-    language: Literal["clauses", "formulas"] | None = "clauses"
+    sample: Callable[[Any, Any, Seeds], Candidates]
+    """Takes the options, the vocabulary's size and seeds. A candidate may use only its own seed.
+    For puzzles, the domains stand in place of the vocabulary's size, here and in `validate`."""
+    longest: Callable[[Any], int] = field(default=lambda options: MOST_LITERALS)
+    """The most literals in a clause, given the options. Only clauses have a use for it."""
+    language: Literal["clauses", "formulas", "puzzles"] | None = "clauses"
     """What the sampler draws. With None, logicgen finds out from its first draws."""
     needs: Callable[[Any], Needs] | None = None
     """For formulas: the most words that a candidate takes from a domain, given the options."""
-    validate: Callable[[Any, int], None] | None = None
+    validate: Callable[[Any, Any], None] | None = None
     """Takes the options and the vocabulary's size. Raises UsageError if they cannot be met."""
     strata: Callable[[Any, str], Sequence[Stratum]] = half_and_half
     """Takes the options and a pool's name, and lists the strata that get rows."""
     screen: Callable[[Any, Seeds, Sequence[Stratum]], tuple[NDArray[np.bool_], int]] | None = None
     """Skips candidates where a stratum is rare. It takes the options, seeds and the strata not yet
     full. It returns false for seeds that surely give none of those, and the literals it drew."""
-    pairs: bool = False
-    """A candidate is two problems. They get a `pair` column, one split and one shard."""
-    trios: bool = False
-    """A candidate is three problems in formulas, one of each verdict, with a `trio` column."""
+    members: int = 1
+    """The problems in a candidate, which get one split and one shard. Two get a `pair` column.
+    Three must be in formulas, have one of each verdict, and get a `trio` column."""
+    pairs: InitVar[bool] = False
+    """Another way to say `members=2`."""
+    trios: InitVar[bool] = False
+    """Another way to say `members=3`."""
     pooled_by_predicates: bool = False
     """For trios whose members share only their premises' predicates, which then decide the pool."""
     variants: tuple[str, ...] = ()
@@ -108,13 +115,18 @@ class Strategy:
     columns: tuple[Column, ...] = ()
     check: Callable[[Sequence[Row], Any], Iterable[str]] | None = None
     """For `verify`: takes one candidate's rows and the wording, and yields each broken promise."""
+    read: Callable[[Row, Domains], Sequence[str]] | None = None
+    """For `verify`, of puzzles: takes a row's premises, question and own columns, and the domains.
+    It returns the formula that each premise says, or raises ValueError."""
+    load_domain: Callable[[str | Path], dict[str, Any]] | None = None
+    """For puzzles: the JSON data, with a "name", of a built-in domain or of a user's file."""
     vocab_size: int = 25
     vocabulary: Literal["neutral"] | None = "neutral"
     """The default --vocabulary, of which there is one built in. None means the same."""
     templates: str = PACKS[0]
     """For formulas, the default --templates."""
     domains: tuple[str, ...] = DEFAULT_DOMAINS
-    """For formulas, the default --domain."""
+    """The default --domain, for formulas and for puzzles with a `load_domain`."""
     sizes: tuple[int, int, int] = (100_000, 20_000, 10_000)
     """The default rows of train, validation and test."""
     repeats: bool = False
@@ -133,9 +145,9 @@ class Strategy:
     )
     """As `probes`, for guesses that follow the proof but skip a check. They are reported apart."""
 
-    @property
-    def members(self) -> int:
-        return 3 if self.trios else 2 if self.pairs else 1
+    def __post_init__(self, pairs: bool, trios: bool) -> None:
+        if pairs or trios:
+            object.__setattr__(self, "members", 3 if trios else 2)
 
     @functools.cached_property
     def drawn_language(self) -> str:

@@ -41,8 +41,11 @@ def strategy_fault(strategy: Strategy | TableStrategy) -> str | None:
             return f"has a tuple of paths as its option {name}, where only one path is allowed"
     if isinstance(strategy, Strategy) and strategy.vocabulary not in (None, "neutral"):
         return f"has the vocabulary {strategy.vocabulary!r}, but 'neutral' is the only built-in one"
-    if isinstance(strategy, Strategy) and strategy.trios and strategy.language != "formulas":
-        return 'draws trios, so its language must be "formulas"'
+    if isinstance(strategy, Strategy):
+        if strategy.members == 3 and strategy.language != "formulas":
+            return 'draws trios, so its language must be "formulas"'
+        if strategy.members not in ([1] if strategy.language == "puzzles" else _LABELLINGS):
+            return f"has {strategy.members!r} members, where puzzles have 1 and others 1, 2 or 3"
     for family in ("probes", "partial_reasoners"):
         probes = getattr(strategy, family, {})
         if not isinstance(probes, Mapping) or not all(
@@ -65,7 +68,7 @@ def _is_storable(kind: Any) -> bool:
 
 
 def strata_fault(strategy: Strategy, strata: Sequence[Stratum]) -> str | None:
-    labellings = _LABELLINGS[strategy.members]
+    labellings = ((),) if strategy.language == "puzzles" else _LABELLINGS[strategy.members]
     for stratum in strata:
         if tuple(sorted(stratum.labels)) not in labellings:
             return f"has a stratum with the labels {stratum.labels}, and not one of {labellings}"

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import LogicgenError, UsageError, unknown
+from ..rows.kinds import CLAUSES, KINDS
 from ..settings import flag, options_to_json, parse_value
 from .interface import Strategy, TableStrategy
 from .plugin_checks import strategy_fault
@@ -108,6 +109,7 @@ def _describe(strategy: Strategy | TableStrategy) -> dict[str, Any]:
         return {**common, "row_type": "relation", "defaults": {}}
     sizes = dict(zip(("train", "validation", "test"), strategy.sizes, strict=True))
     flags = sizes | {"vocab_size": strategy.vocab_size, "repeats": strategy.repeats}
-    if strategy.language == "formulas":
+    kind = KINDS[strategy.language or "clauses"]
+    if kind is not CLAUSES:
         del flags["vocab_size"]
-    return {**common, "row_type": "entailment", "defaults": flags}
+    return {**common, "row_type": kind.row_type, "defaults": flags}

@@ -4,6 +4,7 @@ A task is one file and one template. A package offers it by the entry point `log
 """
 
 from ..problem import Problem
+from ..puzzle import Puzzle
 from ..rng import Random
 from ..wording.plain_text import plain
 from .answers import final_answer
@@ -15,6 +16,7 @@ __all__ = [
     "VERDICTS",
     "Mark",
     "Problem",
+    "Puzzle",
     "Question",
     "Random",
     "Reply",

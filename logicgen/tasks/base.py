@@ -11,9 +11,11 @@ from ..errors import UsageError
 from ..explanations.trace import ReasoningName
 from ..files import TEMPLATES
 from ..problem import Problem
+from ..puzzle import Puzzle
 from ..rng import Random, stream_key
 from ..rows.row_type import Row, rows_of
 from ..wording.formulas.wording import AnyWording
+from ..wording.puzzles import PuzzleWording
 from .replies import Reply
 
 VERDICTS = ("entailed", "contradicted", "undetermined", "inconsistent")
@@ -37,6 +39,8 @@ class Mark(NamedTuple):
     """What the reply claims. The majority among several replies is counted by this."""
     credit: float
     """1 for a right answer, and less for any other."""
+    parts: float | None = None
+    """If an answer has parts, the share of them that are right."""
 
 
 class Rules(NamedTuple):
@@ -52,9 +56,13 @@ class Task(abc.ABC):
     """A subclass needs a name, a template and three methods. All the rest is optional."""
 
     name: str
+    row_type = "entailment"
+    """The rows that it asks. With "puzzle", its methods get a `Puzzle` in place of a `Problem`."""
     verdicts: Collection[str] | None = None
     """If the verdict alone decides whether a row suits, those that do. Otherwise every row of a
     split is posed once more, to find out."""
+    unsuited = "do not suit the task"
+    """What is said of the rows that it does not pose."""
     classes = "label"
     """The dataset's column, label or verdict, by which balanced accuracy is computed."""
     measures_progress = False
@@ -68,7 +76,7 @@ class Task(abc.ABC):
         return TEMPLATES / "prompts" / f"{self.name}.jinja"
 
     @abc.abstractmethod
-    def pose(self, problem: Problem, rng: Random) -> Question | None:
+    def pose(self, problem: Any, rng: Random) -> Question | None:
         """The question, or None if the problem does not suit. `rng` depends on its id alone."""
 
     @abc.abstractmethod
@@ -76,14 +84,18 @@ class Task(abc.ABC):
         """The mark, or None if the reply is unreadable. `record` has the question's columns."""
 
     @abc.abstractmethod
-    def reply(self, problem: Problem, question: Question, reasoning: ReasoningName) -> str:
+    def reply(self, problem: Any, question: Question, reasoning: ReasoningName) -> str:
         """A worked reply that earns full credit."""
 
-    def bare_reply(self, problem: Problem, question: Question) -> str:
+    def bare_reply(self, problem: Any, question: Question) -> str:
         """A reply with no reasoning that earns full credit."""
         return f"Answer: {question.answer}"
 
-    def guessing(self, problems: Sequence[Problem]) -> dict[str, float]:
+    def for_worked_replies(self) -> "Task":
+        """The task as a chat with reasoning asks it, which may pose fewer rows."""
+        return self
+
+    def guessing(self, problems: Sequence[Any]) -> dict[str, float]:
         """The expected score on these problems of each way to answer without reading."""
         return {}
 
@@ -101,16 +113,22 @@ class Task(abc.ABC):
         raise UsageError(f"The task {self.name} has no answer words to set. Leave out --answers.")
 
 
+def columns_posed(wording: AnyWording) -> tuple[str, ...] | None:
+    """The columns that `pose_rows` reads. None, for puzzles, means all of them."""
+    return None if isinstance(wording, PuzzleWording) else Problem.columns(wording)
+
+
 def pose_rows(
     task: Task, table: pa.Table, wording: AnyWording
-) -> Iterator[tuple[Problem, Question | None]]:
+) -> Iterator[tuple[Problem | Puzzle, Question | None]]:
     """Each row's problem and question. The same row always gets the same question."""
-    for row in rows_of([table.select(Problem.columns(wording))]):
-        problem = Problem.from_row(row, wording)
+    columns = columns_posed(wording)
+    for row in rows_of([table.select(columns or table.column_names)]):
+        problem = Problem.from_row(row, wording) if columns else Puzzle.from_row(row)
         yield problem, task.pose(problem, Random(stream_key("task", task.name, problem.id)))
 
 
-def record_of(task: Task, problem: Problem, question: Question) -> dict[str, Any]:
+def record_of(task: Task, problem: Problem | Puzzle, question: Question) -> dict[str, Any]:
     """The columns with which `Task.grade` is called."""
     return {"id": problem.id, "task": task.name, "answer": question.answer, **question.columns}
 

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Collection
 from importlib.metadata import EntryPoint, entry_points
 
-from ..errors import LogicgenError, unknown
+from ..errors import LogicgenError, UsageError, unknown
 from ..rows.entailment import TRIO
 from ..rows.row_type import Row
 from ..settings import parse_value
@@ -54,8 +54,24 @@ def default_task(columns: Collection[str], answers: object = None) -> str:
 
     On trios, entailment would pay two thirds for always saying no.
     """
+    if _holds_puzzles(columns):
+        return "puzzle"
     count = 0 if answers is None else len(words_in(answers))
     return _BY_NUMBER_OF_WORDS.get(count, "three-way" if TRIO.name in columns else "entailment")
+
+
+def _holds_puzzles(columns: Collection[str]) -> bool:
+    return "solution" in columns and "decisions" in columns and "label" not in columns
+
+
+def require_suited(task: Task, row_type: str) -> Task:
+    """The task, if it asks rows of this type."""
+    if task.row_type != row_type:
+        raise UsageError(
+            f"The task {task.name} asks {task.row_type} rows, and these are {row_type} rows. "
+            "Leave out --task to get the one that suits them."
+        )
+    return task
 
 
 def task_of(record: Row) -> Task | None:
@@ -67,6 +83,8 @@ def task_of(record: Row) -> Task | None:
     words = own.split(",") if isinstance(own, str) and answer in own.split(",") else None
     if isinstance(name, str) and name in _entries():
         return make_task(name, words if load_task(name).words else None)
+    if _holds_puzzles(record):
+        return load_task("puzzle")
     if words and len(words) in _BY_NUMBER_OF_WORDS:
         return make_task(_BY_NUMBER_OF_WORDS[len(words)], words)
     if isinstance(answer, str) and (name := _BY_FIRST_WORD.get(answer.partition(" ")[0])):

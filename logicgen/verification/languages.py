@@ -28,7 +28,7 @@ from ..rows.row_type import Row
 from ..wording.formulas.domain import Domain
 from ..wording.formulas.grammar import Grammar
 from ..wording.formulas.sentence_parser import SentenceParser, Token, meanings, parser_for, reading
-from ..wording.formulas.wording import AnyWording, FormulaWording
+from ..wording.formulas.wording import FormulaWording
 from ..wording.frames import Wording
 from ..wording.packs import check_unambiguous, mislabelled
 from ..wording.sentence_parser import Parser
@@ -38,8 +38,6 @@ Faults = Iterator[tuple[str, str]]
 
 
 class Language(ABC):
-    noun: str
-    """What a sentence means, as the columns name it: "clause" or "formula"."""
     doubts: Sequence[str] = ()
     """A sentence for each claim that `check` could neither confirm nor refute."""
 
@@ -50,6 +48,17 @@ class Language(ABC):
     def surely_sound(self, rows: pa.RecordBatch) -> Flags:
         """The rows in which compiled code can tell that `check` would find no fault."""
         return np.zeros(len(rows), np.bool_)
+
+    @abstractmethod
+    def keys(self, rows: pa.RecordBatch, by_predicates: Flags) -> Keys: ...
+
+    @abstractmethod
+    def check(self, row: Row) -> Faults: ...
+
+
+class _Entailment(Language):
+    noun: str
+    """What a sentence means, as the columns name it: "clause" or "formula"."""
 
     def check(self, row: Row) -> Faults:
         sentences = [*row["premises"], row["hypothesis"]]
@@ -66,9 +75,6 @@ class Language(ABC):
         yield from self.check_logic(row)
 
     @abstractmethod
-    def keys(self, rows: pa.RecordBatch, by_predicates: Flags) -> Keys: ...
-
-    @abstractmethod
     def misreading(self, sentence: str, meaning: Any, domain: Any) -> str | None:
         """What the sentence says, if that is not its stored meaning."""
 
@@ -76,13 +82,13 @@ class Language(ABC):
     def check_logic(self, row: Row) -> Faults: ...
 
 
-def language_of(wording: AnyWording) -> Language:
+def entailment_language(wording: Wording | FormulaWording) -> Language:
     if isinstance(wording, FormulaWording):
         return _Everyday(wording) if wording.pack == "everyday" else _Formulas(wording)
     return _Clauses(wording)
 
 
-class _Clauses(Language):
+class _Clauses(_Entailment):
     noun = "clause"
 
     def __init__(self, wording: Wording) -> None:
@@ -111,7 +117,7 @@ class _Clauses(Language):
         return check_logic(row)
 
 
-class _Formulas(Language):
+class _Formulas(_Entailment):
     noun = "formula"
 
     def __init__(self, wording: FormulaWording) -> None:

@@ -18,8 +18,7 @@ _MOST_NOTES = 20
 
 
 class RelationChecker:
-    def __init__(self, dataset: Dataset, plain: bool = True) -> None:
-        """Relation rows have only a plain checker."""
+    def __init__(self, dataset: Dataset) -> None:
         self._dataset, self._manifest = dataset, dataset.manifest
         self._strategy = str(self._manifest.recipe.get("strategy"))
         self._unchecked: list[str] = []

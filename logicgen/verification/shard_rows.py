@@ -1,10 +1,10 @@
-"""What `verify` asks of one shard's entailment rows, one by one and by pairs or trios.
+"""What `verify` asks of one shard's rows, one by one and by pairs or trios.
 
 For clauses, the compiled checker goes first. The plain one reads the rows that it leaves in doubt,
 and a sample of the rest. If that finds any fault, it reads the whole shard and words each failure.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +14,15 @@ import pyarrow.compute as pc
 from ..dataset.manifest import Manifest
 from ..logic.keys import POOLS, Keys
 from ..recipe import pool_of
-from ..rows.entailment import COLUMNS_OF, GROUPS, TRIO
+from ..rows.entailment import GROUPS, TRIO
 from ..rows.quick.columns import NULL, Flags, Longs, places_in
 from ..rows.row_type import Failure, Row, rows_of
 from ..strategies.interface import Strategy
 from ..strategies.registry import load_strategy, strategy_names
-from .languages import Faults, language_of
+from ..wording.formulas.wording import AnyWording
+from ..wording.puzzles import PuzzleWording
+from .languages import Faults, Language, entailment_language
+from .puzzles import PuzzleLanguage
 
 Hashes = tuple[int, int]
 
@@ -45,17 +48,25 @@ def installed_strategies(manifest: Manifest) -> dict[str, Strategy]:
     return {each.name: each for each in loaded if isinstance(each, Strategy)}
 
 
+def language_of(wording: AnyWording, strategies: Mapping[str, Strategy | None]) -> Language:
+    """`strategies` are by their names in the rows, with None for those that are not installed."""
+    if isinstance(wording, PuzzleWording):
+        return PuzzleLanguage(wording, strategies)
+    return entailment_language(wording)
+
+
 class ShardRows:
     """The rows of a shard, numbered from 0. They must have no nulls where none may be."""
 
     def __init__(self, manifest: Manifest, split: str, rows: pa.RecordBatch) -> None:
         self._split, self._rows, self._pool = split, rows, pool_of(split)
-        self._wording, self._language = manifest.wording, language_of(manifest.wording)
         shares = [(part, share) for part in manifest.splits[split].parts for share in part.shares]
-        self._members = {share.strategy: len(share.labels) for _, share in shares}
+        self._members = {share.strategy: share.members for _, share in shares}
         installed = installed_strategies(manifest)
         self._strategies = {s.strategy: installed.get(part.strategy) for part, s in shares}
-        common = {column.name for column in COLUMNS_OF[manifest.language]}
+        self._wording = manifest.wording
+        self._language = language_of(manifest.wording, self._strategies)
+        common = {column.name for column in manifest.kind.columns}
         self._optional = [name for name in rows.schema.names if name not in common]
         loose = [name for name, own in self._strategies.items() if own and own.pooled_by_predicates]
         self.keys = self._language.keys(rows, places_in(rows["strategy"], loose) != NULL)

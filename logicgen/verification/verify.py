@@ -15,20 +15,25 @@ from ..errors import LogicgenError
 from ..executors import SharedWork, open_workers
 from ..executors.local import worker_count
 from ..progress import progress_bar
+from ..rows.kinds import PUZZLES, RELATIONS
 from ..rows.row_type import Failure
 from ..signatures import checks_arguments
 from ..sources import DatasetSource, open_dataset
 from ..text_files import read_text
-from .entailment import EntailmentChecker
 from .relation import RelationChecker
+from .sampled import SampledChecker
 
 _MOST_NAMED = 100
-_ROWS_WORTH_PROCESSES = 20_000
+_ROWS_WORTH_PROCESSES, _PUZZLES_WORTH_PROCESSES = 20_000, 1_000
 
 
-Checker = EntailmentChecker | RelationChecker
+Checker = SampledChecker | RelationChecker
 """The checks that depend on the row type."""
-CHECKERS: dict[str, type[Checker]] = {"entailment": EntailmentChecker, "relation": RelationChecker}
+
+
+def _checker(dataset: Dataset, plain: bool) -> Checker:
+    is_table = dataset.manifest.kind is RELATIONS
+    return RelationChecker(dataset) if is_table else SampledChecker(dataset, plain)
 
 
 @dataclass(frozen=True)
@@ -80,12 +85,13 @@ def verify(
     With `plain`, python-sat decides every row of clauses, and not just a sample of them.
     """
     opened, count = open_dataset(dataset), worker_count(workers)
-    manifest, checker = opened.manifest, CHECKERS[opened.manifest.row_type](opened, plain)
+    manifest, checker = opened.manifest, _checker(opened, plain)
     total = sum(split.rows for split in manifest.splits.values())
     if failures := list(checker.check_manifest()):
         return Verification(manifest.digest, total, len(failures), failures[:_MOST_NAMED], [])
     tasks = list(_tasks(opened, plain))
-    count = min(count, len(tasks)) if total >= _ROWS_WORTH_PROCESSES else 1
+    least = _PUZZLES_WORTH_PROCESSES if manifest.kind is PUZZLES else _ROWS_WORTH_PROCESSES
+    count = min(count, len(tasks)) if total >= least else 1
     checked: dict[str, list[_Checked]] = {name: [] for name in manifest.splits}
     strategies = (part.strategy for split in manifest.splits.values() for part in split.parts)
     shared = SharedWork(strategies, opened.path / MANIFEST, writes=False)
@@ -121,7 +127,7 @@ def _check_shard(task: _Task) -> _Checked:
     except LogicgenError as error:
         return _Checked(1, [Failure("shard", str(error), task.split)], {}, {}, None)
     failures: list[Failure] = []
-    checker = CHECKERS[manifest.row_type](dataset, task.plain)
+    checker = _checker(dataset, task.plain)
     # The checks make millions of small tuples, and collecting as often as usual takes a tenth more.
     usual = gc.get_threshold()
     gc.set_threshold(100_000)

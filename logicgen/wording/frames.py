@@ -110,6 +110,7 @@ class Wording:
     `word_list` names the built-in vocabulary. Manifests with the withdrawn words have none.
     """
 
+    language = "clauses"
     pack: str
     source: Source
     phrasings: tuple[Phrasing, ...]

@@ -73,7 +73,7 @@ def test_each_stored_manifest_opens_whole(file):
 
 
 def test_a_newer_format_gets_a_clear_message(cli, tiny, tmp_path):
-    folder = changed_copy(tiny, tmp_path / "d", lambda manifest: manifest.update(format_version=3))
+    folder = changed_copy(tiny, tmp_path / "d", lambda manifest: manifest.update(format_version=4))
     assert "Upgrade logicgen" in cli("verify", folder, code=2).stderr
     assert "Upgrade logicgen" in cli("build", "--from-manifest", folder, code=2).stderr
 

@@ -17,7 +17,7 @@ from logicgen.strategies.registry import strategy_names
 PACKAGE = Path(__file__).parents[2] / "logicgen"
 LAYERS = """
     version errors decoding settings signatures progress files targets text_files tables jit rng
-    executors metrics logic wording rows words problem strategies explanations proofs tasks
+    executors metrics logic wording rows words problem puzzle strategies explanations proofs tasks
     recipe dataset hub sources verification shortcuts pipeline llm integrations publishing
     cli __main__
 """.split()  # noqa: SIM905
@@ -123,7 +123,7 @@ def test_the_checker_shares_no_code_with_the_producer():
         "logicgen.rows.row_type",
     }
     known = ("logicgen.rows.", "logicgen.errors.")
-    for file in PACKAGE.glob("rows/formula_*.py"):
+    for file in (*PACKAGE.glob("rows/formula_*.py"), *PACKAGE.glob("rows/puzzle_*.py")):
         ours = [name for name in imported_modules(file) if name.startswith(("logicgen.", "numba"))]
         assert [name for name in ours if not name.startswith(known)] == [], file
     checkers = list(PACKAGE.glob("strategies/*/checks.py"))

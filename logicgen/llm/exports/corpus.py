@@ -36,6 +36,8 @@ class Share:
     repeated: int
     """How many rows were passed over because an earlier dataset has their problem."""
     dropped: Dropped | None
+    unsuited: str
+    """Why the rows that are `left_out` were."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class Source:
             found = Counter(words[each] for t in tables for each in t["verdict"].to_pylist())
             counts = {word: found[word] for word in self.task.words}
         name, lost = str(subset.dataset.path), (subset.left_out, self.repeated, self.dropped)
-        return Share(name, self.task.name, len(subset), counts, *lost)
+        return Share(name, self.task.name, len(subset), counts, *lost, self.task.unsuited)
 
 
 def deal_tasks(

@@ -13,13 +13,15 @@ from ...dataset.reader import Dataset
 from ...errors import UsageError, unknown
 from ...files import StrPath, replacing, replacing_folder
 from ...progress import progress_bar
+from ...rows.entailment import TRIO
+from ...rows.kinds import RELATIONS
 from ...rows.row_type import rows_of
 from ...settings import flag, parse_value, whole_number
 from ...signatures import checks_arguments
 from ...sources import DatasetSource, open_dataset
 from ...tasks import Task, default_task, make_task
 from ...tasks.choice import ChoiceTask, words_in
-from ...wording.frames import Wording
+from ...tasks.registry import require_suited
 from ..parts import Part, parse_part
 from ..prompts import load_prompt
 from ..records import Reasoning, Recorder, parse_system
@@ -93,7 +95,7 @@ def export(
 
     "prompts" needs a `split`. Otherwise it is train for "chat" and "verl", and test for the rest.
     A `part` such as "1/2" shares no problem with "2/2". `limit` picks a fixed, balanced subset,
-    with pairs and trios whole. `task` is by default three-way on trios, and otherwise entailment.
+    with pairs and trios whole. `task` is by default puzzle, three-way on trios, or else entailment.
     `answers` sets the answer words, as in "ja,nein". `reasoning` is that of the worked replies, as
     in `explain`, or "none" for bare answers. `prompt` is a Jinja file to use in place of the
     task's own.
@@ -121,7 +123,9 @@ def export(
     _check_settings(kind, datasets, len(names), given)
     most, rows = _parse_max_tokens(max_tokens, tokenizer), parse_limit(limit)
     which, split = parse_part(part, "--part"), _checked_split(split, kind, out, datasets)
-    asked = [(each, _tasks_of(each, kind, names, answers)) for each in datasets]
+    asked = _asked(datasets, kind, names, answers)
+    if kind == "chat" and told != "none":
+        asked = [(each, [task.for_worked_replies() for task in own]) for each, own in asked]
     path = checked_place(out, kind, datasets, _name_details(split, which, asked), overwrite)
     is_chat, conversational = kind == "chat", conversational or kind == "verl"
 
@@ -184,7 +188,7 @@ def _write(
             assert first.recorder
             tasks = write_harness(temporary, first.subset, tables(first), first.recorder)
         elif kind == "dimacs":
-            write_dimacs(temporary, rows_of(tables(first)), _clause_wording(first.subset.dataset))
+            write_dimacs(temporary, rows_of(tables(first)), manifest.wording)
         elif kind == "tptp":
             write_tptp(temporary, rows_of(tables(first)), manifest.wording)
         elif kind == "csv":
@@ -213,14 +217,13 @@ def _check_settings(
         )
     names = [name for name, value in given.items() if value is not None]
     for dataset in datasets:
-        if dataset.manifest.row_type != "entailment" and (names or kind not in ("jsonl", "csv")):
+        if kind not in (rows := dataset.manifest.kind).formats:
             raise UsageError(
-                f"{dataset.path} holds relations between two terms, with no premises to make a "
-                "prompt or clauses of. Export it by itself with --format jsonl or --format csv, "
-                "and no --task."
+                f"{dataset.path} holds {rows.name}, which cannot be written as {kind}. Pass one "
+                f"of these: {', '.join(f'--format {each}' for each in rows.formats)}."
             )
-    if kind == "dimacs":
-        _clause_wording(datasets[0])
+        if rows is RELATIONS and names:
+            raise UsageError(f"{dataset.path} holds relations. Leave out {flag(names[0])}.")
     for name in names:
         if kind not in _TAKEN_BY[name]:
             instead = " and give lm-eval its --system_instruction"
@@ -229,10 +232,6 @@ def _check_settings(
                 f"{instead * ((kind, name) == ('lm-eval', 'system'))}, or choose one of the "
                 f"formats {', '.join(_TAKEN_BY[name])}."
             )
-
-
-def _clause_wording(dataset: Dataset) -> Wording:
-    return dataset.manifest.clause_wording("--format dimacs", "Pass --format tptp.")
 
 
 def _parse_max_tokens(max_tokens: int | str | None, tokenizer: StrPath | None) -> int | None:
@@ -245,11 +244,25 @@ def _parse_max_tokens(max_tokens: int | str | None, tokenizer: StrPath | None) -
     return None if max_tokens is None else whole_number(max_tokens, "--max-tokens", 1)
 
 
+def _asked(
+    datasets: Sequence[Dataset], kind: str, names: Sequence[str], answers: object
+) -> list[tuple[Dataset, list[Task]]]:
+    """In a mix of row types, each dataset gets those of the tasks that ask its rows."""
+    types = [dataset.manifest.row_type for dataset in datasets]
+    for task in map(make_task, names):
+        if task.row_type not in types and types != [RELATIONS.row_type]:
+            require_suited(task, types[0])
+    own = ([name for name in names if make_task(name).row_type == each] for each in types)
+    return [(d, _tasks_of(d, kind, n, answers)) for d, n in zip(datasets, own, strict=True)]
+
+
 def _tasks_of(dataset: Dataset, kind: str, names: Sequence[str], answers: object) -> list[Task]:
     """Among several tasks, the answer words are for those that have as many."""
-    columns = dataset.manifest.schema.names if kind in _TAKEN_BY["task"] else ()
+    columns = dataset.manifest.schema.names
+    if kind not in _TAKEN_BY["task"]:
+        columns = [name for name in columns if name != TRIO.name]
     tasks = list(map(make_task, names or [default_task(columns, answers)]))
-    if kind == "csv" and not isinstance(tasks[0], ChoiceTask):
+    if kind == "csv" and dataset.manifest.labels and not isinstance(tasks[0], ChoiceTask):
         raise UsageError(f"--format csv has no task {names[0]}. Choose one whose answer is a word.")
     if answers is None:
         return tasks
@@ -269,7 +282,7 @@ def _nothing_left(sources: Sequence[Source], part: Part | None, most: int | None
         )
     if part and not any(source.subset.left_out for source in sources):
         return UsageError(f"--part {part} of {split} has no rows. Use fewer parts, or more rows.")
-    return no_row_suits(split, " or ".join(dict.fromkeys(source.task.name for source in sources)))
+    return no_row_suits(split, [source.task for source in sources])
 
 
 def _checked_split(

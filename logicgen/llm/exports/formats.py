@@ -12,9 +12,12 @@ import pyarrow.parquet as pq
 
 from ...dataset.manifest import Manifest
 from ...errors import LogicgenError
+from ...rows.kinds import PUZZLES, RELATIONS
+from ...rows.puzzle_checks import encode
 from ...rows.row_type import Row
 from ...tasks import Task
 from ...tasks.choice import ChoiceTask
+from ...wording.formulas.wording import AnyWording
 from ...wording.frames import Wording
 
 ID = "p[0-9a-f]{24}"
@@ -23,6 +26,7 @@ PARQUET = (".parquet", ".pq")
 # Where the list separator is a semicolon, a spreadsheet starts a new cell after one, quoted or not.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
 _ROW_GROUP = 2000
+_PUZZLE_HEADER = ("premises", "question", "answer")
 
 
 def write_records(path: Path, records: Iterable[Row], suffix: str = ".jsonl") -> None:
@@ -49,15 +53,18 @@ def _write_parquet(path: Path, records: Iterator[Row]) -> None:
 
 
 def write_csv(path: Path, rows: Iterable[Row], manifest: Manifest, task: Task) -> None:
-    """The layout of GLUE's sentence-pair tasks."""
+    """Rows with a label get the layout of GLUE's sentence-pair tasks."""
     is_number = task.classes == "label" and not task.has_own_words
     words = task.answer_by_verdict if isinstance(task, ChoiceTask) else {}
+    header = ("sentence1", "sentence2", "label") if manifest.labels else _PUZZLE_HEADER
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(["id", "sentence1", "sentence2", "label"])
+        writer.writerow(["id", *header])
         for row in rows:
-            if manifest.row_type == "relation":
+            if manifest.kind is RELATIONS:
                 cells = [row["left"], row["right"], manifest.labels[row["label"]]]
+            elif manifest.kind is PUZZLES:
+                cells = [" ".join(row["premises"]), row["question"], row["answer"]]
             else:
                 label = row["label"] if is_number else words[row["verdict"]]
                 cells = [_joined(row["premises"]), row["hypothesis"], label]
@@ -91,9 +98,11 @@ def write_problems(
                 print(path.name, *cells, sep="\t", file=labels)
 
 
-def write_dimacs(folder: Path, rows: Iterable[Row], wording: Wording) -> None:
+def write_dimacs(folder: Path, rows: Iterable[Row], wording: AnyWording) -> None:
     """A problem's file is unsatisfiable if and only if its hypothesis is entailed."""
-
+    if not isinstance(wording, Wording):
+        write_problems(folder, rows, ".cnf", ["status", "solution"], _describe_puzzle)
+        return
     phrases = wording.phrases()
 
     def describe(row: Row) -> tuple[list[str], list[object]]:
@@ -111,3 +120,20 @@ def write_dimacs(folder: Path, rows: Iterable[Row], wording: Wording) -> None:
         return lines, ["UNSAT" if row["label"] else "SAT", row["label"]]
 
     write_problems(folder, rows, ".cnf", ["status", "label"], describe)
+
+
+def _describe_puzzle(row: Row) -> tuple[list[str], list[object]]:
+    """The file has exactly one model. `c answer` lists the variables that the answer decides."""
+    try:
+        encoding, asserted = encode(row["premise_formulas"])
+        true = sorted(encoding.atoms[atom] for atom in row["solution"])
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise LogicgenError(f"The row {row['id']!r} is damaged. Run logicgen verify.") from None
+    clauses = [*encoding.clauses, *([literal] for literal in asserted)]
+    lines = [
+        f"c answer {' '.join(map(str, encoding.atoms.values()))}",
+        *(f"c atom {number} {atom}" for atom, number in encoding.atoms.items()),
+        f"p cnf {encoding.variables} {len(clauses)}",
+        *(" ".join(map(str, [*clause, 0])) for clause in clauses),
+    ]
+    return lines, ["SAT", " ".join(map(str, true))]

@@ -36,7 +36,7 @@ class _Group(NamedTuple):
     ids: list[str]
     tier: int
     label: int | None
-    """None if its rows have both labels."""
+    """None if its rows have both labels, or none."""
 
 
 class Sieve:
@@ -86,7 +86,8 @@ class Sieve:
 
 def _groups(shard: pa.Table) -> Iterator[_Group]:
     """A pair or a trio never lies across two shards."""
-    columns = group_names(shard), shard["id"], shard["tier"].fill_null(NO_TIER), shard["label"]
+    known = shard["label"] if "label" in shard.column_names else pa.nulls(len(shard))
+    columns = group_names(shard), shard["id"], shard["tier"].fill_null(NO_TIER), known
     members = defaultdict(list)
     for name, *row in zip(*(column.to_pylist() for column in columns), strict=True):
         members[name].append(row)

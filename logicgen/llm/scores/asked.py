@@ -17,10 +17,11 @@ from ...dataset.reader import Dataset
 from ...errors import LogicgenError, UsageError
 from ...logic.formulas.tree import ATOM, Formula
 from ...problem import Problem
+from ...puzzle import Puzzle
 from ...tasks.answers import final_answer
-from ...tasks.base import Mark, Question, Rules, Task, pose_rows, record_of
+from ...tasks.base import Mark, Question, Rules, Task, columns_posed, pose_rows, record_of
 from ...tasks.choice import ChoiceTask
-from ...tasks.registry import default_task, load_task, make_task, task_names
+from ...tasks.registry import default_task, load_task, make_task, require_suited, task_names
 from ...wording.formulas.wording import AnyWording
 from ..subsets import Subset, choose_subset
 from .predictions import Predictions
@@ -31,7 +32,7 @@ _ROWS_FIRST, _ROWS_TRIED = 15, 150
 
 def questions(
     task: Task, table: pa.Table, wording: AnyWording
-) -> Iterator[tuple[Problem, Question | None]]:
+) -> Iterator[tuple[Problem | Puzzle, Question | None]]:
     """`pose_rows`, but no formula is parsed where the verdict alone gives the answer."""
     if not isinstance(task, ChoiceTask) or type(task).pose is not ChoiceTask.pose:
         yield from pose_rows(task, table, wording)
@@ -106,13 +107,13 @@ def _task_of_replies(given: Predictions, answered: Subset) -> Task:
     replies = {id_: r for id_ in ids for r in reversed(given.replies[id_]) if not r.cut_off}
     if not (tried := frozenset(itertools.islice(replies, _ROWS_TRIED))):
         return load_task(default)
-    tables = replace(answered, ids=tried).tables(Problem.columns(manifest.wording))
+    tables = replace(answered, ids=tried).tables(columns_posed(manifest.wording))
     rows = pa.concat_tables(tables)
     marks: dict[Task, list[Mark | None]] = {}
     for name in sorted(task_names(), key=lambda name: name != default):
         # A task that cannot be loaded, or cannot pose these rows, was not the one exported.
         with contextlib.suppress(LogicgenError):
-            task = load_task(name)
+            task = require_suited(load_task(name), manifest.row_type)
             graded = (
                 question and task.grade(replies[p.id], record_of(task, p, question), Rules())
                 for p, question in questions(task, rows, manifest.wording)
@@ -121,6 +122,8 @@ def _task_of_replies(given: Predictions, answered: Subset) -> Task:
             first = list(itertools.islice(graded, None if task.words else _ROWS_FIRST))
             if any(first):
                 marks[task] = [*first, *graded]
+    if not marks and not manifest.labels:  # A model may well have given up on every puzzle.
+        return load_task(default)
     if not marks:
         raise UsageError(
             "The replies do not read as answers to any task. Pass the --task and the --answers of "

@@ -16,12 +16,13 @@ from ...decoding import decode
 from ...errors import UsageError
 from ...files import StrPath
 from ...metrics import COLUMNS, GROUPS, accuracy_by, categories
-from ...problem import Problem
-from ...rows.entailment import TRIO, own_columns
+from ...rows.entailment import TRIO
+from ...rows.kinds import RELATIONS
 from ...settings import parse_value, switch
 from ...sources import DatasetSource, open_dataset
-from ...tasks.base import Rules, record_of
+from ...tasks.base import Rules, columns_posed, record_of
 from ...tasks.choice import ChoiceTask
+from ...tasks.registry import require_suited
 from ..subsets import Subset, choose_subset
 from .asked import Missing, questions, rows_asked, share_asked, split_asked, task_asked
 from .plot import check_plot, plot_by_tier
@@ -32,6 +33,7 @@ from .statistics import (
     count_answers,
     mean_credit,
     overall,
+    right_parts,
     right_shares,
     score_samples,
 )
@@ -83,6 +85,8 @@ class Score:
     """If ids are repeated: "mean", "pass_at" by k, "majority", "all_right" and two counts."""
     credit: dict[str, Any] | None
     """With `partial`, the mean of what `reward` gives with it. No other score counts progress."""
+    parts: dict[str, Any] | None
+    """For puzzles, the mean share of names with the right value. An unreadable reply has none."""
 
 
 def score(
@@ -129,13 +133,14 @@ def score(
             )
         missing = "skip"
     asked = task_asked(task, answers, given, Subset(opened, split, frozenset(ids)))
+    require_suited(asked, manifest.row_type)
     if rules.partial and not asked.measures_progress:
         raise UsageError(f"The task {asked.name} has no partial credit. Leave out --partial.")
     suited = choose_subset(opened, split, None, asked)
     subset, missing = rows_asked(suited, asked, ids, limit, missing)
 
-    own = own_columns(manifest.schema.names, manifest.language)
-    wanted = {*COLUMNS, *own, *Problem.columns(manifest.wording)}
+    own = manifest.kind.own_columns(manifest.schema.names)
+    wanted = {*COLUMNS, *own, *(columns_posed(manifest.wording) or manifest.schema.names)}
     table = pa.concat_tables(subset.tables([n for n in manifest.schema.names if n in wanted]))
     absent = [id_ for id_ in dict.fromkeys(table["id"].to_pylist()) if id_ not in held]
     if missing == "skip":
@@ -178,6 +183,7 @@ def score(
         left_out=subset.left_out,
         samples={"mean": whole, **score_samples(table, rows, classes)} if repeated else None,
         credit=overall(table, mean_credit(rows), classes) if rules.partial else None,
+        parts=None if manifest.labels else overall(table, right_parts(rows), classes),
     )
     if picture:
         plot_by_tier(picture, vars(result), manifest.about.name)
@@ -186,9 +192,9 @@ def score(
 
 def open_scorable(source: DatasetSource) -> Dataset:
     dataset = open_dataset(source)
-    if dataset.manifest.row_type != "entailment":
+    if dataset.manifest.kind is RELATIONS:
         raise UsageError(
-            "score takes entailment datasets, and this one holds relations between two terms. "
+            "score takes entailment datasets and puzzles, and this one holds relations. "
             "For a model that logicgen trained on it, use logicgen evaluate."
         )
     return dataset

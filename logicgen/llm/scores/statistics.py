@@ -27,6 +27,11 @@ def mean_credit(rows: Sequence[Marks]) -> list[float]:
     return [sum(mark.credit for mark in row if mark) / max(1, len(row)) for row in rows]
 
 
+def right_parts(rows: Sequence[Marks]) -> list[float]:
+    """The share of an answer's parts that each row's samples have right, on average."""
+    return [sum(mark.parts or 0 for mark in row if mark) / max(1, len(row)) for row in rows]
+
+
 def score_samples(table: pa.Table, rows: Sequence[Marks], classes: str) -> dict[str, Any]:
     """pass@k for k = 1, 2, 4, … up to the usual number of samples, and the majority's score."""
     tallies = [(len(marks), sum(mark.credit == 1 for mark in marks if mark)) for marks in rows]

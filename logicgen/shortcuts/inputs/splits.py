@@ -16,7 +16,6 @@ from ...dataset.reports import REPORTS
 from ...errors import LogicgenError, UsageError
 from ...files import hash_file
 from ...progress import warn
-from ...rows import entailment, relation
 from ...rows.row_type import check_columns, has_nulls
 from ...sources import DatasetSource, open_dataset
 from ...strategies.interface import Strategy
@@ -102,9 +101,7 @@ def _checked_chunks(dataset: Dataset, split: str) -> Iterator[pa.Table]:
         f"The rows of {split} in {dataset.path} are not those that its manifest describes. Build "
         f"or download it again, or, to audit the files as they are, name {dataset.path / 'data'}."
     )
-    columns = entailment.COLUMNS_OF[manifest.language]
-    is_relation = manifest.row_type == "relation"
-    mistyped = check_columns(manifest.schema, relation.COLUMNS if is_relation else columns)
+    mistyped = check_columns(manifest.schema, manifest.kind.columns)
     if mistyped or digest_of(manifest.hashes) != manifest.digest:
         raise changed
     shards, hashes = dataset.shards(split), []

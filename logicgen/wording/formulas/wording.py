@@ -14,6 +14,7 @@ from ...errors import UsageError, unknown
 from ...files import TEMPLATES, StrPath
 from ...text_files import read_text
 from ..frames import Wording
+from ..puzzles import PuzzleWording
 from .domain import Domain, make_domain
 
 FORMAT_VERSION = 2
@@ -46,6 +47,7 @@ class FormulaWording:
     domains: tuple[Domain, ...]
     vocabulary: tuple[str, ...] = ()
     """Always empty. Clauses have one, which the manifest stores."""
+    language = "formulas"
 
     @property
     def is_built_in(self) -> bool:
@@ -91,7 +93,7 @@ class FormulaWording:
             ) from None
 
 
-AnyWording = Wording | FormulaWording
+AnyWording = Wording | FormulaWording | PuzzleWording
 
 
 def load_formula_wording(pack: object, domains: Sequence[StrPath]) -> FormulaWording:

@@ -1,4 +1,4 @@
-"""What `verify` asks of entailment datasets: of the manifest, of each shard, and split by split."""
+"""What `verify` asks of problems and puzzles: of the manifest, each shard and each split."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,8 +17,7 @@ from ..rows import entailment
 from ..rows.quick.columns import NULL, numbers_in, places_in
 from ..rows.row_type import Failure, check_columns, has_nulls
 from ..strategies.registry import REMOVED, strategy_names
-from .languages import language_of
-from .shard_rows import ShardRows, installed_strategies
+from .shard_rows import ShardRows, installed_strategies, language_of
 
 _NULLABLE = ("tier", "kind", "depth")
 
@@ -35,7 +34,7 @@ class Tally:
     doubts: Sequence[str]
 
 
-class EntailmentChecker:
+class SampledChecker:
     def __init__(self, dataset: Dataset, plain: bool = False) -> None:
         self._manifest, self._plain = dataset.manifest, plain
         self._doubts = Counter[str]()
@@ -44,12 +43,11 @@ class EntailmentChecker:
         """Any failure here stops the other checks."""
         manifest = self._manifest
         groups = [each for each in entailment.GROUPS.values() if each.name in manifest.schema.names]
-        columns = entailment.COLUMNS_OF[manifest.language]
-        yield from check_columns(manifest.schema, [*columns, *groups])
-        if tuple(manifest.labels) != entailment.LABELS:
+        yield from check_columns(manifest.schema, [*manifest.kind.columns, *groups])
+        if tuple(manifest.labels) != manifest.kind.labels:
             yield Failure("columns", f"the labels are named {manifest.labels}")
         try:
-            if reason := language_of(manifest.wording).wording_fault():
+            if reason := language_of(manifest.wording, {}).wording_fault():
                 yield Failure("wording", reason)
             for split in manifest.splits:
                 pool_of(split)
@@ -89,8 +87,8 @@ class EntailmentChecker:
 
     def check_shard(self, split: str, table: pa.Table, failures: list[Failure]) -> Tally | None:
         """Add a shard's failures, with its rows numbered from 0. This runs in a worker."""
-        columns = entailment.COLUMNS_OF[self._manifest.language]
-        required = (name for name, *_ in columns if name not in _NULLABLE)
+        kind = self._manifest.kind
+        required = (name for name, *_ in kind.columns if name not in _NULLABLE)
         if damaged := [name for name in required if has_nulls(table[name].combine_chunks())]:
             failures.append(Failure("columns", f"there are nulls in {', '.join(damaged)}", split))
             return None
@@ -98,10 +96,11 @@ class EntailmentChecker:
         batch = pa.RecordBatch.from_arrays(whole, schema=table.schema)
         rows, parts = ShardRows(self._manifest, split, batch), self._manifest.splits[split].parts
         failures += rows.failures(self._plain)
+        labels = batch["label"] if kind.labels else pa.nulls(len(batch), pa.int64())
         repeating = [share.strategy for part in parts if part.repeats for share in part.shares]
         return Tally(
-            _count_cells(batch),
-            labels=numbers_in(batch["label"]) == 1,
+            _count_cells(batch.select(["strategy", "tier"]).append_column("label", labels)),
+            labels=numbers_in(labels.fill_null(0)) == 1,
             keys=rows.keys.key | np.uint64(1),  # The builder sets this bit too.
             unique=places_in(batch["strategy"], repeating) == NULL,
             doubts=rows.doubts,
@@ -115,7 +114,8 @@ class EntailmentChecker:
             if found[cell] != expected[cell]:
                 strategy, tier, label = cell
                 sort = f"{strategy} rows{'' if tier is None else f' at tier {tier}'}"
-                counts = f"{found[cell]:,} {sort} have label {label}, not {expected[cell]:,}"
+                verb = "are there" if label is None else f"have label {label}"
+                counts = f"{found[cell]:,} {sort} {verb}, not {expected[cell]:,}"
                 yield Failure("balance", counts, name)
         yield from _check_repeats(name, split, tallies)
         if _is_ordered(np.concatenate([tally.labels for tally in tallies])):
@@ -126,8 +126,8 @@ class EntailmentChecker:
         yield from ()
 
 
-def _count_cells(rows: pa.RecordBatch) -> Counter[Cell]:
-    columns, codes = rows.select(["strategy", "tier", "label"]), np.zeros(len(rows), np.int64)
+def _count_cells(columns: pa.RecordBatch) -> Counter[Cell]:
+    codes = np.zeros(len(columns), np.int64)
     for column in columns.columns:
         encoded = column.dictionary_encode(null_encoding="encode")
         codes = codes * len(encoded.dictionary) + numbers_in(encoded.indices)

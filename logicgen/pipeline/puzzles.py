@@ -1,0 +1,66 @@
+"""What the pipeline calls for a batch of puzzles. `languages` has the same for other rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..logic.certify import Decisions
+from ..logic.kernel.search import UNDECIDED
+from ..logic.keys import Keys
+from ..logic.puzzle_keys import keys_of_puzzles
+from ..puzzle import Puzzles, answer_of
+from ..rng import Seeds
+from ..rows.puzzle import COLUMNS
+from ..rows.puzzle_checks import Faults, check_puzzle
+from ..rows.row_type import Row
+from ..strategies.interface import Candidates, Strategy
+from ..wording.puzzles import Domains, PuzzleWording
+
+_WRITTEN = [c for c in COLUMNS if c.name in ("premises", "question", "solution", "decisions")]
+_QUICK_DECISIONS = 100
+
+
+@dataclass(frozen=True)
+class PuzzleLanguage:
+    wording: PuzzleWording
+
+    def words(self, strategy: Strategy) -> Domains:
+        return self.wording.of(strategy.name)
+
+    def fault(self, drawn: Candidates, members: int, longest: int) -> str | None:
+        fits = isinstance(drawn.batch, Puzzles) and pa.types.is_string(drawn.batch.text.type)
+        return None if fits else "returned no `Puzzles` whose formulas are lists of strings"
+
+    def keys(self, batch: Puzzles, strategy: Strategy) -> Keys:
+        return keys_of_puzzles(batch.formulas)
+
+    def named(self, batch: Puzzles, seeds: Seeds, strategy: str) -> Puzzles:
+        return batch
+
+    def decide(self, batch: Puzzles, problems: np.ndarray) -> Decisions:
+        """A draw without exactly one solution counts as undecided, and is dropped."""
+        labels = np.zeros(len(problems), np.int8)
+        unique = batch.unique(problems) if batch.unique and len(problems) else labels == 0
+        return Decisions(labels, batch.work, 0, np.where(unique, labels, UNDECIDED))
+
+    def size(self, batch: Puzzles) -> int:
+        """The characters of the formulas, which leaves a thousand large puzzles in a shard."""
+        return int(pc.utf8_length(batch.text).to_numpy().sum())
+
+    def needs_solver(self, batch: Puzzles) -> bool:
+        return False
+
+    def columns(
+        self, drawn: Candidates, seeds: Seeds, members: int, wording: PuzzleWording
+    ) -> dict[str, Any]:
+        written = drawn.batch.write()
+        columns = {name: pa.array(written[name], kind) for name, kind, _ in _WRITTEN}
+        answers = pa.array(map(answer_of, columns["solution"].to_pylist()), pa.string())
+        return columns | {"premise_formulas": drawn.batch.formulas, "answer": answers}
+
+    def check_row(self, row: Row) -> Faults:
+        """The proof that no other solution exists is left to `verify` where it would be slow."""
+        return check_puzzle(row, search=row["decisions"] <= _QUICK_DECISIONS)

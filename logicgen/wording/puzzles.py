@@ -1,0 +1,49 @@
+"""The wording of a dataset of puzzles. Their strategies write the sentences, from this data."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from ..decoding import decode
+from ..errors import UsageError
+
+FORMAT_VERSION = 3
+Domains = tuple[dict[str, Any], ...]
+"""Each is JSON data with a "name". Only its strategy knows what the rest means."""
+
+
+class _Stored(Struct):
+    format_version: Literal[3]
+    built_in: bool
+    domains: dict[str, Domains]
+
+
+@dataclass(frozen=True)
+class PuzzleWording:
+    domains: dict[str, Domains]
+    """By strategy, for those that take any."""
+    is_built_in: bool = True
+    """False if a domain came from a user's file."""
+    language = "puzzles"
+    pack = "english"
+    vocabulary = ()
+
+    def of(self, strategy: str) -> Domains:
+        return self.domains.get(strategy, ())
+
+    def to_json(self) -> dict[str, Any]:
+        domains = {strategy: list(own) for strategy, own in self.domains.items()}
+        return {"format_version": FORMAT_VERSION, "built_in": self.is_built_in, "domains": domains}
+
+    @classmethod
+    def from_json(cls, data: Any) -> "PuzzleWording":
+        """The inverse of `to_json`, for data that anyone may have written."""
+        try:
+            stored = decode(_Stored, data, "wording")
+        except UsageError as error:
+            raise UsageError(
+                f"The manifest's wording is damaged, or needs a newer logicgen. {error} Download "
+                "or build the dataset again."
+            ) from None
+        return cls(stored.domains, stored.built_in)
