@@ -16,6 +16,7 @@ EXHIBITS = {
     "`rules`": "--strategy rules --rows 1 --depth 2 --domain people --explain",
     "`relay`": "--strategy relay --rows 1 --depth 4 --domain animals",
     "`threshold`": "--strategy threshold --rows 1 --atoms 8",
+    "`knights`": "--strategy knights --rows 3 --people 4-12",
     "`natlog`": "--strategy natlog --rows 4",
     "`wordnet`": "--strategy wordnet --rows 4",
 }

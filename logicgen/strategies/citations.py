@@ -40,3 +40,8 @@ DAVIS = (
     "Martin Davis, George Logemann and Donald Loveland. 1962. A Machine Program for "
     "Theorem-Proving. Communications of the ACM."
 )
+XIE = (
+    "Chulin Xie, Yangsibo Huang, Chiyuan Zhang, Da Yu, Xinyun Chen, Bill Yuchen Lin, Bo Li, Badih "
+    "Ghazi and Ravi Kumar. 2024. On Memorization of Large Language Models in Logical Reasoning. "
+    "arXiv:2410.23123."
+)

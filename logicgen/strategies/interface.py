@@ -120,6 +120,8 @@ class Strategy:
     It returns the formula that each premise says, or raises ValueError."""
     load_domain: Callable[[str | Path], dict[str, Any]] | None = None
     """For puzzles: the JSON data, with a "name", of a built-in domain or of a user's file."""
+    truth_words: tuple[tuple[str, str], ...] = (("false", "false"), ("true", "true"))
+    """For worked replies to puzzles: what a bare name is if false and if true, with the plurals."""
     vocab_size: int = 25
     vocabulary: Literal["neutral"] | None = "neutral"
     """The default --vocabulary, of which there is one built in. None means the same."""

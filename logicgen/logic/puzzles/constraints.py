@@ -28,8 +28,7 @@ def _records(fields: str) -> np.dtype[np.void]:
 _COUNTS = _records("unknowns constraints statements decisions work steps")
 _STATEMENT = _records("relation truth x y z weight can_be before")
 _CONSTRAINT = _records("start end allowed active is_group")
-_SPLIT = _records("unknown depth")
-_STEP = _records("depth cause unknown values")
+_STEP = _records("cause unknown values")
 
 
 class Solver(NamedTuple):
@@ -43,8 +42,8 @@ class Solver(NamedTuple):
     """For each unknown, the set of its constraints. The last row holds those still to be used."""
     values: NDArray[np.int64]
     """The possible values of each unknown: as given, and then at each level of the search."""
-    splits: NDArray[Any]
-    """For each level, the unknown that was last split there, and the number of cases supposed."""
+    splits: NDArray[np.int64]
+    """For each level, the unknown that was last split there."""
     scores: NDArray[np.int64]
     solutions: NDArray[np.int64]
     """The value of each unknown in the first solution and in the second."""
@@ -63,7 +62,7 @@ def new_solver(
         constraints=np.zeros(most_constraints, _CONSTRAINT),
         mentions=np.zeros((most_unknowns + 1, most_constraints // 64 + 1), np.int64),
         values=np.zeros((most_unknowns + 2, most_unknowns), np.int64),
-        splits=np.zeros(most_unknowns + 2, _SPLIT),
+        splits=np.zeros(most_unknowns + 2, np.int64),
         scores=np.zeros(most_unknowns, np.int64),
         solutions=np.zeros((2, most_unknowns), np.int64),
         steps=np.zeros(most_steps, _STEP),

@@ -15,9 +15,11 @@ It learns nothing. To show that a solution is the only one it tries every case, 
 nothing to luck or to the order of the constraints. Rows depend on all this, so it never changes.
 """
 
-from typing import Any
+from typing import Any, cast
 
-from ...jit import jit_inner
+import numba
+
+from ...jit import Function, jit_inner
 from ..bits import count_bits, lowest
 from .constraints import AT, BETWEEN, Solver
 from .relations import is_settled, supported
@@ -35,35 +37,40 @@ _PENDING = -1
 _SCORE_BITS = 32
 
 
-@jit_inner
-def _note(s: Solver, level: int, cause: int, unknown: int, values: int) -> None:
+def _inlined(function: Function) -> Function:
+    """As `jit_inner`. A call would copy all the arrays' addresses, which takes most of the time."""
+    options = cast(Any, jit_inner(function)).targetoptions
+    return cast(Function, numba.jit(**options, forceinline=True)(function))
+
+
+@_inlined
+def _note(s: Solver, cause: int, unknown: int, values: int) -> None:
     if s.counts[0].steps < len(s.steps):
         step = s.steps[s.counts[0].steps]
-        step.depth, step.cause = s.splits[level].depth, cause
-        step.unknown, step.values = unknown, values
+        step.cause, step.unknown, step.values = cause, unknown, values
     s.counts[0].steps += 1
 
 
-@jit_inner
+@_inlined
 def _narrow(s: Solver, level: int, cause: int, unknown: int, kept: int) -> bool:
     """Leave an unknown only values that are in `kept`. False if it then has none."""
     values = s.values[level, unknown]
     if values & ~kept:
         s.values[level, unknown] = values & kept
-        _note(s, level, cause, unknown, values & kept)
+        _note(s, cause, unknown, values & kept)
         for word in range(s.mentions.shape[1]):
             s.mentions[_PENDING, word] |= s.mentions[unknown, word]
     return values & kept != 0  # type: ignore[no-any-return]
 
 
-@jit_inner
+@_inlined
 def _supported(s: Solver, level: int, statement: Any, truth: int) -> tuple[int, int, int]:
     x, y = s.values[level, statement.x], s.values[level, statement.y]
     z = s.values[level, statement.z] if statement.relation == BETWEEN else 0
     return supported(statement, truth == statement.truth, x, y, z)
 
 
-@jit_inner
+@_inlined
 def _totals(s: Solver, level: int, constraint: Any) -> int:
     """The totals that a constraint can still reach.
 
@@ -85,7 +92,7 @@ def _totals(s: Solver, level: int, constraint: Any) -> int:
     return totals
 
 
-@jit_inner
+@_inlined
 def _enforce(s: Solver, level: int, cause: int, statement: Any, truth: int) -> bool:
     if statement.relation == AT:
         value = 1 << statement.y
@@ -98,12 +105,12 @@ def _enforce(s: Solver, level: int, cause: int, statement: Any, truth: int) -> b
     )
 
 
-@jit_inner
+@_inlined
 def _use_constraint(s: Solver, level: int, number: int) -> bool:
     constraint = s.constraints[number]
     totals, good = _totals(s, level, constraint), constraint.allowed
     if not totals & good:
-        _note(s, level, number, NO_UNKNOWN, 0)
+        _note(s, number, NO_UNKNOWN, 0)
         return False
     if not totals & ~good:
         return True
@@ -133,7 +140,7 @@ def _use_group(s: Solver, level: int, number: int) -> bool:
         twice |= once & values
         once |= values
     if clashes or once != group.allowed:
-        _note(s, level, number, NO_UNKNOWN, 0)
+        _note(s, number, NO_UNKNOWN, 0)
         return False
     for place in range(group.start, group.end):
         unknown = s.statements[place].x
@@ -146,7 +153,7 @@ def _use_group(s: Solver, level: int, number: int) -> bool:
     return True
 
 
-@jit_inner
+@_inlined
 def _deduce(s: Solver, level: int) -> bool:
     """Use the first pending constraint until none is left. False on a conflict."""
     word, is_consistent = 0, True
@@ -185,7 +192,7 @@ def _choose(s: Solver, level: int) -> int:
     return chosen
 
 
-@jit_inner
+@_inlined
 def _add_scores(s: Solver, constraint: Any) -> None:
     score = 1 << _SCORE_BITS
     for place in range(constraint.start, constraint.end):
@@ -218,7 +225,6 @@ def search(s: Solver, wanted: int, limit: int) -> int:
     for number in range(counts.constraints):
         s.mentions[_PENDING, number >> 6] |= 1 << (number & 63)
     found, level = counts.decisions, counts.decisions + 1
-    s.splits[level].depth = 0
     _enter(s, level)
     while True:
         if _deduce(s, level):
@@ -227,15 +233,13 @@ def search(s: Solver, wanted: int, limit: int) -> int:
                 if counts.decisions == limit:
                     return GAVE_UP
                 counts.decisions += 1
-                s.splits[level].unknown = unknown
-                s.splits[level].depth += 1
+                s.splits[level] = unknown
                 level += 1
-                s.splits[level].depth = s.splits[level - 1].depth
                 _enter(s, level)
                 values = s.values[level, unknown]
                 _narrow(s, level, FIRST_CASE, unknown, values & -values)
                 continue
-            _note(s, level, SOLVED, NO_UNKNOWN, 0)
+            _note(s, SOLVED, NO_UNKNOWN, 0)
             for unknown in range(counts.unknowns):
                 s.solutions[found, unknown] = lowest(s.values[level, unknown])
             found += 1
@@ -243,6 +247,6 @@ def search(s: Solver, wanted: int, limit: int) -> int:
         if found == wanted or level == 0:
             return found  # type: ignore[no-any-return]
         # The second case needs no level of its own, since nothing is tried after it.
-        unknown = s.splits[level].unknown
+        unknown = s.splits[level]
         values = s.values[level, unknown]
         _narrow(s, level, SECOND_CASE, unknown, values & (values - 1))

@@ -54,7 +54,7 @@ class Constraints:
             for name in rule.names:
                 self.numbered[name] = self.numbered.get(name, -1) & self._values_of(rule)
         self.names = list(dict.fromkeys(itertools.chain.from_iterable(map(_names_in, premises))))
-        self.unknowns: list[str | Count] = [
+        self.unknowns = [
             *self.numbered,
             *sorted({*self.names} - {*self.numbered}),
         ]
@@ -95,7 +95,7 @@ class Constraints:
 
     def _add(self, place: int, premise: Count | Statement | Rule) -> None:
         if not isinstance(premise, Rule):
-            count = premise if isinstance(premise, Count) else Count((premise,), 0b10)
+            count = premise if isinstance(premise, Count) else Count((premise,), 0b10, "")
             weighted, truths = self._table(place, count, MOST_VALUES)
             statements = [(*self._statement(each), weight) for each, weight in weighted]
             allowed = sum(truth << total for total, truth in enumerate(truths))
@@ -125,9 +125,10 @@ class Constraints:
     def _helper(
         self, place: int, part: Count, weighted: list[tuple[Statement, int]], truths: list[bool]
     ) -> Statement:
-        name = f"#{len(self.unknowns)}"
-        self._numbers[name] = len(self.unknowns)
-        self.unknowns.append(part)
+        name = f'"{part.text}"'
+        if name not in self._numbers:
+            self._numbers[name] = len(self.unknowns)
+            self.unknowns.append(name)
         helper = Statement(AT, (name,))
         statements = [(*self._statement(s), w) for s, w in (*weighted, (helper, len(truths)))]
         allowed = sum(1 << total + len(truths) * truth for total, truth in enumerate(truths))

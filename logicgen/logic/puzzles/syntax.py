@@ -28,6 +28,7 @@ class Count(NamedTuple):
     parts: tuple["Count | Statement", ...]
     allowed: int
     """The set of those numbers of true parts that make it true."""
+    text: str
 
 
 class Rule(NamedTuple):
@@ -46,13 +47,15 @@ def parse(text: str) -> Count | Statement | Rule:
 def negated(formula: Count | Statement) -> Count | Statement:
     if isinstance(formula, Statement):
         return formula._replace(truth=not formula.truth)
-    return formula._replace(allowed=~formula.allowed)
+    return formula._replace(allowed=~formula.allowed, text=f"¬({formula.text})")
 
 
 class _Reader:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._unread = [_END, *reversed(_TOKEN.findall(text))]
+        tokens = list(_TOKEN.finditer(text))[::-1]
+        self._unread = [_END, *(token[0] for token in tokens)]
+        self._starts = [len(text), *(token.start() for token in tokens)]
 
     def whole(self) -> Count | Statement | Rule:
         premise = self._rule() if self._take("{") else self._formula(0)
@@ -72,14 +75,15 @@ class _Reader:
         return Rule(tuple(names), values, is_group)
 
     def _formula(self, depth: int) -> Count | Statement:
-        parts, sign = [self._operand(depth)], self._unread[-1]
+        start, parts, sign = self._place(), [self._operand(depth)], self._unread[-1]
         if sign not in ("∧", "∨", "→", "↔", "⊕"):
             return parts[0]
         while (sign in "∧∨" or len(parts) == 1) and self._take(sign):
             parts.append(self._operand(depth))
         if sign == "→":
             parts[0] = negated(parts[0])
-        return self._count(parts, {"∧": 1 << len(parts), "↔": 0b101, "⊕": 0b010}.get(sign, ~1))
+        allowed = {"∧": 1 << len(parts), "∨": ~1, "→": ~1, "↔": 0b101, "⊕": 0b010}[sign]
+        return self._count(parts, allowed, start)
 
     def _operand(self, depth: int) -> Count | Statement:
         if depth > MOST_NESTING:
@@ -87,11 +91,12 @@ class _Reader:
         if self._take("¬"):
             return negated(self._operand(depth + 1))
         if self._take("⊤"):
-            return Count((), 1)
+            return Count((), 1, "⊤")
         if self._take("("):
             formula = self._formula(depth + 1)
             self._expect(")", '")". Mixed connectives need brackets')
             return formula
+        start = self._place()
         if not self._take("#"):
             return self._statement()
         self._expect("(")
@@ -99,7 +104,7 @@ class _Reader:
         while self._take(","):
             parts.append(self._formula(depth + 1))
         self._expect(")", '"," or ")"')
-        return self._count(parts, self._counts())
+        return self._count(parts, self._counts(), start)
 
     def _counts(self) -> int:
         """The set that `≥ 2` or `∈ {1, 3}` stands for."""
@@ -110,10 +115,13 @@ class _Reader:
         bit = 1 << min(int(self._word(_NUMBER)), MOST_VALUES)
         return {"=": bit, "≠": ~bit, "≥": -bit, "≤": 2 * bit - 1}[sign]
 
-    def _count(self, parts: list[Count | Statement], allowed: int) -> Count:
+    def _count(self, parts: list[Count | Statement], allowed: int, start: int) -> Count:
         if len(parts) > MOST_PARTS:
             self._refuse(f"joins more than {MOST_PARTS} parts. Put some of them in brackets")
-        return Count(tuple(parts), allowed)
+        return Count(tuple(parts), allowed, self._text[start : self._place()].rstrip())
+
+    def _place(self) -> int:
+        return self._starts[len(self._unread) - 1]
 
     def _statement(self) -> Statement:
         name = self._word(_NAME)

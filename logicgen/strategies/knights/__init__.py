@@ -1,0 +1,1 @@
+"""Knights and knaves, from the classic puzzles to wide claims that count."""

@@ -1,0 +1,188 @@
+"""Knights and knaves: each person makes one claim about others, and one solution fits them all."""
+
+import functools
+import string
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ...errors import UsageError
+from ...files import TEMPLATES
+from ...logic.batch import Ints, lists, starts_of
+from ...logic.puzzles.constraints import new_solver
+from ...logic.puzzles.solve import Constraints
+from ...puzzle import Puzzles, spell
+from ...rng import Seeds
+from ...rows.row_type import Column
+from ...settings import Range, option
+from ..citations import LOGICGEN, XIE
+from ..interface import Candidates, Strategy, each_tier
+from .checks import check_knights, read_claims
+from .claims import MOST_WIDTH, Claim, lopsided_percent, menu, question
+from .draw import Claims, Islands, Table, draw, solve, tokens_of
+
+_MOST_PEOPLE = 64
+_NAMES = 156
+_DEFAULT_WIDTHS = {3: 2, 6: 3, 12: 5, 24: 7}
+"""The width from each number of people on."""
+_WORK_A_MENTION, _MENTIONS_A_DOUBLING = 10, 28
+"""Roughly what a draw and its search cost, and how fast that grows."""
+
+
+@dataclass(frozen=True)
+class KnightsOptions:
+    people: Range = option(Range(3, 40), "People in a puzzle.", least=3, most=_MOST_PEOPLE)
+    width: Range | None = option(
+        None,
+        "Names in a claim. By default 2, and then 3 from 6 people, 5 from 12 and 7 from 24.",
+        least=1,
+        most=MOST_WIDTH,
+    )
+
+
+class _Texts(NamedTuple):
+    """A text for each claim, as `tokens_of` takes them."""
+
+    pieces: pa.Array
+    templates: Ints
+
+    def of(self, islands: Islands) -> pa.ListArray:
+        texts = spell(self.pieces, *tokens_of(islands, self.templates))
+        return lists(starts_of(islands.people), texts)
+
+
+@functools.cache
+def _names() -> list[str]:
+    return sorted((TEMPLATES / "words" / "people.txt").read_text("utf-8").split()[:_NAMES])
+
+
+def _widths(options: KnightsOptions, people: int) -> Range:
+    if options.width is None:
+        width = max((w for least, w in _DEFAULT_WIDTHS.items() if people >= least), default=0)
+        return Range(width, width)
+    return Range(options.width.low, min(options.width.high, people - 1))
+
+
+def _padded(rows: Sequence[Sequence[Any]], filler: Any) -> Table:
+    length = max(map(len, rows))
+    return np.array([[*row, *[filler] * (length - len(row))] for row in rows], np.int64)
+
+
+def _texts(texts: Sequence[str]) -> _Texts:
+    pieces = {piece: number for number, piece in enumerate(["", *_names()])}
+    templates: list[list[int]] = [[] for _ in texts]
+    for template, text in zip(templates, texts, strict=True):
+        for literal, slot, _, _ in string.Formatter().parse(text):
+            template.append(pieces.setdefault(literal, len(pieces)))
+            template += [~int(slot)] if slot else []
+    return _Texts(pa.array(pieces), _padded(templates, 0).astype(np.int32))
+
+
+@functools.lru_cache(maxsize=64)
+def _prepared(options: KnightsOptions) -> tuple[Claims, _Texts, _Texts]:
+    """The claims that these options allow, with their formulas and their sentences."""
+    sizes = range(options.people.high + 1)
+    widths = np.array([_widths(options, people) for people in sizes], np.int64)
+    menus = np.zeros((MOST_WIDTH + 1, 3), np.int64)
+    percents = np.zeros((len(sizes), MOST_WIDTH + 1), np.int64)
+    listed: list[Claim] = []
+    for width in range(widths[options.people.low, 0], widths[-1, 1] + 1):
+        fair, lopsided = menu(width)
+        menus[width] = np.cumsum([len(listed), len(fair), len(lopsided)])
+        percents[1:, width] = [lopsided_percent(people, width) for people in sizes[1:]]
+        listed += [*fair, *lopsided]
+    formulas = [f"{{0}} ↔ {claim.formula}" for claim in listed]
+    # These names sort in the order of their slots, which makes each slot the unknown of its number.
+    slots = string.ascii_lowercase
+    constraints = [Constraints([formula.format(*slots)]).constraints[0] for formula in formulas]
+    statements = [[(truth, x, w) for _, truth, x, _, _, w in c.statements] for c in constraints]
+    claims = Claims(
+        widths,
+        percents,
+        menus,
+        is_sorted=np.array([claim.formula.startswith("#") for claim in listed]),
+        odds=np.array([claim.odds for claim in listed]),
+        allowed=np.array([constraint.allowed for constraint in constraints], np.int64),
+        statements=_padded(statements, (0, 0, 0)),
+    )
+    sentences = [f'{{0}} says: "{claim.english}."' for claim in listed]
+    return claims, _texts(formulas), _texts(sentences)
+
+
+def _sample(options: KnightsOptions, domains: object, seeds: Seeds) -> Candidates:
+    claims, formulas, sentences = _prepared(options)
+    count, most = len(seeds), options.people.high
+    slots = count, most, claims.widths[-1, 1] + 1
+    shapes = count, count, (count, most), (count, most), slots, count
+    islands = Islands(*(np.zeros(shape, np.int64) for shape in shapes))
+    draw(islands, claims, seeds, *options.people, _NAMES)
+    solver = new_solver(most, most, most * claims.statements.shape[1])
+
+    def unique(places: NDArray[np.integer]) -> NDArray[np.bool_]:
+        return solve(solver, islands, claims, places.astype(np.int64))[0]
+
+    def write() -> dict[str, Any]:
+        _, decisions, knights = solve(solver, islands, claims, np.arange(count, dtype=np.int64))
+        names = formulas.pieces.take(islands.names[knights] + 1)
+        return {
+            "premises": sentences.of(islands),
+            "question": pa.array(map(question, range(MOST_WIDTH + 1))).take(islands.widths),
+            "solution": lists(starts_of(knights.sum(axis=1)), names),
+            "decisions": pa.array(decisions),
+        }
+
+    mentions = islands.people * islands.widths
+    doublings = mentions // _MENTIONS_A_DOUBLING * islands.kept
+    work = _WORK_A_MENTION * int((mentions << doublings).sum())
+    return Candidates(
+        Puzzles(formulas.of(islands), write, unique, work),
+        tiers=islands.people,
+        kept=islands.kept != 0,
+        columns={_WIDTH.name: pa.array(islands.widths, _WIDTH.type)},
+    )
+
+
+def _validate(options: KnightsOptions, domains: object) -> None:
+    people, width = options.people, options.width
+    if width is None:
+        return
+    if width.low >= people.low or width.high >= people.high:
+        least = Range(max(people.low, width.low + 1), max(people.high, width.high + 1))
+        raise UsageError(
+            f"--width {width} is too wide for --people {people}, since a claim names only other "
+            f"people. Pass --people {least}, or a smaller --width."
+        )
+
+
+_WIDTH = Column("width", pa.int32(), "The number of other people that each claim names.")
+
+STRATEGY = Strategy(
+    name="knights",
+    summary="Knights and knaves, from the classic puzzles to short ones that need a long search.",
+    options=KnightsOptions,
+    language="puzzles",
+    sample=_sample,
+    validate=_validate,
+    strata=lambda options, pool: each_tier(options.people, labels=[()]),
+    columns=(_WIDTH,),
+    read=read_claims,
+    check=check_knights,
+    truth_words=(("a knave", "knaves"), ("a knight", "knights")),
+    sizes=(1_900, 190, 380),
+    citations=(LOGICGEN, XIE),
+    notes=(
+        "Each person makes one claim about others. A knight's claim is true, and a knave's is "
+        "false. Claims are drawn at random until exactly one solution fits them, so none is "
+        "planted. Everyone is named equally often, and each claim is drawn as often as its denial.",
+        "A puzzle's tier is its number of people. Claims of up to three names use and, or and if, "
+        "and wider ones count. A wide claim forces little until many people are settled, which "
+        "makes the search long. The columns answer and solution give the solution away.",
+        "Limitations: a SAT solver finishes these puzzles, so they test only a model that has no "
+        "tools. Below 16 people, many claims are true far more often than not, or far less, which "
+        "hints at the kind of their speaker.",
+    ),
+)
