@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..logic.batch import Batch
+from ..puzzle import Puzzles
 from ..strategies.interface import Candidates
 from .candidates import IMPURE, CandidateSource
 
-_CANDIDATES = 32
-_LITERALS_IN_A_BLOCK = 2_000_000
+_LITERALS_IN_A_BLOCK, _WORK_IN_A_BLOCK = 2_000_000, 10_000_000
 _ROWS_WORTH_PROCESSES = 5_000
 
 
@@ -27,14 +27,17 @@ class CostEstimate(NamedTuple):
 
 def estimate_cost(source: CandidateSource) -> CostEstimate:
     """Draw the first candidates twice, which also shows whether the sampler is deterministic."""
-    drawn, again = (source.draw(np.arange(_CANDIDATES)) for _ in range(2))
+    count = source.language.trial_draws
+    drawn, again = (source.draw(np.arange(count)) for _ in range(2))
     if not all(map(np.array_equal, _contents(drawn), _contents(again))):
         raise source.blame(IMPURE)
-    literals = 1 + source.language.size(drawn.batch) // (_CANDIDATES * source.members)
+    literals = 1 + source.language.size(drawn.batch) // (count * source.members)
     needs_solver = source.language.needs_solver(drawn.batch)
     largest = max(1, _LITERALS_IN_A_BLOCK // (literals * source.members))
     if needs_solver or not source.strategy.compiled:
         largest = min(largest, 256 if needs_solver else 8192)
+    if isinstance(drawn.batch, Puzzles):  # One draw may take seconds, so few must go spare.
+        largest = min(largest, 1 + _WORK_IN_A_BLOCK * count // (1 + drawn.batch.work))
     return CostEstimate(literals, needs_solver, largest)
 
 

@@ -20,6 +20,7 @@ from ..recipe import make_recipe, pool_of
 from ..rng import generator, shuffle, stream_key
 from ..strategies.quotas import cycle
 from ..wording.formulas.wording import AnyWording
+from ..wording.puzzles import PuzzleWording
 from .candidates import Block, CandidateSource, places, scan
 from .cost_estimate import CostEstimate, estimate_cost
 from .languages import language_for
@@ -30,9 +31,10 @@ from .stall_detector import StallDetector
 # shuffled within windows, so that each window is balanced and its order gives no label away.
 # A block has as many windows as hold about _LITERALS_IN_A_BLOCK literals.
 _WINDOW, _MOST_WINDOWS, _LITERALS_IN_A_BLOCK = 100, 50, 100_000
-# On opening, a stream finds _TRIAL candidates of each stratum. A stratum that passes that trial
-# needs, on average, at most a hundredth of _MOST_DRAWS_A_ROW.
-_TRIAL, _MOST_DRAWS_A_ROW = 10, 10**8
+# Large puzzles take seconds each, and have no label to hide. So their windows are short.
+_SHORT_WINDOW, _LARGE_PUZZLE = 10, 1_500
+# A stratum that passes the trial on opening needs, on average, a small share of this.
+_MOST_DRAWS_A_ROW = 10**8
 _ONLY_FOR_BUILDS = (*POOLS, "repeats", "license")
 
 
@@ -103,9 +105,14 @@ class Endless:
     wording: AnyWording
 
     @property
+    def window(self) -> int:
+        is_large = max(part.cost.literals for part in self.parts) > _LARGE_PUZZLE
+        return _SHORT_WINDOW if is_large and isinstance(self.wording, PuzzleWording) else _WINDOW
+
+    @property
     def block_size(self) -> int:
         literals = max(part.cost.literals for part in self.parts)
-        return _WINDOW * min(_MOST_WINDOWS, 1 + _LITERALS_IN_A_BLOCK // (literals * _WINDOW))
+        return self.window * min(_MOST_WINDOWS, 1 + _LITERALS_IN_A_BLOCK // (literals * _WINDOW))
 
     def tables(self, start: int, step: int = 1) -> Iterator[pa.Table]:
         """The rows at the positions start, start + step, …, at most a block at a time."""
@@ -134,7 +141,7 @@ class Endless:
     ) -> tuple[list[_Find], NDArray[np.int64]]:
         """A block's candidates, and where the rows at these positions stand among theirs."""
         address = ["stream", self.split, self.rank, block]
-        edges = range(block * self.block_size, (block + 1) * self.block_size + 1, _WINDOW)
+        edges = range(block * self.block_size, (block + 1) * self.block_size + 1, self.window)
         turns, windows = [], []
         for part in self.parts:
             dealt = [part.dealt_before(edge) for edge in edges]
@@ -212,7 +219,6 @@ def _open_part(split: str, source: CandidateSource, position: int, total: int) -
         total=total,
     )
     # Every rank makes the same trial. Judging each block's luck could end a run after hours.
-    opened.find(
-        source, np.repeat(np.arange(len(strata)), _TRIAL), StallDetector(split, part, strata)
-    )
+    trial = np.repeat(np.arange(len(strata)), source.language.trial_rows)
+    opened.find(source, trial, StallDetector(split, part, strata))
     return opened

@@ -58,6 +58,9 @@ def _styles(seeds: Seeds, candidate_starts: Ints) -> NDArray[np.uint32]:
 class _Entailment(ABC):
     noun: str
     certify: Callable[..., pa.Table]
+    trial_draws, trial_rows = 32, 10
+    """How many draws show what a source costs, and how many rows of each stratum a stream finds on
+    opening, to show that none is too rare."""
 
     @abstractmethod
     def state(

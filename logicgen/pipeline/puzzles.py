@@ -26,6 +26,7 @@ _QUICK_DECISIONS = 100
 @dataclass(frozen=True)
 class PuzzleLanguage:
     wording: PuzzleWording
+    trial_draws, trial_rows = 4, 1
 
     def words(self, strategy: Strategy) -> Domains:
         return self.wording.of(strategy.name)
@@ -47,7 +48,7 @@ class PuzzleLanguage:
         return Decisions(labels, batch.work, 0, np.where(unique, labels, UNDECIDED))
 
     def size(self, batch: Puzzles) -> int:
-        """The characters of the formulas, which leaves a thousand large puzzles in a shard."""
+        """The characters of the formulas. A shard then holds about a thousand large puzzles."""
         return int(pc.utf8_length(batch.text).to_numpy().sum())
 
     def needs_solver(self, batch: Puzzles) -> bool:
