@@ -130,6 +130,16 @@ def small_relay(built):
 
 
 @pytest.fixture(scope="session")
+def small_knights(built):
+    return built("knights", people="4-8", train=40, validation=5, test=40)
+
+
+@pytest.fixture(scope="session")
+def small_grid(built):
+    return built("grid", items="3-4", attributes="2", train=20, validation=4, test=12)
+
+
+@pytest.fixture(scope="session")
 def wordnet_readers():
     """`read_nouns` and `offensive_words`, which take seconds, with their results kept."""
     read, found = functools.cache(database.read_nouns), {}

@@ -9,11 +9,13 @@ from typing import Any
 
 from ..errors import UsageError
 from ..problem import Problem
+from ..puzzle import Puzzle
 from ..rows.entailment import LABELS, TRIO
 from ..settings import parse_value
 from ..text_files import read_text
 from ..wording.formulas.wording import FORMAT_VERSION, AnyWording, FormulaWording
 from ..wording.frames import Wording
+from .puzzles import puzzle_reply
 from .trace import ReasoningName, TaskName, worked
 
 # Holding the two parts of a manifest keeps their identities from being reused.
@@ -36,13 +38,15 @@ def explain(
     `reasoning="certificate"`, the text is the search over the row's core alone, or its
     countermodel. It argues what the `task` asks, which for a row of a trio is by default
     "three-way". Any other row is shown to follow or not, and is disproved if the premises rule
-    it out.
+    it out. For a puzzle, the text is always the search for its solution.
 
     A text that would not bear out the row's verdict, or that has more than 1,000,000 characters,
     raises UsageError and is never told.
     """
     reasoning = parse_value(ReasoningName, reasoning or "search", "--reasoning")
     columns = dict(row) if hasattr(row, "keys") else {}
+    if "decisions" in columns and "solution" in columns:
+        return puzzle_reply(Puzzle.from_row(columns))
     if task is not None:
         task = parse_value(TaskName, task, "--task")
     elif isinstance(columns.get(TRIO.name), str):

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ..errors import UsageError
-from ..explanations.trace import ExplanationTooLongError, ReasoningName
+from ..explanations.puzzles import is_tellable, puzzle_reply
+from ..explanations.trace import ReasoningName
 from ..puzzle import Puzzle, answer_of
 from ..rng import Random
 from ..rows.puzzle_formulas import NAME
@@ -56,7 +57,11 @@ class PuzzleTask(Task):
         return Mark(vote, rules.partial * _MOST_FOR_PROGRESS * progress, hits / len(names))
 
     def reply(self, problem: Puzzle, question: Question, reasoning: ReasoningName) -> str:
-        raise ExplanationTooLongError("Puzzles have no worked replies. Pass --reasoning none.")
+        """A reply that only checked the solution would be a lucky guess, so each is a search."""
+        return f"{puzzle_reply(problem)}\nAnswer: {question.answer}"
+
+    def for_worked_replies(self) -> Task:
+        return _WorkedPuzzleTask()
 
     def guessing(self, problems: Sequence[Puzzle]) -> dict[str, float]:
         answers = Counter(frozenset(problem.solution) for problem in problems)
@@ -66,6 +71,16 @@ class PuzzleTask(Task):
             counts = {}
         counts["the commonest answer"] = max(answers.values())
         return {way: count / len(problems) for way, count in counts.items()}
+
+
+class _WorkedPuzzleTask(PuzzleTask):
+    """A bare answer to a hard puzzle would teach a model to guess, so a chat leaves it out."""
+
+    verdicts = None
+    unsuited = "have a search too long for a worked reply. --reasoning none keeps them"
+
+    def pose(self, problem: Puzzle, rng: Random) -> Question | None:
+        return super().pose(problem, rng) if is_tellable(problem) else None
 
 
 def names_of(puzzle: Puzzle) -> list[str]:

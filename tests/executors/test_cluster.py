@@ -145,6 +145,12 @@ def test_a_cluster_builds_formulas_even_of_a_strategy_that_is_not_installed(
     assert there.digest == here.digest and logicgen.verify(there, scheduler=scheduler).ok
 
 
+def test_a_cluster_builds_and_verifies_puzzles(client, small_knights, tmp_path):
+    scheduler = client.scheduler.address
+    again = logicgen.build(from_manifest=small_knights, scheduler=scheduler, out=tmp_path / "d")
+    assert again.digest == small_knights.digest and logicgen.verify(again, scheduler=scheduler).ok
+
+
 def refusal_of(address, folder, to_connect=10):
     shared = cluster.SharedWork([], folder, writes=True)
     with (
