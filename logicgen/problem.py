@@ -12,7 +12,7 @@ from .logic.formulas.syntax import parse_formula
 from .logic.formulas.tree import EQUALS, INDIVIDUAL, Formula, Symbol, counting, subformulas
 from .logic.glucose import Deadline
 from .logic.solve import Solution, solve, solve_formulas
-from .wording.formulas.wording import AnyWording
+from .wording.formulas.wording import AnyWording, FormulaWording
 from .wording.frames import Wording
 from .words import PackWords, Words, clause_formula, domain_words, literal_formula, words_from_data
 
@@ -195,6 +195,8 @@ def _read(
         if model is not None:
             model = Situation((), frozenset(literal_formula(int(n)) for n in model if n > 0))
         return tuple(map(clause_formula, clauses)), _pack_words(id(wording), wording), model
+    if not isinstance(wording, FormulaWording):
+        raise ValueError("the manifest is one of puzzles")
     formulas = tuple(map(parse_formula, [*row["premise_formulas"], row["hypothesis_formula"]]))
     words = _SYMBOLS if wording.pack == "symbolic" else domain_words(wording.domain(row["domain"]))
     if (model := row.get("countermodel_atoms")) is not None:

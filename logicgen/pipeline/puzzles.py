@@ -59,9 +59,17 @@ class PuzzleLanguage:
     ) -> dict[str, Any]:
         written = drawn.batch.write()
         columns = {name: pa.array(written[name], kind) for name, kind, _ in _WRITTEN}
-        answers = pa.array(map(answer_of, columns["solution"].to_pylist()), pa.string())
+        answers = _answers(columns["solution"])
         return columns | {"premise_formulas": drawn.batch.formulas, "answer": answers}
 
     def check_row(self, row: Row) -> Faults:
         """The proof that no other solution exists is left to `verify` where it would be slow."""
         return check_puzzle(row, search=row["decisions"] <= _QUICK_DECISIONS)
+
+
+def _answers(solutions: pa.ListArray) -> pa.StringArray:
+    """`answer_of` each. Where no name has a number, Arrow does it with no Python loop."""
+    listed = pc.binary_join(solutions, ", ")
+    if pc.any(pc.match_substring(listed, " = ")).as_py():
+        return pa.array(map(answer_of, solutions.to_pylist()), pa.string())
+    return pc.if_else(pc.equal(listed, ""), answer_of(()), pc.replace_substring(listed, "_", " "))

@@ -32,8 +32,9 @@ WORDING_KEYS = {
 
 def wording_for(language: str, given: Given, parts: Sequence[Part]) -> AnyWording:
     """The wording for parts whose strategies draw in this language."""
-    makers = {"clauses": _clause_wording, "formulas": _formula_wording, "puzzles": _puzzle_wording}
-    return makers[language](given, parts)
+    if language == "puzzles":
+        return _puzzle_wording(given, parts)
+    return (_formula_wording if language == "formulas" else _clause_wording)(given, parts)
 
 
 def _domains_named(given: Given) -> Sequence[Any] | None:

@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from pysat.solvers import Cadical153, Minisat22
+from pysat.solvers import Minisat22
 
 from .puzzle_formulas import Encoding, holds, read, unknowns_in
 from .row_type import Row
@@ -24,7 +24,7 @@ def solutions(formulas: Sequence[str], limit: int = 2) -> list[set[str]]:
     """Up to `limit` solutions, each as its true atoms."""
     encoding, asserted = encode(formulas)
     found: list[set[str]] = []
-    with Cadical153(bootstrap_with=[*encoding.clauses, *([each] for each in asserted)]) as solver:
+    with Minisat22(bootstrap_with=[*encoding.clauses, *([each] for each in asserted)]) as solver:
         while len(found) < limit and solver.solve():
             true = set(solver.get_model())
             found.append({atom for atom, number in encoding.atoms.items() if number in true})

@@ -134,8 +134,8 @@ def unknowns_in(trees: Iterable[Tree]) -> dict[str, range | None]:
         elif kind == "name":
             bare[rest[0]] = None
         for name in rest[2:] if kind == "rule" else ():
-            old = numbered.get(name, rest[0])
-            numbered[name] = range(min(old[0], rest[0][0]), max(old.stop, rest[0].stop))
+            both = [*numbered.get(name, ()), *rest[0]]
+            numbered[name] = range(min(both), max(both) + 1)
     if wrong := (compared - numbered.keys()) | (bare.keys() & numbered.keys()):
         raise ValueError(f"{min(wrong)} must be listed in a rule if, and only if, it has a number")
     return {**numbered, **bare}
@@ -204,7 +204,7 @@ class Encoding:
 
     def _count(self, truths: Sequence[bool], parts: Sequence[int]) -> int:
         """A decision diagram, whose nodes are known by the counts that the later parts may have."""
-        nodes = {(True,): self._true, (False,): -self._true}
+        nodes: dict[tuple[bool, ...], int] = {(True,): self._true, (False,): -self._true}
         for done in reversed(range(len(parts))):
             part, left = parts[done], len(parts) - done
             for state in dict.fromkeys(tuple(truths[k : k + left + 1]) for k in range(done + 1)):

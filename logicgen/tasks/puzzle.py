@@ -41,8 +41,8 @@ class PuzzleTask(Task):
 
     def grade(self, reply: Reply, record: Row, rules: Rules) -> Mark | None:
         """Without the column `names`, only those in the right answer are known."""
-        right, names = _right_parts(record["answer"]), _right_parts(record.get("names") or "none")
-        names = names.keys() | right.keys()
+        right = _right_parts(record["answer"])
+        names = {*right, *_right_parts(record.get("names") or "none")}
         is_numbered = any(number != _TRUE for number in right.values())
         said = _read(final_answer(reply.text, rules.strict), names, is_numbered)
         if said is None:
@@ -69,7 +69,8 @@ class PuzzleTask(Task):
         counts = {"naming everyone": everyone, "naming no one": answers[frozenset()]}
         if not all(" = " not in atom for solution in answers for atom in solution):
             counts = {}
-        counts["the commonest answer"] = max(answers.values())
+        # The row that shows an answer to be the commonest cannot also count as a hit.
+        counts["the commonest answer"] = max(answers.values()) - 1
         return {way: count / len(problems) for way, count in counts.items()}
 
 
@@ -96,7 +97,7 @@ def _right_parts(answer: object) -> _Parts:
     """The parts of an answer that logicgen wrote."""
     if not isinstance(answer, str):
         raise UsageError(f"The answer to a puzzle is text, and not {answer!r}. Pass it unchanged.")
-    parts = {}
+    parts: dict[str, int] = {}
     for group in () if answer == "none" else plain(answer).split("; "):
         label, _, names = group.rpartition(": ")
         number = int(label) if label.isdecimal() else _TRUE
