@@ -41,15 +41,15 @@ CLAUSES = RowKind(
     columns=entailment.COLUMNS,
     labels=entailment.LABELS,
     card="entailment",
-    formats=(*_ASKED, "dimacs", "tptp"),
+    formats=("dimacs", "tptp", *_ASKED),
 )
 FORMULAS = CLAUSES._replace(
     name="formulas",
     format_version=2,
     columns=entailment.FORMULA_COLUMNS,
     card="formulas",
-    formats=(*_ASKED, "tptp"),
+    formats=("tptp", *_ASKED),
 )
-PUZZLES = RowKind("puzzles", "puzzle", 3, puzzle.COLUMNS, (), "puzzle", (*_ASKED, "dimacs"))
+PUZZLES = RowKind("puzzles", "puzzle", 3, puzzle.COLUMNS, (), "puzzle", ("dimacs", *_ASKED))
 RELATIONS = RowKind("relations", "relation", 1, relation.COLUMNS, (), "relation", _PLAIN)
 KINDS = {kind.name: kind for kind in (CLAUSES, FORMULAS, PUZZLES, RELATIONS)}

@@ -192,7 +192,7 @@ def test_csv_and_parquet_hold_the_rows_and_dimacs_points_to_tptp(dataset, tmp_pa
     settings = {"format": "prompts", "split": "test", "task": "certificate", "limit": 6}
     table = pq.read_table(logicgen.export(dataset, out=tmp_path / "a.parquet", **settings).path)
     assert table.to_pylist() == lines_of(logicgen.export(dataset, out=tmp_path, **settings))
-    with pytest.raises(UsageError, match=r"these are formulas\. Pass --format tptp"):
+    with pytest.raises(UsageError, match=r"holds formulas, .* Pass --format tptp"):
         logicgen.export(dataset, format="dimacs", out=tmp_path / "cnf")
     assert not (tmp_path / "cnf").exists()
 

@@ -219,8 +219,8 @@ def _check_settings(
     for dataset in datasets:
         if kind not in (rows := dataset.manifest.kind).formats:
             raise UsageError(
-                f"{dataset.path} holds {rows.name}, which cannot be written as {kind}. Pass one "
-                f"of these: {', '.join(f'--format {each}' for each in rows.formats)}."
+                f"{dataset.path} holds {rows.name}, which cannot be written as {kind}. Pass "
+                f"--format {rows.formats[0]}, or else --format {', '.join(rows.formats[1:])}."
             )
         if rows is RELATIONS and names:
             raise UsageError(f"{dataset.path} holds relations. Leave out {flag(names[0])}.")
