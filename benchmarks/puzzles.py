@@ -1,7 +1,7 @@
 """Puzzles in a CPU second, beside reasoning-gym at equal sizes. The goal is ten times as many.
 
 pip install reasoning-gym
-python benchmarks/puzzles.py [knights]
+python benchmarks/puzzles.py [knights] [grid]
 
 Ours is a whole `logicgen.build`, which also drops repeats and writes the files. Theirs stays in
 memory. Both run in this process, after a first call that loads them.
@@ -35,6 +35,15 @@ MATCHES = [
         {"n_people": people, "width_constraint": width},
     )
     for people, width in ((3, 2), (5, 2), (8, 2), (8, 3), (12, 3))
+]
+MATCHES += [
+    Match(
+        "grid",
+        {"items": size, "attributes": size},
+        "zebra_puzzles",
+        {"num_people": size, "num_characteristics": size},
+    )
+    for size in (3, 4, 5, 6)
 ]
 
 

@@ -17,6 +17,7 @@ EXHIBITS = {
     "`relay`": "--strategy relay --rows 1 --depth 4 --domain animals",
     "`threshold`": "--strategy threshold --rows 1 --atoms 8",
     "`knights`": "--strategy knights --rows 3 --people 4-12",
+    "`grid`": "--strategy grid --rows 2 --items 4-5",
     "`natlog`": "--strategy natlog --rows 4",
     "`wordnet`": "--strategy wordnet --rows 4",
 }

@@ -98,7 +98,7 @@ def test_only_strategies_and_the_papers_experiments_spell_a_strategys_name():
 
 def test_nothing_outside_the_strategies_imports_one_of_them():
     strategy = re.compile(
-        r"logicgen\.strategies\.(sat|horn|patterns|threshold|arguments|rules|natlog|wordnet)"
+        r"logicgen\.strategies\.(sat|horn|grid|patterns|threshold|arguments|rules|natlog|wordnet)"
     )
     for file in (*PACKAGE.rglob("*.py"), *PACKAGE.parent.glob("baselines/**/*.py")):
         if "strategies" not in file.parts:

@@ -27,6 +27,7 @@ JOBS = (
         ("audit", RELEASED / "0.1.0/datasets/sat"),
         ("preview", "lp"),
         ("preview", "arguments"),
+        ("preview", "grid"),
     ],
 )
 

@@ -1,0 +1,1 @@
+"""`grid`: logic grids with one solution, and no clue to spare."""
