@@ -76,7 +76,7 @@ def test_each_model_fails_if_it_has_not_learned(name, learner, release, tmp_path
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["rules", "relay", "threshold"])
+@pytest.mark.parametrize("name", ["arguments", "rules", "relay", "threshold"])
 def test_the_real_models_find_the_tell_in_the_same_few_rows(name, release, tmp_path):
     result = validate(release(name), profile="quick", floors={"order": 0, "joint": 0}, out=tmp_path)
     assert list(result.report["planted"]) == ["order", "joint"] and result.failures == []

@@ -101,6 +101,13 @@ def test_a_replacement_that_stopped_between_two_renames_is_undone(cli, sat_copy,
     assert logicgen.verify(sat_copy).digest == small_sat.digest
 
 
+def test_overwrite_replaces_a_dataset_whose_manifest_has_lost_its_wording(cli, sat_copy):
+    manifest = json.loads((sat_copy / "manifest.json").read_text("utf-8"))
+    (sat_copy / "manifest.json").write_text(json.dumps(manifest | {"wording": {}}), "utf-8")
+    cli("build", *TINY, "--out", sat_copy, "--overwrite")
+    assert logicgen.verify(sat_copy).ok
+
+
 @pytest.mark.posix
 def test_an_empty_folder_and_a_link_to_one_are_free(cli, tmp_path):
     (tmp_path / "disk").mkdir()

@@ -68,6 +68,7 @@ def test_every_flag_that_the_manual_names_exists():
             flags.update(option.opts, option.secondary_opts)
     for strategy in logicgen.list_strategies():
         flags.update(f"--{option['name'].replace('_', '-')}" for option in strategy["options"])
+    flags.update(re.findall(r'add\("(--[a-z]+)"', (ROOT / "benchmarks/transfer.py").read_text()))
     named = {
         flag
         for page in PAGES

@@ -131,7 +131,7 @@ def test_distractors_add_that_many_premises_up_to_the_limit_and_change_no_depth(
         ("--constructs universal", "Start --depth at 3"),
         ("--constructs modus_ponen", "Did you mean 'modus_ponens'"),
         ("--train 100", "multiple of 3.*--train 102"),
-        ("--templates paper", "english or symbolic"),
+        ("--templates paper", "english, everyday or symbolic"),
         ("--vocab-size 9", "rules cannot take --vocab-size"),
     ],
 )
