@@ -50,10 +50,11 @@ _ADDED, _DROPPED = map(EDIT_NAMES.index, ("added_part", "dropped_part"))
 _ZERO, _ONE = np.arange(2)
 # How often each of these happens, where it can.
 _RESTATED, _RIVALLED, _IN_MANNER, _NEGATED_PREMISE = 0.3, 0.35, 0.08, 0.6
-_GLARING, _SHORTENED, _LENGTHENED = 0.35, 0.7, 0.42
+_GLARING, _SHORTENED, _LENGTHENED = 0.35, 0.65, 0.42
 """How often a compound hypothesis gets a new term or loses a part, and how often a fact gains one.
 After only subtle flaws, a small model calls any compound that it cannot follow undetermined, and
 takes a part of "A or B" for a fact. Losses and gains match, so that length tells nothing."""
+_LONGEST_SHADOW, _SHADOW_TRIES = np.int64(2), 16
 _CROWD, _WEIGHTED_IN_CROWD = 4, 0.4
 """So many distractors blur the counts by themselves, so a counterweight serves only as a rival."""
 
@@ -83,7 +84,7 @@ class Trios(NamedTuple):
 
 
 def draw_trios(menus: Menus, limits: Limits, seeds: Seeds) -> Trios:
-    places = len(limits.tier_shares) + limits.most_distractors + 3
+    places = len(limits.tier_shares) + limits.most_distractors + 4
     out = Trios(
         lines=np.full((len(seeds), 3, places, 1 + SLOTS), NONE, np.int32),
         styles=np.zeros((len(seeds), places), np.uint32),
@@ -114,49 +115,44 @@ def _add_hypothesis(draft: Draft, menus: Menus) -> bool:
 
 
 @jit_inner
-def _add_step(draft: Draft, menus: Menus, at: int, fewest: int, most: int) -> bool:
-    """Try to replace a premise by what it follows from, so that there are so many more."""
+def _add_step(draft: Draft, menus: Menus, at: int, most: int) -> bool:
+    """Try to replace a premise by what it follows from, with at most so many more."""
     number = pick(draft, menus, STEP, at)
     if number == NONE:
         return False
     rule = menus.rules[number]
     count = rule.end - rule.first
-    fits = fewest < count <= most + 1 and apply(draft, menus, rule) > uniform(draft.rng) / 2
+    fits = count <= most + 1 and apply(draft, menus, rule) > uniform(draft.rng) / 2
     return fits and add_results(draft, count, at)
 
 
 @jit_inner
-def _add_steps(draft: Draft, menus: Menus, tier: int) -> bool:
-    """Start from the hypothesis as its own premise, and go on until there are `tier` premises."""
+def _grow(draft: Draft, menus: Menus, first: int, size: int) -> bool:
+    """Go back from the claim at `first` to so many premises, of which one shows the construct."""
     counts, rng = draft.counts[0], draft.rng
-    copy(draft.sentences[ASKED], draft.sentences[FIRST_PREMISE])
-    counts.end = FIRST_PREMISE + 1
-    spare = 1 + tier // 2 if tier > 1 else 12 * (uniform(rng) > _RESTATED)
-    for _ in range(MOST_TRIES * tier):
-        room = FIRST_PREMISE + tier - counts.end
+    counts.end = first + 1
+    spare = 1 + size // 2 if size > 1 else 12 * (uniform(rng) > _RESTATED)
+    for _ in range(MOST_TRIES * size):
+        room = first + size - counts.end
         if not room and not spare:
             break
         spare -= not room
-        at = FIRST_PREMISE + below(rng, counts.end - FIRST_PREMISE)
-        if _add_step(draft, menus, at, _ZERO, room) and tier == 1:
+        at = first + below(rng, counts.end - first)
+        if _add_step(draft, menus, at, room) and size == 1:
             break
-    return counts.end == FIRST_PREMISE + tier  # type: ignore[no-any-return]
+    return counts.end == first + size and _shows_construct(draft, menus, first, size) != NONE
 
 
 @jit_inner
-def _add_distractors(draft: Draft, menus: Menus, count: int, counterweight: int) -> bool:
-    """One may come from a step behind the counterweight, which then looks like an argument too."""
-    counts, end = draft.counts[0], draft.counts[0].end + count
-    for attempt in range(MOST_TRIES * count):
+def _add_distractors(draft: Draft, menus: Menus, end: int) -> bool:
+    counts = draft.counts[0]
+    for _ in range(MOST_TRIES * (end - counts.end)):
         if counts.end == end:
             break
-        if attempt < 2 and counts.end == counterweight + 1:
-            _add_step(draft, menus, counterweight, _ONE, _ONE)
-            continue
         number = pick(draft, menus, DISTRACTOR, NONE)
         if number != NONE and apply(draft, menus, menus.rules[number]) > uniform(draft.rng) / 4:
             add_results(draft, _ONE, counts.end)
-    return counts.end == end  # type: ignore[no-any-return]
+    return counts.end >= end  # type: ignore[no-any-return]
 
 
 @jit_inner
@@ -166,6 +162,11 @@ def _last_predicate(sentence: Ints) -> int:
     for code in sentence[1:]:
         last = max(last, code // 2)
     return last  # type: ignore[no-any-return]
+
+
+@jit_inner
+def _other_predicate(hedge: Ints, fact: Ints) -> int:
+    return hedge[3 if hedge[1] // 2 == fact[1] // 2 else 1] // 2  # type: ignore[no-any-return]
 
 
 @jit_inner
@@ -215,38 +216,60 @@ def _is_usual(draft: Draft, menus: Menus, new: Ints, old: Ints) -> bool:
 
 
 @jit_inner
-def _oppose(draft: Draft, menus: Menus) -> None:
-    """Make the result the opposite hypothesis. If no premise has its connective, either will do."""
-    copy(draft.sentences[OPPOSED], draft.results[0])
-    lacking = menus.connectives[shape_of(menus, draft.sentences[ASKED])]
-    is_free = lacking != 0 and menus.connectives[shape_of(menus, draft.results[0])] != 0
-    for premise in draft.sentences[FIRST_PREMISE : draft.counts[0].end]:
-        is_free &= not lacking & menus.connectives[shape_of(menus, premise)]
-    for slot in range(1, 1 + SLOTS):
-        is_free &= (draft.results[0, slot] == NONE) == (draft.sentences[ASKED, slot] == NONE)
-    if is_free and below(draft.rng, 2):
-        draft.results[0, 0] = draft.sentences[ASKED, 0]
-
-
-@jit_inner
-def _add_counterweight(draft: Draft, menus: Menus, goal: int, is_crowded: bool) -> int:
-    """Return the predicate that stands in it for the goal, or NONE.
-
-    For a fact, it mirrors the premise that concludes it, and may be a rival about the goal itself.
-    """
-    result, counts, spared = draft.results[0], draft.counts[0], NONE
-    is_fact = menus.is_fact[shape_of(menus, draft.sentences[ASKED])]
-    if not (is_fact and _mirror_conclusion(draft, menus, goal)):
-        _oppose(draft, menus)
-    elif is_crowded or uniform(draft.rng) < _RIVALLED:
-        spared = goal
-        if menus.is_outright[shape_of(menus, result)]:
-            _replace(result, _ZERO, menus.themes[counts.theme].people - 1, _ZERO)
-    slot = 1
+def _add_disguised(draft: Draft, menus: Menus, goal: int, spared: int) -> int:
+    """Add the result in other predicates. Return the one that stands for the goal, or NONE."""
+    result, slot = draft.results[0], 1
     while slot < SLOTS and result[slot] // 2 != goal:
         slot += 1
     _make_idle(draft, spared)
     return result[slot] // 2 if _add_idle(draft, menus) else NONE  # type: ignore[no-any-return]
+
+
+@jit_inner
+def _add_shadow(draft: Draft, menus: Menus, goal: int, size: int) -> int:
+    """Add an idle argument for the opposite hypothesis."""
+    counts = draft.counts[0]
+    first, properties = counts.end, counts.properties
+    for _ in range(_SHADOW_TRIES):
+        counts.end, counts.properties = first, properties
+        copy(draft.sentences[OPPOSED], draft.results[0])
+        mirrored = _add_disguised(draft, menus, goal, NONE)
+        if mirrored == NONE or _grow(draft, menus, first, size):
+            break
+    return mirrored  # type: ignore[no-any-return]
+
+
+@jit_inner
+def _add_compound(draft: Draft, menus: Menus) -> None:
+    """Add an idle compound, such as a hypothesis that has lost a part would have behind it."""
+    for _ in range(MOST_TRIES):
+        number = pick(draft, menus, DISTRACTOR, NONE)
+        if number != NONE and apply(draft, menus, menus.rules[number]) > uniform(draft.rng) / 4:
+            is_wide = menus.connectives[shape_of(menus, draft.results[0])] > ONLY_AND
+            if is_wide and add_results(draft, _ONE, draft.counts[0].end):
+                return
+
+
+@jit_inner
+def _add_counterweights(draft: Draft, menus: Menus, goal: int, tier: int, count: int) -> int:
+    """Return the predicate that stands in them for the goal, or NONE.
+
+    For a fact, one mirrors the premise that concludes it, and may be a rival about the goal itself.
+    """
+    result, theme, spared = draft.results[0], menus.themes[draft.counts[0].theme], NONE
+    is_fact = menus.is_fact[shape_of(menus, draft.sentences[ASKED])]
+    if not (is_fact and _mirror_conclusion(draft, menus, goal)):
+        return _add_shadow(draft, menus, goal, min(tier, _LONGEST_SHADOW))  # type: ignore[no-any-return]
+    if count >= _CROWD or uniform(draft.rng) < _RIVALLED:
+        spared = goal
+        if menus.is_outright[shape_of(menus, result)]:
+            _replace(result, _ZERO, theme.people - 1, _ZERO)
+    mirrored = _add_disguised(draft, menus, goal, spared)
+    if theme.has_compounds:
+        _add_compound(draft, menus)
+    elif count and mirrored != NONE:
+        _add_step(draft, menus, FIRST_PREMISE + tier, _ONE)
+    return mirrored  # type: ignore[no-any-return]
 
 
 @jit_inner
@@ -261,14 +284,14 @@ def _add_idle(draft: Draft, menus: Menus) -> bool:
 
 
 @jit_inner
-def _negate_in_premises(draft: Draft, menus: Menus, member: Ints, goal: int, shadow: int) -> bool:
+def _negate_in_premises(draft: Draft, menus: Menus, member: Ints, goal: int, mirrored: int) -> bool:
     """Give both predicates the other sign in every premise. False if that is not usual wording."""
     is_usual, old = True, draft.results[0]
     for at in range(FIRST_PREMISE, draft.counts[0].end):
         copy(member[at], old)
         _replace(member[at], goal, goal, _ONE)
-        if shadow not in (goal, NONE):
-            _replace(member[at], shadow, shadow, _ONE)
+        if mirrored not in (goal, NONE):
+            _replace(member[at], mirrored, mirrored, _ONE)
         is_usual &= _is_usual(draft, menus, member[at], old)
     return is_usual
 
@@ -318,9 +341,9 @@ def _break(
         copy(result, members[UNDETERMINED, ASKED if at == asked else at])
         if twinned and at != asked and shape_of(menus, result) != shape_of(menus, old):
             copy(old, draft.results[1])
-            _make_idle(draft, NONE)
+            # The other term of a hedge stays, so that the members share their pool.
+            _make_idle(draft, _other_predicate(result, old) if edit == _HEDGED else NONE)
             if _add_idle(draft, menus):
-                copy(result, members[CONTRADICTED, counts.end - 1])
                 copy(draft.results[1], members[UNDETERMINED, counts.end - 1])
         return edit  # type: ignore[no-any-return]
     return NONE  # type: ignore[no-any-return]
@@ -337,8 +360,8 @@ def _draw(
     draft: Draft, members: Ints, menus: Menus, limits: Limits, edits: Ints, tier: int
 ) -> bool:
     rng, theme = draft.rng, menus.themes[draft.counts[0].theme]
-    is_shown = _add_steps(draft, menus, tier) and _shows_construct(draft, menus, tier) != NONE
-    if not is_shown:
+    copy(draft.sentences[ASKED], draft.sentences[FIRST_PREMISE])
+    if not _grow(draft, menus, FIRST_PREMISE, tier):
         return False
     goal = _last_predicate(draft.sentences[ASKED])
     spread = 1 + limits.most_distractors - limits.fewest_distractors
@@ -346,19 +369,19 @@ def _draw(
     count = limits.fewest_distractors + int(spread * clutter)
     is_evened = limits.counterweights and theme.most_clutter > 0
     is_weighted = is_evened and (count < _CROWD or uniform(rng) < _WEIGHTED_IN_CROWD)
-    shadow = _add_counterweight(draft, menus, goal, count >= _CROWD) if is_weighted else NONE
+    mirrored = _add_counterweights(draft, menus, goal, tier, count) if is_weighted else NONE
     draft.counts[0].favourite = goal
-    is_filled = _add_distractors(draft, menus, count, FIRST_PREMISE + tier if is_weighted else NONE)
+    is_filled = _add_distractors(draft, menus, FIRST_PREMISE + tier + is_weighted + count)
     draft.counts[0].favourite = NONE
     if draft.sentences[GRANTED, 0] != NONE:
         copy(draft.sentences[GRANTED], draft.sentences[draft.counts[0].end])
         draft.counts[0].end += 1
-    return is_filled and _add_edits(draft, members, menus, edits, tier, shadow, is_evened)
+    return is_filled and _add_edits(draft, members, menus, edits, tier, mirrored, is_evened)
 
 
 @jit_inner
 def _add_edits(
-    draft: Draft, members: Ints, menus: Menus, edits: Ints, tier: int, shadow: int, twinned: bool
+    draft: Draft, members: Ints, menus: Menus, edits: Ints, tier: int, mirrored: int, twinned: bool
 ) -> bool:
     """The undetermined member is as likely to be an edit of either of the others."""
     rng, denied, open_ = draft.rng, members[CONTRADICTED], members[UNDETERMINED]
@@ -367,25 +390,25 @@ def _add_edits(
     _copy_argument(draft, open_)
     is_outright = menus.is_outright[shape_of(menus, draft.sentences[ASKED])]
     by_premise = is_outright and uniform(rng) < _NEGATED_PREMISE
-    by_premise = by_premise and _negate_in_premises(draft, menus, denied, goal, shadow)
-    asked, edits[CONTRADICTED] = ASKED, _NEGATION
-    if not by_premise:
-        asked, edits[CONTRADICTED] = ASKED + is_from_denied, _OPPOSITE
-        _copy_argument(draft, denied)
+    by_premise = by_premise and _negate_in_premises(draft, menus, denied, goal, mirrored)
+    asked = ASKED if by_premise else ASKED + is_from_denied
+    copy(draft.sentences[asked], open_[ASKED])
+    edit = _break(draft, menus, members, tier, asked, is_from_denied, twinned)
+    edits[CONTRADICTED], edits[UNDETERMINED] = _NEGATION if by_premise else _OPPOSITE, edit
+    _copy_argument(draft, denied)  # It may have gained a twin.
+    if edit == NONE or not by_premise:
         copy(draft.sentences[OPPOSED], denied[ASKED])
-        copy(draft.sentences[asked], open_[ASKED])
-    edits[UNDETERMINED] = _break(draft, menus, members, tier, asked, is_from_denied, twinned)
-    is_broken = edits[UNDETERMINED] != NONE
+        return edit != NONE  # type: ignore[no-any-return]
     # Another term might be one of those two, and would then change its sign as well.
-    if by_premise and is_from_denied and edits[UNDETERMINED] != _OTHER_TERM:
-        return is_broken and _negate_in_premises(draft, menus, open_, goal, shadow)
-    return is_broken  # type: ignore[no-any-return]
+    if is_from_denied and edit != _OTHER_TERM:
+        by_premise = _negate_in_premises(draft, menus, open_, goal, mirrored)
+    return by_premise and _negate_in_premises(draft, menus, denied, goal, mirrored)
 
 
 @jit_inner
-def _shows_construct(draft: Draft, menus: Menus, tier: int) -> int:
-    """The place of a premise that is needed and shows the theme's construct, or NONE."""
-    for at in range(FIRST_PREMISE, FIRST_PREMISE + tier):
+def _shows_construct(draft: Draft, menus: Menus, first: int, size: int) -> int:
+    """The place of one of these premises that shows the theme's construct, or NONE."""
+    for at in range(first, first + size):
         if menus.shows[draft.counts[0].theme, shape_of(menus, draft.sentences[at])]:
             return at
     return NONE  # type: ignore[no-any-return]
@@ -405,7 +428,8 @@ def _free_place(lines: Ints, skipped: int) -> int:
 def _write(draft: Draft, members: Ints, menus: Menus, out: Trios, trio: int, tier: int) -> None:
     """Write the members with their premises in one random order."""
     counts, rng, lines = draft.counts[0], draft.rng, out.lines[trio]
-    shown = _shows_construct(draft, menus, tier) if menus.themes[counts.theme].manner else NONE
+    has_manner = menus.themes[counts.theme].manner
+    shown = _shows_construct(draft, menus, FIRST_PREMISE, tier) if has_manner else NONE
     for at in range(counts.end):
         if ASKED < at < FIRST_PREMISE:
             continue

@@ -97,11 +97,12 @@ STEPS = """
     2 ∀x (¬A(x) ∧ ¬B(x) → F(x)); ¬F(a) ⊢ A(a) ∨ B(a)
     4 A(a); ¬B(a) ⊢ A(a) ⊕ B(a)
     2 A(a) ∧ ¬B(a) ⊢ A(a) ⊕ B(a)
-    3 ∀x (F(x) → A(x) ⊕ B(x)); F(a) ⊢ A(a) ⊕ B(a)
+    2 ∀x (F(x) → A(x) ⊕ B(x)); F(a) ⊢ A(a) ⊕ B(a)
     1 ∀x (A(x) ⊕ B(x)) ⊢ A(a) ⊕ B(a)
-    2 A(a) → B(a); B(a) → A(a) ⊢ A(a) ↔ B(a)
-    2 ∀x (A(x) ↔ B(x)) ⊢ A(a) ↔ B(a)
-    1 A(a) ∧ B(a) ⊢ A(a) ↔ B(a)
+    1 A(a) → B(a); B(a) → A(a) ⊢ A(a) ↔ B(a)
+    1 ∀x (A(x) ↔ B(x)) ⊢ A(a) ↔ B(a)
+    2 A(a) ∧ B(a) ⊢ A(a) ↔ B(a)
+    4 A(a); B(a) ⊢ A(a) ↔ B(a)
     6 ∀x (A(x) → B(x)) ⊢ A(a) → B(a)
     4 A(a) → F(a); F(a) → B(a) ⊢ A(a) → B(a)
     2 ¬B(a) → ¬A(a) ⊢ A(a) → B(a)
@@ -208,7 +209,8 @@ IDLE = """
     2 F(a) → O(a)
     2 O(a) → F(a)
     1 O(a) → N(a)
-    2 O(a) ∨ F(a)
+    4 O(a) ∨ F(a)
+    1 O(a) ⊕ F(a)
     1 O(o) ⊕ N(o)
     2 ∀x (O(x) → F(x) ∨ N(x))
     6 R(a, o)
@@ -238,7 +240,7 @@ class Theme(NamedTuple):
 
 
 _FACT, _SIMPLE = {"fact": 1}, "names bystanders compound"
-_MIXED = {"fact": 14, "compound": 10, "exclusive": 5, "categorical": 3}
+_MIXED = {"fact": 14, "compound": 12, "categorical": 3}
 _MIXED |= {"conditional": 4, "wide_if": 2, "wide_then": 2}
 _ANY = f"{_SIMPLE} conditionals or neither syllogisms"
 _NESTED = {"fact": 2, "object": 3, "each_all": 3}
@@ -256,15 +258,15 @@ THEMES = (
     ),
     Theme("rules", (10, 8, 10, 12), _FACT, _SIMPLE, questioned=0.5),
     Theme("rules", (18, 12, 14, 16, 22), _FACT, _SIMPLE, (0.3, 1), questioned=0.5),
-    Theme("rules", (14, 12, 20), _MIXED | {"categorical": 10}, _ANY),
+    Theme("rules", (17, 15, 24), _MIXED | {"categorical": 10, "exclusive": 18}, _ANY),
     Theme("conditionals", (7, 7, 9), _MIXED, _ANY),
     Theme("only", (2, 2, 2), _MIXED | {"categorical": 10}, _ANY, nouns=0.5),
     Theme("unless", (1, 3, 2), _MIXED, _ANY),
-    Theme("or", (10, 12, 20), _MIXED, _ANY),
+    Theme("or", (9, 11, 18), _MIXED, _ANY),
     Theme("neither", (4, 2, 3), _MIXED, _ANY),
     Theme("relations", (9, 6, 8), {"fact": 2, "relation": 3}, _SIMPLE, (0, 0.8)),
     Theme("nested", (2, 2, 2), _NESTED, "names relations", (0, 0.13), nouns=0.8),
     Theme("nested", (1, 2, 0), {"each_some": 1}, "names relations search", (0, 0), nouns=1),
-    Theme("counts", (5, 4, 0), {"count_2": 1, "count_3": 1}, "search", (0, 0), nouns=0.6),
-    Theme("identity", (2, 5, 1, 0), {"fact": 2, "other": 1}, "names search", (0, 0), questioned=0),
+    Theme("counts", (3, 2, 0), {"count_2": 1, "count_3": 1}, "search", (0, 0), nouns=0.6),
+    Theme("identity", (1, 3, 1, 0), {"fact": 2, "other": 1}, "names search", (0, 0), questioned=0),
 )
