@@ -19,7 +19,7 @@ from sklearn.linear_model import LogisticRegression
 import logicgen
 
 # People, width and puzzles.
-SIZES = [(4, 2, 99), (8, 3, 99), (16, 5, 99), (24, 7, 99), (32, 7, 49), (40, 7, 25), (64, 8, 1)]
+SIZES = [(4, 2, 99), (8, 3, 99), (16, 5, 99), (24, 7, 49), (32, 7, 25), (40, 7, 25), (64, 8, 5)]
 TELLS = [(4, 2, 4000), (8, 3, 2000), *((16, width, 1500) for width in range(1, 9))]
 NAME = re.compile(r"[A-Z][a-z]+")
 

@@ -20,7 +20,10 @@ from ...logic.puzzles.search import search
 from ...logic.puzzles.solve import MOST_DECISIONS, TRUE_OR_FALSE
 from ...rng import Generator, Seeds, below, between, draw_atoms, shuffle
 
-_SWAPS_A_MENTION = 3
+_SWAPS_A_MENTION = 6
+_REACH = 16
+"""How many seats away a person who is named may sit. With no such limit, the search for 64 people
+at width 8 takes millions of decisions, and a build minutes for each puzzle."""
 _LEAST_ODDS, _MOST_ODDS = 0.4, 4.0
 """A draw that is expected to have fewer or more solutions is seldom worth a search."""
 
@@ -53,43 +56,71 @@ class Islands(NamedTuple):
     claims: Table
     slots: Table
     """For each person: that person, and then those whom the claim names."""
-    kept: Table
+    kept: NDArray[np.bool_]
+    is_unique: NDArray[np.bool_]
+    """This and the next two are known once a puzzle is solved."""
+    decisions: Table
+    knights: NDArray[np.bool_]
+
+
+def new_islands(count: int, most_people: int, most_width: int) -> Islands:
+    return Islands(
+        people=np.zeros(count, np.int64),
+        widths=np.zeros(count, np.int64),
+        names=np.zeros((count, most_people), np.int64),
+        claims=np.zeros((count, most_people), np.int64),
+        slots=np.zeros((count, most_people, most_width + 1), np.int64),
+        kept=np.zeros(count, np.bool_),
+        is_unique=np.zeros(count, np.bool_),
+        decisions=np.zeros(count, np.int64),
+        knights=np.zeros((count, most_people), np.bool_),
+    )
 
 
 @jit_inner
-def _names(slots: Table, speaker: int, width: int, person: int) -> bool:
-    found = False
+def _may_name(ring: Table, speaker: int, width: int, person: int) -> bool:
+    distance = abs(speaker - person)
+    may = min(distance, len(ring) - distance) <= _REACH
     for slot in range(width + 1):
-        found |= slots[speaker, slot] == person
-    return found
+        may &= ring[speaker, slot] != person
+    return may
 
 
 @jit_inner
-def _draw_mentions(rng: Generator, slots: Table, seats: Ints, width: int) -> None:
+def _draw_mentions(rng: Generator, ring: Table, width: int) -> None:
     """Everyone is named equally often, so that counting mentions tells nothing.
 
-    They sit in a ring and name their next neighbours. Then speakers swap names at random. At
-    width 1 they do not, since that would make several rings, each in need of a lopsided claim.
+    They sit in a ring and name their neighbours. Then speakers swap names at random. At width 1
+    they do not, since that would make several rings, each in need of a lopsided claim.
     """
-    people = len(seats)
-    for seat in range(people):
-        seats[seat] = seat
-    shuffle(rng, seats)
+    people = len(ring)
     for seat in range(people):
         for slot in range(width + 1):
-            slots[seats[seat], slot] = seats[(seat + slot) % people]
+            ring[seat, slot] = (seat + ((slot + 1) // 2 if slot % 2 else -slot // 2)) % people
     for _ in range(_SWAPS_A_MENTION * people * width if width > 1 else 0):
-        a, b = below(rng, people), below(rng, people)
+        a = below(rng, people)
+        b = (a + 1 + below(rng, min(people - 1, _REACH))) % people
         i, j = 1 + below(rng, width), 1 + below(rng, width)
-        if not (_names(slots, a, width, slots[b, j]) or _names(slots, b, width, slots[a, i])):
-            slots[a, i], slots[b, j] = slots[b, j], slots[a, i]
+        if _may_name(ring, a, width, ring[b, j]) and _may_name(ring, b, width, ring[a, i]):
+            ring[a, i], ring[b, j] = ring[b, j], ring[a, i]
+
+
+@jit_inner
+def _seat(rng: Generator, ring: Table, seated: Ints, slots: Table, width: int) -> None:
+    """Put a random person on each seat, so that neither names nor order show the ring."""
+    for seat in range(len(seated)):
+        seated[seat] = seat
+    shuffle(rng, seated)
+    for seat in range(len(seated)):
+        for slot in range(width + 1):
+            slots[seated[seat], slot] = seated[ring[seat, slot]]
 
 
 @jit
 def draw(islands: Islands, claims: Claims, seeds: Seeds, low: int, high: int, names: int) -> None:
     """Fill in a puzzle for each seed, with `low` to `high` people out of so many `names`."""
     rng, taken = np.empty(1, np.uint64), np.zeros(names + 1, np.bool_)
-    scratch = np.empty(high, np.int32)
+    scratch, ring = np.empty(high, np.int32), np.empty(islands.slots.shape[1:], np.int64)
     for i in range(len(seeds)):
         rng[0] = seeds[i]
         people = islands.people[i] = between(rng, low, high)
@@ -98,7 +129,8 @@ def draw(islands: Islands, claims: Claims, seeds: Seeds, low: int, high: int, na
         for person in range(people):
             islands.names[i, person] = scratch[person] - 1
         sort(islands.names[i], people)
-        _draw_mentions(rng, islands.slots[i], scratch[:people], width)
+        _draw_mentions(rng, ring[:people], width)
+        _seat(rng, ring, scratch[:people], islands.slots[i], width)
         odds = 1.0
         for person in range(people):
             part = int(below(rng, 100) < claims.lopsided_percents[people, width])
@@ -112,28 +144,29 @@ def draw(islands: Islands, claims: Claims, seeds: Seeds, low: int, high: int, na
         islands.kept[i] = _LEAST_ODDS < odds < _MOST_ODDS
 
 
+@jit_inner
+def _solve(s: Solver, islands: Islands, claims: Claims, i: int) -> bool:
+    """Whether a puzzle has exactly one solution. It fills in its knights and decisions."""
+    clear(s)
+    for _ in range(islands.people[i]):
+        add_unknown(s, TRUE_OR_FALSE)
+    for person in range(islands.people[i]):
+        claim = islands.claims[i, person]
+        for truth, slot, weight in claims.statements[claim]:
+            if weight:
+                add_statement(s, AT, truth, islands.slots[i, person, slot], 1, 0, weight)
+        add_constraint(s, claims.allowed[claim])
+    found = search(s, len(s.solutions), MOST_DECISIONS)
+    islands.decisions[i] = s.counts[0].decisions
+    for person in range(islands.people[i]):
+        islands.knights[i, person] = s.solutions[0, person]
+    return found == 1
+
+
 @jit
-def solve(
-    s: Solver, islands: Islands, claims: Claims, places: Table
-) -> tuple[NDArray[np.bool_], Table, NDArray[np.bool_]]:
-    """For the puzzles at these places: whether each has one solution, its decisions and knights."""
-    is_unique, decisions = np.zeros(len(places), np.bool_), np.zeros(len(places), np.int64)
-    knights = np.zeros((len(places), islands.names.shape[1]), np.bool_)
-    for n, i in enumerate(places):
-        clear(s)
-        for _ in range(islands.people[i]):
-            add_unknown(s, TRUE_OR_FALSE)
-        for person in range(islands.people[i]):
-            claim = islands.claims[i, person]
-            for truth, slot, weight in claims.statements[claim]:
-                if weight:
-                    add_statement(s, AT, truth, islands.slots[i, person, slot], 1, 0, weight)
-            add_constraint(s, claims.allowed[claim])
-        is_unique[n] = search(s, len(s.solutions), MOST_DECISIONS) == 1
-        decisions[n] = s.counts[0].decisions
-        for person in range(islands.people[i]):
-            knights[n, person] = s.solutions[0, person]
-    return is_unique, decisions, knights
+def solve_each(s: Solver, islands: Islands, claims: Claims, places: Table) -> None:
+    for i in places:
+        islands.is_unique[i] = _solve(s, islands, claims, i)
 
 
 @jit

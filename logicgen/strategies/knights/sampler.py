@@ -23,14 +23,14 @@ from ..citations import LOGICGEN, XIE
 from ..interface import Candidates, Strategy, each_tier
 from .checks import check_knights, read_claims
 from .claims import MOST_WIDTH, Claim, lopsided_percent, menu, question
-from .draw import Claims, Islands, Table, draw, solve, tokens_of
+from .draw import Claims, Islands, Table, draw, new_islands, solve_each, tokens_of
 
 _MOST_PEOPLE = 64
 _NAMES = 156
 _DEFAULT_WIDTHS = {3: 2, 6: 3, 12: 5, 24: 7}
 """The width from each number of people on."""
-_WORK_A_MENTION, _MENTIONS_A_DOUBLING = 10, 28
-"""Roughly what a draw and its search cost, and how fast that grows."""
+_WORK_A_MENTION, _MENTIONS_A_DOUBLING, _MOST_DOUBLINGS = 10, 28, 13
+"""Roughly what a draw and its search cost, and how that grows."""
 
 
 @dataclass(frozen=True)
@@ -116,32 +116,31 @@ def _prepared(options: KnightsOptions) -> tuple[Claims, _Texts, _Texts]:
 def _sample(options: KnightsOptions, domains: object, seeds: Seeds) -> Candidates:
     claims, formulas, sentences = _prepared(options)
     count, most = len(seeds), options.people.high
-    slots = count, most, claims.widths[-1, 1] + 1
-    shapes = count, count, (count, most), (count, most), slots, count
-    islands = Islands(*(np.zeros(shape, np.int64) for shape in shapes))
+    islands = new_islands(count, most, claims.widths[-1, 1])
     draw(islands, claims, seeds, *options.people, _NAMES)
     solver = new_solver(most, most, most * claims.statements.shape[1])
 
     def unique(places: NDArray[np.integer]) -> NDArray[np.bool_]:
-        return solve(solver, islands, claims, places.astype(np.int64))[0]
+        solve_each(solver, islands, claims, places.astype(np.int64))
+        return islands.is_unique[places]
 
     def write() -> dict[str, Any]:
-        _, decisions, knights = solve(solver, islands, claims, np.arange(count, dtype=np.int64))
-        names = formulas.pieces.take(islands.names[knights] + 1)
+        unique(np.arange(count))
+        names = formulas.pieces.take(islands.names[islands.knights] + 1)
         return {
             "premises": sentences.of(islands),
             "question": pa.array(map(question, range(MOST_WIDTH + 1))).take(islands.widths),
-            "solution": lists(starts_of(knights.sum(axis=1)), names),
-            "decisions": pa.array(decisions),
+            "solution": lists(starts_of(islands.knights.sum(axis=1)), names),
+            "decisions": pa.array(islands.decisions),
         }
 
     mentions = islands.people * islands.widths
-    doublings = mentions // _MENTIONS_A_DOUBLING * islands.kept
+    doublings = np.minimum(mentions // _MENTIONS_A_DOUBLING, _MOST_DOUBLINGS)
     work = _WORK_A_MENTION * int((mentions << doublings).sum())
     return Candidates(
-        Puzzles(formulas.of(islands), write, unique, work),
+        Puzzles(formulas.of(islands), write, unique, work, is_attainable=True),
         tiers=islands.people,
-        kept=islands.kept != 0,
+        kept=islands.kept,
         columns={_WIDTH.name: pa.array(islands.widths, _WIDTH.type)},
     )
 
