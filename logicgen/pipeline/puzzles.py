@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..errors import LogicgenError
 from ..logic.certify import Decisions
 from ..logic.kernel.search import UNDECIDED
 from ..logic.keys import Keys
@@ -59,7 +60,12 @@ class PuzzleLanguage:
         self, drawn: Candidates, seeds: Seeds, members: int, wording: PuzzleWording
     ) -> dict[str, Any]:
         written = drawn.batch.write()
-        columns = {name: pa.array(written[name], kind) for name, kind, _ in _WRITTEN}
+        try:
+            columns = {name: pa.array(written[name], kind) for name, kind, _ in _WRITTEN}
+        except (KeyError, TypeError, pa.ArrowInvalid) as error:
+            raise LogicgenError(
+                f"A puzzle lacks a column, or has one of the wrong type: {error}. Mend its sampler."
+            ) from error
         answers = _answers(columns["solution"])
         return columns | {"premise_formulas": drawn.batch.formulas, "answer": answers}
 

@@ -57,6 +57,14 @@ def test_the_scorer_needs_only_the_entry_and_takes_an_answer_or_a_whole_reply(gy
         assert score(item["answer"], item) == (settings["task"] != "proof")
 
 
+@pytest.mark.parametrize("name", ["logicgen_knights", "logicgen_grid"])
+def test_a_puzzle_pays_only_for_its_whole_solution(gym, name):
+    dataset = gym.create_dataset(name, size=5, seed=1, min_tier=4, max_tier=4)
+    for item in dataset:
+        assert dataset.score_answer(item["answer"].upper(), item) == 1
+        assert dataset.score_answer(f"{item['answer']} or none", item) == 0
+
+
 def test_an_item_depends_on_its_seed_and_index_alone(gym):
     first, again, second = (
         gym.create_dataset("logicgen_rules", size=300, seed=seed, settings=SMALL)

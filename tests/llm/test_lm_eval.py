@@ -89,11 +89,11 @@ def test_a_thought_that_the_template_opened_must_be_finished(
         assert hooks["score_reply"](doc, request.resps)["acc"] == credit
 
 
-def test_there_is_room_for_our_longest_reply(small_trios, tmp_path):
-    settings = {"task": "certificate", "split": "train", "limit": 18}
-    chats = lines_of(logicgen.export(small_trios, format="chat", out=tmp_path, **settings).path)
+def test_there_is_room_for_our_longest_reply(small_pairs, tmp_path):
+    settings = {"task": "certificate", "split": "train", "limit": 120}
+    chats = lines_of(logicgen.export(small_pairs, format="chat", out=tmp_path, **settings).path)
     longest = max(most_tokens(chat["messages"][1]["content"]) for chat in chats)
-    out = logicgen.export(small_trios, format="lm-eval", out=tmp_path / "t", **settings).path
+    out = logicgen.export(small_pairs, format="lm-eval", out=tmp_path / "t", **settings).path
     assert (
         1024 < longest <= int(config_of(out)["generation_kwargs"]["max_gen_toks"]) < longest + 256
     )

@@ -145,3 +145,10 @@ def test_without_the_library_the_extra_is_named(small_sat, export, monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(logicgen.UsageError, match=r'pip install "\.\[tokens\]"'):
         export(small_sat, max_tokens=100, tokenizer="folder")
+
+
+def test_puzzles_that_are_too_long_are_dropped_and_no_others(small_knights, tokenizer, export):
+    whole = read_records(export(small_knights))
+    most = sorted(map(tokens_of, whole))[len(whole) // 2]
+    kept = read_records(export(small_knights, max_tokens=most, tokenizer=tokenizer()))
+    assert kept == [record for record in whole if tokens_of(record) <= most] != whole

@@ -114,3 +114,9 @@ def test_a_mistake_in_a_declaration_is_named(cli, monkeypatch, changes, words):
     chains = importlib.import_module("chains")
     monkeypatch.setattr(chains, "STRATEGY", replace(chains.STRATEGY, **changes))
     assert words in cli("build", "--strategy", "chain", code=1).stderr
+
+
+def test_a_plugin_may_still_ask_for_pairs_by_the_switch():
+    ours = replace(registry.load_strategy("threshold"), name="mine", members=1)
+    rows = logicgen.preview(replace(ours, pairs=True), atoms=8, rows=2).rows
+    assert rows[0]["pair"] == rows[1]["pair"] and {row["label"] for row in rows} == {0, 1}

@@ -3,10 +3,10 @@
 import itertools
 
 import logicgen
-from logicgen.tasks import task_names
+from logicgen.tasks import make_task, task_names
 
 SMALL = {"depth": "2-3"}
-EVERY_TASK = [{"task": task} for task in task_names()]
+EVERY_TASK = [{"task": task} for task in task_names() if make_task(task).row_type == "entailment"]
 EVERY_TASK += [{"task": "three-way", "answers": "ja,nein,offen"}]
 
 
