@@ -24,9 +24,10 @@ from ...wording.formulas.naming import ANY_ALIAS, ANY_DEALING, ANY_NOUN
 from ...wording.formulas.wording import EVERYDAY_DOMAINS
 from ..citations import LOGICGEN
 from ..interface import Candidates, Strategy, Stratum
+from .breaking import ENTAILED
 from .checks import check_arguments
 from .draft import FIRST_PROPERTY, INDIVIDUALS, RELATIONS
-from .draw import ENTAILED, Limits, Trios, draw_trios
+from .draw import Limits, Trios, draw_trios
 from .edits import EDIT_NAMES
 from .menus import NONE, SLOTS, all_shapes, menus_for
 from .schemas import CONSTRUCTS, THEMES, Construct
@@ -60,7 +61,7 @@ class ArgumentsOptions:
         CONSTRUCTS, "A construct that arguments may use. Repeat the flag for more."
     )
     counterweights: bool = option(
-        True, "Add one or two idle premises, so that counts of words tell little of the verdict."
+        True, "Add a few idle premises, so that counts of words tell little of the verdict."
     )
 
     def __post_init__(self) -> None:

@@ -1,0 +1,164 @@
+"""Idle premises: random distractors, and counterweights.
+
+The counts of "not", "some" and "or" would tell much of a verdict, as the classical rules of the
+syllogism show. So a counterweight has the signs and forms that the opposite hypothesis would need.
+"""
+
+import numpy as np
+
+from ...jit import jit_inner
+from ...logic.batch import Ints
+from ...rng import below
+from .draft import (
+    ASKED,
+    FIRST_PREMISE,
+    FIRST_PROPERTY,
+    INDIVIDUALS,
+    MOST_TRIES,
+    OPPOSED,
+    RELATIONS,
+    Draft,
+    add_results,
+    apply,
+    copy,
+    new_property,
+    odds_of,
+    pick,
+    shape_of,
+    uniform,
+)
+from .forms import ONLY_AND
+from .growing import ONE, ZERO, add_step, goal_of, grow
+from .menus import DISTRACTOR, NONE, SLOTS, Menus
+
+CROWD = 4
+"""So many distractors blur the counts by themselves, so a counterweight serves only as a rival."""
+_RIVALLED = 0.35
+"""How often the counterweight of a fact is about the fact's own predicate."""
+_LONGEST_SHADOW, _SHADOW_TRIES = np.int64(2), 16
+
+
+@jit_inner
+def add_distractors(draft: Draft, menus: Menus, end: int) -> bool:
+    counts = draft.counts[0]
+    for _ in range(MOST_TRIES * (end - counts.end)):
+        if counts.end == end:
+            break
+        number = pick(draft, menus, DISTRACTOR, NONE)
+        if number != NONE and apply(draft, menus, menus.rules[number]) > uniform(draft.rng) / 4:
+            add_results(draft, ONE, counts.end)
+    return counts.end >= end  # type: ignore[no-any-return]
+
+
+@jit_inner
+def replace_symbol(sentence: Ints, old: int, new: int, flip: int) -> bool:
+    """Put another symbol, and perhaps sign, in place of one. False if the sentence lacks it."""
+    found = False
+    for slot in range(1, 1 + SLOTS):
+        if sentence[slot] // 2 == old:
+            sentence[slot], found = 2 * new + (sentence[slot] + flip) % 2, True
+    return found
+
+
+@jit_inner
+def make_idle(draft: Draft, spared: int) -> None:
+    """Give the first two results other predicates, the same in both, except for one."""
+    first, second = draft.results[0], draft.results[1]
+    draft.counts[0].new = 0
+    for slot in range(1, 1 + SLOTS):
+        old = new = first[slot] // 2
+        if old != spared and old >= FIRST_PROPERTY:
+            new = new_property(draft, old % 2 == 1)
+        elif old != spared and old >= INDIVIDUALS:
+            new = INDIVIDUALS + (old + 1 + below(draft.rng, RELATIONS - 1)) % RELATIONS
+        draft.bound[slot] = 2 * (new - old)
+    for own in range(1, 1 + SLOTS):
+        for slot in range(1, 1 + SLOTS):
+            if second[own] // 2 == first[slot] // 2:
+                second[own] += draft.bound[slot]
+                break
+    for slot in range(1, 1 + SLOTS):
+        first[slot] += draft.bound[slot]
+
+
+@jit_inner
+def is_usual(draft: Draft, menus: Menus, new: Ints, old: Ints) -> bool:
+    return odds_of(draft, menus, new) > odds_of(draft, menus, old) / 4
+
+
+@jit_inner
+def add_idle(draft: Draft, menus: Menus) -> bool:
+    """Add the first result, unless it has no predicate, repeats a symbol or is not allowed."""
+    result = draft.results[0]
+    fits = odds_of(draft, menus, result) > 0 and goal_of(result) >= INDIVIDUALS
+    for slot in range(2, 1 + SLOTS):
+        for other in range(1, slot):
+            fits &= result[slot] == NONE or result[slot] // 2 != result[other] // 2
+    return fits and add_results(draft, ONE, draft.counts[0].end)
+
+
+@jit_inner
+def _mirror_conclusion(draft: Draft, menus: Menus, goal: int) -> bool:
+    """Make the result a premise that has the goal, with the other sign. False if that is odd."""
+    for premise in draft.sentences[FIRST_PREMISE : draft.counts[0].end]:
+        copy(premise, draft.results[0])
+        if replace_symbol(draft.results[0], goal, goal, ONE):
+            return is_usual(draft, menus, draft.results[0], premise)
+    return False
+
+
+@jit_inner
+def _add_disguised(draft: Draft, menus: Menus, goal: int, spared: int) -> int:
+    """Add the result in other predicates. Return the one that stands for the goal, or NONE."""
+    result, slot = draft.results[0], 1
+    while slot < SLOTS and result[slot] // 2 != goal:
+        slot += 1
+    make_idle(draft, spared)
+    return result[slot] // 2 if add_idle(draft, menus) else NONE  # type: ignore[no-any-return]
+
+
+@jit_inner
+def _add_shadow(draft: Draft, menus: Menus, goal: int, size: int) -> int:
+    """Add an idle argument for the opposite hypothesis."""
+    counts = draft.counts[0]
+    first, properties = counts.end, counts.properties
+    for _ in range(_SHADOW_TRIES):
+        counts.end, counts.properties = first, properties
+        copy(draft.sentences[OPPOSED], draft.results[0])
+        mirrored = _add_disguised(draft, menus, goal, NONE)
+        if mirrored == NONE or grow(draft, menus, first, size):
+            break
+    return mirrored  # type: ignore[no-any-return]
+
+
+@jit_inner
+def _add_compound(draft: Draft, menus: Menus) -> None:
+    """Add an idle compound, such as a hypothesis that has lost a part would have behind it."""
+    for _ in range(MOST_TRIES):
+        number = pick(draft, menus, DISTRACTOR, NONE)
+        if number != NONE and apply(draft, menus, menus.rules[number]) > uniform(draft.rng) / 4:
+            is_wide = menus.connectives[shape_of(menus, draft.results[0])] > ONLY_AND
+            if is_wide and add_results(draft, ONE, draft.counts[0].end):
+                return
+
+
+@jit_inner
+def add_counterweights(draft: Draft, menus: Menus, goal: int, tier: int, count: int) -> int:
+    """Return the predicate that stands in them for the goal, or NONE.
+
+    For a fact, one mirrors the premise that concludes it, and may be a rival about the goal itself.
+    """
+    result, theme, spared = draft.results[0], menus.themes[draft.counts[0].theme], NONE
+    is_fact = menus.is_fact[shape_of(menus, draft.sentences[ASKED])]
+    if not (is_fact and _mirror_conclusion(draft, menus, goal)):
+        return _add_shadow(draft, menus, goal, min(tier, _LONGEST_SHADOW))  # type: ignore[no-any-return]
+    if count >= CROWD or uniform(draft.rng) < _RIVALLED:
+        spared = goal
+        if menus.is_outright[shape_of(menus, result)]:
+            replace_symbol(result, ZERO, theme.people - 1, ZERO)
+    mirrored = _add_disguised(draft, menus, goal, spared)
+    if theme.has_compounds:
+        _add_compound(draft, menus)
+    elif count and mirrored != NONE:
+        add_step(draft, menus, FIRST_PREMISE + tier, ONE)
+    return mirrored  # type: ignore[no-any-return]
