@@ -17,6 +17,8 @@ JOBS = (
     [
         ("preview", "sat"),
         ("preview", "rules"),
+        ("preview", "knights"),
+        ("verify", RELEASED / "0.3.0/datasets/knights"),
         ("verify", RELEASED / "0.2.0/datasets/rules"),
         ("audit", RELEASED / "0.2.0/datasets/rules"),
     ],
@@ -26,6 +28,7 @@ JOBS = (
         ("preview", "rp"),
         ("audit", RELEASED / "0.1.0/datasets/sat"),
         ("preview", "lp"),
+        ("preview", "grid"),
         ("preview", "arguments"),
         ("preview", "grid"),
     ],

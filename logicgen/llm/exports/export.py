@@ -259,7 +259,7 @@ def _asked(
 def _tasks_of(dataset: Dataset, kind: str, names: Sequence[str], answers: object) -> list[Task]:
     """Among several tasks, the answer words are for those that have as many."""
     columns = dataset.manifest.schema.names
-    if kind not in _TAKEN_BY["task"]:
+    if kind not in _TAKEN_BY["task"]:  # Such a format holds every row, which three-way does not.
         columns = [name for name in columns if name != TRIO.name]
     tasks = list(map(make_task, names or [default_task(columns, answers)]))
     if kind == "csv" and dataset.manifest.labels and not isinstance(tasks[0], ChoiceTask):
