@@ -60,7 +60,8 @@ def shuffled(model, train, *data, **settings):
 
 RELEASES = [
     pytest.param(name, marks=[pytest.mark.slow] * (name not in ("sat", "natlog")))
-    for name in ENTRIES
+    for name, entry in ENTRIES.items()
+    if entry.floors["quick"]  # No model is trained on puzzles.
 ]
 
 

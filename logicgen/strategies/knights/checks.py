@@ -23,8 +23,8 @@ _FORMS = {
     "_ if and only if _": "({0} ↔ {1})",
     "Either _ or _, but not both": "({0} ⊕ {1})",
     "If _, then _, and otherwise _": "(({0} → {1}) ∧ (¬{0} → {2}))",
-    "_, and either _ or _": "({0} ∧ ({1} ∨ {2}))",
-    "If _, then _ and _": "({0} → ({1} ∧ {2}))",
+    "_, and also _ or _": "({0} ∧ ({1} ∨ {2}))",
+    "If _, then it is true both that _ and that _": "({0} → ({1} ∧ {2}))",
 }
 _RULE = "a knight, whose claim is true, or a knave, whose claim is false. "
 _ASKED = 'Who are the knights? List their names, separated by commas, or answer "none".'
@@ -53,12 +53,12 @@ def _premise(sentence: str) -> str:
 
 
 def _counts(amount: str, total: int) -> set[int]:
-    """The numbers out of `total` that words such as "none or more than two" allow."""
+    """The numbers out of `total` that words such as "either none or more than two" allow."""
     every = range(total + 1)
     match [_NUMBERS.index(word) if word in _NUMBERS else word for word in amount.split()]:
         case ["none"]:
             return {0}
-        case ["all"]:
+        case ["all", int(number)] if number == total:
             return {total}
         case ["most"]:
             return {n for n in every if 2 * n > total}
@@ -74,9 +74,9 @@ def _counts(amount: str, total: int) -> set[int]:
             return {*every[: number + 1]}
         case ["fewer", "than", int(number)]:
             return {*every[:number]}
-    if " or " not in amount:
+    if not (either := re.fullmatch("either (.+) or (.+)", amount)):
         raise ValueError(f"{amount!r} is no known amount")
-    return {n for part in amount.split(" or ") for n in _counts(part, total)}
+    return _counts(either[1], total) | _counts(either[2], total)
 
 
 def _comparison(counts: list[int], total: int) -> str:

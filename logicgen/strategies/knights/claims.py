@@ -99,8 +99,9 @@ def _either_way() -> Iterator[Claim]:
 
 
 def _nested() -> Iterator[Claim]:
-    either = "{}, and either {} or {}", "({} ∧ ({} ∨ {}))"
-    return _filled((1, 2, 3), either, ("If {}, then {} and {}", "({} → ({} ∧ {}))"))
+    either = "{}, and also {} or {}", "({} ∧ ({} ∨ {}))"
+    implied = "If {}, then it is true both that {} and that {}", "({} → ({} ∧ {}))"
+    return _filled((1, 2, 3), either, implied)
 
 
 def _count(width: int, amount: str, comparison: str, kind: str = "knights") -> Claim:
@@ -148,8 +149,8 @@ def _span(width: int, low: int, high: int) -> list[Claim]:
     if high == width:
         at_most = _count(width, f"At most {_NUMBERS[low - 1]}", f"≤ {low - 1}")
         return [_count(width, f"At least {first}", f"≥ {low}"), at_most]
-    fewer = "None" if low == 1 else f"Fewer than {first}"
-    more = "all" if high == width - 1 else f"more than {last}"
+    fewer = "Either none" if low == 1 else f"Either fewer than {first}"
+    more = f"all {_NUMBERS[width]}" if high == width - 1 else f"more than {last}"
     others = [n for n in range(width + 1) if not low <= n <= high]
     denial = _count(width, f"{fewer} or {more}", f"≠ {low}" if low == high else _among(others))
     if low == high:
