@@ -184,4 +184,10 @@ STRATEGY = Strategy(
         "tools. Below 16 people, many claims are true far more often than not, or far less, which "
         "hints at the kind of their speaker.",
     ),
+    known_shortcuts=(
+        "Local search finds many solutions without proving that they are the only ones. Flipping "
+        "a speaker whose claim does not fit, up to 100 times for each person, solves 96% of "
+        "puzzles with 16 people and 14% of those with 40. Tabu search solves 48% of the latter. "
+        "These figures were measured outside the audit."
+    ),
 )
