@@ -13,6 +13,10 @@ RELEASED = Path(__file__).parents[1] / "released"
 DATASETS = sorted(file.parent for file in RELEASED.glob("*/datasets/*/manifest.json"))
 CHECKPOINTS = sorted(file.parent for file in RELEASED.glob("*/checkpoints/*/checkpoint.json"))
 CANNOT_BE_REBUILT = {"twins": "was removed.*Use relay", "cases": "was removed.*Use threshold"}
+HAVE_CHANGED = {
+    "0.2.0-rules": r"\(train: premises; test: premises\)",  # Only its English.
+    "0.2.0-relay": r"premise_formulas.*logicgen 0\.2\.0 made that dataset",
+}
 
 pytestmark = pytest.mark.usefixtures("wordnet_read_once")
 
@@ -40,8 +44,8 @@ def test_a_stored_dataset_verifies_loads_and_rebuilds(folder, tmp_path):
     if folder.name in CANNOT_BE_REBUILT:
         with pytest.raises(logicgen.UsageError, match=CANNOT_BE_REBUILT[folder.name]):
             logicgen.build(from_manifest=folder, out=tmp_path / "again")
-    elif short(folder) in ("0.2.0-rules", "0.2.0-relay"):  # Their English has changed, and no more.
-        with pytest.raises(logicgen.LogicgenError, match=r"\(train: premises; test: premises\)"):
+    elif short(folder) in HAVE_CHANGED:
+        with pytest.raises(logicgen.LogicgenError, match=HAVE_CHANGED[short(folder)]):
             logicgen.build(from_manifest=folder, out=tmp_path / "again")
     else:
         assert logicgen.build(from_manifest=folder, out=tmp_path / "again").digest == dataset.digest

@@ -8,12 +8,10 @@ import pytest
 from tampering import rewrite
 
 import logicgen
-from logicgen.rng import Random
 from logicgen.rows.formula_checks import check_formulas
 from logicgen.strategies.rules.chaining import Chain, Trio
 from logicgen.strategies.rules.checks import check_relay, check_rules
 from logicgen.strategies.rules.column_checks import check_near_miss
-from logicgen.strategies.rules.courses import draw_course
 from logicgen.strategies.rules.steps import FORMS, KINDS, MISSES
 
 VERDICTS = {"entailed", "contradicted", "undetermined"}
@@ -260,10 +258,3 @@ def test_a_relays_proof_is_one_chain_and_its_members_differ_in_one_premise(depth
         assert sum(len(set(same_place)) > 1 for same_place in sentences) == 1
         (row,) = (row for row in trio if row["label"])
         assert sum(row["premise_formulas"][n][0] == "∀" for n in row["core"]) == row["tier"]
-
-
-def test_a_relays_layers_do_not_commute():
-    """Sorting the layers keeps every count of them, and must lose the verdict."""
-    courses = [draw_course(Random(seed), 11) for seed in range(300)]
-    kept = [c._replace(layers=sorted(c.layers, key=str)).finish() == c.finish() for c in courses]
-    assert sum(kept) < 0.45 * len(kept)

@@ -19,6 +19,7 @@ JOBS = (
         ("preview", "rules"),
         ("preview", "knights"),
         ("verify", RELEASED / "0.3.0/datasets/knights"),
+        ("preview", "relay"),
         ("verify", RELEASED / "0.2.0/datasets/rules"),
         ("audit", RELEASED / "0.2.0/datasets/rules"),
     ],

@@ -105,7 +105,7 @@ def test_every_shape_of_our_strategies_is_said_plainly_and_reads_back_in_one_way
     }
     choices = {INDIVIDUAL: sorted(by_sort.keys() & {"she", "it"}), 2: ["relation"]}
     seen = set()
-    for shape in {*menus.all_shapes()[0].formulas, *relay._tables()[0].formulas}:
+    for shape in {*menus.all_shapes()[0].formulas, *relay._shapes().formulas}:
         sorts = [choices.get(a, ["adjective", "noun", "verb"]) for _, a in shape_of(shape)[1]]
         for mix in itertools.product(*sorts):
             words = [by_sort[sort][slot] for slot, sort in enumerate(mix)]

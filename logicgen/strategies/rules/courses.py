@@ -1,142 +1,188 @@
-"""The course of a relay: layers that each permute the states (individual, lane).
+"""Drawing the course of a relay: layers that each permute the states (individual, lane).
 
 Every individual starts on one of three lanes, and every state leads on, so no part of a course is
-a dead end that would show where the proof does not go. The verdict is a product of permutations
-that do not commute. Leave one out, and nothing is known of it.
+a dead end that would show where the proof does not go. A hop passes each lane along a relation,
+and a switch turns it by the individual's guard. These do not commute, so leave one out, and
+nothing is known of the last lane. Otherwise a lane keeps its number, which no row shows.
 """
 
-import itertools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...rng import Random
+from ...jit import jit_inner
+from ...logic.batch import Ints
+from ...rng import Generator, below, between, shuffle
 
 INDIVIDUALS, LANES, RELATIONS = 6, 3, 6
-BLIND_TO = ("the direction of hops", "the direction of facts", "which relation a hop takes")
-Permutation = tuple[int, ...]
-
-_LANE_ORDERS = list(itertools.permutations(range(LANES)))
-_STARTS = np.array(sorted(set(itertools.permutations([0, 0, 1, 1, 2, 2]))))
-_CYCLES = [
-    tuple(ring[(ring.index(who) + 1) % INDIVIDUALS] for who in range(INDIVIDUALS))
-    for ring in ((0, *rest) for rest in itertools.permutations(range(1, INDIVIDUALS)))
-]
-_FLIPS = np.array(list(itertools.product((False, True), repeat=RELATIONS)))
-_MOST_TRIES, _WHOLE = 100, 2**50
-
-
-class Layer(NamedTuple):
-    """Whoever is on lane i is next on lane `lanes[i]`."""
-
-    lanes: Permutation
-    relation: int | None = None
-    """In a hop, the lane passes from each individual to the one that it is related to."""
-    backwards: bool = False
-    """Whether the lane passes against the direction of the relation."""
-    guards: tuple[int, ...] = ()
-    """In a switch, each individual's one of three guards, by which its lane is turned further."""
+FORWARDS, BACKWARDS, PLAIN, SWITCH = range(4)
+"""The kinds of layer. The first two are hops, with and against the direction of a relation."""
+_MOST_TRIES, _FINE = 1000, 2**30
+_NONE_REVERSED: Any = np.int64(0)
 
 
 class Course(NamedTuple):
-    relations: list[Permutation]
-    starts: list[int]
-    """Each individual's first lane."""
-    layers: list[Layer]
-    """From the facts upwards. The hypothesis is about individual 0, on the lane after the last."""
+    """Layer n leads from the lanes of level n − 1 to those of level n. Level 0 has the starts."""
 
-    def move(self, layer: Layer) -> Permutation:
-        """To whom each individual's lane passes."""
-        if layer.relation is None:
-            return tuple(range(INDIVIDUALS))
-        to = self.relations[layer.relation]
-        return tuple(map(to.index, range(INDIVIDUALS))) if layer.backwards else to
-
-    def finish(self) -> int:
-        """The lane on which individual 0 ends."""
-        lanes = self.starts
-        for layer in self.layers:
-            passed = [turn(layer, who)[lane] for who, lane in enumerate(lanes)]
-            lanes = [passed[who] for who in map(self.move(layer).index, range(INDIVIDUALS))]
-        return lanes[0]
+    rng: Generator
+    sources: Ints
+    """By kind of hop, relation and individual: whose lane that individual gets."""
+    kinds: Ints
+    relations: Ints
+    """By layer, the relation that it takes if it is a hop."""
+    turns: Ints
+    """By level and individual: the first lane, the guard in a switch, and otherwise 0."""
+    siblings: Ints
+    """By level, 1 or 2. Whoever is on a lane is also shown not to be on the one so much further."""
+    ring: Ints
+    votes: NDArray[np.float64]
+    ways: NDArray[np.float64]
+    """These three are scratch space. For two levels, `ways` counts readings by the relation that
+    they took last, by individual and by lane. Sums of floats are the same on every machine."""
 
 
-def turn(layer: Layer, who: int) -> Permutation:
-    return turned(layer.lanes, layer.guards[who] if layer.guards else 0)
+def new_course(depth: int) -> Course:
+    return Course(
+        rng=np.empty(1, np.uint64),
+        sources=np.zeros((2, RELATIONS, INDIVIDUALS), np.int32),
+        kinds=np.zeros(depth, np.int32),
+        relations=np.zeros(depth, np.int32),
+        turns=np.zeros((depth, INDIVIDUALS), np.int32),
+        siblings=np.zeros(depth, np.int32),
+        ring=np.zeros(INDIVIDUALS, np.int32),
+        votes=np.zeros(LANES),
+        ways=np.zeros((2, RELATIONS, INDIVIDUALS, LANES)),
+    )
 
 
-def turned(lanes: Permutation, guard: int) -> Permutation:
-    return tuple((lane + guard) % LANES for lane in lanes)
+@jit_inner
+def draw_course(course: Course, depth: int) -> None:
+    """Draw a course of at least four levels.
 
-
-def draw_course(rng: Random, layers: int) -> Course:
-    """A course of at least three layers.
-
-    The facts have too few readings for a vote to tie. So a course that ends on a lane with more
-    votes is kept less often, by just as much.
+    A reader who ignores which way the relations run, or which one a hop takes, can do no better
+    than to vote among its readings. So a course that ends on a lane with more votes is kept less
+    often, by just as much. Nothing may be picked for having the most even votes, since a reader
+    could ask which of its readings would have led to that pick.
     """
     for _ in range(_MOST_TRIES):
-        course, votes = _even_course(rng, layers)
-        if not min(votes) or rng.random() * votes[course.finish()] < min(votes):
+        _draw_relations(course)
+        _draw_layers(course, depth)
+        lane = _last_lane(course, depth, _NONE_REVERSED)
+        _vote_on_directions(course, depth)
+        if _is_kept(course, lane):
+            _vote_on_relations(course, depth)
+            if _is_kept(course, lane):
+                break
+    _draw_siblings(course, depth)
+
+
+@jit_inner
+def _is_kept(course: Course, lane: int) -> bool:
+    votes = course.votes
+    return below(course.rng, _FINE) * votes[lane] < _FINE * min(votes[0], votes[1], votes[2])  # type: ignore[no-any-return]
+
+
+@jit_inner
+def _vote_on_directions(course: Course, depth: int) -> None:
+    course.votes[:] = 0
+    for reading in range(1 << RELATIONS):
+        course.votes[_last_lane(course, depth, reading)] += 1
+
+
+@jit_inner
+def _vote_on_relations(course: Course, depth: int) -> None:
+    """The reader knows that no hop takes the same relation as the one before."""
+    ways, above = course.ways[0], course.ways[1]
+    ways[:] = 0
+    ways[:, :, 0] = 1
+    for level in range(depth):
+        kind = course.kinds[level]
+        for relation, who, lane in np.ndindex(ways.shape):
+            total = ways[relation, who, (lane - course.turns[level, who]) % LANES]
+            if kind <= BACKWARDS:
+                total, source = 0.0, course.sources[kind, relation, who]
+                for before in range(RELATIONS):
+                    total += ways[before, source, lane] * (before != relation)
+            above[relation, who, lane] = total
+        ways, above = above, ways
+    course.votes[:] = 0
+    for relation, lane in np.ndindex(RELATIONS, LANES):
+        course.votes[lane] += ways[relation, 0, lane]
+
+
+@jit_inner
+def _last_lane(course: Course, depth: int, reversed_bits: int) -> int:
+    """That of individual 0, if the relations whose bits are set are read the wrong way round."""
+    who = lane = 0
+    for level in range(depth - 1, -1, -1):
+        lane += course.turns[level, who]
+        kind, relation = course.kinds[level], course.relations[level]
+        if kind <= BACKWARDS:
+            who = course.sources[kind ^ (reversed_bits >> relation & 1), relation, who]
+    return lane % LANES
+
+
+@jit_inner
+def _draw_relations(course: Course) -> None:
+    """Cycles of all the individuals. None is another or its inverse, so no two commute."""
+    ring, drawn = course.ring, 0
+    for who in range(INDIVIDUALS):
+        ring[who] = who
+    for _ in range(_MOST_TRIES):
+        shuffle(course.rng, ring)
+        own = course.sources[:, drawn]
+        for place in range(INDIVIDUALS):
+            who, whom = ring[place - 1], ring[place]
+            own[FORWARDS, whom], own[BACKWARDS, who] = who, whom
+        commutes = False
+        for earlier in range(drawn):
+            for kind in (FORWARDS, BACKWARDS):
+                same = 0
+                for who in range(INDIVIDUALS):
+                    same += course.sources[kind, earlier, who] == own[FORWARDS, who]
+                commutes |= same == INDIVIDUALS
+        drawn += not commutes
+        if drawn == RELATIONS:
             break
-    return course
 
 
-def _even_course(rng: Random, layers: int) -> tuple[Course, list[int]]:
-    """A course with even votes, and those of a reader who ignores the direction of facts."""
-    hops, switches = -(-3 * layers // 5), max(1, (layers + 1) // 4)
+@jit_inner
+def _draw_layers(course: Course, depth: int) -> None:
+    rng, kinds = course.rng, course.kinds
+    hops, switches = (3 * depth + 1) // 5, depth // 4
+    kinds[:depth] = PLAIN
+    kinds[hops + 1 : hops + 1 + switches] = SWITCH
+    for level in range(1, hops + 1):
+        kinds[level] = BACKWARDS if below(rng, 2) else FORWARDS
     # Two hops come first, so that no guard is about an individual whose start is known.
-    kinds = ["hop"] * (hops - 2) + ["switch"] * switches + ["plain"] * (layers - hops - switches)
-    rng.shuffle(kinds)
-    drawn, relation = [], rng.below(RELATIONS)
-    for kind in ("hop", "hop", *kinds):
-        lanes = rng.choice(_LANE_ORDERS)
-        if kind == "hop":
-            relation = (relation + rng.between(1, RELATIONS - 1)) % RELATIONS
-            drawn.append(Layer(lanes, relation, bool(rng.below(2))))
-        elif kind == "switch":
-            drawn.append(Layer(lanes, guards=tuple(_STARTS[rng.below(len(_STARTS))].tolist())))
-        else:
-            drawn.append(Layer(lanes))
-    course = Course(_relations(rng), [], drawn)
-    votes = np.array(blind_votes(course, _STARTS))
-    lead = votes.max(axis=1).sum(axis=0)
-    start = rng.choice(np.flatnonzero(lead == lead.min()).tolist())
-    return course._replace(starts=_STARTS[start].tolist()), votes[1, :, start].tolist()
+    shuffle(rng, kinds[3:depth])
+    relation = below(rng, RELATIONS)
+    for level in range(depth):
+        if kinds[level] <= BACKWARDS:
+            relation = (relation + between(rng, 1, RELATIONS - 1)) % RELATIONS
+        course.relations[level] = relation
+        course.turns[level] = 0
+        if level == 0 or kinds[level] == SWITCH:
+            for who in range(INDIVIDUALS):
+                course.turns[level, who] = who % LANES
+            shuffle(rng, course.turns[level])
 
 
-def _relations(rng: Random) -> list[Permutation]:
-    """Random cycles of the individuals, no two of which commute. Nearly every try succeeds."""
-    for _ in range(_MOST_TRIES):
-        drawn = rng.sample(_CYCLES, RELATIONS)
-        pairs = itertools.combinations(drawn, 2)
-        if all([a[who] for who in b] != [b[who] for who in a] for a, b in pairs):
-            break
-    return drawn
+@jit_inner
+def _draw_siblings(course: Course, depth: int) -> None:
+    """Draw them so that their sum, modulo 6, is uniform. That takes at least five levels.
 
-
-def blind_votes(course: Course, starts: NDArray[np.int64]) -> list[NDArray[np.int64]]:
-    """For each of BLIND_TO, by last lane and way to start: the share of readings that end there.
-
-    A reader who skips one of those things can do no better than to vote among its readings. So of
-    all starts, a course takes one that leaves the votes as even as can be.
+    To a reader who ignores signs, a lane and its sibling look alike, and mistaking one for the
+    other turns a 1 into a 2 or back. Its last lane is then out by the change in the sum, modulo 3.
+    A reader who ignores the direction of "if" makes such mistakes in neighbouring pairs, so it
+    knows the sum modulo 2. With a uniform sum, neither learns anything of the last lane.
     """
-    everyone, relations = np.arange(INDIVIDUALS), np.array(course.relations)
-    moves = np.stack([relations, np.argsort(relations)])
-    # By reading, last lane, individual and lane. Integers give the same on every machine.
-    end = np.zeros((1, LANES, INDIVIDUALS, LANES), np.int64)
-    end[0, :, 0] = _WHOLE * np.eye(LANES)
-    hops, facts, which = end, end.repeat(len(_FLIPS), 0), end.repeat(RELATIONS, 0)
-    for layer in reversed(course.layers):
-        if (relation := layer.relation) is not None:
-            both = moves[int(layer.backwards)], moves[int(not layer.backwards)]
-            hops = np.add(*(hops[:, :, to[relation]] for to in both)) // 2
-            flipped = _FLIPS[:, relation, None, None, None]
-            facts = np.where(flipped, *(facts[:, :, to[relation]] for to in reversed(both)))
-            others = (which.sum(axis=0) - which) // (RELATIONS - 1)
-            which = np.take_along_axis(others, both[0][:, None, :, None], axis=2)
-        turns = [turn(layer, who) for who in range(INDIVIDUALS)]
-        hops, facts, which = (ways[..., everyone[:, None], turns] for ways in (hops, facts, which))
-    means = (ways.sum(axis=0) // len(ways) for ways in (hops, facts, which))
-    return [ways[:, everyone, starts].sum(axis=2) for ways in means]
+    wanted = below(course.rng, 2 * LANES)
+    for _ in range(_MOST_TRIES):
+        total = 0
+        for level in range(depth):
+            course.siblings[level] = 1 + below(course.rng, 2)
+            total += course.siblings[level]
+        if total % (2 * LANES) == wanted:
+            break

@@ -64,6 +64,19 @@ def new_draft(most_premises: int) -> Draft:
     )
 
 
+def new_layout(problems: int, most_lines: int, most_symbols: int) -> Layout:
+    """Room for so many problems, to be `trimmed` once they are written."""
+    room = problems * most_lines
+    lengths = (room, most_symbols * room + 1, room + 1, problems + 1)
+    return Layout(*(np.zeros(length, np.int32) for length in lengths))
+
+
+def trimmed(out: Layout) -> Layout:
+    count = out.problem_starts[-1]
+    starts = out.symbol_starts[: count + 1]
+    return Layout(out.shapes[:count], out.symbols[: starts[-1]], starts, out.problem_starts)
+
+
 @jit_inner
 def new_property(draft: Draft) -> int:
     draft.counts[0].properties += 1

@@ -3,63 +3,65 @@
 A course takes the hypothesis's subject to one of three lanes. Above it, a Latin square of lanes and
 three guards leads to the hypothesis, to its denial or nowhere. The members differ in one premise:
 which of the three guards the subject has.
+
+Each rule A → G has a true sibling A → ¬G′, about another lane. Only the signs tell G from G′. The
+lanes of a level are as likely to be the lack of properties, so the next layer may need either G or
+¬G′, and only the direction of its "if" tells which. Each rule is as likely to be contraposed, or
+its direction would tell its signs. No rule has "or" or ↔, since those have no direction to read.
 """
 
 import functools
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...logic.batch import starts_of
-from ...logic.formulas.batch import Formulas, Layout, Shapes, ragged
-from ...logic.formulas.tree import NOT, Formula, shape_of
-from ...rng import Random, Seeds
+from ...jit import jit, jit_inner
+from ...logic.batch import Ints
+from ...logic.formulas.batch import Formulas, Layout, Shapes
+from ...logic.formulas.tree import shape_of
+from ...rng import Generator, Seeds, below, between, shuffle
 from ...settings import Range, option
 from ...wording.formulas.domain import Needs
 from ..citations import LOGICGEN
 from ..interface import Candidates, Strategy, each_tier
 from .checks import check_relay
-from .courses import INDIVIDUALS, LANES, RELATIONS, Course, Layer, draw_course, turned
-from .depth import depths
-from .relay_probes import PARTIAL_REASONERS
-from .steps import Step
-from .variants import parse_all, variants_of
-
-# The looks of a rule that takes A to G: alone, along a relation either way, or given a guard B.
-# Both ways have the same looks, or a rule's look would tell its direction.
-_GUARDED = (
-    "∀x (A(x) ∧ B(x) → G(x))",
-    "∀x (B(x) ∧ ¬G(x) → ¬A(x))",
-    "∀x (A(x) → ¬B(x) ∨ G(x))",
-    "∀x (A(x) → ¬(B(x) ∧ ¬G(x)))",
+from .courses import (
+    BACKWARDS,
+    INDIVIDUALS,
+    LANES,
+    RELATIONS,
+    SWITCH,
+    Course,
+    draw_course,
+    new_course,
 )
-_LOOKS = {
-    "plain": (
-        "∀x (A(x) → G(x))",
-        "∀x (¬G(x) → ¬A(x))",
-        "∀x (¬A(x) ∨ G(x))",
-        "∀x (A(x) ↔ G(x))",
-        "∀x (¬A(x) ⊕ G(x))",
-        "∀x (A(x) ⊕ ¬G(x))",
-    ),
-    "forwards": (
-        "∀x (∃y (R(y, x) ∧ A(y)) → G(x))",
-        "∀x (∃y (R(x, y) ∧ ¬G(y)) → ¬A(x))",
-    ),
-    "backwards": ("∀x (∃y (R(x, y) ∧ A(y)) → G(x))", "∀x (∃y (R(y, x) ∧ ¬G(y)) → ¬A(x))"),
-    "switch": (*_GUARDED, "∀x (B(x) → (A(x) ↔ G(x)))"),
-    "top": _GUARDED,
-}
-_FACTS = "G(s); ¬G(s); R(s, t); A(s) ∧ ¬(B(s) ∨ C(s))"
-_HAS, _LACKS, _LINK, _ONE_OF_THREE = range(4)
-_FIRST_PROPERTY = INDIVIDUALS + RELATIONS
+from .draft import new_layout, trimmed
+from .relay_probes import PARTIAL_REASONERS, SHORTCUTS
+from .variants import parse_all
 
-Look = tuple[int, list[str]]
-"""A shape, and the letters of its slots."""
-Premise = tuple[int, list[int]]
-"""A shape, and the symbols of its slots."""
+_FACTS = (
+    "G(s)",
+    "¬G(s)",
+    "R(s, t)",
+    "A(s) ∧ ¬B(s) ∧ ¬C(s)",
+    "¬A(s) ∧ B(s) ∧ ¬C(s)",
+    "¬A(s) ∧ ¬B(s) ∧ C(s)",
+)
+_HAS, _LACKS, _LINK, _FIRST_OF_THREE = range(4)
+_RULES = (
+    "∀x (∃y (R(y, x) ∧ {}A(y)) → {}G(x))",
+    "∀x (∃y (R(x, y) ∧ {}A(y)) → {}G(x))",
+    "∀x ({}A(x) → {}G(x))",
+    "∀x (B(x) ∧ {}A(x) → {}G(x))",
+)
+"""One for each kind of layer, with room for two signs."""
+_FIRST_RULE = len(_FACTS)
+_FIRST_PROPERTY = INDIVIDUALS + RELATIONS
+_MOST_SYMBOLS = 4
+_NONE: Any = np.int64(-1)
+_SUBJECT: Any = np.int64(0)
 
 
 @dataclass(frozen=True)
@@ -67,103 +69,138 @@ class RelayOptions:
     depth: Range = option(Range(8, 16), "Rules in the proof's chain.", least=4, most=64)
 
 
+class _Draft(NamedTuple):
+    """The premises that the members share. A literal is twice its symbol, plus 1 if denied."""
+
+    rng: Generator
+    premises: Ints
+    """Each row is a shape and its symbols, among which _NONE is skipped."""
+    used: Ints
+    """One number: the rows that are written."""
+
+
 @functools.cache
-def _tables() -> tuple[Shapes, list[Look], dict[tuple[object, ...], list[Look]]]:
-    """The shapes, the facts, and the rules by sort and by whether A, B and G are denied.
-
-    Each rule stands in its list as often as its weight.
-    """
-    shapes: dict[Formula, int] = {}
-
-    def look(formula: Formula) -> Look:
-        shape, symbols = shape_of(formula)
-        return shapes.setdefault(shape, len(shapes)), [name for name, _ in symbols]
-
-    facts, rules = list(map(look, parse_all(_FACTS))), dict[tuple[object, ...], list[Look]]()
-    for sort, texts in _LOOKS.items():
-        for text in texts:
-            for variant in variants_of(Step(sort, text, "A(s); B(s)")):
-                key = (sort, *(need.operator == NOT for need in variant.needs), variant.denied)
-                rules.setdefault(key, []).extend([look(variant.premises[0])] * variant.weight)
-    return Shapes(list(shapes), (_HAS, _LACKS)), facts, rules
+def _shapes() -> Shapes:
+    signs = list(itertools.product(("", "¬"), repeat=2))
+    texts = [*_FACTS, *(rule.format(*each) for rule in _RULES for each in signs)]
+    return Shapes([shape_of(formula)[0] for formula in parse_all(";".join(texts))], (_HAS, _LACKS))
 
 
-def _premise(look: Look, letters: Mapping[str, int]) -> Premise:
-    return look[0], [letters[letter] for letter in look[1]]
+@jit_inner
+def _add(draft: _Draft, shape: int, first: int, second: int, third: int) -> None:
+    row = draft.premises[draft.used[0]]
+    row[0], row[1], row[2], row[3], row[4] = shape, first, second, third, _NONE
+    draft.used[0] += 1
 
 
-def _fact(number: int, **letters: int) -> Premise:
-    return _premise(_tables()[1][number], letters)
+@jit_inner
+def _add_rule(draft: _Draft, kind: int, relation_or_guard: int, given: int, gives: int) -> None:
+    if below(draft.rng, 2):
+        kind, given, gives = 1 - kind if kind <= BACKWARDS else kind, gives ^ 1, given ^ 1
+    shape = _FIRST_RULE + 4 * kind + 2 * (given & 1) + (gives & 1)
+    _add(draft, shape, relation_or_guard, given >> 1, gives >> 1)
 
 
-def _one_of(three: Sequence[int], chosen: int, who: int, rng: Random) -> Premise:
-    others = [each for place, each in enumerate(three) if place != chosen]
-    rng.shuffle(others)
-    return _fact(_ONE_OF_THREE, A=three[chosen], B=others[0], C=others[1], s=who)
+@jit_inner
+def _one_of(three: int, place: int) -> int:
+    """One of three literals that are known by the first."""
+    return three + 2 * (place % LANES)
 
 
-def _rule(rng: Random, sort: str, denied: tuple[bool, bool, bool], **letters: int) -> Premise:
-    return _premise(rng.choice(_tables()[2][sort, *denied]), letters)
+@jit_inner
+def _add_facts(draft: _Draft, three: int, places: Ints, sibling: int) -> None:
+    """Say which of the three each individual has, and one that it lacks."""
+    for who in range(INDIVIDUALS):
+        for fact in (_one_of(three, places[who]), _one_of(three, places[who] + sibling) ^ 1):
+            _add(draft, _LACKS if fact & 1 else _HAS, fact >> 1, who, _NONE)
 
 
-def _layer_premises(
-    rng: Random,
-    layer: Layer,
-    lanes: Sequence[Sequence[int]],
-    denied: Sequence[bool],
-    guards: Sequence[int],
-) -> Iterator[Premise]:
-    """`lanes` and `denied` say what stands for a lane below the layer, and above it."""
-    hop = "backwards" if layer.backwards else "forwards"
-    sort = "switch" if layer.guards else "plain" if layer.relation is None else hop
-    signs, relation = (denied[0], False, denied[1]), INDIVIDUALS + (layer.relation or 0)
-    for place, guard in enumerate(guards or [0]):
-        for lane, to in enumerate(turned(layer.lanes, place)):
-            yield _rule(rng, sort, signs, A=lanes[0][lane], B=guard, G=lanes[1][to], R=relation)
-    yield from (_one_of(guards, place, who, rng) for who, place in enumerate(layer.guards))
+@jit_inner
+def _add_layer(draft: _Draft, course: Course, level: int, lanes: int) -> int:
+    """Lead on from these lanes, whose symbols are the last in use. Return the next lanes."""
+    kind, guards = course.kinds[level], (lanes >> 1) + LANES
+    above = 2 * (guards + LANES * (kind == SWITCH)) + below(draft.rng, 2)
+    relation = INDIVIDUALS + course.relations[level] if kind <= BACKWARDS else _NONE
+    for turn in range(LANES if kind == SWITCH else 1):
+        also = guards + turn if kind == SWITCH else relation
+        for lane in range(LANES):
+            given, sibling = _one_of(lanes, lane), lane + turn + course.siblings[level]
+            _add_rule(draft, kind, also, given, _one_of(above, lane + turn))
+            _add_rule(draft, kind, also, given, _one_of(above, sibling) ^ 1)
+    if kind == SWITCH:
+        _add_facts(draft, 2 * guards, course.turns[level], 1 + below(draft.rng, 2))
+    return above
 
 
-def _trio(rng: Random, course: Course) -> tuple[list[list[Premise]], int]:
-    """Three problems, each with its hypothesis last, and which of them is entailed."""
-    fresh, levels = itertools.count(_FIRST_PROPERTY), len(course.layers) + 1
-    *lanes, guards = (list(itertools.islice(fresh, LANES)) for _ in range(levels + 1))
-    # A lane may be the lack of a property, except beside a guard, where denials would pile up.
-    beside = {n + up for n, layer in enumerate(course.layers) if layer.guards for up in (0, 1)}
-    denied = [n not in {0, levels - 1, *beside} and not rng.below(2) for n in range(levels)]
-    premises = [_one_of(lanes[0], lane, who, rng) for who, lane in enumerate(course.starts)]
-    for number, layer in enumerate(course.layers):
-        own = list(itertools.islice(fresh, LANES if layer.guards else 0))
-        premises += _layer_premises(rng, layer, lanes[number:][:2], denied[number:][:2], own)
+@jit_inner
+def _add_premises(draft: _Draft, course: Course, depth: int) -> tuple[int, int]:
+    """Return the first symbol of the last three guards, and the hypothesis's literal."""
+    draft.used[0], lanes = 0, 2 * _FIRST_PROPERTY + below(draft.rng, 2)
+    _add_facts(draft, lanes, course.turns[0], course.siblings[0])
+    for level in range(1, depth):
+        lanes = _add_layer(draft, course, level, lanes)
     # Unused relations are stated too, or the facts would tell which one a hop uses.
-    for relation, to in enumerate(course.relations, INDIVIDUALS):
-        premises += (_fact(_LINK, R=relation, s=who, t=whom) for who, whom in enumerate(to))
-    goal, asks_denial = next(fresh), bool(rng.below(2))
-    for place, guard in enumerate(guards):
-        for against in (False, True):
-            signs, lane = (False, False, asks_denial != against), (place + against) % LANES
-            premises.append(_rule(rng, "top", signs, A=lanes[-1][lane], B=guard, G=goal))
-    rng.shuffle(premises)
-    at, first = rng.below(len(premises) + 1), rng.below(LANES)
-    hypothesis = _fact(_LACKS if asks_denial else _HAS, G=goal, s=0)
-    members = [
-        [*premises[:at], _one_of(guards, (first + n) % LANES, 0, rng), *premises[at:], hypothesis]
-        for n in range(LANES)
-    ]
-    return members, (course.finish() - first) % LANES
+    for relation in range(RELATIONS):
+        for who in range(INDIVIDUALS):
+            whom = course.sources[BACKWARDS, relation, who]
+            _add(draft, _LINK, INDIVIDUALS + relation, who, whom)
+    guards = (lanes >> 1) + LANES
+    goal = 2 * (guards + LANES) + below(draft.rng, 2)
+    for place in range(LANES):
+        for against in range(2):
+            given = _one_of(lanes, place + against)
+            _add_rule(draft, SWITCH, guards + place, given, goal ^ against)
+    return guards, goal
+
+
+@jit_inner
+def _write(out: Layout, problem: int, premises: Ints, order: Ints) -> None:
+    formula = out.problem_starts[problem]
+    end = out.symbol_starts[formula]
+    for row in order:
+        for symbol in premises[row, 1:]:
+            out.symbols[end] = symbol
+            end += symbol != _NONE
+        out.shapes[formula] = premises[row, 0]
+        formula += 1
+        out.symbol_starts[formula] = end
+    out.problem_starts[problem + 1] = formula
+
+
+@jit
+def _draw_trios(draft: _Draft, course: Course, seeds: Seeds, depths: Range, out: Layout) -> Ints:
+    """Write the members of each trio, and return the trios' depths."""
+    tiers = np.empty(len(seeds), np.int32)
+    for number, seed in enumerate(seeds):
+        draft.rng[0] = seed
+        tiers[number] = depth = between(draft.rng, depths.low, depths.high)
+        draw_course(course, depth)
+        guards, goal = _add_premises(draft, course, depth)
+        # The members name the subject's guards in one order, and differ in which is not denied.
+        own, names = draft.premises[draft.used[0]], np.arange(LANES, dtype=np.int32)
+        shuffle(draft.rng, names)
+        own[1], own[3], own[4] = guards + names[0], guards + names[1], guards + names[2]
+        own[2] = _SUBJECT
+        draft.used[0] += 1
+        _add(draft, _LACKS if goal & 1 else _HAS, goal >> 1, _SUBJECT, _NONE)
+        order = np.arange(draft.used[0], dtype=np.int32)
+        shuffle(draft.rng, order[:-1])
+        for member in range(LANES):
+            own[0] = _FIRST_OF_THREE + member
+            _write(out, LANES * number + member, draft.premises, order)
+    return tiers
 
 
 def _sample(options: RelayOptions, vocab_size: int, seeds: Seeds) -> Candidates:
-    problems: list[list[Premise]] = []
-    entailed = []
-    for rng in map(Random, seeds.tolist()):
-        members, place = _trio(rng, draw_course(rng, rng.between(*options.depth) - 1))
-        entailed.append(len(problems) + place)
-        problems += members
-    shapes, symbols = zip(*itertools.chain(*problems), strict=True)
-    starts = starts_of(list(map(len, problems)))
-    layout = Layout(np.array(shapes, np.int32), *ragged(symbols), starts)
-    formulas = Formulas(_tables()[0], layout, [""] * (_FIRST_PROPERTY + _needs(options).properties))
-    return Candidates(formulas, depths(formulas, np.array(entailed)))
+    depth = options.depth.high
+    # A level takes 6 premises, or 30 if it is a switch. Then come the relations and the top.
+    most_lines = 12 * depth + INDIVIDUALS * RELATIONS + 14
+    out, course = new_layout(LANES * len(seeds), most_lines, _MOST_SYMBOLS), new_course(depth)
+    premises = np.zeros((most_lines, 1 + _MOST_SYMBOLS), np.int32)
+    draft = _Draft(course.rng, premises, np.zeros(1, np.int32))
+    tiers = _draw_trios(draft, course, seeds, options.depth, out)
+    names = [""] * (_FIRST_PROPERTY + _needs(options).properties)
+    return Candidates(Formulas(_shapes(), trimmed(out), names), tiers)
 
 
 def _needs(options: RelayOptions) -> Needs:
@@ -184,27 +221,21 @@ STRATEGY = Strategy(
     members=3,
     check=check_relay,
     sizes=(24_000, 3_000, 6_000),
-    compiled=False,
     citations=(LOGICGEN,),
+    probes=SHORTCUTS,
     partial_reasoners=PARTIAL_REASONERS,
     notes=(
-        "Six individuals each start with one of three properties, their lanes. Each layer of rules "
-        "permutes the lanes, and most also pass them along a relation or depend on a guard. No "
-        "rule is broken, and the verdict depends on every layer. The members of a trio differ in "
-        "one fact about the subject.",
-        "A trio's tier is the number of rules in that chain. Tiers below 8 are warm-ups, on which "
+        "Six individuals each start on one of three lanes, each of which is a property or the lack "
+        "of one. Each layer of rules permutes the lanes, and most also pass them along a relation "
+        "or depend on a guard. No rule is broken, and the verdict depends on every layer. The "
+        "members of a trio differ in one fact about the subject.",
+        "Beside each rule stands a true sibling that leads off the course. Only the signs, and the "
+        'direction of "if" in the next layer, tell the two apart.',
+        "A trio's tier is the number of rules in its chain. Tiers below 8 are warm-ups, on which "
         "shortcuts may work. The columns verdict, core, proof and countermodel_atoms give the "
         "label away.",
         "Limitations: this measures how long a chain a model can follow. It needs no search, a "
-        "program solves it at once, and its rules are of a few forms.",
-    ),
-    known_shortcuts=(
-        "The rows can be solved without reading their logical words. A reader who deletes every "
-        '"not", "no", "if", "or" and "only", except in the last rule and the hypothesis, and who '
-        "follows the properties that are mentioned together, got 3,000 of 3,000 rows right. With "
-        "no logical word at all it got 66.7%. These figures were measured outside the audit. So a "
-        "high score shows that a model can follow a long chain, and not that it reads the logic. A "
-        "reader who skips one check, such as the direction of one relation, is right on about "
-        "seven rows in ten."
+        "program solves it at once, and its rules are of a few forms. A reader who skips one "
+        "check, such as the direction of one relation, is right on about seven rows in ten.",
     ),
 )

@@ -1,136 +1,154 @@
-"""Partial reasoners for `audit`: each reads a relay's course from a row, but skips one thing.
+"""The probes that `relay` brings to `audit`. Each follows the course, but ignores something.
 
 It then votes among the readings that are left. A tie goes to the lane whose name sorts first.
+Every probe reads the last rules, the guards and the hypothesis in full, unless its name says not.
 """
 
 import functools
-import re
-from collections.abc import Collection, Sequence
+import itertools
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...rows.formula_trees import Tree, read
 from ...rows.row_type import Row
-from .courses import BLIND_TO, INDIVIDUALS, LANES, Course, Layer, blind_votes, turn
+from .courses import INDIVIDUALS, LANES, RELATIONS
+from .relay_reader import Fact, Layer, Link, Reading, read_row
 
-Atoms = dict[str, str]
-"""By predicate, the first term of its atom in a formula."""
-Has = dict[str, list[str]]
-"""By property, the individuals who are said to have it."""
+Floats = NDArray[np.float64]
+Sources = NDArray[np.integer]
+Votes = Callable[[Reading], Floats]
+"""For each last lane, the readings in which the subject ends there."""
 
-# Finds the predicate and the one or two terms of an atom such as `likes(ann, x)`.
-_ATOM = re.compile(r"(\w+)\((\w+)(?:, (\w+))?\)")
-_SKIPS = (
-    *(f"guesses {what}" for what in BLIND_TO),
-    "guesses the guards of switches",
-    "guesses only the subject",
-)
+_FLIPS = np.array(list(itertools.product((0, 1), repeat=RELATIONS)))
 
 
-def read_course(premises: Sequence[str], hypothesis: str) -> tuple[Course, list[str]]:
-    """The course, and the verdict for each lane on which the subject may end."""
-    goal, subject, _ = _ATOM.findall(hypothesis)[0]
-    rules: dict[str, Atoms] = {}
-    links: dict[str, dict[str, str]] = {}
-    has: Has = {}
-    for premise in premises:
-        (name, who, whom), *others = atoms = _ATOM.findall(premise)
-        if premise.startswith("∀"):
-            rules[premise] = {name: term for name, term, _ in atoms}
-        elif whom:
-            links.setdefault(name, {})[who] = whom
-        else:
-            has.setdefault(name, []).append(who)
-            has |= {other: [] for other, _, _ in others if other not in has}
-    people = sorted(next(iter(links.values())), key=lambda who: who != subject)
-
-    top = _take(rules, [goal])
-    lanes = sorted({name for rule in top.values() for name in rule} - {goal, *has})
-    verdicts = ["undetermined"] * LANES
-    for text, rule in top.items():
-        if any(has.get(name) for name in rule):
-            agrees = _sign(read(text), goal) == _sign(read(hypothesis), goal)
-            verdicts[_place(lanes, rule)] = "entailed" if agrees else "contradicted"
-
-    layers: list[Layer] = []
-    while below := list(_take(rules, lanes).values()):
-        layer, lanes = _read_layer(below, lanes, list(links), has, people)
-        layers.insert(0, layer)
-    relations = [tuple(people.index(to[who]) for who in people) for to in links.values()]
-    starts = [[who in has[lane] for lane in lanes].index(True) for who in people]
-    return Course(relations, starts, layers), verdicts
+def first_lanes(reading: Reading, weight: Callable[[Fact], int] | None = None) -> Floats:
+    """By individual and lane. Without a `weight`, the facts are read rightly."""
+    found, needed = np.zeros((INDIVIDUALS, LANES)), reading.layers[0].links[0].needs
+    for fact in reading.facts:
+        found[fact.who, fact.lane] = weight(fact) if weight else fact.sign == needed
+    return found
 
 
-def _take(rules: dict[str, Atoms], names: Collection[str]) -> dict[str, Atoms]:
-    """Remove and return the rules that hold one of these predicates."""
-    found = [text for text, rule in rules.items() if not rule.keys().isdisjoint(names)]
-    return {text: rules.pop(text) for text in found}
+def _turns(layer: Layer, weight: Callable[[Link], int] | None = None) -> Floats:
+    """By individual, lane below and lane above. Without a `weight`, the rules are read rightly."""
+    found = np.zeros((INDIVIDUALS, LANES, LANES))
+    for link in layer.links:
+        leads_on = link.gives != -layer.sign
+        for who in link.individuals:
+            found[who, link.lane, link.to] += weight(link) if weight else leads_on
+    return found
 
 
-def _place(names: Sequence[str], rule: Atoms) -> int:
-    return [name in rule for name in names].index(True)
+def _turned(ways: Floats, turns: Floats) -> Floats:
+    return np.einsum("...wl,wlt->...wt", ways, turns)  # type: ignore[no-any-return]
 
 
-def _sign(tree: Tree, predicate: str) -> int:
-    """1 or −1, as the formula favours the predicate or its denial. 0 if it is absent."""
-    if tree[0] == "atom":
-        return int(tree[1] == predicate)
-    signs = [_sign(part, predicate) for part in tree[1:] if isinstance(part, tuple)]
-    return sum(signs[1:]) + (-signs[0] if tree[0] in "¬→" else signs[0])
+def passed(
+    reading: Reading, layer: Layer, ways: Floats, turns: Callable[[Layer], Floats] = _turns
+) -> Floats:
+    """The readings above a layer, from those below. The last axes are individual and lane."""
+    return _turned(ways, turns(layer))[..., np.argsort(reading.move(layer)), :]
 
 
-def _read_layer(
-    rules: list[Atoms], above: list[str], relations: list[str], has: Has, people: list[str]
-) -> tuple[Layer, list[str]]:
-    """The layer that leads to the lanes `above`, and the lanes below it."""
-    names = {name for rule in rules for name in rule} - {*above}
-    relation = next((name for name in relations if name in names), None)
-    guards = [name for name in names if name in has] if len(rules) > LANES else []
-    below = sorted(names - {relation, *guards})
-
-    def lanes_of(some: list[Atoms]) -> tuple[int, ...]:
-        to = {_place(below, rule): _place(above, rule) for rule in some}
-        return tuple(to[lane] for lane in range(LANES))
-
-    if guards:
-        ways = {guard: lanes_of([rule for rule in rules if guard in rule]) for guard in guards}
-        turns = {who: ways[guard][0] for guard in guards for who in has[guard]}
-        return Layer(min(ways.values()), guards=tuple(turns[who] for who in people)), below
-    if relation is None:
-        return Layer(lanes_of(rules)), below
-    rule = rules[0]
-    backwards = rule[relation] != rule[below[_place(below, rule)]]
-    return Layer(lanes_of(rules), relations.index(relation), backwards), below
-
-
-def _last_lanes(course: Course, reads_guards: bool) -> NDArray[np.int64]:
-    """By individual and lane, the readings that end there. An unread guard may be anyone's."""
-    ways = np.eye(LANES, dtype=np.int64)[course.starts]
-    for layer in course.layers:
-        sources = np.argsort([turn(layer, who) for who in range(INDIVIDUALS)])
-        if layer.guards and not reads_guards:
-            ways = ways[:, sources].sum(axis=1)
-        else:
-            ways = np.take_along_axis(ways, sources, axis=1)[np.argsort(course.move(layer))]
+def last_lanes(
+    reading: Reading,
+    of_fact: Callable[[Fact], int] | None = None,
+    turns: Callable[[Layer], Floats] = _turns,
+) -> Floats:
+    """By individual and lane, the readings that end there."""
+    ways = first_lanes(reading, of_fact)
+    for layer in reading.layers:
+        ways = passed(reading, layer, ways, turns)
     return ways
+
+
+def _ignores_logical_words(reading: Reading) -> Floats:
+    """A fact states its first property, and a rule says that its properties go together."""
+    turns = functools.partial(_turns, weight=lambda link: 1)
+    return last_lanes(reading, lambda fact: fact.is_first, turns)[0]  # type: ignore[no-any-return]
+
+
+def _ignores_signs(reading: Reading) -> Floats:
+    """The same, but a rule counts double if it is written in the direction of the chain."""
+    turns = functools.partial(_turns, weight=lambda link: 2 - link.is_contraposed)
+    return last_lanes(reading, lambda fact: fact.is_first, turns)[0]  # type: ignore[no-any-return]
+
+
+def _ignores_if(reading: Reading) -> Floats:
+    """A rule says that its two literals are both true or both false."""
+    turns = functools.partial(_turns, weight=lambda link: link.needs * link.gives)
+    return reading.sign * last_lanes(reading, lambda fact: fact.sign, turns)[0]  # type: ignore[no-any-return]
+
+
+def _hops(reading: Reading, count: int, hop: Callable[[Floats, int, Sources], Floats]) -> Floats:
+    """Follow `count` sets of readings, which `hop` moves along a relation.
+
+    It gets the sets, the relation, and each individual's source by direction and relation. The
+    true direction is the first.
+    """
+    relations = np.array(reading.relations)
+    sources = np.stack([np.argsort(relations), relations])
+    ways = np.tile(first_lanes(reading), (count, 1, 1))
+    for layer in reading.layers:
+        ways = _turned(ways, _turns(layer))
+        if layer.relation is not None:
+            ways = hop(ways, layer.relation, sources[:: -1 if layer.backwards else 1])
+    return ways[:, 0].sum(axis=0)  # type: ignore[no-any-return]
+
+
+def _moved(ways: Floats, sources: Sources) -> Floats:
+    return np.take_along_axis(ways, sources[..., None], axis=1)
+
+
+def _guesses_hops(reading: Reading) -> Floats:
+    return _hops(reading, 1, lambda ways, n, sources: ways[:, sources[:, n]].sum(axis=1))
+
+
+def _guesses_facts(reading: Reading) -> Floats:
+    return _hops(reading, len(_FLIPS), lambda ways, n, to: _moved(ways, to[_FLIPS[:, n], n]))
+
+
+def _guesses_relations(reading: Reading) -> Floats:
+    """Set n took relation n last. The reader knows that no hop takes the same as the one before."""
+    return _hops(reading, RELATIONS, lambda ways, _, to: _moved(ways.sum(axis=0) - ways, to[0]))
+
+
+def _guesses_guards(reading: Reading) -> Floats:
+    """Each individual's guard may be anyone's."""
+
+    def turns(layer: Layer) -> Floats:
+        return np.tile(_turns(layer).sum(axis=0), (INDIVIDUALS, 1, 1))
+
+    return last_lanes(reading, turns=turns)[0]  # type: ignore[no-any-return]
+
+
+IGNORERS: dict[str, Votes] = {
+    "ignores logical words": _ignores_logical_words,
+    "ignores signs": _ignores_signs,
+    'ignores the direction of "if"': _ignores_if,
+}
+GUESSERS: dict[str, Votes] = {
+    "guesses the direction of hops": _guesses_hops,
+    "guesses the direction of facts": _guesses_facts,
+    "guesses which relation a hop takes": _guesses_relations,
+    "guesses the guards of switches": _guesses_guards,
+    "guesses only the subject": lambda reading: last_lanes(reading).sum(axis=0),
+}
 
 
 # The audit asks one probe about all its rows before it asks the next.
 @functools.lru_cache(maxsize=4096)
-def _guesses(premises: str, hypothesis: str) -> list[str]:
-    """One verdict for each of _SKIPS."""
-    course, verdicts = read_course(premises.splitlines(), hypothesis)
-    votes = (
-        *blind_votes(course, np.array([course.starts])),
-        _last_lanes(course, reads_guards=False)[0],
-        _last_lanes(course, reads_guards=True).sum(axis=0),
-    )
-    return [verdicts[each.argmax()] for each in votes]
+def _guesses(premises: str, hypothesis: str) -> dict[str, str]:
+    reading = read_row(premises.splitlines(), hypothesis)
+    probes = (IGNORERS | GUESSERS).items()
+    return {name: reading.verdicts[votes(reading).argmax()] for name, votes in probes}
 
 
-def _guess(skip: int, row: Row) -> str:
-    return _guesses("\n".join(row["premise_formulas"]), row["hypothesis_formula"])[skip]
+def _guess(name: str, row: Row) -> str:
+    return _guesses("\n".join(row["premise_formulas"]), row["hypothesis_formula"])[name]
 
 
-PARTIAL_REASONERS = {name: functools.partial(_guess, n) for n, name in enumerate(_SKIPS)}
+SHORTCUTS = {name: functools.partial(_guess, name) for name in IGNORERS}
+PARTIAL_REASONERS = {name: functools.partial(_guess, name) for name in GUESSERS}

@@ -37,8 +37,10 @@ from .draft import (
     Draft,
     add_premise,
     new_draft,
+    new_layout,
     new_property,
     state_facts,
+    trimmed,
     write_members,
 )
 from .menus import (
@@ -266,16 +268,11 @@ def _draw_trios(
 def _sample(options: RulesOptions, vocab_size: int, seeds: Seeds) -> Candidates:
     limits, notes = _limits(options), records(len(seeds), _NOTES)
     most_lines = limits.premises + _SIDE_RULES + limits.most_distractors + 1
-    room = TREES * len(seeds) * most_lines
-    lengths = (room, MOST_SYMBOLS * room + 1, room + 1, TREES * len(seeds) + 1)
-    out = Layout(*(np.zeros(length, np.int32) for length in lengths))
+    out = new_layout(TREES * len(seeds), most_lines, MOST_SYMBOLS)
     _draw_trios(new_draft(most_lines), menus_for(options.constructs), seeds, limits, out, notes)
-    count = out.problem_starts[-1]
-    starts = out.symbol_starts[: count + 1]
-    layout = Layout(out.shapes[:count], out.symbols[: starts[-1]], starts, out.problem_starts)
     names = [""] * (FIRST_PROPERTY + limits.properties + _IDLE_PROPERTIES)
     names[SCOPE_SYMBOL] = ANY_NOUN
-    formulas = Formulas(all_shapes()[0], layout, names)
+    formulas = Formulas(all_shapes()[0], trimmed(out), names)
     # For each row, the upper tree that the sound lower one feeds.
     fed = ((notes["first_fed"][:, None] + np.arange(TREES)) % TREES).ravel()
     tiers = depths(formulas, np.flatnonzero(fed == _TO_HYPOTHESIS))
