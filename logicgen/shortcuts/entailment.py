@@ -31,10 +31,13 @@ def examine(source: AuditInput, workers: int, progress: bool, most_rows: int) ->
     training = source.training if len(source.training) < len(source.splits) else []
     scans, problems, leaks = _read(source, training, workers, progress, most_rows)
     trial, tables = Trial(problems, training), [rows.table for rows in problems.values()]
-    deepest = max(0 if has_formulas(t) else pc.max(t["depth"]).as_py() or 0 for t in tables)
+    depths = {pc.max(t["depth"]).as_py() for t in tables if not has_formulas(t)} - {None}
     batches = filter(None, (rows.read.formulas for rows in problems.values()))
     searched = sum(int(batch.needs_search.sum()) for batch in batches)
-    probes = probes_for(has_formulas(tables[0]), min(max(deepest, 3), 32), can_ground=not searched)
+    rounds = min(max({3, *depths}), 32)
+    probes = probes_for(
+        has_formulas(tables[0]), rounds, can_ground=not searched, propagates=bool(depths)
+    )
     probes |= own_probes(source.strategies, [MAJORITY, *probes])
     guesses, splits = trial.run(probes, workers, progress), {}
     for name, rows in problems.items():

@@ -22,8 +22,9 @@ from logicgen.shortcuts.instances import instances_of_clauses
 from logicgen.shortcuts.leaks import LeakFinder
 from logicgen.shortcuts.probes.bags import count_words, word_bags
 from logicgen.shortcuts.probes.counts import Occurrences
+from logicgen.shortcuts.probes.cycles import cycle_sums, weighted_cycles
 from logicgen.shortcuts.probes.graph_colours import OF_CLAUSES, colour_bags
-from logicgen.shortcuts.probes.soft_propagation import strains
+from logicgen.shortcuts.probes.soft_propagation import STRICTNESS, strains
 
 few = settings(max_examples=30)
 
@@ -174,6 +175,40 @@ def test_the_first_step_of_soft_propagation_is_that_of_belief_propagation(proble
         assert found[[0, len(found) // 3]] == pytest.approx(
             [slow_strain(denied), slow_strain(asserted)]
         )
+
+
+def test_the_sums_over_cycles_are_those_of_walks_that_never_turn_back():
+    rng = np.random.default_rng(0)
+    drawn = [([(rng.choice(5, 3, False) + 1).tolist() for _ in range(6)], [1]) for _ in range(3)]
+    (ground,) = instances_of_clauses(read_clauses(drawn).graph, len(drawn))
+    loads, starts = rng.normal(size=len(ground.literals)), ground.clause_starts
+    clauses, found = np.arange(len(starts) - 1).repeat(np.diff(starts)), cycle_sums(ground, loads)
+    for problem, edges in enumerate(itertools.pairwise(starts[ground.problem_starts])):
+        own = slice(*edges)
+        other = ~np.eye(edges[1] - edges[0], dtype=bool)
+        through = -np.outer(loads[own], loads[own]) * np.equal.outer(*[clauses[own]] * 2) * other
+        step = through @ (np.equal.outer(*[abs(ground.literals[own])] * 2) * other)
+        wanted = [np.trace(np.linalg.matrix_power(step, k)) / (2 * k) for k in (2, 3, 4)]
+        assert [each[problem] for each in found] == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize(
+    "ring", [[[1, -2, 3], [-1, 2, 4]], [[1, 2], [2, 3], [3, 1]], [[1, 2], [2, 3], [3, 4], [4, 1]]]
+)
+def test_a_cycles_sum_corrects_the_estimate_of_the_countermodels(ring):
+    (ground,) = instances_of_clauses(read_clauses([(ring, [20])]).graph, 1)
+    worlds = map(set, itertools.product(*((atom, -atom) for atom in atoms_of((ring, [])))))
+    broken = (sum(world.isdisjoint(clause) for clause in ring) for world in worlds)
+    wanted = math.log(sum((1 - STRICTNESS) ** count for count in broken))
+    bethe, *sums, _ = weighted_cycles(ground)[0]
+    assert abs(bethe + sum(sums) - wanted) < abs(bethe - wanted) / 10
+
+
+@few
+@given(problems)
+def test_cycles_are_weighed_even_among_empty_clauses_and_tautologies(problems):
+    (ground,) = instances_of_clauses(read_clauses(problems).graph, len(problems))
+    assert np.isfinite(weighted_cycles(ground)).all()
 
 
 def slow_colours(problem):

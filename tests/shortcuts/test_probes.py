@@ -123,6 +123,12 @@ def test_soft_propagation_finds_a_short_proof_that_colours_miss(tmp_path):
     assert found["soft propagation"] > 0.97 and found["graph colours"] < 0.62
 
 
+def test_cycles_are_weighed_only_where_unit_propagation_decides_nothing(small_pairs, small_sat):
+    for dataset, is_weighed in ((small_pairs, True), (small_sat, False)):
+        probes = examine(open_input(dataset), 1, False, 20)[0]["splits"]["test"]["probes"]
+        assert ("weighted cycles" in probes) == is_weighed
+
+
 def with_probes(dataset, **brought):
     source = open_input(dataset)
     strategies = [dataclasses.replace(source.strategies[0], **brought)]

@@ -13,6 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from ..graph import Words
 from .bags import BUCKETS
@@ -53,6 +55,14 @@ def fit_linear(bags: Any, labels: Labels, units: Words) -> Model:
         return _constant(labels)
     model = LogisticRegression(max_iter=60).fit(bags[:, columns], labels)
     return lambda rows: rows[:, columns] @ model.coef_[0] + model.intercept_[0]
+
+
+def fit_weights(numbers: Any, labels: Labels, units: Words) -> Model:
+    """Logistic regression on a few numbers. It finds a faint trend that trees would miss."""
+    if len(np.unique(labels)) < 2:
+        return _constant(labels)
+    model = make_pipeline(StandardScaler(), LogisticRegression()).fit(numbers, labels)
+    return model.decision_function  # type: ignore[no-any-return]
 
 
 def fit_stacked(both: Any, labels: Labels, units: Words) -> Model:

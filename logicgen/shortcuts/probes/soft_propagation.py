@@ -17,7 +17,7 @@ Floats = NDArray[np.float64]
 
 _GOALS = (DENIAL, HYPOTHESIS)
 _STEPS, _DOUBT, _LONGEST_PAIRED = 3, 1e-4, 8
-ROUNDS, _STRICTNESS, _DAMPING = 50, 0.999, 0.2
+ROUNDS, STRICTNESS, _DAMPING = 50, 0.999, 0.2
 
 
 def strains(ground: Instances) -> Floats:
@@ -62,26 +62,29 @@ def false_premises(ground: Instances) -> NDArray[np.floating]:
 
     The number is rounded to a power of two, because trees fit noise in anything finer.
     """
-    return np.round(np.log2(_settle(ground) + 0.01))
+    return np.round(np.log2(settle(ground, ROUNDS)[0] + 0.01))
 
 
 @jit
-def _settle(ground: Instances) -> Floats:
-    """Unlike in `_strains`, a clause hears at once what those before it said, so runs settle."""
+def settle(ground: Instances, rounds: int) -> tuple[Floats, Floats]:
+    """By problem and goal, the premises that are likely false. By goal and occurrence of a
+    literal, the last message of its clause: the weight that it allows the literal's being false.
+
+    Unlike in `_strains`, a clause hears at once what those before it said, so runs settle.
+    """
     literals, starts = ground.literals, ground.clause_starts
     found = np.zeros((len(ground.problem_starts) - 1, len(_GOALS)))
-    false, allowed = np.empty(len(literals)), np.empty(len(literals))
+    false, messages = np.empty(len(literals)), np.ones((len(_GOALS), len(literals)))
     for problem in range(len(found)):
         first, end = ground.problem_starts[problem], ground.problem_starts[problem + 1]
         atoms = ground.atom_starts[problem + 1] - ground.atom_starts[problem]
         for column, goal in enumerate(_GOALS):
-            weights = np.ones(2 * atoms + 1)
-            allowed[starts[first] : starts[end]] = 1.0
-            for _ in range(ROUNDS):
+            weights, allowed = np.ones(2 * atoms + 1), messages[column]
+            for _ in range(rounds):
                 for clause in range(first, end):
                     if ground.roles[clause] != PREMISE and ground.roles[clause] != goal:
                         continue
-                    all_false = _STRICTNESS
+                    all_false = STRICTNESS
                     for i in range(starts[clause], starts[clause + 1]):
                         own = weights[literals[i]]
                         false[i] = own / (own + weights[-literals[i]] * allowed[i])
@@ -96,4 +99,4 @@ def _settle(ground: Instances) -> Floats:
                     own = weights[literals[i]]
                     all_false *= own / (own + weights[-literals[i]])
                 found[problem, column] += all_false
-    return found
+    return found, messages

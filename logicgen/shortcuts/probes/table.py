@@ -14,8 +14,9 @@ from ..scores import PARTIAL_REASONER, SEARCH, SHORTCUT
 from . import partial_reasoners as reasoners
 from .bags import word_bags
 from .counts import Counts
+from .cycles import weighted_cycles
 from .graph_colours import OF_CLAUSES, OF_FORMULAS, colour_bags, invariants_of
-from .learners import Learner, fit_linear, fit_look_up, fit_stacked, fit_trees
+from .learners import Learner, fit_linear, fit_look_up, fit_stacked, fit_trees, fit_weights
 from .local_search import METHODS, PROPAGATION, finds_no_model
 from .problems import GROUNDED, Limit, Problems
 from .soft_propagation import ROUNDS, false_premises, strains
@@ -43,10 +44,13 @@ class Probe(NamedTuple):
     """A rule gives only the first flag, and is so cheap that it is scored on training rows too."""
 
 
-def probes_for(has_formulas: bool, rounds: int, *, can_ground: bool = True) -> dict[str, Probe]:
+def probes_for(
+    has_formulas: bool, rounds: int, *, can_ground: bool = True, propagates: bool = True
+) -> dict[str, Probe]:
     """On clauses, unit propagation is scored after each of so many `rounds`.
 
     Unless one round of grounding decides each problem, the probes of ground clauses are left out.
+    So are the weighted cycles if unit propagation decides any row, as their sweeps would do it too.
     """
     soft = GROUNDED if has_formulas else Limit(30_000, 6_000_000)
     searched = Limit(3_000, 1_000_000) if has_formulas else Limit(10_000, 3_000_000)
@@ -72,6 +76,8 @@ def probes_for(has_formulas: bool, rounds: int, *, can_ground: bool = True) -> d
         look = _ground(partial(finds_no_model, method=PROPAGATION))
         probes["propagation, no limit"] = Probe(look, None, SEARCH)
     else:
+        if not propagates:
+            probes["weighted cycles"] = Probe(_ground(weighted_cycles, soft), fit_weights)
         limits = {f"{k} round{'s' * (k > 1)}": k for k in range(1, rounds + 1)}
         for name, most in {**limits, "no limit": np.inf}.items():
             probes[f"propagation, {name}"] = _rule(partial(_conflicts_within, most), SEARCH)

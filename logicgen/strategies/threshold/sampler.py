@@ -246,14 +246,17 @@ STRATEGY = Strategy(
         "A pair's tier is its number of atoms, and it has about four times as many premises. The "
         "columns verdict, kind, depth, core, proof and countermodel give the label away. So, in "
         "part, does decisions, and pair does to anyone who knows the twin's label.",
-        "Limitations: this measures search on random clauses, which a SAT solver finishes at once "
-        "and which read like no natural argument. No row is contradicted. Show a model one row at "
-        "a time, since comparing a row with its twin is easier than solving it.",
+        "Use this as training data for search, and as a test of smaller models. It does not test "
+        "the strongest: one solved all 10 rows that it was given, of up to 64 atoms, with no "
+        "tools.",
+        "Limitations: a SAT solver finishes these random clauses at once, and they read like no "
+        "natural argument. No row is contradicted. Show a model one row at a time, since "
+        "comparing a row with its twin is easier than solving it.",
     ),
     known_shortcuts=(
-        "A statistic that proves nothing, belief propagation with sums over weighted short cycles, "
-        "scores 58% on the default build, and 52% at 64 atoms. Search that gives up early does far "
-        'better: the guess "entailed if WalkSAT finds no countermodel in 100 flips for each atom" '
-        "is right on 99.8% of rows. These figures were measured outside the audit."
+        "A statistic that proves nothing, the audit's weighted cycles, scores 58% on the default "
+        'build. Giving up earns far more: the guess "entailed if WalkSAT finds no countermodel in '
+        '100 flips for each atom" was right on 99.8% of rows, in a longer search than the audit '
+        "makes. So a right answer does not show that a model found a proof."
     ),
 )
