@@ -139,7 +139,7 @@ def _comparisons(result: Score) -> Iterator[str]:
     if best := result.shortcut:
         where = result.split + ", by balanced accuracy" * bool(result.balanced)
         yield f"The audit's best shortcut on {where}: {best['probe']}, {format_score(best)}."
-    elif result.task == "entailment" or (result.trios and result.task == "three-way"):
+    elif result.task in ("entailment", "puzzle") or (result.trios and result.task == "three-way"):
         yield "No audit covers this split. Run logicgen audit to see what shortcuts score."
 
 

@@ -23,9 +23,14 @@ _NOT, _IF, _BETWEEN = (_U(int.from_bytes(word.encode())) for word in ("¬", "→
 _Words = NDArray[np.uint64]
 
 
-def keys_of_puzzles(formulas: pa.ListArray) -> Keys:
+def hashes_of_puzzles(formulas: pa.ListArray) -> tuple[_Words, _Words, _Words]:
+    """Two hashes of each puzzle's formulas, and one of their shape."""
     starts = formulas.offsets.to_numpy()
-    key, check, shape = _hash_puzzles(*bytes_of(formulas.flatten()), starts - starts[0])
+    return _hash_puzzles(*bytes_of(formulas.flatten()), starts - starts[0])
+
+
+def keys_of_puzzles(formulas: pa.ListArray) -> Keys:
+    key, check, shape = hashes_of_puzzles(formulas)
     pools = np.searchsorted(np.cumsum(POOL_PERCENTS), (shape % _U(100)).astype(int), "right")
     return Keys(key, check, pools.astype(np.int8))
 

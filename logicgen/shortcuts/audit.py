@@ -58,10 +58,10 @@ def examine(
     source: AuditInput, workers: int, progress: bool, most_rows: int = 100_000
 ) -> tuple[Json, list[Json]]:
     """The report on at most `most_rows` of each split, and example rows of its headline split."""
-    from . import entailment, relation  # These need the audit's extra.
+    from . import entailment, puzzle, relation  # These need the audit's extra.
 
     row_type = source.dataset.manifest.row_type if source.dataset else "entailment"
-    examiner = relation if row_type == "relation" else entailment
+    examiner = {"entailment": entailment, "puzzle": puzzle, "relation": relation}[row_type]
     try:
         findings = examiner.examine(source, workers, progress, most_rows)
     except NoRowsError as error:
@@ -77,7 +77,7 @@ def examine(
         "row_type": row_type,
         "headline_split": headline,
         "learning": findings.learning,
-        "notes": notes(findings, source),
+        "notes": notes(findings, source, row_type),
         "splits": findings.splits,
         **({"splits_left_out": source.left_out} if source.left_out else {}),
     }

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from ..metrics import COLUMNS, accuracy_by, share, units_of, wilson
 
 Json = dict[str, Any]
-Hits = NDArray[np.bool_]
+Hits = NDArray[Any]
+"""For each row, whether a probe is right, or on what share of a puzzle's parts."""
 Guesses = NDArray[np.float64]
 """A probe's two log-odds for each entailment row that it was given: that the hypothesis is
 entailed, and that it is contradicted if it is not entailed."""
@@ -22,7 +23,9 @@ BEST = {
     family: f"best_{family.replace(' ', '_')}" for family in (SHORTCUT, PARTIAL_REASONER, SEARCH)
 }
 """The families of probes, each with the report's field for its best member."""
-_MOST_GROUPS = 100
+_MOST_GROUPS, _LEAST_FOR_A_SPREAD = 100, 30
+_MIX_OF_PROBLEMS = ("verdict", "kind", "depth", "core_size")
+_MIX_OF_PUZZLES: tuple[str, ...] = ("solution_is", "needs")
 
 
 class Findings(NamedTuple):
@@ -42,8 +45,10 @@ def share_of(hits: Hits, units: NDArray[np.integer]) -> Json:
 
 def describe(sample: pa.Table, labels: list[str], rows: int, repeats: tuple[int, int]) -> Json:
     """The size, mix and repeats of a split. `repeats` counts distinct problems, and rows."""
-    columns = {"label": pa.chunked_array([pa.array(labels).take(sample["label"].to_numpy())])}
-    names = ("verdict", "kind", "depth", "core_size") if "verdict" in sample.column_names else ()
+    columns, names = {}, _MIX_OF_PUZZLES
+    if labels:
+        columns["label"] = pa.chunked_array([pa.array(labels).take(sample["label"].to_numpy())])
+        names = _MIX_OF_PROBLEMS if "verdict" in sample.column_names else ()
     columns |= {name: sample[name] for name in names if name in sample.column_names}
     units, mix = units_of(sample), {}
     for name, column in columns.items():
@@ -73,7 +78,8 @@ def score_probes(
     """Every probe's scores, and the best of each family, overall and in each tier.
 
     A slow probe has hits for the first rows only. The majority, which always gives the split's
-    commonest label, is added here. If `balanced`, an accuracy is the mean of the labels' recalls.
+    commonest label, is added unless it is given. If `balanced`, an accuracy is the mean of the
+    labels' recalls.
     """
     table = table.select([name for name in table.column_names if name in COLUMNS])
     # In other people's data, a column such as `tier` may have another value in each row.
@@ -81,13 +87,18 @@ def score_probes(
     groups = [name for name in groups if pc.count_distinct(table[name]).as_py() <= _MOST_GROUPS]
     if balanced and "trio" not in table.column_names:  # Only trios get a balanced accuracy.
         table = table.append_column("trio", table["id"])
-    labels, probes = table["label"].to_numpy(), {}
-    for name, right in {MAJORITY: labels == np.bincount(labels).argmax(), **hits}.items():
+    if MAJORITY not in hits:
+        labels = table["label"].to_numpy()
+        hits = {MAJORITY: labels == np.bincount(labels).argmax(), **hits}
+    probes = {}
+    for name, right in hits.items():
         if len(right):
             family = families.get(name, SHORTCUT)
             score = accuracy_by(table[: len(right)], right, groups)
             for each in (score, *(s for by in score["by"].values() for s in by.values())):
                 each |= (balanced and each["balanced"]) or {}
+            if right.dtype.kind == "f":
+                _narrow(score, table, right)
             probes[name] = {"shortcut": family == SHORTCUT, "family": family, **score}
     found = {"distinct": len(np.unique(units_of(table))), "probes": probes}
     for family, field in BEST.items():
@@ -100,6 +111,18 @@ def score_probes(
         }
         found[field] = {**_best(members), "by_tier": by_tier} if members else None
     return found
+
+
+def _narrow(score: Json, table: pa.Table, shares: Hits) -> None:
+    """Shares of parts vary far less than hits and misses, so take intervals from their spread."""
+    groups = [(score, shares)]
+    for name, by in score["by"].items():
+        values = table[name].cast(pa.string()).to_numpy()
+        groups += [(each, shares[values == value]) for value, each in by.items()]
+    for each, own in groups:
+        if len(own) >= _LEAST_FOR_A_SPREAD:
+            radius = 1.96 * own.std(ddof=1) / len(own) ** 0.5
+            each["interval"] = np.clip(own.mean() + np.array([-radius, radius]), 0, 1).tolist()
 
 
 def _best(scores: Mapping[str, Json]) -> Json:

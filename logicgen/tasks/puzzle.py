@@ -24,7 +24,7 @@ _MOST_FOR_PROGRESS = 0.5
 _CELL = re.compile(r"[,;:|\n]")
 # A sign of denial, doubt or choice counts as a word, so that it makes an answer unreadable.
 _WORD = re.compile(r"[^\W_]+|[¬~≠?/=]")
-_NAME_IN_FORMULA = re.compile(rf"(?>{NAME.pattern})(?!\()")
+NAME_IN_FORMULA = re.compile(rf"(?>{NAME.pattern})(?!\()")
 _NOBODY = (["none"], ["nobody"], ["no", "one"])
 _HEDGES = ("or", "not", "maybe", "perhaps")
 
@@ -86,7 +86,7 @@ class _WorkedPuzzleTask(PuzzleTask):
 
 def names_of(puzzle: Puzzle) -> list[str]:
     """All names, sorted, so that their order says nothing of the solution."""
-    return sorted(set(_NAME_IN_FORMULA.findall(" ".join(puzzle.formulas))))
+    return sorted(set(NAME_IN_FORMULA.findall(" ".join(puzzle.formulas))))
 
 
 def _words(text: str) -> list[str]:

@@ -64,7 +64,7 @@ class Score:
     guessing: dict[str, float]
     """What each way to answer without reading would score on these rows, best first."""
     shortcut: dict[str, Any] | None
-    """The audit's best shortcut on the whole split, for entailment, and for three-way on trios."""
+    """The audit's best shortcut on the whole split, for entailment, puzzles and three-way trios."""
     missing: list[str]
     """The ids that have no prediction and count as wrong."""
     skipped: list[str]
@@ -224,7 +224,7 @@ def shares_of(
 def _best_shortcut(dataset: Dataset, split: str, task: str) -> dict[str, Any] | None:
     """From the dataset's own audit. On trios, the shortcut is judged by balanced accuracy."""
     has_trios = TRIO.name in dataset.manifest.schema.names
-    is_probed = task == "entailment" or (has_trios and task in _AUDITED_ON_TRIOS)
+    is_probed = task in ("entailment", "puzzle") or (has_trios and task in _AUDITED_ON_TRIOS)
     if not (is_probed and "audit" in current_reports(dataset.path, dataset.digest)):
         return None
     try:

@@ -29,7 +29,16 @@ _METADATA = (*REPORTS, "dataset_info", "dataset_infos", "dataset_dict", "state")
 _NOT_DATA = {f"{name}.json" for name in _METADATA}
 _UNUSED = ("proof", "countermodel", "countermodel_atoms", "individuals")
 _REMOVED = "was removed because a parity count solves it"
-_NEVER_NULL = ("premises", "hypothesis", "verdict", *CLAUSES, *FORMULAS, "left", "right")
+_NEVER_NULL = (
+    "premises",
+    "hypothesis",
+    "verdict",
+    *CLAUSES,
+    *FORMULAS,
+    "left",
+    "right",
+    "solution",
+)
 # It finds "train" in rp_train and "valid" in validate, but nothing in constrained or devices.
 _ROLE = re.compile(r"(?<![a-z])(train|test|valid|(val|dev|eval)(?![a-z]))")
 _BARE_SPLITS = ("train", "test", "val", "valid", "validation", "dev", "eval")
@@ -118,7 +127,7 @@ def _checked_chunks(dataset: Dataset, split: str) -> Iterator[pa.Table]:
 def _is_malformed(table: pa.Table, labels: int) -> bool:
     """The hashes are compared after the last shard, too late to keep nulls from compiled code."""
     columns = [table[name] for name in _NEVER_NULL if name in table.column_names]
-    known = set(pc.unique(table["label"]).to_pylist()) <= set(range(labels))
+    known = not labels or set(pc.unique(table["label"]).to_pylist()) <= set(range(labels))
     return not known or any(has_nulls(column.combine_chunks()) for column in columns)
 
 

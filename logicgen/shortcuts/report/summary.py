@@ -23,7 +23,8 @@ def headline_split(findings: Findings) -> str:
 def conclude(findings: Findings, name: str, source: AuditInput) -> str:
     split, splits = findings.splits[name], findings.splits.values()
     if split["probes"][MAJORITY]["accuracy"] == 1:
-        text = f"the {name} split has one label only, so a score on it alone shows nothing"
+        same = "one label" if "label" in split["mix"] else "one sort of solution"
+        text = f"the {name} split has {same} only, so a score on it alone shows nothing"
     elif len(split["probes"]) == 1:
         text = "no shortcut could be measured, as that needs both a training split and another"
     elif split["distinct"] < _LEAST_PROBLEMS:
@@ -64,8 +65,9 @@ def _about_scores(name: str, split: Json, training_rows: int, source: AuditInput
     facts += _about_search(task["probes"])
     listed = ", ".join([*facts[:-1], "and " * (len(facts) > 1) + facts[-1]])
     measure = "" if task is split else " by balanced accuracy,"
-    if "verdicts" in split["tasks"]:
-        verdict += f"; on the three verdicts, {_about_shortcuts(split['tasks']['verdicts'])}"
+    for key, title in (("verdicts", "three verdicts"), ("parts", "parts of the solutions")):
+        if key in split["tasks"]:
+            verdict += f"; on the {title}, {_about_shortcuts(split['tasks'][key])}"
     return f"on the {name} split,{measure} {listed}, {verdict}"
 
 
@@ -91,7 +93,7 @@ def _about_search(probes: Json) -> list[str]:
     return [f"{best.replace(', ', ' with ')} scores {scores[best]:.1%}"] if best else []
 
 
-def notes(findings: Findings, source: AuditInput) -> list[str]:
+def notes(findings: Findings, source: AuditInput, row_type: str) -> list[str]:
     """What a reader must know of how the figures came about."""
     learning = findings.learning
     sources = f"{learning['rows']:,} rows of {', '.join(learning['splits'])}"
@@ -104,6 +106,12 @@ def notes(findings: Findings, source: AuditInput) -> list[str]:
         lines = [f"The learned probes were fitted on {sources}."]
     else:
         lines = ["There is no training split, so only the majority could be scored."]
+    if row_type == "puzzle":
+        lines.append(
+            'The majority gives every name the same value, as in the answer "all alike". Puzzles '
+            "have no label and no hypothesis, so the probes of entailment rows do not apply, and "
+            "neither do a strategy's own. No partial reasoner and no search was tried."
+        )
     if findings.ungrounded:
         lines.append(
             f"Of the sampled rows, {findings.ungrounded:,} have equality, counting, ⊤, ⊥ or an ∃ "

@@ -21,6 +21,8 @@ _FAMILIES = {SHORTCUT: "Shortcuts", PARTIAL_REASONER: "Partial reasoners", SEARC
 def tasks_of(split: Json) -> dict[str, Json]:
     """The scores to show, by their title. Balanced accuracy takes the place of plain accuracy."""
     tasks = split["tasks"]
+    if "parts" in tasks:
+        return {"whole solution": split, "parts": tasks["parts"]}
     label = {"label, balanced": tasks["balanced"]} if "balanced" in tasks else {"label": split}
     return label | ({"three verdicts": tasks["verdicts"]} if "verdicts" in tasks else {})
 
