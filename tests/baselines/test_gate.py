@@ -21,7 +21,7 @@ SMALL = {
     "natlog": {"terms": 30, "entities": 3},
     "wordnet": {},
     "patterns": {"train": 72, "validation": 0, "test": 48},
-    "relay": {"train": 36, "validation": 0, "test": 18, "depth": 8},
+    "relay": {"train": 360, "validation": 0, "test": 42, "depth": 4},
 }
 
 
