@@ -7,11 +7,13 @@ DIR is a dataset of grids. The statements are read from its formulas, and judged
 """
 
 import itertools
+import math
 import re
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from statistics import mean, median_low
 from typing import Any
 
@@ -33,6 +35,11 @@ Trial = tuple[str, bool, float]
 # red = 2, red ≠ tea, red < tea, next(red, tea) or between(red, tea, Ada)
 STATEMENT = re.compile(r"\w+\([^()]+\)|[\w'-]+ [=≠<] [\w'-]+")
 NAME = re.compile(r"[\w'-]+")
+CLUES: dict[str, Callable[[Sequence[bool]], bool]] = {
+    "⊕": lambda case: sum(case) == 1,
+    "#": lambda case: sum(case) == 2,
+    "→": lambda case: case[1] or not case[0],
+}
 
 
 def trials(row: Mapping[str, Any]) -> Iterator[Trial]:
@@ -48,7 +55,9 @@ def trials(row: Mapping[str, Any]) -> Iterator[Trial]:
         if formula.startswith(("⊤", "{")):
             continue
         statements = STATEMENT.findall(formula)
-        yield from parts_trials(formula, [holds(read(each), places) for each in statements])
+        if len(statements) > 1:
+            truths = [holds(read(each), places) for each in statements]
+            yield from parts_trials(formula, statements, truths, row["tier"])
         for statement in statements:
             names = [name for name in NAME.findall(statement) if name in places]
             for one, other in itertools.combinations(names, 2):
@@ -66,15 +75,37 @@ def trials(row: Mapping[str, Any]) -> Iterator[Trial]:
             )
 
 
-def parts_trials(formula: str, truths: list[bool]) -> Iterator[Trial]:
-    if "⊕" in formula:
-        yield "The first part of an either-or is true", truths[0], 1 / 2
-    if "#" in formula:
-        yield 'The first part of an "exactly two" is true', truths[0], 2 / 3
-    if "→" in formula:
-        yield 'The "if" of an if-then is true', truths[0], 1 / 3
-        yield 'Its "then" is true', truths[1], 2 / 3
-        yield "Its converse is true", truths[0] or not truths[1], 2 / 3
+def prior(statement: str, items: int) -> float:
+    """The chance that a part of a clue holds if its values are placed at random."""
+    if statement.startswith("next"):
+        return 2 * (items - 1) / items**2
+    return (items - 1) / (2 * items) if "<" in statement else 1 / items
+
+
+def parts_trials(formula: str, parts: list[str], truths: list[bool], items: int) -> Iterator[Trial]:
+    """Here chance is what the clue itself implies, if its parts are otherwise independent."""
+    sign = next(sign for sign in CLUES if sign in formula)
+    priors = [prior(part, items) for part in parts]
+    weights = {
+        case: math.prod(p if is_true else 1 - p for p, is_true in zip(priors, case, strict=True))
+        for case in itertools.product((False, True), repeat=len(parts))
+        if CLUES[sign](case)
+    }
+
+    def trial(guess: str, is_right: Callable[[Sequence[bool]], bool]) -> Trial:
+        chance = sum(weight for case, weight in weights.items() if is_right(case))
+        return guess, is_right(truths), chance / sum(weights.values())
+
+    for number, part in enumerate(parts):
+        if " = " in part:
+            yield trial("A part that gives a place or a match is true", itemgetter(number))
+    if sign == "→":
+        yield trial('The "if" of an if-then is true', itemgetter(0))
+        yield trial('Its "then" is true', itemgetter(1))
+        yield trial("Its converse is true", lambda case: case[0] or not case[1])
+    else:
+        name = "an either-or" if sign == "⊕" else 'an "exactly two"'
+        yield trial(f"The first part of {name} is true", itemgetter(0))
 
 
 def tells(rows: Iterable[Mapping[str, Any]]) -> dict[str, tuple[int, float, float]]:

@@ -86,7 +86,7 @@ def test_every_kind_of_clue_occurs_in_every_domain_and_is_explained(rows):
 
 def test_the_look_of_the_clues_tells_little(rows):
     found = tells(rows)
-    assert len(found) == 9
+    assert len(found) == 10
     for guess, (count, right, chance) in found.items():
         assert count > 100 and abs(right - chance) < 0.1, guess
 

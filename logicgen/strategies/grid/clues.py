@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...jit import jit_inner
-from ...logic.bits import count_bits, lowest
 from ...logic.puzzles.constraints import AT, BETWEEN, LESS, NEXT, SAME
 from ...rng import Generator, below
 
@@ -20,8 +19,8 @@ IS, IS_NOT, EITHER, IF, EXACTLY_TWO = 0b10, 0b01, 0b0110, 0b1101, 0b01101000
 ANY = -1
 _PART_RELATIONS = (AT, SAME, LESS, NEXT)
 # An if-then whose parts are both true is the likeliest to be needed, and one with a false "if" and
-# a true "then" the least. Drawn in these shares, the three cases end up about equally common.
-_IF_TRUTHS = np.repeat([0b11, 0b00, 0b10], [3, 4, 6])
+# a true "then" the least. So only these percentages of each case are kept.
+_IF_KEPT = np.array([30, 0, 100, 12])
 _TRIES = 400
 
 CLUE = np.dtype(
@@ -65,11 +64,16 @@ def _is_true(part: NDArray[np.int64], places: NDArray[Any]) -> bool:
 
 
 @jit_inner
-def holds(clue: Any, places: NDArray[Any]) -> bool:
+def _truths(clue: Any, places: NDArray[Any]) -> int:
     truths = 0
     for i in range(clue.length):
         truths |= _is_true(clue.parts[i], places) << i
-    return clue.form >> truths & 1 == 1
+    return truths
+
+
+@jit_inner
+def holds(clue: Any, places: NDArray[Any]) -> bool:
+    return clue.form >> _truths(clue, places) & 1 == 1
 
 
 @jit_inner
@@ -97,15 +101,6 @@ def _repeats(parts: NDArray[np.int64], last: int) -> bool:
 
 
 @jit_inner
-def _draw_truths(rng: Generator, form: int, size: int) -> int:
-    """One of the set bits of a truth table, each as likely as any other."""
-    rows = form & (1 << (1 << size)) - 1
-    for _ in range(below(rng, count_bits(rows))):
-        rows &= rows - 1
-    return lowest(rows)
-
-
-@jit_inner
 def draw_clue(
     rng: Generator,
     clue: Any,
@@ -116,26 +111,20 @@ def draw_clue(
 ) -> bool:
     """Try to fill in `clue`.
 
-    Which parts are true is drawn apart from what they say. Otherwise "Ada drinks tea" would nearly
-    always be the false half of an either-or, since such a statement is seldom true.
+    Its parts are drawn blind, and all again until the whole clue fits. To decide first which parts
+    are true would make "Ada drinks tea" true more often than the clue itself implies.
     """
     kind = mix[below(rng, len(mix))]
     clue.form, clue.length = kind[0], kind[1]
-    truths = _draw_truths(rng, kind[0], kind[1])
-    if kind[0] == IF:
-        truths = _IF_TRUTHS[below(rng, len(_IF_TRUTHS))]
-    rival_truths = _draw_truths(rng, ~kind[0], kind[1])
-    for i in range(kind[1]):
-        part = clue.parts[i]
+    for part in clue.parts[: clue.length]:
         part[0] = _PART_RELATIONS[below(rng, len(_PART_RELATIONS))] if kind[2] == ANY else kind[2]
-        for _ in range(_TRIES):
-            if (
-                _draw_part(rng, part, items, len(solution))
-                and _is_true(part, solution) == truths >> i & 1
-                and _is_true(part, rival) == rival_truths >> i & 1
-                and not _repeats(clue.parts, i)
-            ):
-                break
-        else:
-            return False
-    return True
+    for _ in range(_TRIES):
+        is_sound = True
+        for i in range(clue.length):
+            is_sound &= _draw_part(rng, clue.parts[i], items, len(solution))
+            is_sound &= not _repeats(clue.parts, i)
+        if clue.form == IF:
+            is_sound &= below(rng, 100) < _IF_KEPT[_truths(clue, solution)]
+        if is_sound and holds(clue, solution) and not holds(clue, rival):
+            return True
+    return False
