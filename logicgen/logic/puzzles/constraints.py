@@ -117,16 +117,6 @@ def add_constraint(s: Solver, allowed: int) -> int:
 
 
 @jit_inner
-def drop_last(s: Solver) -> None:
-    """Remove the constraint that was added last."""
-    counts = s.counts[0]
-    counts.constraints -= 1
-    counts.statements = s.constraints[counts.constraints].start
-    for unknown in range(counts.unknowns):
-        s.mentions[unknown, counts.constraints >> 6] &= ~(1 << (counts.constraints & 63))
-
-
-@jit_inner
 def add_group(s: Solver, count: int) -> int:
     """Add unknowns that take the values below `count`, one each. Return the first of them."""
     first, values = s.counts[0].unknowns, (1 << count) - 1

@@ -196,7 +196,7 @@ def _choose(s: Solver, level: int) -> int:
 def _add_scores(s: Solver, constraint: Any) -> None:
     score = 1 << _SCORE_BITS
     for place in range(constraint.start, constraint.end):
-        score >>= s.statements[place].can_be == 3
+        score >>= s.statements[place].can_be == _EITHER
     for place in range(constraint.start, constraint.end):
         statement = s.statements[place]
         share = score * (statement.can_be == _EITHER)

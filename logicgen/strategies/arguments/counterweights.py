@@ -4,8 +4,6 @@ The counts of "not", "some" and "or" would tell much of a verdict, as the classi
 syllogism show. So a counterweight has the signs and forms that the opposite hypothesis would need.
 """
 
-import numpy as np
-
 from ...jit import jit_inner
 from ...logic.batch import Ints
 from ...rng import below
@@ -35,7 +33,7 @@ CROWD = 4
 """So many distractors blur the counts by themselves, so a counterweight serves only as a rival."""
 _RIVALLED = 0.35
 """How often the counterweight of a fact is about the fact's own predicate."""
-_LONGEST_SHADOW, _SHADOW_TRIES = np.int64(2), 16
+_LONGEST_SHADOW, _SHADOW_TRIES = 2, 16
 
 
 @jit_inner
@@ -151,7 +149,7 @@ def add_counterweights(draft: Draft, menus: Menus, goal: int, tier: int, count: 
     result, theme, spared = draft.results[0], menus.themes[draft.counts[0].theme], NONE
     is_fact = menus.is_fact[shape_of(menus, draft.sentences[ASKED])]
     if not (is_fact and _mirror_conclusion(draft, menus, goal)):
-        return _add_shadow(draft, menus, goal, min(tier, _LONGEST_SHADOW))  # type: ignore[no-any-return]
+        return _add_shadow(draft, menus, goal, min(tier, _LONGEST_SHADOW))
     if count >= CROWD or uniform(draft.rng) < _RIVALLED:
         spared = goal
         if menus.is_outright[shape_of(menus, result)]:

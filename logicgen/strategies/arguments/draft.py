@@ -13,7 +13,8 @@ from .menus import LETTERS, NONE, SLOTS, Menus
 INDIVIDUALS, RELATIONS = 4, 4
 FIRST_PROPERTY = INDIVIDUALS + RELATIONS
 """Symbols are individuals, relations and then two for each property. The second asks for a noun."""
-ASKED, OPPOSED, GRANTED, FIRST_PREMISE = np.arange(4)
+_PLACES: Any = np.arange(4)
+ASKED, OPPOSED, GRANTED, FIRST_PREMISE = _PLACES
 """The places of the hypothesis, its opposite, anything that makes them clash, and the premises."""
 MOST_TRIES = 40
 

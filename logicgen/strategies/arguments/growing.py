@@ -1,5 +1,7 @@
 """A valid argument, grown backwards from its hypothesis by the steps of the menus."""
 
+from typing import Any
+
 import numpy as np
 
 from ...jit import jit_inner
@@ -20,7 +22,8 @@ from .draft import (
 )
 from .menus import HYPOTHESIS, NONE, STEP, Menus
 
-ZERO, ONE = np.arange(2)
+_NUMBERS: Any = np.arange(2)
+ZERO, ONE = _NUMBERS
 _RESTATED = 0.3
 """How often an argument of one premise only restates it."""
 

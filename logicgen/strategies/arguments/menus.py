@@ -33,6 +33,10 @@ _BACKWARD = 2
 _BY_ARITY = {INDIVIDUAL: "abc", 1: "ABF", 2: "RS"}
 _MANNERS = {"only": ONLY, "unless": UNLESS}
 _RULE = np.dtype([("given", np.int64), ("first", np.int64), ("end", np.int64), ("edit", np.int64)])
+_THEME = np.dtype(
+    [(name, float) for name in ("least_clutter", "most_clutter", "nouns", "questioned")]
+    + [(name, int) for name in ("manner", "people", "has_compounds")]
+)
 
 
 class _Rule(NamedTuple):
@@ -201,7 +205,7 @@ def menus_for(constructs: tuple[str, ...]) -> Menus:
     manners *= np.isin(manners, [_MANNERS.get(name, 0) for name in constructs])
     odds = np.array(list(map(odds_of, shapes.formulas)))
     features = list(map(features_of, shapes.formulas))
-    by_theme = defaultdict(list)
+    by_theme = defaultdict[str, list[Any]](list)
     for theme in THEMES:
         allowed, manner = _allowed(theme, constructs), _MANNERS.get(theme.construct, 0)
         by_theme["weights"].append([_weight(rule, theme, allowed) for rule in rules])
@@ -216,8 +220,6 @@ def menus_for(constructs: tuple[str, ...]) -> Menus:
     menus = np.bincount(
         [_menu_of(rule, forms) for rule in rules], minlength=len(_PURPOSES) * len(forms)
     )
-    fields = [(name, float) for name in ("least_clutter", "most_clutter", "nouns", "questioned")]
-    fields += [(name, np.int64) for name in ("manner", "people", "has_compounds")]
     return Menus(
         lines=np.array(lines, np.int32),
         rules=np.array(records, _RULE),
@@ -232,6 +234,6 @@ def menus_for(constructs: tuple[str, ...]) -> Menus:
         is_outright=np.array(
             [is_literal(f) or f.operator in (AND, XOR, IFF) for f in shapes.formulas]
         ),
-        themes=np.array(by_theme["themes"], fields),
+        themes=np.array(by_theme["themes"], _THEME),
         shares=_shares(constructs),
     )

@@ -107,7 +107,7 @@ def _themed(themes: Ints, construct: Construct) -> NDArray[np.bool_]:
 def _without(trios: NDArray[np.integer], fails: Callable[..., Any]) -> NDArray[np.integer]:
     """The trios with no member that fails. The test takes problems and their verdicts."""
     members = (3 * trios[:, None] + np.arange(3)).ravel()
-    failed = fails(members, np.tile(np.int8(_WANTED), len(trios)))
+    failed = fails(members, np.tile(np.array(_WANTED, np.int8), len(trios)))
     return trios[~failed.reshape(-1, 3).any(axis=1)]
 
 
