@@ -35,7 +35,9 @@ Trial = tuple[str, bool, float]
 # red = 2, red ≠ tea, red < tea, next(red, tea) or between(red, tea, Ada)
 STATEMENT = re.compile(r"\w+\([^()]+\)|[\w'-]+ [=≠<] [\w'-]+")
 NAME = re.compile(r"[\w'-]+")
-CLUES: dict[str, Callable[[Sequence[bool]], bool]] = {
+Guess = Callable[[Sequence[bool]], bool]
+"""A claim about which parts of a clue are true."""
+CLUES: dict[str, Guess] = {
     "⊕": lambda case: sum(case) == 1,
     "#": lambda case: sum(case) == 2,
     "→": lambda case: case[1] or not case[0],
@@ -64,8 +66,9 @@ def trials(row: Mapping[str, Any]) -> Iterator[Trial]:
                 if attribute[one] != attribute[other]:
                     is_right = places[one] == places[other]
                     yield "Two values in one statement share a place", is_right, chance
-                    if statement != formula or " = " not in formula:
-                        yield "The same, but for clues that say just that", is_right, chance
+                    if statement != formula:
+                        implied = chance_of_sharing(formula, statements, statement, row["tier"])
+                        yield "The same, in a part of a longer clue", is_right, implied
         said = [name for name in NAME.findall(sentence.replace("'s", "")) if name in places]
         if len(said) > 1 and places[said[0]] != places[said[1]]:
             yield (
@@ -82,29 +85,36 @@ def prior(statement: str, items: int) -> float:
     return (items - 1) / (2 * items) if "<" in statement else 1 / items
 
 
-def parts_trials(formula: str, parts: list[str], truths: list[bool], items: int) -> Iterator[Trial]:
-    """Here chance is what the clue itself implies, if its parts are otherwise independent."""
-    sign = next(sign for sign in CLUES if sign in formula)
+def chance_of(guess: Guess, formula: str, parts: list[str], items: int) -> float:
+    """What the clue itself implies, if its parts are otherwise independent."""
+    fits = next(fits for sign, fits in CLUES.items() if sign in formula)
     priors = [prior(part, items) for part in parts]
     weights = {
         case: math.prod(p if is_true else 1 - p for p, is_true in zip(priors, case, strict=True))
-        for case in itertools.product((False, True), repeat=len(parts))
-        if CLUES[sign](case)
+        for case in filter(fits, itertools.product((False, True), repeat=len(parts)))
     }
+    return sum(weights[case] for case in filter(guess, weights)) / sum(weights.values())
 
-    def trial(guess: str, is_right: Callable[[Sequence[bool]], bool]) -> Trial:
-        chance = sum(weight for case, weight in weights.items() if is_right(case))
-        return guess, is_right(truths), chance / sum(weights.values())
+
+def chance_of_sharing(formula: str, parts: list[str], part: str, items: int) -> float:
+    """Two values of a "before" or a "next to" can share a place only if that part is false."""
+    true = chance_of(itemgetter(parts.index(part)), formula, parts, items)
+    return true if " = " in part else (1 - true) / (1 - prior(part, items)) / items
+
+
+def parts_trials(formula: str, parts: list[str], truths: list[bool], items: int) -> Iterator[Trial]:
+    def trial(name: str, guess: Guess) -> Trial:
+        return name, guess(truths), chance_of(guess, formula, parts, items)
 
     for number, part in enumerate(parts):
         if " = " in part:
             yield trial("A part that gives a place or a match is true", itemgetter(number))
-    if sign == "→":
+    if "→" in formula:
         yield trial('The "if" of an if-then is true', itemgetter(0))
         yield trial('Its "then" is true', itemgetter(1))
         yield trial("Its converse is true", lambda case: case[0] or not case[1])
     else:
-        name = "an either-or" if sign == "⊕" else 'an "exactly two"'
+        name = "an either-or" if "⊕" in formula else 'an "exactly two"'
         yield trial(f"The first part of {name} is true", itemgetter(0))
 
 

@@ -144,7 +144,7 @@ def test_clauses_take_no_domain_and_do_not_mix_with_formulas(cli, tmp_path):
     assert "sat cannot take --domain" in cli("preview", "--domain", "people", code=2).output
     parts = (f'[[splits.train]]\nstrategy = "{name}"\nsize = 6\n' for name in ("sat", "rules"))
     (tmp_path / "mixed.toml").write_text("".join(parts), encoding="utf-8")
-    assert "two datasets" in cli("build", "--recipe", "mixed.toml", code=2).output
+    assert "separate datasets" in cli("build", "--recipe", "mixed.toml", code=2).output
 
 
 def test_workers_and_wording_change_no_problem_and_a_smaller_build_lies_in_a_larger(tiny, tmp_path):

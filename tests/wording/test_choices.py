@@ -72,7 +72,7 @@ def test_varied_2_closes_each_long_condition_and_adds_no_negation():
 
 def test_the_prompts_of_varied_2_say_how_to_read_each_of_its_connectives():
     pack = "varied-2"
-    record = next(logicgen.stream(templates=pack, format="prompts"))
+    record = next(logicgen.stream(templates=pack, format="prompts", split="test"))
     rules = record["prompt"].partition("\n")[0].lower()
     texts = {text for frame in load_wording(pack, None, 1, 5).frames for text in frame.texts}
     pieces = {x.strip(" ,.;").lower() for text in texts for x in text.split(" then ")}

@@ -25,7 +25,7 @@ from logicgen.rows.formula_judge import Solver
 from logicgen.rows.formula_readings import reading_faults
 from logicgen.rows.formula_shapes import formula_of
 from logicgen.strategies.arguments.menus import all_shapes
-from logicgen.verification.languages import language_of
+from logicgen.verification.languages import entailment_language
 from logicgen.wording.formulas.choosing import MANNERS, ONLY, UNLESS, everyday_ways, loses_unless
 from logicgen.wording.formulas.grammar import MARKS
 from logicgen.wording.formulas.naming import named
@@ -36,7 +36,7 @@ from logicgen.wording.formulas.wording import load_formula_wording
 from logicgen.words import domain_words
 
 WORDING = load_formula_wording("everyday", ["people", "machines"])
-CHECKER = language_of(WORDING)
+CHECKER = entailment_language(WORDING)
 STYLES = 200
 # "Every … is not", "not A and B", variables, and words that should be one.
 DOUBTFUL = re.compile(
@@ -343,7 +343,10 @@ def test_a_plural_may_be_spelled_like_another_word(tmp_path):
         'kind = "person"\nnouns = ["cook"]\nadjectives = ["tall"]\n'
         'verbs = [["cooks", "does not cook"]]\n[names]\nshe = ["Ann"]'
     )
-    checker, sentence = language_of(load_formula_wording("everyday", [file])), "All cooks are tall."
+    checker, sentence = (
+        entailment_language(load_formula_wording("everyday", [file])),
+        "All cooks are tall.",
+    )
     assert checker.misreading(sentence, "∀x (cook(x) → tall(x))", "kitchen") is None
     with pytest.raises(ValueError, match="no construction"):
         checker.misreading(sentence, "∀x (cooks(x) → tall(x))", "kitchen")

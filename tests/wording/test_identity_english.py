@@ -11,7 +11,7 @@ from logicgen.files import TEMPLATES
 from logicgen.logic.formulas.syntax import parse_formula
 from logicgen.logic.formulas.tree import shape_of
 from logicgen.strategies import Problem, Stratum, from_function
-from logicgen.verification.languages import language_of
+from logicgen.verification.languages import entailment_language
 from logicgen.wording.formulas.choosing import everyday_ways
 from logicgen.wording.formulas.domain import make_domain
 from logicgen.wording.formulas.grammar import PLURAL, PLURAL_NOT, english
@@ -111,7 +111,7 @@ def test_any_formula_is_said_and_each_way_reads_back(name, names, properties, re
     rng, own = random.Random(1), load_domain(name)
     words, by_name = DomainWords(own), {word.name: word for word in own.words}
     pools = {"name": names.split(), "property": properties.split(), "relation": relation}
-    checker = language_of(load_formula_wording("everyday", [name]))
+    checker = entailment_language(load_formula_wording("everyday", [name]))
     for _ in range(count):
         formula = parse_formula(random_formula(rng, pools, [], rng.randint(2, 4)))
         shape, symbols = shape_of(formula)
