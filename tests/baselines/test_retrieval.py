@@ -30,7 +30,8 @@ def sat(built):
 @pytest.fixture(scope="module")
 def checkpoint(sat, tmp_path_factory):
     out = tmp_path_factory.mktemp("runs") / "order"
-    return train(sat, encoder="compact", epochs=1, batch_size=96, out=out)
+    # After one epoch the model may be still on its way up, by an amount that depends on the CPU.
+    return train(sat, encoder="compact", epochs=2, batch_size=96, out=out)
 
 
 @pytest.fixture
