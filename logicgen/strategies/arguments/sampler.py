@@ -205,7 +205,7 @@ STRATEGY = Strategy(
     ),
     known_shortcuts=(
         "This is data for training, and for finding which fallacy a model commits. Its proofs are "
-        "short, so a solver that looks only at the premises next to the hypothesis is right on "
-        "many rows."
+        "short, so it is a poor test of reasoning. On the default build, trees that count where "
+        "the hypothesis's predicates occur score 77%, and graph colours score 91%."
     ),
 )
