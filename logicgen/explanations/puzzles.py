@@ -15,6 +15,7 @@ from ..logic.puzzles.solve import Constraint, Constraints
 from ..puzzle import Puzzle
 from ..strategies.interface import Strategy
 from ..strategies.registry import load_strategy
+from ..wording.puzzles import listed
 from .trace import ExplanationTooLongError
 
 MOST_EFFORT = 5_000
@@ -51,11 +52,6 @@ def _truth_words(name: str) -> Sequence[tuple[str, str]]:
         if isinstance(strategy := load_strategy(name), Strategy):
             return strategy.truth_words
     return Strategy.truth_words
-
-
-def _listed(words: Iterable[str], connective: str = "and") -> str:
-    *others, last = words
-    return f"{', '.join(others)} {connective} {last}" if others else last
 
 
 def _bits(values: int) -> list[int]:
@@ -163,12 +159,12 @@ class _Teller:
         for unknown in sorted(unknowns):
             names.setdefault(self._state(unknown), []).append(self._name(unknown))
         facts = [
-            f"{_listed(each)} are {plural}" if len(each) > 1 else f"{each[0]} is {singular}"
+            f"{listed(each)} are {plural}" if len(each) > 1 else f"{each[0]} is {singular}"
             for (singular, plural), each in names.items()
         ]
         if len(facts) > 1 and any(len(each) > 1 for each in names.values()):
             facts[-2] += ","
-        return _listed(facts)
+        return listed(facts)
 
     def _state(self, unknown: int) -> tuple[str, str]:
         """What is known of an unknown, in the singular and the plural."""
@@ -185,4 +181,4 @@ class _Teller:
         return self._puzzle.unknowns[unknown].replace("_", " ")
 
     def _numbers_in(self, values: int, connective: str = "or") -> str:
-        return _listed((str(bit + self._puzzle.offset) for bit in _bits(values)), connective)
+        return listed((str(bit + self._puzzle.offset) for bit in _bits(values)), connective)

@@ -1,5 +1,6 @@
 """The wording of a dataset of puzzles. Their strategies write the sentences, from this data."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -47,3 +48,9 @@ class PuzzleWording:
                 "or build the dataset again."
             ) from None
         return cls(stored.domains, stored.built_in)
+
+
+def listed(words: Iterable[str], connective: str = "and") -> str:
+    """As in "Ada, Bo and Cy"."""
+    *others, last = words
+    return f"{', '.join(others)} {connective} {last}" if others else last

@@ -17,14 +17,16 @@ MOST_LEMMAS = 128
 """A search that needs more is left to python-sat."""
 
 
-def _records(*fields: str) -> np.dtype[np.void]:
+def record_type(*fields: str) -> np.dtype[np.void]:
     return np.dtype([(field, np.int64) for field in fields])
 
 
-_LITERAL = _records("true", "reason", "marked", "first_cell")
-_LINE = _records("start", "end", "active", "queued", "unit", "used", "uses_start", "uses_end")
-_CELL = _records("literal", "line", "next_cell")
-_COUNTS = _records("atoms", "premises", "hypothesis", "lines", "trail", "queue", "rounds", "work")
+_LITERAL = record_type("true", "reason", "marked", "first_cell")
+_LINE = record_type("start", "end", "active", "queued", "unit", "used", "uses_start", "uses_end")
+_CELL = record_type("literal", "line", "next_cell")
+_COUNTS = record_type(
+    "atoms", "premises", "hypothesis", "lines", "trail", "queue", "rounds", "work"
+)
 
 
 class Workspace(NamedTuple):

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...jit import jit_inner
+from ..kernel.workspace import record_type
 
 MOST_VALUES = 62
 """Values and totals are below this."""
@@ -21,14 +22,10 @@ AT, SAME, OFFSET, LESS, NEXT, BETWEEN = range(6)
 strictly between y and z, in either order."""
 
 
-def _records(fields: str) -> np.dtype[np.void]:
-    return np.dtype([(field, np.int64) for field in fields.split()])
-
-
-_COUNTS = _records("unknowns constraints statements decisions work steps")
-_STATEMENT = _records("relation truth x y z weight can_be before")
-_CONSTRAINT = _records("start end allowed active is_group")
-_STEP = _records("cause unknown values")
+_COUNTS = record_type("unknowns", "constraints", "statements", "decisions", "work", "steps")
+_STATEMENT = record_type("relation", "truth", "x", "y", "z", "weight", "can_be", "before")
+_CONSTRAINT = record_type("start", "end", "allowed", "active", "is_group")
+_STEP = record_type("cause", "unknown", "values")
 
 
 class Solver(NamedTuple):

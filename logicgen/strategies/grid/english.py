@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...logic.puzzles.constraints import AT, LESS, NEXT, SAME
 from ...puzzle import Puzzle
 from ...rng import Random
+from ...wording.puzzles import listed
 from .clues import EITHER, EXACTLY_TWO, IF, IS, IS_NOT
 from .domain import Attribute, Domain, fill
 from .walk import Grid
@@ -34,7 +35,7 @@ def write(rng: Random, grid: Grid, domain: Domain, items: int) -> Puzzle:
     for attribute in attributes:
         values = sorted(rng.sample(attribute.values, items), key=str.casefold)
         terms += [_term(attribute, value) for value in values]
-        sentence = f"Each {domain.kind} has a different {attribute.name}: {_listed(values, 'or')}."
+        sentence = f"Each {domain.kind} has a different {attribute.name}: {listed(values, 'or')}."
         names = ", ".join(term.name for term in terms[-items:])
         premises.append((sentence, f"{{{names}}} = 1..{items}"))
 
@@ -75,7 +76,7 @@ def question(domain: Domain, attributes: Sequence[str], items: int, formulas: Se
         sentences.append(f"Two descriptions may fit the same {domain.kind}.")
     row = ", ".join(attributes)
     sentences.append(
-        f"Give the {_listed(attributes, 'and')} for each {place} from 1 to {items}, in the form "
+        f"Give the {listed(attributes, 'and')} for each {place} from 1 to {items}, in the form "
         f'"1: {row}; 2: {row}; ...".'
     )
     return " ".join(sentences)
@@ -84,10 +85,6 @@ def question(domain: Domain, attributes: Sequence[str], items: int, formulas: Se
 def _term(attribute: Attribute, value: str) -> _Term:
     verb = [fill(form, value) for form in attribute.verb]
     return _Term(value.replace(" ", "_"), fill(attribute.subject, value), verb)
-
-
-def _listed(words: Sequence[str], conjunction: str) -> str:
-    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if words[1:] else words[0]
 
 
 def _statement(
