@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from .llm.curriculum import Curriculum as Curriculum
     from .llm.exports.export import export as export
     from .llm.reward import reward as reward
-    from .llm.scores.score import score as score
+    from .llm.scores.compare import compare as compare
+    from .llm.scores.compare import score as score
     from .llm.stream import stream as stream
     from .logic.natural_logic import join as join
     from .logic.natural_logic import relation as relation
@@ -39,6 +40,7 @@ _HOMES = {
     "audit": "shortcuts.audit",
     "build": "pipeline.build",
     "check_proof": "tasks.proof",
+    "compare": "llm.scores.compare",
     "explain": "explanations.explain",
     "export": "llm.exports.export",
     "join": "logic.natural_logic",
@@ -48,7 +50,7 @@ _HOMES = {
     "push": "publishing.push",
     "relation": "logic.natural_logic",
     "reward": "llm.reward",
-    "score": "llm.scores.score",
+    "score": "llm.scores.compare",
     "solve": "logic.solve",
     "stream": "llm.stream",
     "verify": "verification.verify",

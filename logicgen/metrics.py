@@ -19,11 +19,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-_Z = 1.959963984540054
+Z_95 = 1.959963984540054
 GROUPS = ("strategy", "tier", "kind", "depth")
 COLUMNS = ("id", "label", "pair", "trio", *GROUPS)
 """The columns that `accuracy_by` reads, if the table has them."""
-_MOST_VALUES = 40
+_MOST_VALUES, _MOST_NAMES = 40, 5000
 _WHOLES = {"pairs": ("pair", 2, "both of a pair"), "trios": ("trio", 3, "all three of a trio")}
 
 
@@ -31,7 +31,7 @@ def wilson(successes: float, trials: float) -> tuple[float, float]:
     """Wilson's 95% score interval for a share. With no trials it is the whole range."""
     if trials <= 0:
         return 0.0, 1.0
-    share, pull = successes / trials, _Z**2 / trials
+    share, pull = successes / trials, Z_95**2 / trials
     centre = (share + pull / 2) / (1 + pull)
     radius = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     return max(0.0, min(share, centre - radius)), min(1.0, max(share, centre + radius))
@@ -61,21 +61,36 @@ def balanced_accuracy(
     if len(sizes) < 2:
         return None
     mean = float((np.bincount(places, hits) / sizes).mean())
-    weights = np.bincount(units, 1 / sizes[places])
+    weights = np.bincount(np.unique(units, return_inverse=True)[1], 1 / sizes[places])
     count = float(weights.sum() ** 2 / (weights**2).sum())
     return {"metric": "accuracy", "accuracy": mean, "interval": list(wilson(mean * count, count))}
 
 
 def categories(table: pa.Table, names: Iterable[str]) -> list[str]:
-    """The columns to group by: those with few distinct strings, integers or booleans."""
+    """The columns to group by: those with few distinct strings, integers or booleans.
+
+    Lists of strings may have many more, since they name such things as the rules of a policy.
+    """
     kinds = (pa.types.is_string, pa.types.is_integer, pa.types.is_boolean)
     values = {name: _members(table[name])[0] for name in names}
     return [
         name
         for name, own in values.items()
         if any(is_kind(own.type) for is_kind in kinds)
-        and pc.count_distinct(own).as_py() <= _MOST_VALUES
+        and pc.count_distinct(own).as_py()
+        <= (_MOST_NAMES if table[name].type == pa.list_(pa.string()) else _MOST_VALUES)
     ]
+
+
+def groups_of(column: pa.ChunkedArray) -> dict[str, NDArray[np.integer]]:
+    """The rows that have each value, in the order of the values. Null is in no group."""
+    values, rows = _members(column)
+    members = pa.table({"value": values, "row": rows}).drop_null()
+    groups = members.group_by("value", use_threads=False).aggregate([("row", "distinct")])
+    return {
+        str(group["value"]): np.array(group["row_distinct"])
+        for group in groups.sort_by("value").to_pylist()
+    }
 
 
 def _members(column: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.integer]]:
@@ -111,13 +126,11 @@ def accuracy_by(
             figures["balanced"] = balanced_accuracy(hits[rows], answers[rows], units[rows])
         return figures
 
-    by = {}
-    for name in (name for name in groups if name in table.column_names):
-        members, owners = _members(table[name])
-        if values := sorted(pc.unique(members.drop_null()).to_pylist()):
-            masks = (pc.equal(members, value).fill_null(False) for value in values)
-            rows = (np.unique(owners[mask.to_numpy(zero_copy_only=False)]) for mask in masks)
-            by[name] = dict(zip(map(str, values), map(score, rows), strict=True))
+    by = {
+        name: {value: score(rows) for value, rows in members.items()}
+        for name in groups
+        if name in table.column_names and (members := groups_of(table[name]))
+    }
     wholes = {key: _all_right(table, hits, units, key) for key in ["pairs", *["trios"] * has_trios]}
     return {**score(np.arange(len(table)), whole=True), "by": by, **wholes}
 

@@ -211,7 +211,7 @@ def test_score_gives_each_dataset_and_task_of_a_mix_its_own_score(
         ("certificate", 12, 0, []),
         ("verdict", 12, 1, []),
     ]
-    assert cli("score", small_trios.path, file).stdout.count("Scored") == 2
+    assert cli("score", small_trios.path, file).stdout.count("as the task") == 2
     alone = logicgen.score(small_trios, file, task="verdict")
     assert (alone.rows, alone.accuracy, len(alone.unknown)) == (12, 1, 24)
     with pytest.raises(logicgen.UsageError, match="tasks certificate and verdict"):

@@ -132,7 +132,9 @@ def test_strict_scores_only_final_answers(scored, truth):
     assert (result.accuracy, result.unreadable) == (0.75, [id_ for id_, _ in truth[:50]])
 
 
-def test_faulty_rows_count_as_wrong_and_are_named(cli, small_sat, scored, truth):
+def test_faulty_rows_are_told_apart_and_only_failed_requests_are_left_out(
+    cli, small_sat, scored, truth
+):
     missing, vague, failed, errored, long, longer = (id_ for id_, _ in truth[:6])
     lines = [
         openai_line(vague, "perhaps"),
@@ -143,12 +145,15 @@ def test_faulty_rows_count_as_wrong_and_are_named(cli, small_sat, scored, truth)
         *(openai_line(*row) for row in [*truth[6:], ("p0", "no")]),
     ]
     result = scored(as_lines(lines), missing="wrong")
-    assert faults(result) == ([missing], [long, longer], ["p0"], [vague, failed, errored])
-    assert (result.accuracy, result.answered["accuracy"]) == (194 / 200, 1)
+    assert faults(result) == ([missing], [long, longer], ["p0"], [vague])
+    assert result.failed == [failed, errored]
+    assert list(result.outcomes.values()) == [194, 0, 2, 1, 2]
+    assert (result.accuracy, result.answered["accuracy"]) == (194 / 198, 1)
+    assert [row["score"] for row in result.results[:7]] == [0, 0, None, None, 0, 0, 1]
     command = ("score", small_sat.path, "p.jsonl", "--missing", "wrong")
     shown = cli(*command).stdout
-    assert shown.startswith("Scored 200 rows of test, as the task entailment.\n1 missing")
-    assert all(words in shown for words in ("3 unreadable", "2 cut off", "1 unknown", "97.0%"))
+    assert shown.startswith("Scored only 198 rows of test, as the task entailment.\n1 missing")
+    assert all(words in shown for words in ("1 unreadable", "2 cut off", "2 failed", "98.0%"))
     assert json.loads(cli(*command, "--json").stdout) == vars(result)
 
 

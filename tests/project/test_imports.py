@@ -89,7 +89,7 @@ def test_only_strategies_and_the_papers_experiments_spell_a_strategys_name():
         # SimpleLogic's files have a column of this name.
         and (file.name, node.value) != ("external_rows.py", "rules")
         # So have the logs of lm-eval.
-        and (file.name, node.value) != ("predictions.py", "arguments")
+        and (file.name, node.value) != ("prediction_files.py", "arguments")
         # The order model has an option of this name.
         and (file.relative_to(root).parts[0], node.value) != ("baselines", "threshold")
     ]

@@ -103,7 +103,7 @@ def test_score_counts_whole_solutions_and_reports_the_right_parts(small_knights,
     assert result["accuracy"] == pytest.approx(shares.count(1) / 40)
     assert result["parts"]["accuracy"] == pytest.approx(sum(shares) / 40)
     assert result["guessing"]["naming no one"] == sum(not row["solution"] for row in rows) / 40
-    assert "40 unreadable" in (said := score(["I give up."] * 40)) and "parts: 0.0%" in said
+    assert "40 unreadable" in score(["I give up."] * 40)
     assert "asks entailment rows" in score(replies, "--task=proof", code=2)
 
 

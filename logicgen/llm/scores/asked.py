@@ -61,23 +61,6 @@ def split_asked(dataset: Dataset, split: str | None, ids: Collection[str]) -> tu
     return best, held[best]
 
 
-def share_asked(name: object, given: Predictions) -> Predictions:
-    """The rows of the task of this name, if the file mixes several tasks."""
-    if len(names := given.task_names) < 2:
-        return given
-    if stray := next((row.id for row in given.rows if not row.task), None):
-        raise UsageError(
-            f"The file mixes tasks, but its row {stray} names none. Keep the column task of the "
-            "export in every row."
-        )
-    if name not in names:
-        raise UsageError(
-            f"The file holds answers to the tasks {' and '.join(names)}, each of which has a score "
-            f"of its own. Pass one of them, as in --task {names[0]}."
-        )
-    return given.only(lambda row: row.task is not None and row.task.name == name)
-
-
 def task_asked(name: object, answers: object, given: Predictions, answered: Subset) -> Task:
     """The task that the flags or the file's rows name, or else the one that the replies answer."""
     if name is None and answers is None and not given.tasks:
@@ -104,16 +87,18 @@ def _task_of_replies(given: Predictions, answered: Subset) -> Task:
     default = default_task(manifest.schema.names)
     ids = sorted(answered.ids or ())
     # Each id is judged by its first reply that was not cut off.
-    replies = {id_: r for id_ in ids for r in reversed(given.replies[id_]) if not r.cut_off}
+    said = ((id_, each.reply) for id_ in ids for each in reversed(given.attempts[id_]))
+    replies = {id_: reply for id_, reply in said if reply and not reply.cut_off}
     if not (tried := frozenset(itertools.islice(replies, _ROWS_TRIED))):
         return load_task(default)
     tables = replace(answered, ids=tried).tables(columns_posed(manifest.wording))
     rows = pa.concat_tables(tables)
     marks: dict[Task, list[Mark | None]] = {}
+    suited = []
     for name in sorted(task_names(), key=lambda name: name != default):
         # A task that cannot be loaded, or cannot pose these rows, was not the one exported.
         with contextlib.suppress(LogicgenError):
-            task = require_suited(load_task(name), manifest.row_type)
+            suited.append(task := require_suited(load_task(name), manifest.row_type))
             graded = (
                 question and task.grade(replies[p.id], record_of(task, p, question), Rules())
                 for p, question in questions(task, rows, manifest.wording)
@@ -122,17 +107,17 @@ def _task_of_replies(given: Predictions, answered: Subset) -> Task:
             first = list(itertools.islice(graded, None if task.words else _ROWS_FIRST))
             if any(first):
                 marks[task] = [*first, *graded]
-    if not marks and not manifest.labels:  # A model may well have given up on every puzzle.
-        return load_task(default)
+    if len(suited) == 1:  # A model may well have given up on every row.
+        return suited[0]
     if not marks:
         raise UsageError(
             "The replies do not read as answers to any task. Pass the --task and the --answers of "
             "the export, and check that --column is the one with the replies."
         )
     # Of tasks that read as many, the one whose own words are used comes first.
-    said = {final_answer(replies[id_].text) for id_ in tried}
+    words = {final_answer(replies[id_].text) for id_ in tried}
     best = max(
-        marks, key=lambda t: (sum(map(bool, marks[t])), sum(w.lower() in said for w in t.words))
+        marks, key=lambda t: (sum(map(bool, marks[t])), sum(w.lower() in words for w in t.words))
     )
     if rivals := [task.name for task in marks if _is_rival(marks[task], marks[best])]:
         raise UsageError(
@@ -157,15 +142,23 @@ def _is_rival(other: list[Mark | None], best: list[Mark | None]) -> bool:
 
 
 def rows_asked(
-    whole: Subset, task: Task, ids: set[str], limit: int | str | None, missing: Missing | None
+    answered: Subset,
+    task: Task,
+    given: Predictions,
+    limit: int | str | None,
+    missing: Missing | None,
 ) -> tuple[Subset, Missing]:
-    """The export that the `ids` answer, and what to do with those of its rows that they lack."""
-    subset_of = functools.partial(choose_subset, whole.dataset, whole.split, task=task, quiet=True)
+    """The export that was answered, and what to do with those of its rows that the file lacks."""
+    subset_of = functools.partial(
+        choose_subset, answered.dataset, answered.split, task=task, quiet=True
+    )
+    whole = subset_of(None)
     asked = whole if limit is None else subset_of(limit)
     order = _ids_of(asked)
-    if not (ids := ids.intersection(order)):
+    if not (ids := given.attempts.keys() & order):
         raise UsageError("No prediction is for a row of this --task and --limit. Check them.")
-
+    if given.lists_all_asked and limit is None and len(ids) < len(order):
+        return replace(whole, ids=frozenset(ids)), "skip"
     if missing == "skip":
         return asked, missing
 
@@ -191,8 +184,8 @@ def rows_asked(
     rows = "the smallest export that holds them" if limit is None else f"--limit {limit}"
     raise UsageError(
         f"The file answers {len(ids):,} problems, of {len(order):,} in {rows}. It does not show "
-        "whether the others were asked. If they were, and failed, pass --missing wrong. If they "
-        "were not, pass --missing skip to score only those in the file."
+        "whether the others were asked. Pass --missing wrong if the model gave them no answer, or "
+        "--missing skip to score only those in the file."
     )
 
 

@@ -1,14 +1,13 @@
 """The picture that `score --plot` draws."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ...errors import UsageError, require_extra
 from ...files import replacing
 from ...targets import refuse_unrelated
+from .score import Score
 
 _SUFFIXES = (".png", ".svg", ".pdf")
 _CREATOR = "logicgen score"
@@ -24,12 +23,14 @@ def check_plot(path: Path) -> Path:
     return path
 
 
-def plot_by_tier(path: Path, result: Mapping[str, Any], name: str) -> None:
+def plot_by_tier(path: Path, result: Score, name: str) -> None:
     """Accuracy by tier. A dataset without tiers is drawn by verdict, which all rows have."""
     from matplotlib.figure import Figure
 
-    column = "tier" if "tier" in result["by"] else "verdict"
-    scores = result["by"][column]
+    if not result.rows:
+        raise UsageError("Every request failed, so there is nothing to draw. Leave out --plot.")
+    column = "tier" if "tier" in result.by else "verdict"
+    scores = result.by[column]
     balanced = all(score.get("balanced") for score in scores.values())
     if balanced:
         scores = {tier: score["balanced"] for tier, score in scores.items()}
@@ -39,9 +40,9 @@ def plot_by_tier(path: Path, result: Mapping[str, Any], name: str) -> None:
     figure = Figure(figsize=(max(6.4, 0.3 * len(scores)), 4.2), layout="constrained")
     axes = figure.subplots()
     style = "o-" if column == "tier" else "o"
-    drawn = "mean of samples" if result["samples"] else "predictions"
+    drawn = "mean of samples" if result.samples else "predictions"
     axes.errorbar(places, means, errors, fmt=style, capsize=3, label=f"{drawn}, 95% interval")
-    if balanced == bool(result["balanced"]) and (shortcut := result["shortcut"]):
+    if balanced == bool(result.balanced) and (shortcut := result.shortcut):
         if column == "tier" and scores.keys() <= shortcut["by_tier"].keys():
             best = [100 * shortcut["by_tier"][tier] for tier in scores]
             axes.plot(places, best, "s--", color="C1", label="best shortcut")
@@ -49,12 +50,12 @@ def plot_by_tier(path: Path, result: Mapping[str, Any], name: str) -> None:
             axes.axhline(
                 100 * shortcut["accuracy"], ls="--", color="C1", label="best shortcut, all rows"
             )
-    chance = 100 * max(result["guessing"].values(), default=0)
-    if balanced and result["task"] == "entailment":
+    chance = 100 * max(result.guessing.values(), default=0)
+    if balanced and result.task == "entailment":
         chance = 50
     axes.axhline(chance, ls=":", color="grey", label="best guess, all rows")
     axes.set_xticks(places, scores, parse_math=False)
-    axes.set_title(f"{name}, {result['split']}: {result['task']}", parse_math=False)
+    axes.set_title(f"{name}, {result.split}: {result.task}", parse_math=False)
     metrics = " or ".join(sorted({score["metric"] for score in scores.values()}))
     metrics = "balanced accuracy" if balanced else metrics
     axes.set(xlabel=column, ylabel=f"{metrics} (%)", xlim=(-0.5, len(scores) - 0.5), ylim=(-2, 102))

@@ -3,33 +3,38 @@
 import math
 import statistics
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ...metrics import accuracy_by
-from ...tasks.base import Mark
+from ...metrics import GROUPS, accuracy_by, categories, groups_of, units_of
+from ...tasks.base import Mark, Task
+from .breaking_point import Tier, breaking_point
 
 Marks = Sequence[Mark | None]
-"""The marks of one row's samples. A sample that is cut off or unreadable has None."""
+"""The marks of one row's samples. One that is cut off or unreadable has None."""
 
 
 def right_shares(rows: Sequence[Marks]) -> NDArray[np.float64]:
-    """The share of each row's samples that are right. A row with no sample gets 0."""
-    return np.array([sum(m.credit == 1 for m in row if m) / max(1, len(row)) for row in rows])
+    return _mean_of(rows, lambda mark: mark.credit == 1)
 
 
-def mean_credit(rows: Sequence[Marks]) -> list[float]:
+def mean_credit(rows: Sequence[Marks]) -> NDArray[np.float64]:
     """What each row's samples earn on average, with credit for progress."""
-    return [sum(mark.credit for mark in row if mark) / max(1, len(row)) for row in rows]
+    return _mean_of(rows, lambda mark: mark.credit)
 
 
-def right_parts(rows: Sequence[Marks]) -> list[float]:
+def right_parts(rows: Sequence[Marks]) -> NDArray[np.float64]:
     """The share of an answer's parts that each row's samples have right, on average."""
-    return [sum(mark.parts or 0 for mark in row if mark) / max(1, len(row)) for row in rows]
+    return _mean_of(rows, lambda mark: mark.parts or 0)
+
+
+def _mean_of(rows: Sequence[Marks], value: Callable[..., float]) -> NDArray[np.float64]:
+    """For each row, the mean over its samples. One without a mark counts 0, as does no sample."""
+    return np.array([sum(map(value, filter(None, row))) / max(1, len(row)) for row in rows])
 
 
 def score_samples(table: pa.Table, rows: Sequence[Marks], classes: str) -> dict[str, Any]:
@@ -47,37 +52,46 @@ def score_samples(table: pa.Table, rows: Sequence[Marks], classes: str) -> dict[
     }
 
 
-def adjust_for_tier(
-    by: dict[str, Any], table: pa.Table, scores: NDArray[Any], columns: Sequence[str], classes: str
-) -> None:
-    """Give each group of these columns its gap to the rows of the same tiers and right answers.
+def break_down(
+    table: pa.Table, rows: Sequence[Marks], own: Sequence[str], task: Task
+) -> dict[str, Any]:
+    """`accuracy_by`, also for verdicts and for a strategy's `own` columns.
 
     A deep proof has more kinds of step than a shallow one. So a model that fails deep proofs has
-    a low score under every kind of step, though no kind is to blame.
+    a low score under every kind of step, though no kind is to blame. The groups of own columns
+    therefore get their gap to the rows of the same tiers and right answers.
     """
-    strata = [str(row) for row in table.select(["tier", classes]).to_pylist()]
+    shares, own = right_shares(rows), categories(table, own)
+    whole = accuracy_by(table, shares, (*GROUPS, "verdict", *own), task.classes)
+    strata = [str(row) for row in table.select(["tier", task.classes]).to_pylist()]
     _, places, sizes = np.unique(strata, return_inverse=True, return_counts=True)
-    usual = accuracy_by(table, (np.bincount(places, scores) / sizes)[places], columns, classes)
-    for column, groups in usual["by"].items():
-        for value, group in groups.items():
-            own, expected = by[column][value], group[group["metric"]]
-            gap, *interval = (each - expected for each in [own[own["metric"]], *own["interval"]])
-            own["adjusted"] = {"expected": expected, "gap": gap, "interval": interval}
+    usual = (np.bincount(places, shares) / sizes)[places]
+    said = {word: _mean_of(rows, lambda mark, word=word: mark.vote == word) for word in task.words}
+    for column in whole["by"].keys() & {"verdict", *own}:
+        for value, members in groups_of(table[column]).items():
+            group = whole["by"][column][value]
+            if said:
+                group["answers"] = {word: float(said[word][members].mean()) for word in said}
+            if column in own:
+                expected = float(usual[members].mean())
+                gap, *ends = (
+                    each - expected for each in [shares[members].mean(), *group["interval"]]
+                )
+                group["adjusted"] = {"expected": expected, "gap": float(gap), "interval": ends}
+    return whole
 
 
-def count_answers(
-    by: dict[str, Any],
-    table: pa.Table,
-    rows: Sequence[Marks],
-    columns: Sequence[str],
-    words: Sequence[str],
-) -> None:
-    """Give each group of these columns the share of its samples that say each of the words."""
-    for word in words:
-        said = [sum(mark.vote == word for mark in row if mark) / max(1, len(row)) for row in rows]
-        for column, groups in accuracy_by(table, np.array(said), columns)["by"].items():
-            for value, group in groups.items():
-                by[column][value].setdefault("answers", {})[word] = group[group["metric"]]
+def breaking_point_of(
+    table: pa.Table, by_tier: dict[str, Any], chance: float
+) -> dict[str, Any] | None:
+    """A tier whose rows all have one label is passed over, since a constant answer may get it."""
+    units = units_of(table)
+    tiers = [
+        Tier(int(tier), by_tier[tier]["accuracy"], len(np.unique(units[members])))
+        for tier, members in groups_of(table["tier"]).items()
+        if "accuracy" in by_tier[tier]
+    ]
+    return breaking_point(tiers, chance)
 
 
 def overall(

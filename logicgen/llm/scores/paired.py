@@ -1,0 +1,73 @@
+"""Whether one model does better than another on the same rows."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...metrics import Z_95
+
+Hits = Mapping[str, Sequence[bool]]
+"""By id, whether each sample is right. Failed requests are absent, so a list may be empty."""
+
+# A unit's gap is counted in these parts of a row, which is exact for 1, 2, 3, 4, 6 or 8 samples.
+_PARTS = 24
+
+
+def difference(first: Hits, second: Hits, units: Mapping[str, object]) -> dict[str, Any]:
+    """By how much the first model's accuracy exceeds the second's, with an interval and a p-value.
+
+    `units` gives the problem, pair or trio of each id. A unit is left out for both models if a row
+    of it failed for either, so neither gains by failing hard rows. A row counts as many samples
+    as both have. Only then are the gaps of two equal models symmetric, as the test assumes.
+    """
+    shared = [id_ for id_ in first if id_ in second]
+    spoilt = {units[id_] for id_ in shared if not (first[id_] and second[id_])}
+    gaps: dict[object, list[float]] = {}
+    for id_ in shared:
+        if units[id_] not in spoilt:
+            paired = [a - b for a, b in zip(first[id_], second[id_], strict=False)]
+            gaps.setdefault(units[id_], []).append(sum(paired) / len(paired))
+    sums, sizes = (np.array(list(map(total, gaps.values()))) for total in (sum, len))
+    rows = int(sizes.sum())
+    counts = {"rows": rows, "units": len(gaps), "left_out": len(first.keys() | second) - rows}
+    if not rows:
+        return counts | {"gap": None, "interval": [-1.0, 1.0], "p": 1.0}
+    gap = float(sums.sum() / rows)
+    low, high = _interval(sums, sizes)
+    return counts | {"gap": gap, "interval": [min(low, gap), max(high, gap)], "p": sign_flip(sums)}
+
+
+def _interval(sums: NDArray[Any], sizes: NDArray[Any]) -> tuple[float, float]:
+    """The normal interval of a ratio, after adding one unit that each model wins outright.
+
+    For single rows this is Bonett and Price's. Without those two, models that happen to agree on
+    a few rows would get an interval of no width.
+    """
+    size = sizes.mean()
+    sums, sizes = np.append(sums, [size, -size]), np.append(sizes, [size, size])
+    centre = sums.sum() / sizes.sum()
+    radius = Z_95 * np.linalg.norm(sums - centre * sizes) / sizes.sum()
+    return max(-1.0, float(centre - radius)), min(1.0, float(centre + radius))
+
+
+def sign_flip(gaps: NDArray[Any]) -> float:
+    """The exact chance of a total this far from 0, if each gap were as likely to have either sign.
+
+    For gaps of 1 and -1 this is McNemar's exact test.
+    """
+    weights = np.rint(gaps * _PARTS).astype(np.int64)
+    if not weights.any():
+        return 1.0
+    weights //= np.gcd.reduce(weights)
+    # The weight that falls to the first model is a sum of coins. Its law is their convolution.
+    whole, won = int(abs(weights).sum()), int(weights[weights > 0].sum())
+    length = 1 << whole.bit_length()
+    turn = np.exp(-2j * np.pi * np.fft.rfftfreq(length))
+    spectrum = np.ones_like(turn)
+    for weight, count in Counter(abs(weights).tolist()).items():
+        spectrum *= ((1 + turn**weight) / 2) ** count
+    tail = np.fft.irfft(spectrum, length)[: min(won, whole - won) + 1].sum()
+    return float(np.clip(2 * tail, 0, 1))
