@@ -1,7 +1,7 @@
 """Whether a command may write where it was told to, asked before it does the work."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from .errors import UsageError
@@ -33,3 +33,16 @@ def refuse_unrelated(path: Path, flag: str, what: str, is_ours: Callable[[Path],
             f"{flag} would replace {path}, which is not {what}. Move that file, or pass another "
             f"{flag}."
         )
+
+
+def check_page(
+    page: Path, flag: str, in_use: Iterable[Path], is_ours: Callable[[Path], object] | None
+) -> None:
+    """An HTML page replaces no file `in_use`, and only one that `is_ours`, unless that is None."""
+    if page.is_dir():
+        raise UsageError(f"{flag} {page} is a folder. Name a file that ends in .html.")
+    if page.resolve() in {file.resolve() for file in in_use}:
+        raise UsageError(f"{flag} {page} would replace a file in use. Name another.")
+    require_writable(page, flag)
+    if is_ours:
+        refuse_unrelated(page, flag, "an earlier page of this command", is_ours)

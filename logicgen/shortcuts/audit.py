@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..dataset.card import save_report
+from ..dataset.card import environment_for, save_report
 from ..dataset.reports import make_report, report_path
-from ..errors import UsageError, require_extra
+from ..errors import require_extra
 from ..executors.local import worker_count
 from ..files import StrPath, write_atomically
 from ..signatures import checks_arguments
 from ..sources import DatasetSource
-from ..targets import refuse_unrelated, require_writable
+from ..targets import check_page
 from .inputs.splits import AuditInput, NoRowsError, open_input
 from .report import tables
 from .report.summary import conclude, headline_split, notes
@@ -42,15 +42,18 @@ def audit(
     a folder of such files; their labels are checked too. The report goes to `out`, or else into a
     local dataset's folder, whose card then shows it. `html` names a page to write as well.
     """
-    require_extra("audit", "An audit", "sklearn", *(["matplotlib"] if html is not None else []))
+    require_extra("audit", "An audit", "sklearn")
     count, source = worker_count(workers), open_input(dataset)
-    _check_targets(source, out, html)
+    # A place that cannot be written to is refused before the work.
+    path = report_path("audit", source.dataset, out)
+    if html is not None:
+        taken = [*source.files, *([path, *path.parents] if path else [])]
+        check_page(Path(html), "--html", taken, _is_our_page)
     report, examples = examine(source, count, progress)
     path = save_report(report, source.dataset, out)
     if html is not None:
-        from .report.page import render_page
-
-        write_atomically(html, render_page(report, examples))
+        page = environment_for("page", autoescape=True).get_template("audit.html.jinja")
+        write_atomically(html, page.render(report=report, examples=examples, tables=tables))
     return Audit(report["summary"], report, path)
 
 
@@ -85,21 +88,6 @@ def examine(
     more = [*tables.tier_tables(body), tables.overlap_table(findings.splits)]
     report = make_report("audit", source.digest, body, summary=summary, table=table, more=more)
     return report, findings.examples[headline]
-
-
-def _check_targets(source: AuditInput, out: StrPath | None, html: StrPath | None) -> None:
-    """Refuse before the work what would fail after it, or would replace another file."""
-    report = report_path("audit", source.dataset, out)
-    if html is None:
-        return
-    page = Path(html)
-    if page.is_dir():
-        raise UsageError(f"--html {html} is a folder. Name a file, such as audit.html.")
-    taken = [*source.files, *([report, *report.parents] if report else [])]
-    if page.resolve() in {file.resolve() for file in taken}:
-        raise UsageError(f"--html {html} would replace a file in use. Name another.")
-    require_writable(page, "--html")
-    refuse_unrelated(page, "--html", "an earlier audit's page", _is_our_page)
 
 
 def _is_our_page(path: Path) -> bool:

@@ -14,7 +14,6 @@ from logicgen.dataset.reports import read_report
 from logicgen.metrics import format_score
 
 pytest.importorskip("sklearn")
-pytest.importorskip("matplotlib")
 
 
 class Page(HTMLParser):
@@ -115,7 +114,7 @@ def test_the_page_loads_nothing_and_keeps_users_text_as_text(tmp_path, cli):
     cli("audit", "&lt;", "--html", "page.html")
     page = Page(tmp_path / "page.html")
     assert "script" not in page.tags
-    assert page.tags.count("img") == 1
+    assert page.tags.count("figure") == 1
     assert all(address.startswith("data:") for address in page.addresses)
     for text in (f"Hypothesis: {hostile}", "Audit of &lt;", "Cheap solvers on test&amp;"):
         assert text in page.text

@@ -15,7 +15,7 @@ _OVERLAPS = {
     "shapes": "in training, up to names and signs",
     "mirrored": "mirror image in training",
 }
-_FAMILIES = {SHORTCUT: "Shortcuts", PARTIAL_REASONER: "Partial reasoners", SEARCH: "Search"}
+FAMILIES = {SHORTCUT: "Shortcuts", PARTIAL_REASONER: "Partial reasoners", SEARCH: "Search"}
 
 
 def tasks_of(split: Json) -> dict[str, Json]:
@@ -38,7 +38,7 @@ def probe_table(report: Json) -> Table:
     }
     families = {name: p["family"] for probes in columns.values() for name, p in probes.items()}
     rows = [["probe", *columns]]
-    for family, heading in _FAMILIES.items():
+    for family, heading in FAMILIES.items():
         if names := [name for name in families if families[name] == family]:
             rows.append([f"{heading}:", *[""] * len(columns)])
             for name in names:
