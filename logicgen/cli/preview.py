@@ -15,6 +15,7 @@ _FACTS = ("strategy", "tier", "verdict", "kind", "depth", "domain", "near_miss",
 
 
 @click.command("preview", cls=RecipeCommand)
+@click.argument("dataset", metavar="[DIR]", required=False)
 @click.option("--rows", "-n", type=int, default=5, show_default=True, help="Rows to print.")
 @click.option("--split", metavar="NAME", help="[default: the first]")
 @click.option("--explain", "explained", is_flag=True, help="Argue each label in plain words.")
@@ -25,7 +26,10 @@ _FACTS = ("strategy", "tier", "verdict", "kind", "depth", "domain", "near_miss",
 )
 @json_option
 def command(as_json: bool, explained: bool, reasoning: Any, **settings: Any) -> None:
-    """Print a few rows that `build` would write with these settings, and write nothing."""
+    """Print a few rows that `build` would write with these settings, and write nothing.
+
+    With DIR, print a sample of that dataset's rows. --seed then draws another.
+    """
     shown = preview(**settings)
     if explained or reasoning:
         from ..explanations.explain import explain

@@ -1,15 +1,18 @@
-"""`preview`: a few of the rows that a build would write, made in memory."""
+"""`preview`: a few of the rows that a build would write, made in memory, or of those it wrote."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..errors import unknown
+from ..dataset.sample import sample_groups
+from ..errors import UsageError, unknown
 from ..executors.local import Workers
 from ..files import StrPath
 from ..recipe import Part, Recipe, make_recipe, pool_of, resized, step_of
 from ..rows import entailment
-from ..settings import whole_number
+from ..rows.kinds import RELATIONS
+from ..settings import flag, whole_number
 from ..signatures import checks_arguments
+from ..sources import DatasetSource, open_dataset
 from ..strategies.interface import Strategy
 from ..wording.formulas.wording import AnyWording
 from .materialize import columns_of, plan_shards
@@ -30,15 +33,19 @@ def preview(
     strategy: str | Strategy | None = None,
     *,
     recipe: StrPath | None = None,
+    dataset: DatasetSource | None = None,
     rows: int = 5,
     split: str | None = None,
     **settings: Any,
 ) -> Preview:
     """Some rows of `split`, by default the first, for the same settings as `build` takes.
 
+    With `dataset`, they are a sample of a dataset that is built already, drawn with `seed`.
     The members of a pair or a trio come one after the other.
     """
     rows = whole_number(rows, "--rows", 1, 100_000)
+    if dataset is not None:
+        return _stored(dataset, rows, split, strategy=strategy, recipe=recipe, **settings)
     plan = make_recipe(recipe, strategy=strategy, **settings)
     if plan.wording is None:
         tables = make_tables(plan)
@@ -52,6 +59,23 @@ def preview(
             groups.setdefault(entailment.group_of(row) or len(groups), []).append(row)
     shown = [row for group in groups.values() for row in group][:rows]
     return Preview(shown, plan.kind.labels, plan.wording)
+
+
+def _stored(
+    source: DatasetSource, rows: int, split: str | None, seed: object = None, **settings: Any
+) -> Preview:
+    if name := next((name for name, value in settings.items() if value is not None), None):
+        raise UsageError(
+            f"{flag(name)} is a setting for new rows, and those of a folder are made already. "
+            "Leave out one of the two."
+        )
+    dataset = open_dataset(source)
+    manifest, seed = dataset.manifest, whole_number(seed or 0, "--seed", 0)
+    # Two more leave room for the whole of the last trio.
+    groups = sample_groups(dataset, _chosen(split, list(manifest.splits)), rows + 2, seed)
+    shown = [row for group in groups for row in group][:rows]
+    wording = None if manifest.kind is RELATIONS else manifest.wording
+    return Preview(shown, tuple(manifest.labels), wording)
 
 
 def _chosen(split: str | None, names: list[str]) -> str:
