@@ -43,11 +43,12 @@ def puzzle_reply(puzzle: Puzzle) -> str:
         solver, found = constraints.search(puzzle.decisions, count)
     if found != 1 or {*constraints.atoms(solver.solutions[0].tolist())} != {*puzzle.solution}:
         raise UsageError(f"The solution of {puzzle.id} does not hold. Run logicgen verify.")
-    teller = _Teller(constraints, _truth_words(puzzle.strategy))
+    teller = _Teller(constraints, truth_words(puzzle.strategy))
     return "\n".join(teller.lines(solver.steps[:count].tolist()))
 
 
-def _truth_words(name: str) -> Sequence[tuple[str, str]]:
+def truth_words(name: str) -> Sequence[tuple[str, str]]:
+    """What the strategy of this name calls a false and a true name, each with its plural."""
     with contextlib.suppress(LogicgenError):
         if isinstance(strategy := load_strategy(name), Strategy):
             return strategy.truth_words
