@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from .tasks.proof import ProofCheck as ProofCheck
     from .tasks.proof import check_proof as check_proof
     from .verification.verify import verify as verify
+    from .viewer.view import view as view
 
 _HOMES = {
     "Curriculum": "llm.curriculum",
@@ -54,6 +55,7 @@ _HOMES = {
     "solve": "logic.solve",
     "stream": "llm.stream",
     "verify": "verification.verify",
+    "view": "viewer.view",
 }
 
 __all__ = ["__version__", *_HOMES]

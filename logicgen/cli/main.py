@@ -28,6 +28,7 @@ _COMMANDS = {
     "audit": "Measure what cheap solvers score on a dataset.",
     "export": "Write a split for lm-eval, TRL, Inspect and other tools.",
     "score": "Score the predictions of a language model.",
+    "view": "Write a page that shows rows, proofs and replies.",
     "push": "Publish a dataset on the Hugging Face Hub.",
 }
 

@@ -1,0 +1,1 @@
+"""`view`: one page on which people read rows, proofs and models' replies."""
