@@ -5,7 +5,7 @@ A sampler proposes problems; only the solver labels them.
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import InitVar, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -208,3 +208,10 @@ def require_atoms(needed: int, vocab_size: int, setting: str) -> None:
             f"{setting} needs at least {needed} atoms, but the vocabulary has {vocab_size}. "
             f"Pass --vocab-size {needed} or more."
         )
+
+
+def in_listed_order(given: Collection[str], choices: Sequence[Any], flag: str) -> tuple[Any, ...]:
+    """A repeated flag's values. The options name the random stream, so order must not count."""
+    if not given:
+        raise UsageError(f"{flag} names nothing. Choose from: {', '.join(choices)}.")
+    return tuple(choice for choice in choices if choice in given)

@@ -7,27 +7,14 @@ of words stay the same.
 from ...jit import jit_inner
 from ...logic.batch import Ints
 from ...rng import below
-from .counterweights import add_idle, is_usual, make_idle, replace_symbol
-from .draft import (
-    ASKED,
-    FIRST_PREMISE,
-    MOST_TRIES,
-    OPPOSED,
-    Draft,
-    apply,
-    copy,
-    is_said,
-    odds_of,
-    pick,
-    shape_of,
-    uniform,
-)
+from ..trios import NONE
+from .applying import MOST_TRIES, apply, is_said, pick, uniform
+from .counterweights import add_idle, make_idle
+from .draft import ASKED, CONTRADICTED, FIRST_PREMISE, OPPOSED, UNDETERMINED, Draft
 from .edits import EDIT_NAMES, NEGATION, OPPOSITE_HYPOTHESIS
 from .forms import ONLY_AND
-from .growing import ONE, goal_of
-from .menus import EDIT, NONE, SLOTS, Menus
-
-ENTAILED, CONTRADICTED, UNDETERMINED = range(3)
+from .menus import EDIT, SLOTS, Menus
+from .sentences import ONE, copy, goal_of, is_usual, odds_of, replace_symbol, shape_of
 
 _NEGATION, _OPPOSITE = map(EDIT_NAMES.index, (NEGATION, OPPOSITE_HYPOTHESIS))
 _OTHER_TERM, _NEW_TERM, _HEDGED = map(EDIT_NAMES.index, ("other_term", "new_term", "hedged_fact"))
@@ -73,9 +60,7 @@ def _plain_edit(draft: Draft, menus: Menus) -> int:
 
 
 @jit_inner
-def _break(
-    draft: Draft, menus: Menus, members: Ints, tier: int, asked: int, denied: int, twinned: bool
-) -> int:
+def _break(draft: Draft, menus: Menus, tier: int, asked: int, denied: int, twinned: bool) -> int:
     """Edit the hypothesis or a premise that is needed. Return the edit's number, or NONE."""
     rng, result, counts = draft.rng, draft.results[0], draft.counts[0]
     wanted = _plain_edit(draft, menus)
@@ -100,13 +85,13 @@ def _break(
         least = 0.0 if is_plain or edit == _HEDGED else uniform(rng) * odds_of(draft, menus, old)
         if odds_of(draft, menus, result) <= least or (edit != _NEGATION and is_said(draft, result)):
             continue
-        copy(result, members[UNDETERMINED, ASKED if at == asked else at])
+        copy(result, draft.members[UNDETERMINED, ASKED if at == asked else at])
         if twinned and at != asked and shape_of(menus, result) != shape_of(menus, old):
             copy(old, draft.results[1])
             # The other term of a hedge stays, so that the members share their pool.
             make_idle(draft, _other_predicate(result, old) if edit == _HEDGED else NONE)
             if add_idle(draft, menus):
-                copy(draft.results[1], members[UNDETERMINED, counts.end - 1])
+                copy(draft.results[1], draft.members[UNDETERMINED, counts.end - 1])
         return edit  # type: ignore[no-any-return]
     return NONE  # type: ignore[no-any-return]
 
@@ -119,10 +104,10 @@ def _copy_argument(draft: Draft, member: Ints) -> None:
 
 @jit_inner
 def add_edits(
-    draft: Draft, members: Ints, menus: Menus, edits: Ints, tier: int, mirrored: int, twinned: bool
+    draft: Draft, menus: Menus, edits: Ints, tier: int, mirrored: int, twinned: bool
 ) -> bool:
     """The undetermined member is as likely to be an edit of either of the others."""
-    rng, denied, open_ = draft.rng, members[CONTRADICTED], members[UNDETERMINED]
+    rng, denied, open_ = draft.rng, draft.members[CONTRADICTED], draft.members[UNDETERMINED]
     goal, is_from_denied = goal_of(draft.sentences[ASKED]), below(rng, 2)
     _copy_argument(draft, denied)
     _copy_argument(draft, open_)
@@ -131,7 +116,7 @@ def add_edits(
     by_premise = by_premise and _negate_in_premises(draft, menus, denied, goal, mirrored)
     asked = ASKED if by_premise else ASKED + is_from_denied
     copy(draft.sentences[asked], open_[ASKED])
-    edit = _break(draft, menus, members, tier, asked, is_from_denied, twinned)
+    edit = _break(draft, menus, tier, asked, is_from_denied, twinned)
     edits[CONTRADICTED], edits[UNDETERMINED] = _NEGATION if by_premise else _OPPOSITE, edit
     _copy_argument(draft, denied)  # It may have gained a twin.
     if edit == NONE or not by_premise:

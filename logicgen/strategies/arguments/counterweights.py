@@ -5,29 +5,14 @@ syllogism show. So a counterweight has the signs and forms that the opposite hyp
 """
 
 from ...jit import jit_inner
-from ...logic.batch import Ints
 from ...rng import below
-from .draft import (
-    ASKED,
-    FIRST_PREMISE,
-    FIRST_PROPERTY,
-    INDIVIDUALS,
-    MOST_TRIES,
-    OPPOSED,
-    RELATIONS,
-    Draft,
-    add_results,
-    apply,
-    copy,
-    new_property,
-    odds_of,
-    pick,
-    shape_of,
-    uniform,
-)
+from ..trios import NONE
+from .applying import MOST_TRIES, add_results, apply, new_property, pick, uniform
+from .draft import ASKED, FIRST_PREMISE, FIRST_PROPERTY, INDIVIDUALS, OPPOSED, RELATIONS, Draft
 from .forms import ONLY_AND
-from .growing import ONE, ZERO, add_step, goal_of, grow
-from .menus import DISTRACTOR, NONE, SLOTS, Menus
+from .growing import add_step, grow
+from .menus import DISTRACTOR, SLOTS, Menus
+from .sentences import ONE, ZERO, copy, goal_of, is_usual, odds_of, replace_symbol, shape_of
 
 CROWD = 4
 """So many distractors blur the counts by themselves, so a counterweight serves only as a rival."""
@@ -37,25 +22,21 @@ _LONGEST_SHADOW, _SHADOW_TRIES = 2, 16
 
 
 @jit_inner
+def _draw_distractor(draft: Draft, menus: Menus) -> bool:
+    """Try to make the result a random idle premise. Those with unusual signs are rarer."""
+    number = pick(draft, menus, DISTRACTOR, NONE)
+    return number != NONE and apply(draft, menus, menus.rules[number]) > uniform(draft.rng) / 4
+
+
+@jit_inner
 def add_distractors(draft: Draft, menus: Menus, end: int) -> bool:
     counts = draft.counts[0]
     for _ in range(MOST_TRIES * (end - counts.end)):
         if counts.end == end:
             break
-        number = pick(draft, menus, DISTRACTOR, NONE)
-        if number != NONE and apply(draft, menus, menus.rules[number]) > uniform(draft.rng) / 4:
+        if _draw_distractor(draft, menus):
             add_results(draft, ONE, counts.end)
     return counts.end >= end  # type: ignore[no-any-return]
-
-
-@jit_inner
-def replace_symbol(sentence: Ints, old: int, new: int, flip: int) -> bool:
-    """Put another symbol, and perhaps sign, in place of one. False if the sentence lacks it."""
-    found = False
-    for slot in range(1, 1 + SLOTS):
-        if sentence[slot] // 2 == old:
-            sentence[slot], found = 2 * new + (sentence[slot] + flip) % 2, True
-    return found
 
 
 @jit_inner
@@ -77,11 +58,6 @@ def make_idle(draft: Draft, spared: int) -> None:
                 break
     for slot in range(1, 1 + SLOTS):
         first[slot] += draft.bound[slot]
-
-
-@jit_inner
-def is_usual(draft: Draft, menus: Menus, new: Ints, old: Ints) -> bool:
-    return odds_of(draft, menus, new) > odds_of(draft, menus, old) / 4
 
 
 @jit_inner
@@ -133,8 +109,7 @@ def _add_shadow(draft: Draft, menus: Menus, goal: int, size: int) -> int:
 def _add_compound(draft: Draft, menus: Menus) -> None:
     """Add an idle compound, such as a hypothesis that has lost a part would have behind it."""
     for _ in range(MOST_TRIES):
-        number = pick(draft, menus, DISTRACTOR, NONE)
-        if number != NONE and apply(draft, menus, menus.rules[number]) > uniform(draft.rng) / 4:
+        if _draw_distractor(draft, menus):
             is_wide = menus.connectives[shape_of(menus, draft.results[0])] > ONLY_AND
             if is_wide and add_results(draft, ONE, draft.counts[0].end):
                 return

@@ -1,14 +1,15 @@
-"""An argument while it is drawn, and the applying of one rule from the menus to it."""
+"""An argument while it is drawn, and its two edited copies."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...jit import jit_inner
 from ...logic.batch import Ints
-from ...rng import Generator, below
-from .menus import LETTERS, NONE, SLOTS, Menus
+from ...logic.kernel.workspace import record_type
+from ...rng import Generator
+from ..trios import MEMBERS
+from .menus import LETTERS, SLOTS
 
 INDIVIDUALS, RELATIONS = 4, 4
 FIRST_PROPERTY = INDIVIDUALS + RELATIONS
@@ -16,22 +17,16 @@ FIRST_PROPERTY = INDIVIDUALS + RELATIONS
 _PLACES: Any = np.arange(4)
 ASKED, OPPOSED, GRANTED, FIRST_PREMISE = _PLACES
 """The places of the hypothesis, its opposite, anything that makes them clash, and the premises."""
-MOST_TRIES = 40
+ENTAILED, CONTRADICTED, UNDETERMINED = range(MEMBERS)
 
-_FIRST_RELATION, _FIRST_OLD, _OLD, _FIRST_SIGNED = np.array(list(map(LETTERS.index, "RNOA")))
 _MOST_RESULTS = 3
-_FAVOURED = 0.25
-"""How often a letter that takes an old predicate takes `counts.favourite`, if there is one."""
-_COUNTS = np.dtype(
-    [(name, np.int64) for name in ("theme", "end", "properties", "new", "favourite")]
-)
 
 
 class Draft(NamedTuple):
-    """A sentence is a form, and for each slot twice its symbol, plus 1 if it is negated."""
-
     rng: Generator
+    members: Ints
     sentences: Ints
+    """Those of the entailed member, by place."""
     results: Ints
     """What the last rule wrote."""
     bound: Ints
@@ -43,180 +38,14 @@ class Draft(NamedTuple):
 
 
 def new_draft(places: int, most_properties: int) -> Draft:
+    members = np.zeros((MEMBERS, FIRST_PREMISE + places, 1 + SLOTS), np.int32)
     return Draft(
         rng=np.zeros(1, np.uint64),
-        sentences=np.zeros((FIRST_PREMISE + places, 1 + SLOTS), np.int32),
+        members=members,
+        sentences=members[ENTAILED],
         results=np.zeros((_MOST_RESULTS, 1 + SLOTS), np.int32),
         bound=np.zeros(len(LETTERS), np.int32),
         properties=np.zeros(most_properties + len(LETTERS), np.int32),
         most_properties=most_properties,
-        counts=np.zeros(1, _COUNTS),
+        counts=np.zeros(1, record_type("theme", "end", "properties", "new", "favourite")),
     )
-
-
-@jit_inner
-def uniform(rng: Generator) -> float:
-    return below(rng, 1 << 30) / (1 << 30)
-
-
-@jit_inner
-def choose(rng: Generator, weights: NDArray[np.float64]) -> int:
-    """A place, drawn by its weight, or NONE if all weigh nothing."""
-    total = 0.0
-    for weight in weights:
-        total += weight
-    left = total * uniform(rng)
-    for place in range(len(weights)):
-        left -= weights[place]
-        if left < 0:
-            return place
-    return NONE  # type: ignore[no-any-return]
-
-
-@jit_inner
-def copy(source: Ints, target: Ints) -> None:
-    for place in range(1 + SLOTS):
-        target[place] = source[place]
-
-
-@jit_inner
-def shape_of(menus: Menus, sentence: Ints) -> int:
-    signs = 0
-    for slot in range(SLOTS):
-        signs |= (sentence[1 + slot] != NONE and sentence[1 + slot] % 2 == 1) << slot
-    return menus.shapes[sentence[0], signs]  # type: ignore[no-any-return]
-
-
-@jit_inner
-def odds_of(draft: Draft, menus: Menus, sentence: Ints) -> float:
-    shape = shape_of(menus, sentence)
-    return 0.0 if shape == NONE else menus.odds[draft.counts[0].theme, shape]
-
-
-@jit_inner
-def _is_bound(draft: Draft, symbol: int) -> bool:
-    found = False
-    for held in draft.bound:
-        found |= held != NONE and held // 2 == symbol
-    return found
-
-
-@jit_inner
-def new_property(draft: Draft, is_noun: bool) -> int:
-    counts = draft.counts[0]
-    number = counts.properties + counts.new
-    counts.new += 1
-    draft.properties[number] = FIRST_PROPERTY + 2 * number + is_noun
-    return draft.properties[number]  # type: ignore[no-any-return]
-
-
-@jit_inner
-def _new_symbol(draft: Draft, menus: Menus, letter: int) -> int:
-    """A symbol for a letter, which no other letter has, or NONE."""
-    counts, rng = draft.counts[0], draft.rng
-    theme = menus.themes[counts.theme]
-    if letter > _OLD:
-        return new_property(draft, uniform(rng) < theme.nouns)
-    for _ in range(MOST_TRIES):
-        if letter < _FIRST_RELATION:
-            symbol = below(rng, theme.people)
-        elif letter < _FIRST_OLD:
-            symbol = INDIVIDUALS + below(rng, RELATIONS)
-        elif counts.favourite >= FIRST_PROPERTY and uniform(rng) < _FAVOURED:
-            symbol = counts.favourite
-        else:
-            symbol = draft.properties[below(rng, counts.properties)] if counts.properties else NONE
-        if not _is_bound(draft, symbol):
-            return symbol
-    return NONE  # type: ignore[no-any-return]
-
-
-@jit_inner
-def _write_results(draft: Draft, menus: Menus, rule: Any, negated: int) -> float:
-    """Write the rule's sentences with the letters whose bits are set negated. Return their odds."""
-    odds = 1.0
-    for number in range(rule.end - rule.first):
-        line, result = menus.lines[rule.first + number], draft.results[number]
-        result[0] = line[0]
-        for slot in range(1, 1 + SLOTS):
-            letter, result[slot] = line[slot] // 2, NONE
-            if line[slot] != NONE:
-                result[slot] = draft.bound[letter] ^ line[slot] % 2 ^ negated >> letter & 1
-        odds *= odds_of(draft, menus, result)
-    return odds
-
-
-@jit_inner
-def apply(draft: Draft, menus: Menus, rule: Any) -> float:
-    """Bind the rule's other letters, and write its results with signs that are drawn by their odds.
-
-    Return the sum of the odds of all signs, which is 0 if nothing can be written.
-    """
-    free, draft.counts[0].new = 0, 0
-    for number in range(rule.first, rule.end):
-        for code in menus.lines[number, 1:]:
-            letter = code // 2
-            if code != NONE and draft.bound[letter] == NONE:
-                symbol = _new_symbol(draft, menus, letter)
-                if symbol == NONE:
-                    return 0.0
-                draft.bound[letter] = 2 * symbol
-                free |= (_FIRST_RELATION <= letter <= _OLD or letter >= _FIRST_SIGNED) << letter
-    total, chosen, negated = 0.0, 0, free
-    while True:
-        odds = _write_results(draft, menus, rule, negated)
-        total += odds
-        if odds > total * uniform(draft.rng):
-            chosen = negated
-        if not negated:
-            break
-        negated = negated - 1 & free
-    _write_results(draft, menus, rule, chosen)
-    return total
-
-
-@jit_inner
-def pick(draft: Draft, menus: Menus, purpose: int, at: int) -> int:
-    """The number of a rule, or NONE. If it replaces the sentence `at`, its letters are bound."""
-    menu = purpose * len(menus.shapes) + (0 if at == NONE else draft.sentences[at, 0])
-    first, end = menus.starts[menu], menus.starts[menu + 1]
-    number = choose(draft.rng, menus.weights[draft.counts[0].theme, first:end])
-    for letter in range(len(draft.bound)):
-        draft.bound[letter] = NONE
-    if number == NONE:
-        return number
-    if at == NONE:
-        draft.bound[0] = 0  # The first individual is the one who is asked about.
-    else:
-        given = menus.lines[menus.rules[first + number].given]
-        for slot in range(1, 1 + SLOTS):
-            if given[slot] != NONE:
-                draft.bound[given[slot] // 2] = draft.sentences[at, slot] ^ given[slot] % 2
-    return first + number  # type: ignore[no-any-return]
-
-
-@jit_inner
-def is_said(draft: Draft, sentence: Ints) -> bool:
-    """Whether a premise has the same form and symbols."""
-    found = False
-    for other in draft.sentences[FIRST_PREMISE : draft.counts[0].end]:
-        is_same = other[0] == sentence[0]
-        for slot in range(1, 1 + SLOTS):
-            is_same &= other[slot] // 2 == sentence[slot] // 2
-        found |= is_same
-    return found
-
-
-@jit_inner
-def add_results(draft: Draft, count: int, at: int) -> bool:
-    """Put the first result in the place `at`, and the others after the last premise."""
-    counts = draft.counts[0]
-    fits = counts.properties + counts.new <= draft.most_properties
-    for number in range(count):
-        fits &= not is_said(draft, draft.results[number])
-    if fits:
-        counts.properties += counts.new
-        for number in range(count):
-            copy(draft.results[number], draft.sentences[counts.end if number else at])
-            counts.end += number > 0 or at == counts.end
-    return fits  # type: ignore[no-any-return]

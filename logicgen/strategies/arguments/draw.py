@@ -12,26 +12,14 @@ from ...jit import jit, jit_inner
 from ...logic.batch import Ints
 from ...rng import Seeds, below, next_word
 from ...wording.formulas.choosing import MANNERS
-from .breaking import ENTAILED, add_edits
-from .counterweights import (
-    CROWD,
-    add_counterweights,
-    add_distractors,
-)
-from .draft import (
-    ASKED,
-    FIRST_PREMISE,
-    GRANTED,
-    MOST_TRIES,
-    Draft,
-    choose,
-    copy,
-    new_draft,
-    shape_of,
-    uniform,
-)
-from .growing import add_hypothesis, goal_of, grow, shows_construct
-from .menus import NONE, SLOTS, Menus
+from ..trios import MEMBERS, NONE, new_lines
+from .applying import MOST_TRIES, choose, uniform
+from .breaking import add_edits
+from .counterweights import CROWD, add_counterweights, add_distractors
+from .draft import ASKED, ENTAILED, FIRST_PREMISE, GRANTED, Draft, new_draft
+from .growing import add_hypothesis, grow, shows_construct
+from .menus import SLOTS, Menus
+from .sentences import copy, goal_of, shape_of
 
 _IN_MANNER = 0.08
 """How often a sentence that can say "only" or "unless" does so, outside their own themes."""
@@ -49,10 +37,7 @@ class Limits(NamedTuple):
 
 class Trios(NamedTuple):
     lines: Ints
-    """By trio, member and place: a shape, and its symbols. NONE fills what is not used.
-
-    The last place holds the hypothesis.
-    """
+    """By trio, member and place. The last place holds the hypothesis."""
     styles: NDArray[np.uint32]
     """By trio and place, as is the next."""
     needed: NDArray[np.bool_]
@@ -65,22 +50,18 @@ class Trios(NamedTuple):
 def draw_trios(menus: Menus, limits: Limits, seeds: Seeds) -> Trios:
     places = len(limits.tier_shares) + limits.most_distractors + 4
     out = Trios(
-        lines=np.full((len(seeds), 3, places, 1 + SLOTS), NONE, np.int32),
+        lines=new_lines(len(seeds), places, SLOTS),
         styles=np.zeros((len(seeds), places), np.uint32),
         needed=np.zeros((len(seeds), places), np.bool_),
-        edits=np.zeros((len(seeds), 3), np.int32),
+        edits=np.zeros((len(seeds), MEMBERS), np.int32),
         themes=np.full(len(seeds), NONE, np.int32),
     )
-    draft = new_draft(places, limits.properties)
-    members = np.zeros((3, *draft.sentences.shape), np.int32)
-    _draw_all(draft._replace(sentences=members[ENTAILED]), members, menus, limits, seeds, out)
+    _draw_all(new_draft(places, limits.properties), menus, limits, seeds, out)
     return out
 
 
 @jit_inner
-def _draw(
-    draft: Draft, members: Ints, menus: Menus, limits: Limits, edits: Ints, tier: int
-) -> bool:
+def _draw(draft: Draft, menus: Menus, limits: Limits, edits: Ints, tier: int) -> bool:
     rng, theme = draft.rng, menus.themes[draft.counts[0].theme]
     copy(draft.sentences[ASKED], draft.sentences[FIRST_PREMISE])
     if not grow(draft, menus, FIRST_PREMISE, tier):
@@ -98,7 +79,7 @@ def _draw(
     if draft.sentences[GRANTED, 0] != NONE:
         copy(draft.sentences[GRANTED], draft.sentences[draft.counts[0].end])
         draft.counts[0].end += 1
-    return is_filled and add_edits(draft, members, menus, edits, tier, mirrored, is_evened)
+    return is_filled and add_edits(draft, menus, edits, tier, mirrored, is_evened)
 
 
 @jit_inner
@@ -112,7 +93,7 @@ def _free_place(lines: Ints, skipped: int) -> int:
 
 
 @jit_inner
-def _write(draft: Draft, members: Ints, menus: Menus, out: Trios, trio: int, tier: int) -> None:
+def _write(draft: Draft, menus: Menus, out: Trios, trio: int, tier: int) -> None:
     """Write the members with their premises in one random order."""
     counts, rng, lines = draft.counts[0], draft.rng, out.lines[trio]
     has_manner = menus.themes[counts.theme].manner
@@ -123,10 +104,10 @@ def _write(draft: Draft, members: Ints, menus: Menus, out: Trios, trio: int, tie
         place = lines.shape[1] - 1
         if at != ASKED:
             place = _free_place(lines[ENTAILED], below(rng, counts.end - at))
-        for member in range(3):
-            lines[member, place, 0] = shape_of(menus, members[member, at])
+        for member in range(MEMBERS):
+            lines[member, place, 0] = shape_of(menus, draft.members[member, at])
             for slot in range(1, 1 + SLOTS):
-                lines[member, place, slot] = members[member, at, slot] // 2
+                lines[member, place, slot] = draft.members[member, at, slot] // 2
         manner = menus.manners[lines[ENTAILED, place, 0]] * (
             at == shown or uniform(rng) < _IN_MANNER
         )
@@ -135,9 +116,7 @@ def _write(draft: Draft, members: Ints, menus: Menus, out: Trios, trio: int, tie
 
 
 @jit
-def _draw_all(
-    draft: Draft, members: Ints, menus: Menus, limits: Limits, seeds: Seeds, out: Trios
-) -> None:
+def _draw_all(draft: Draft, menus: Menus, limits: Limits, seeds: Seeds, out: Trios) -> None:
     for trio, seed in enumerate(seeds):
         draft.rng[0] = seed
         tier = choose(draft.rng, limits.tier_shares)
@@ -149,7 +128,7 @@ def _draw_all(
             if own == NONE or attempt % MOST_TRIES == 0:
                 own = draft.counts[0].properties if add_hypothesis(draft, menus) else NONE
             draft.counts[0].properties = own
-            if own != NONE and _draw(draft, members, menus, limits, out.edits[trio], tier):
-                _write(draft, members, menus, out, trio, tier)
+            if own != NONE and _draw(draft, menus, limits, out.edits[trio], tier):
+                _write(draft, menus, out, trio, tier)
                 out.themes[trio] = draft.counts[0].theme
                 break

@@ -1,21 +1,15 @@
 """The small edits that break an argument, each of which invites a fallacy."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from ...logic.formulas import tree
-from ...logic.formulas.tree import ALL, AND, ATOM, EQUALS, IF, IFF, NOT, OR, SOME, XOR, Formula
-from .forms import flipped
+from ...logic.formulas.tree import ALL, AND, ATOM, EQUALS, IF, IFF, OR, SOME, XOR, Formula
+from ..trios import atom_of, flipped
 
 NO_EDIT, OPPOSITE_HYPOTHESIS, NEGATION = "none", "opposite_hypothesis", "negation"
 
 Change = Callable[[Formula], Iterator[Formula]]
-
-
-class Edit(NamedTuple):
-    weight: float
-    change: Change
-    """It yields each result of the edit on a sentence."""
+"""It yields each result of an edit on a sentence."""
 
 
 def _anywhere(change: Change) -> Change:
@@ -47,14 +41,12 @@ def _negation(formula: Formula) -> Iterator[Formula]:
 def _converse(formula: Formula) -> Iterator[Formula]:
     """It also turns "some A are not B" into "some B are not A"."""
     body = formula.parts[0] if tree.is_quantified(formula) else formula
+    symbols = [name for name, _ in tree.shape_of(formula)[1]]
     if body.operator == IF and not any(map(tree.is_quantified, body.parts)):
         turned = body._replace(parts=body.parts[::-1])
         yield turned if body is formula else formula._replace(parts=(turned,))
-    elif (
-        formula.operator == SOME
-        and len(_letters(formula, 1)) == len(tree.shape_of(formula)[1]) == 2
-    ):
-        first, second = _letters(formula, 1)
+    elif formula.operator == SOME and _letters(formula, 1) == symbols and len(symbols) == 2:
+        first, second = symbols
         yield flipped(_replaced(formula, {first: second, second: first}), {first, second})
 
 
@@ -138,7 +130,7 @@ def _bound(formula: Formula) -> Iterator[Formula]:
 
 
 def _sameness(formula: Formula) -> Iterator[Formula]:
-    if (formula.parts[0] if formula.operator == NOT else formula).name == EQUALS:
+    if atom_of(formula).name == EQUALS:
         yield tree.negated(formula)
 
 
@@ -149,25 +141,26 @@ def _dropped_only(formula: Formula) -> Iterator[Formula]:
             yield claim._replace(terms=who.terms[1:])
 
 
-EDITS = {
-    NEGATION: Edit(3, _negation),
-    "converse": Edit(6, _converse),
-    "some_for_all": Edit(4, _requantified((ALL, IF), (SOME, AND))),
-    "all_for_some": Edit(4, _requantified((SOME, AND), (ALL, IF))),
-    "or_for_and": Edit(4, _reconnected((AND,), OR)),
-    "and_for_or": Edit(4, _reconnected((OR,), AND)),
-    "or_for_exclusive_or": Edit(4, _reconnected((XOR,), OR)),
-    "hedged_fact": Edit(24, _hedged_fact),
-    "added_part": Edit(12, _added_part),
-    "dropped_part": Edit(6, _dropped_part),
-    "other_term": Edit(3, _relettered(1, "O")),
-    "new_term": Edit(3, _relettered(1, "H")),
-    "other_individual": Edit(2, _relettered(tree.INDIVIDUAL, "o")),
-    "reversed_relation": Edit(6, _anywhere(_reversed_relation)),
-    "quantifier_order": Edit(12, _quantifier_order),
-    "number": Edit(6, _number),
-    "bound": Edit(6, _bound),
-    "same_or_different": Edit(4, _sameness),
-    "dropped_only": Edit(12, _dropped_only),
+EDITS: dict[str, tuple[int, Change]] = {
+    NEGATION: (3, _negation),
+    "converse": (6, _converse),
+    "some_for_all": (4, _requantified((ALL, IF), (SOME, AND))),
+    "all_for_some": (4, _requantified((SOME, AND), (ALL, IF))),
+    "or_for_and": (4, _reconnected((AND,), OR)),
+    "and_for_or": (4, _reconnected((OR,), AND)),
+    "or_for_exclusive_or": (4, _reconnected((XOR,), OR)),
+    "hedged_fact": (24, _hedged_fact),
+    "added_part": (12, _added_part),
+    "dropped_part": (6, _dropped_part),
+    "other_term": (3, _relettered(1, "O")),
+    "new_term": (3, _relettered(1, "H")),
+    "other_individual": (2, _relettered(tree.INDIVIDUAL, "o")),
+    "reversed_relation": (6, _anywhere(_reversed_relation)),
+    "quantifier_order": (12, _quantifier_order),
+    "number": (6, _number),
+    "bound": (6, _bound),
+    "same_or_different": (4, _sameness),
+    "dropped_only": (12, _dropped_only),
 }
+"""Each has a weight."""
 EDIT_NAMES = (NO_EDIT, OPPOSITE_HYPOTHESIS, *EDITS)

@@ -5,26 +5,10 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...logic.formulas import tree
 from ...logic.formulas.instances import needs_search
-from ...logic.formulas.tree import (
-    AND,
-    ATOM,
-    EQUALS,
-    IF,
-    IFF,
-    INDIVIDUAL,
-    NOT,
-    OR,
-    SOME,
-    XOR,
-    Formula,
-    counting,
-    is_literal,
-    is_quantified,
-    negated,
-    shape_of,
-    subformulas,
-)
+from ...logic.formulas.tree import AND, ATOM, EQUALS, IF, IFF, NOT, OR, SOME, XOR, Formula
+from ..trios import flipped
 
 # How much rarer a negation is than its absence, by where it stands. People seldom say "whoever is
 # not a baker", and never "either not tall or not rich, but not both".
@@ -42,24 +26,17 @@ class Pattern(NamedTuple):
 @functools.cache
 def pattern_of(formula: Formula) -> Pattern:
     """Each predicate of the formula must have one sign throughout."""
-    negations = (part for part in subformulas(formula) if part.operator == NOT)
+    negations = (part for part in tree.subformulas(formula) if part.operator == NOT)
     denied = {part.parts[0].name for part in negations} - {EQUALS}
-    form, symbols = shape_of(flipped(formula, denied))
+    form, symbols = tree.shape_of(flipped(formula, denied))
     letters = tuple(name for name, _ in symbols)
     return Pattern(form, letters, tuple(letter in denied for letter in letters))
 
 
-def flipped(formula: Formula, predicates: set[str]) -> Formula:
-    """With the other sign for each of these predicates."""
-    if is_literal(formula):
-        atom = formula.parts[0] if formula.parts else formula
-        return negated(formula) if atom.name in predicates else formula
-    return formula._replace(parts=tuple(flipped(part, predicates) for part in formula.parts))
-
-
 def signings(form: Formula) -> Iterator[tuple[int, Formula]]:
     """The form with each choice of signs. In the number, bit i says that slot i is negated."""
-    slots = [slot for slot, symbol in enumerate(shape_of(form)[1]) if symbol.arity != INDIVIDUAL]
+    symbols = tree.shape_of(form)[1]
+    slots = [slot for slot, symbol in enumerate(symbols) if symbol.arity != tree.INDIVIDUAL]
     for count in range(len(slots) + 1):
         for chosen in itertools.combinations(slots, count):
             names = {f"{{{slot}}}" for slot in chosen}
@@ -68,11 +45,9 @@ def signings(form: Formula) -> Iterator[tuple[int, Formula]]:
 
 def orders(formula: Formula) -> list[Formula]:
     """The formula with its pairs of literals in either order, where the form stays the same."""
-    found = (
-        formula._replace(parts=parts) for parts in itertools.product(*map(orders, formula.parts))
-    )
-    ways = list(found)
-    if formula.operator in (AND, OR, XOR, IFF) and all(map(is_literal, formula.parts)):
+    mixes = itertools.product(*map(orders, formula.parts))
+    ways = [formula._replace(parts=parts) for parts in mixes]
+    if formula.operator in (AND, OR, XOR, IFF) and all(map(tree.is_literal, formula.parts)):
         turned = formula._replace(parts=formula.parts[::-1])
         ways += [turned] * (pattern_of(turned).form == pattern_of(formula).form)
     return ways
@@ -84,17 +59,17 @@ ONLY_AND = 1
 
 def connectives_of(formula: Formula) -> int:
     """A bit for each connective, other than those that go with "all" and "some"."""
-    bound = {part.parts[0] for part in subformulas(formula) if is_quantified(part)}
-    found = {part.operator for part in subformulas(formula) if part not in bound}
+    bound = {part.parts[0] for part in tree.subformulas(formula) if tree.is_quantified(part)}
+    found = {part.operator for part in tree.subformulas(formula) if part not in bound}
     return sum(1 << bit for bit, each in enumerate((AND, OR, XOR, IF, IFF)) if each in found)
 
 
 def odds_of(formula: Formula, denial: float = _IN_CLAIM) -> float:
     """How likely a person is to say a sentence with these signs, against one with no negation."""
     operator, parts = formula.operator, formula.parts
-    if is_literal(formula):
+    if tree.is_literal(formula):
         return denial if operator == NOT and parts[0].name != EQUALS else 1.0
-    if is_quantified(formula):
+    if tree.is_quantified(formula):
         body = parts[0]
         if body.operator == (AND if operator.startswith(SOME) else IF):
             return _odds_of_restricted(formula, denial)
@@ -122,10 +97,10 @@ def features_of(formula: Formula) -> frozenset[str]:
 
     A rule with one literal on each side has none, so that any argument may use it.
     """
-    parts = list(subformulas(formula))
+    parts = list(tree.subformulas(formula))
     atoms = [part for part in parts if part.operator == ATOM]
     operators = {part.operator for part in parts}
-    variables = {part.name for part in parts if is_quantified(part)}
+    variables = {part.name for part in parts if tree.is_quantified(part)}
     lists = [part for part in parts if part.operator == AND]
     has_relation = any(len(atom.terms) == 2 and atom.name != EQUALS for atom in atoms)
     is_existential = formula.operator.startswith(SOME)
@@ -136,7 +111,7 @@ def features_of(formula: Formula) -> frozenset[str]:
         "neither": any(all(each.operator == NOT for each in part.parts) for part in lists),
         "relations": has_relation,
         "nested": has_relation and (len(variables) > 1 or is_existential),
-        "counts": counting(formula) is not None,
+        "counts": tree.counting(formula) is not None,
         "identity": any(atom.name == EQUALS for atom in atoms),
         "names": any(term not in variables for atom in atoms for term in atom.terms),
         "compound": bool(lists)

@@ -1,29 +1,13 @@
 """A valid argument, grown backwards from its hypothesis by the steps of the menus."""
 
-from typing import Any
-
-import numpy as np
-
 from ...jit import jit_inner
-from ...logic.batch import Ints
 from ...rng import below
-from .draft import (
-    ASKED,
-    GRANTED,
-    MOST_TRIES,
-    OPPOSED,
-    Draft,
-    add_results,
-    apply,
-    copy,
-    pick,
-    shape_of,
-    uniform,
-)
-from .menus import HYPOTHESIS, NONE, STEP, Menus
+from ..trios import NONE
+from .applying import MOST_TRIES, add_results, apply, pick, uniform
+from .draft import ASKED, GRANTED, OPPOSED, Draft
+from .menus import HYPOTHESIS, STEP, Menus
+from .sentences import copy, shape_of
 
-_NUMBERS: Any = np.arange(2)
-ZERO, ONE = _NUMBERS
 _RESTATED = 0.3
 """How often an argument of one premise only restates it."""
 
@@ -42,15 +26,6 @@ def add_hypothesis(draft: Draft, menus: Menus) -> bool:
     if menus.rules[number].end - menus.rules[number].first == 2:
         draft.sentences[GRANTED, 0] = NONE
     return True
-
-
-@jit_inner
-def goal_of(sentence: Ints) -> int:
-    """Its newest property, or else a relation. The hypothesis's is called the goal."""
-    last = NONE
-    for code in sentence[1:]:
-        last = max(last, code // 2)
-    return last  # type: ignore[no-any-return]
 
 
 @jit_inner

@@ -3,7 +3,6 @@
 import functools
 import itertools
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -14,7 +13,9 @@ from ...logic.batch import Ints, starts_of
 from ...logic.formulas.batch import Shapes
 from ...logic.formulas.syntax import parse_formula
 from ...logic.formulas.tree import AND, IFF, INDIVIDUAL, XOR, Formula, is_literal, renamed, shape_of
+from ...logic.kernel.workspace import record_type
 from ...wording.formulas.choosing import ONLY, UNLESS
+from ..trios import NONE, parse_all
 from .edits import EDIT_NAMES, EDITS, NO_EDIT
 from .forms import connectives_of, features_of, odds_of, orders, pattern_of, signings
 from .schemas import CONSTRUCTS, HYPOTHESES, IDLE, LEANINGS, STEPS, THEMES, Theme
@@ -23,7 +24,6 @@ LETTERS = "abcoRSNOPQABFGH"
 SLOTS = 4
 """The most symbols in a sentence."""
 # These are NumPy's integers, since numba compiles a function again for each plain constant.
-NONE: Any = np.int64(-1)
 _PURPOSES: Any = np.arange(4)
 STEP, EDIT, HYPOTHESIS, DISTRACTOR = _PURPOSES
 
@@ -32,7 +32,7 @@ _FAVOUR = 4
 _BACKWARD = 2
 _BY_ARITY = {INDIVIDUAL: "abc", 1: "ABF", 2: "RS"}
 _MANNERS = {"only": ONLY, "unless": UNLESS}
-_RULE = np.dtype([("given", np.int64), ("first", np.int64), ("end", np.int64), ("edit", np.int64)])
+_RULE = record_type("given", "first", "end", "edit")
 _THEME = np.dtype(
     [(name, float) for name in ("least_clutter", "most_clutter", "nouns", "questioned")]
     + [(name, int) for name in ("manner", "people", "has_compounds")]
@@ -76,15 +76,11 @@ class Menus(NamedTuple):
     """By tier, less 1, and theme. The last row stands for all higher tiers."""
 
 
-def _parse_all(text: str) -> tuple[Formula, ...]:
-    return tuple(map(parse_formula, text.split(";")))
-
-
 def _read(purpose: int, table: str) -> Iterator[_Rule]:
     for line in filter(str.strip, table.splitlines()):
         weight, schema = line.split(maxsplit=1)
         premises, _, conclusion = schema.partition("⊢")
-        results = _parse_all(premises)
+        results = parse_all(premises)
         givens = orders(parse_formula(conclusion)) if conclusion else [None]
         if conclusion.lstrip().startswith("∃"):  # Its subject is no mere conjunct.
             givens = givens[:1]
@@ -107,7 +103,7 @@ def _rules() -> tuple[list[_Rule], dict[Formula, int]]:
     """All rules, by purpose and then by the form that they are given, and each form's number."""
     rules = [*_read(STEP, STEPS), *_read(DISTRACTOR, IDLE)]
     for name, text in HYPOTHESES.items():
-        pair, leaning = _parse_all(text), LEANINGS.get(name, 1)
+        pair, leaning = parse_all(text), LEANINGS.get(name, 1)
         for weight, way in ((leaning, pair), (1, (*pair[1::-1], *pair[2:]))):
             rules.append(_Rule(HYPOTHESIS, weight / (1 + leaning), None, way, name=name))
 
@@ -145,10 +141,11 @@ def _line(formula: Formula, forms: dict[Formula, int]) -> list[int]:
     return [forms[form], *slots, *[NONE] * (SLOTS - len(slots))]
 
 
+@functools.cache
 def _manner_of(shape: Formula) -> int:
     """A simple conditional says "unless" if its condition is negated, or "only" if nothing is."""
     form, _, denied = pattern_of(shape)
-    simple = _parse_all("∀x (A(x) → B(x)); A(a) → B(a); A(a) → B(b)")
+    simple = parse_all("∀x (A(x) → B(x)); A(a) → B(a); A(a) → B(b)")
     if form not in (pattern_of(each).form for each in simple):
         return 0
     return UNLESS if denied[0] else 0 if any(denied) else ONLY
@@ -190,9 +187,8 @@ def _shares(constructs: Sequence[str]) -> NDArray[np.float64]:
     return np.where(shares.any(axis=1, keepdims=True), shares, shares[1])
 
 
-@functools.lru_cache(maxsize=16)
-def menus_for(constructs: tuple[str, ...]) -> Menus:
-    (rules, forms), (shapes, numbers) = _rules(), all_shapes()
+def _lines_and_records() -> tuple[Ints, NDArray[Any]]:
+    rules, forms = _rules()
     lines: list[list[int]] = []
     records = []
     for rule in rules:
@@ -201,39 +197,41 @@ def menus_for(constructs: tuple[str, ...]) -> Menus:
         edit = EDIT_NAMES.index(rule.name) if rule.purpose == EDIT else 0
         records.append((given, len(lines), len(lines) + len(rule.results), edit))
         lines += (_line(result, forms) for result in rule.results)
-    manners = np.array(list(map(_manner_of, shapes.formulas)), np.int32)
+    return np.array(lines, np.int32), np.array(records, _RULE)
+
+
+def _shows(theme: Theme, shape: Formula, manner: int) -> bool:
+    if theme.construct in _MANNERS:
+        return manner == _MANNERS[theme.construct]
+    # A syllogism shows in its hypothesis, which "all" and "some" take turns to be.
+    return theme.construct in ("syllogisms", "rules", *features_of(shape))
+
+
+def _record(theme: Theme) -> tuple[float, ...]:
+    manner, people = _MANNERS.get(theme.construct, 0), 2 if theme.construct == "identity" else 4
+    has_compounds = "compound" in theme.hypotheses
+    return (*theme.clutter, theme.nouns, theme.questioned, manner, people, has_compounds)
+
+
+@functools.lru_cache(maxsize=16)
+def menus_for(constructs: tuple[str, ...]) -> Menus:
+    (rules, forms), shapes = _rules(), all_shapes()[0].formulas
+    menus = [_menu_of(rule, forms) for rule in rules]
+    manners = np.array(list(map(_manner_of, shapes)), np.int32)
     manners *= np.isin(manners, [_MANNERS.get(name, 0) for name in constructs])
-    odds = np.array(list(map(odds_of, shapes.formulas)))
-    features = list(map(features_of, shapes.formulas))
-    by_theme = defaultdict[str, list[Any]](list)
-    for theme in THEMES:
-        allowed, manner = _allowed(theme, constructs), _MANNERS.get(theme.construct, 0)
-        by_theme["weights"].append([_weight(rule, theme, allowed) for rule in rules])
-        by_theme["odds"].append(odds * [own <= allowed for own in features])
-        # A syllogism shows in its hypothesis, which "all" and "some" take turns to be.
-        is_free = theme.construct in ("syllogisms", "rules")
-        shows = [is_free or theme.construct in own for own in features]
-        by_theme["shows"].append(manners == manner if manner else shows)
-        people = 2 if theme.construct == "identity" else 4
-        odds_by_theme = (*theme.clutter, theme.nouns, theme.questioned)
-        by_theme["themes"].append((*odds_by_theme, manner, people, "compound" in theme.hypotheses))
-    menus = np.bincount(
-        [_menu_of(rule, forms) for rule in rules], minlength=len(_PURPOSES) * len(forms)
-    )
+    themes = [(theme, _allowed(theme, constructs)) for theme in THEMES]
+    is_allowed = np.array([[features_of(s) <= allowed for s in shapes] for _, allowed in themes])
     return Menus(
-        lines=np.array(lines, np.int32),
-        rules=np.array(records, _RULE),
-        starts=starts_of(menus),
-        weights=np.array(by_theme["weights"], float),
-        shapes=numbers,
-        odds=np.array(by_theme["odds"]),
-        shows=np.array(by_theme["shows"]),
+        *_lines_and_records(),
+        starts=starts_of(np.bincount(menus, minlength=len(_PURPOSES) * len(forms))),
+        weights=np.array([[_weight(rule, *theme) for rule in rules] for theme in themes], float),
+        shapes=all_shapes()[1],
+        odds=is_allowed * list(map(odds_of, shapes)),
+        shows=np.array([list(map(functools.partial(_shows, t), shapes, manners)) for t in THEMES]),
         manners=manners,
-        connectives=np.array(list(map(connectives_of, shapes.formulas)), np.int32),
-        is_fact=np.array(list(map(is_literal, shapes.formulas))),
-        is_outright=np.array(
-            [is_literal(f) or f.operator in (AND, XOR, IFF) for f in shapes.formulas]
-        ),
-        themes=np.array(by_theme["themes"], _THEME),
+        connectives=np.array(list(map(connectives_of, shapes)), np.int32),
+        is_fact=np.array(list(map(is_literal, shapes))),
+        is_outright=np.array([is_literal(s) or s.operator in (AND, XOR, IFF) for s in shapes]),
+        themes=np.array(list(map(_record, THEMES)), _THEME),
         shares=_shares(constructs),
     )

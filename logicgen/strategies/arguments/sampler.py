@@ -1,7 +1,7 @@
 """The strategy `arguments`: its options, and the solver's vetting of each drawn trio."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +10,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ...errors import UsageError
-from ...logic.batch import Ints, starts_of
-from ...logic.formulas.batch import Formulas, Layout
+from ...logic.batch import Ints
+from ...logic.formulas.batch import Formulas
 from ...logic.formulas.certify import DRAW_WORK, decide
 from ...logic.formulas.readings import needs_existence
 from ...logic.kernel.evidence import VERDICTS
@@ -23,13 +23,13 @@ from ...wording.formulas.domain import Needs
 from ...wording.formulas.naming import ANY_ALIAS, ANY_DEALING, ANY_NOUN
 from ...wording.formulas.wording import EVERYDAY_DOMAINS
 from ..citations import LOGICGEN
-from ..interface import Candidates, Strategy, Stratum
-from .breaking import ENTAILED
+from ..interface import Candidates, Strategy, Stratum, in_listed_order
+from ..trios import MEMBERS, NONE, formulas_of
 from .checks import check_arguments
-from .draft import FIRST_PROPERTY, INDIVIDUALS, RELATIONS
+from .draft import ENTAILED, FIRST_PROPERTY, INDIVIDUALS, RELATIONS
 from .draw import Limits, Trios, draw_trios
 from .edits import EDIT_NAMES
-from .menus import NONE, SLOTS, all_shapes, menus_for
+from .menus import all_shapes, menus_for
 from .schemas import CONSTRUCTS, THEMES, Construct
 
 _TIER_SHARES = (20, 36, 18, 11, 6, 4, 3, 2)
@@ -65,18 +65,14 @@ class ArgumentsOptions:
     )
 
     def __post_init__(self) -> None:
-        if not self.constructs:
-            raise UsageError(f"--constructs names nothing. Choose from: {', '.join(CONSTRUCTS)}.")
-        # The options name the random stream, so their order and repeats must not count.
-        chosen = tuple(each for each in CONSTRUCTS if each in self.constructs)
+        chosen = in_listed_order(self.constructs, CONSTRUCTS, "--constructs")
         object.__setattr__(self, "constructs", chosen)
 
 
 def _strata(options: ArgumentsOptions, pool: str = "") -> list[Stratum]:
-    tiers = range(options.needed.low, options.needed.high + 1)
-    shares = (_TIER_SHARES[min(tier, len(_TIER_SHARES)) - 1] for tier in tiers)
     return [
-        Stratum((0, 0, 1), tier, share=share) for tier, share in zip(tiers, shares, strict=True)
+        Stratum((0, 0, 1), tier, share=_TIER_SHARES[min(tier, len(_TIER_SHARES)) - 1])
+        for tier in range(options.needed.low, options.needed.high + 1)
     ]
 
 
@@ -86,29 +82,15 @@ def _limits(options: ArgumentsOptions) -> Limits:
     return Limits(np.array(shares, float), *options.distractors, properties, options.counterweights)
 
 
-def _formulas(lines: Ints, names: Sequence[str]) -> Formulas:
-    """The problems whose lines these are, by problem and place."""
-    is_used = lines[:, :, 0] != NONE
-    used = lines[is_used]
-    is_filled = used[:, 1:] != NONE
-    layout = Layout(
-        shapes=used[:, 0].copy(),
-        symbols=used[:, 1:][is_filled],
-        symbol_starts=starts_of(is_filled.sum(axis=1)),
-        problem_starts=starts_of(is_used.sum(axis=1)),
-    )
-    return Formulas(all_shapes()[0], layout, names)
-
-
 def _themed(themes: Ints, construct: Construct) -> NDArray[np.bool_]:
     return np.isin(themes, [n for n, theme in enumerate(THEMES) if theme.construct == construct])
 
 
 def _without(trios: NDArray[np.integer], fails: Callable[..., Any]) -> NDArray[np.integer]:
     """The trios with no member that fails. The test takes problems and their verdicts."""
-    members = (3 * trios[:, None] + np.arange(3)).ravel()
+    members = (MEMBERS * trios[:, None] + np.arange(MEMBERS)).ravel()
     failed = fails(members, np.tile(np.array(_WANTED, np.int8), len(trios)))
-    return trios[~failed.reshape(-1, 3).any(axis=1)]
+    return trios[~failed.reshape(-1, MEMBERS).any(axis=1)]
 
 
 def _vet(
@@ -120,13 +102,13 @@ def _vet(
 ) -> NDArray[np.bool_]:
     """Which trios have the intended verdicts, under any reading, and need just their tier."""
     left = trios[(verdicts == _WANTED).all(axis=1)]
+    # Without any one of the needed premises, the hypothesis must no longer follow.
     owners, places = drawn.needed[left].nonzero()
     lacking = drawn.lines[left[owners], ENTAILED]
     lacking[np.arange(len(owners)), places, 0] = NONE
+    shortened = formulas_of(lacking, formulas.shapes, formulas.names)
     if len(left):
-        found = decide(
-            _formulas(lacking, formulas.names), np.arange(len(owners)), DRAW_WORK, certifiable=False
-        )
+        found = decide(shortened, np.arange(len(owners)), DRAW_WORK, certifiable=False)
         left = np.delete(left, owners[found.labels != 0])
     # Readers disagree on whether "all bakers" says that there is one, so no verdict may turn on it.
     left = _without(left, functools.partial(needs_existence, formulas))
@@ -141,12 +123,12 @@ def _sample(options: ArgumentsOptions, vocab_size: int, seeds: Seeds) -> Candida
     failed = drawn.themes == NONE
     drawn.lines[failed, :, -1] = _ANY_LINE
     names = [""] * INDIVIDUALS + [ANY_DEALING] * RELATIONS + ["", ANY_NOUN] * limits.properties
+    # In an argument about identity, the individuals get names that can be aliases.
     with_identity, symbols = _themed(drawn.themes, "identity"), drawn.lines[..., 1:]
     is_named = (symbols[with_identity] >= 0) & (symbols[with_identity] < INDIVIDUALS)
     symbols[with_identity] += len(names) * is_named
-    lines = drawn.lines.reshape(3 * len(seeds), -1, 1 + SLOTS)
-    formulas = _formulas(lines, names + [ANY_ALIAS] * INDIVIDUALS)
-    styles = drawn.styles.repeat(3, axis=0)[lines[:, :, 0] != NONE]
+    formulas = formulas_of(drawn.lines, all_shapes()[0], names + [ANY_ALIAS] * INDIVIDUALS)
+    styles = drawn.styles[:, None].repeat(MEMBERS, axis=1)[drawn.lines[..., 0] != NONE]
     constructs = pa.array([theme.construct for theme in THEMES])
     return Candidates(
         formulas,
@@ -156,7 +138,7 @@ def _sample(options: ArgumentsOptions, vocab_size: int, seeds: Seeds) -> Candida
         styles=styles,
         columns={
             "edit": pa.array(EDIT_NAMES).take(drawn.edits.ravel().clip(0)),
-            "construct": constructs.take(drawn.themes.clip(0).repeat(3)),
+            "construct": constructs.take(drawn.themes.clip(0).repeat(MEMBERS)),
         },
     )
 
@@ -179,7 +161,6 @@ STRATEGY = Strategy(
     summary="Short everyday arguments, in trios that differ by a small edit.",
     options=ArgumentsOptions,
     sample=_sample,
-    longest=lambda options: SLOTS,
     language="formulas",
     validate=_validate,
     needs=_needs,

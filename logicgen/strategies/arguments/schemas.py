@@ -32,7 +32,6 @@ _COUNTING_STEPS = """
     2 ∃={fewer} x (A(x) ∧ B(x)) ⊢ ∃≤{fewer} x (A(x) ∧ B(x))
     6 ∃≤{fewer} x (P(x) ∧ B(x)); ∀x (A(x) → P(x)) ⊢ ∃≤{fewer} x (A(x) ∧ B(x))
 """
-_COUNTS = [{"fewer": n - 1, "n": n, "more": n + 1} for n in (2, 3)]
 
 STEPS = """
     40 ∀x (F(x) → G(x)); F(a) ⊢ G(a)
@@ -166,7 +165,7 @@ STEPS = """
     2 ∃x A(x); ¬A(a) ⊢ ∃x (x ≠ a ∧ A(x))
     2 ∀x (P(x) ↔ x = a); ∀x (P(x) ↔ A(x)) ⊢ ∀x (A(x) ↔ x = a)
     3 ∀x (P(x) ↔ x = a); ∀x (A(x) → P(x)); A(a) ⊢ ∀x (A(x) ↔ x = a)
-""" + "".join(_COUNTING_STEPS.format(**numbers) for numbers in _COUNTS)
+""" + "".join(_COUNTING_STEPS.format(fewer=n - 1, n=n, more=n + 1) for n in (2, 3))
 """An argument grows backwards: a premise is replaced by those of a step that concludes it."""
 
 HYPOTHESES = {
@@ -183,12 +182,8 @@ HYPOTHESES = {
     "each_all": "∀x (P(x) → ∀y (Q(y) → R(x, y))); ∃x (P(x) ∧ ∃y (Q(y) ∧ ¬R(x, y)))",
     "each_some": "∀x (P(x) → ∃y (Q(y) ∧ R(x, y))); ∃x (P(x) ∧ ∀y (Q(y) → ¬R(x, y)))",
     "other": "∃x (x ≠ a ∧ P(x)); ∀x (P(x) ↔ x = a)",
-    **{
-        f"count_{numbers['n']}": "∃≥{n} x (P(x) ∧ Q(x)); ∃≤{fewer} x (P(x) ∧ Q(x))".format(
-            **numbers
-        )
-        for numbers in _COUNTS
-    },
+    "count_2": "∃≥2 x (P(x) ∧ Q(x)); ∃≤1 x (P(x) ∧ Q(x))",
+    "count_3": "∃≥3 x (P(x) ∧ Q(x)); ∃≤2 x (P(x) ∧ Q(x))",
 }
 """Each excludes its partner, given any third sentence, which becomes an idle premise. Either is as
 likely to be proved, so neither gives a verdict away."""
@@ -243,19 +238,12 @@ _FACT, _SIMPLE = {"fact": 1}, "names bystanders compound"
 _MIXED = {"fact": 14, "compound": 12, "categorical": 3}
 _MIXED |= {"conditional": 4, "wide_if": 2, "wide_then": 2}
 _ANY = f"{_SIMPLE} conditionals or neither syllogisms"
+_CATEGORICAL = {"categorical": 4, "contrary": 1}
 _NESTED = {"fact": 2, "object": 3, "each_all": 3}
 
 # The last three need the slow search. With few premises their shapes recur, and are solved once.
 THEMES = (
-    Theme(
-        "syllogisms",
-        (14, 38, 10, 4, 2),
-        {"categorical": 4, "contrary": 1},
-        "",
-        (0, 0.13),
-        0.75,
-        0.6,
-    ),
+    Theme("syllogisms", (14, 38, 10, 4, 2), _CATEGORICAL, "", (0, 0.13), 0.75, questioned=0.6),
     Theme("rules", (10, 8, 10, 12), _FACT, _SIMPLE, questioned=0.5),
     Theme("rules", (18, 12, 14, 16, 22), _FACT, _SIMPLE, (0.3, 1), questioned=0.5),
     Theme("rules", (17, 15, 24), _MIXED | {"categorical": 10, "exclusive": 18}, _ANY),

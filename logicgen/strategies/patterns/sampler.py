@@ -10,12 +10,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ...errors import UsageError
 from ...rng import Random
 from ...settings import option
 from ..adapter import Problem, from_function
 from ..citations import ARIYANI
-from ..interface import Stratum, require_atoms
+from ..interface import Stratum, in_listed_order, require_atoms
 from .checks import check_pattern
 
 Entailed = Literal["weakening", "resolution", "contradiction", "tautology", "modus_ponens"]
@@ -31,10 +30,7 @@ class PatternOptions:
     pattern: tuple[Name, ...] = option(_NAMES, "An inference pattern. Repeat the flag for more.")
 
     def __post_init__(self) -> None:
-        if not self.pattern:
-            raise UsageError(f"--pattern names no pattern. Choose from: {', '.join(_NAMES)}.")
-        # The options name the random stream, so their order and repeats must not count.
-        object.__setattr__(self, "pattern", tuple(name for name in _NAMES if name in self.pattern))
+        object.__setattr__(self, "pattern", in_listed_order(self.pattern, _NAMES, "--pattern"))
 
 
 def _clause(rng: Random, atoms: int, shortest: int, longest: int) -> Clause:

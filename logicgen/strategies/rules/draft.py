@@ -1,4 +1,4 @@
-"""A trio while it is being drawn: its rules, its facts, and how they become three problems."""
+"""A trio while it is being drawn: its rules, its facts, and the goals that are still open."""
 
 from typing import Any, NamedTuple
 
@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from ...jit import jit_inner
 from ...logic.batch import Ints
-from ...logic.formulas.batch import Layout
 from ...rng import Generator, below, shuffle
+from ..trios import NONE
 from . import steps
-from .menus import MOST_SYMBOLS, NONE, Menus, Records, records
+from .menus import SLOTS, Menus, Records, records
 from .steps import FIRST_NEED, LETTERS, OTHER, RELATION, SCOPE, SUBJECT
 
 INDIVIDUALS, SHARED_RELATIONS, TREES = 5, 5, 3
@@ -53,7 +53,7 @@ def new_draft(most_premises: int) -> Draft:
         rng=np.empty(1, np.uint64),
         counts=records(1, "individuals properties premises facts links goals quantified"),
         symbol_of=np.zeros(len(LETTERS), np.int64),
-        premises=np.zeros((3 * room, 1 + MOST_SYMBOLS), np.int32),
+        premises=np.zeros((3 * room, 1 + SLOTS), np.int32),
         facts=records(room, "predicate denied who"),
         links=records(room, "predicate who whom"),
         goals=records(
@@ -62,19 +62,6 @@ def new_draft(most_premises: int) -> Draft:
         order=np.zeros(3 * room, np.int32),
         lower_conclusions=np.zeros(TREES, np.int32),
     )
-
-
-def new_layout(problems: int, most_lines: int, most_symbols: int) -> Layout:
-    """Room for so many problems, to be `trimmed` once they are written."""
-    room = problems * most_lines
-    lengths = (room, most_symbols * room + 1, room + 1, problems + 1)
-    return Layout(*(np.zeros(length, np.int32) for length in lengths))
-
-
-def trimmed(out: Layout) -> Layout:
-    count = out.problem_starts[-1]
-    starts = out.symbol_starts[: count + 1]
-    return Layout(out.shapes[:count], out.symbols[: starts[-1]], starts, out.problem_starts)
 
 
 @jit_inner
@@ -98,13 +85,6 @@ def add_premise(draft: Draft, menus: Menus, row: int) -> None:
         if slot == len(new):
             return
     draft.counts[0].premises += 1
-
-
-@jit_inner
-def add_fact(draft: Draft, predicate: int, denied: int, who: int) -> None:
-    fact = draft.facts[draft.counts[0].facts]
-    fact.predicate, fact.denied, fact.who = predicate, denied, who
-    draft.counts[0].facts += 1
 
 
 @jit_inner
@@ -151,28 +131,3 @@ def _state_facts_about(draft: Draft, menus: Menus, who: int) -> None:
         held, denied = held + 1, denied + fact.denied
     if held:
         add_premise(draft, menus, forms[held - 1] + denied)
-
-
-@jit_inner
-def write_members(draft: Draft, out: Layout, first_problem: int, first_fed: int) -> None:
-    """Write three problems, with the premises in one random order and the hypothesis last.
-
-    In the first, the sound lower tree feeds the upper tree `first_fed`, and then it moves on.
-    """
-    count = draft.counts[0].premises
-    for place in range(count):
-        draft.order[place] = (place + 1) % count
-    shuffle(draft.rng, draft.order[: count - 1])
-    for member in range(TREES):
-        formula, fed = out.problem_starts[first_problem + member], (first_fed + member) % TREES
-        end = out.symbol_starts[formula]
-        for row in draft.order[:count]:
-            for symbol in draft.premises[row, 1:]:
-                if FIRST_SOCKET <= symbol < FIRST_PROPERTY:
-                    symbol = draft.lower_conclusions[(symbol - FIRST_SOCKET - fed) % TREES]
-                out.symbols[end] = symbol
-                end += symbol != NONE
-            out.shapes[formula] = draft.premises[row, 0]
-            formula += 1
-            out.symbol_starts[formula] = end
-        out.problem_starts[first_problem + member + 1] = formula

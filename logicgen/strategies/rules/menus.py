@@ -13,19 +13,20 @@ from ...logic.batch import Ints, starts_of
 from ...logic.formulas.batch import Shapes
 from ...logic.formulas.clause_form import clause_form
 from ...logic.formulas.tree import NOT, Formula, shape_of
+from ...logic.kernel.workspace import record_type
 from ...rng import Generator, below
+from ..trios import NONE, atom_of, parse_all
 from .steps import FACTS, FALLACIES, FORMS, HYPOTHESES, KINDS, LETTERS, SLIPS, STEPS, SUBJECT, Step
-from .variants import Variant, atom_of, parse_all, variants_of
+from .variants import Variant, variants_of
 
 Records = NDArray[Any]
 """An array of records of whole numbers, whose fields compiled code reads by name."""
 
 # These are NumPy's integers, since numba compiles a function again for each plain constant.
-NONE: Any = np.int64(-1)
 _MENUS: Any = np.arange(5)
 SOUND_MENU, HYPOTHESIS_MENU, IDLE_THEN_MENU, IDLE_IF_MENU, FIRST_MISS_MENU = _MENUS
 """An idle rule holds of everyone if its "then" part G is true, or if its "if" part A is false."""
-MOST_SYMBOLS = 6
+SLOTS = 6
 """The most symbols in one premise."""
 
 _ENTRIES = 20_000
@@ -52,7 +53,7 @@ class Menus(NamedTuple):
 
 def records(rows: int | list[tuple[int, ...]], fields: str) -> Records:
     """These rows, or so many rows of zeros, with the fields that are named."""
-    kind = np.dtype([(name, np.int64) for name in fields.split()])
+    kind = record_type(*fields.split())
     return np.zeros(rows, kind) if isinstance(rows, int) else np.array(rows, kind)
 
 
@@ -76,7 +77,7 @@ def all_shapes() -> tuple[Shapes, dict[Formula, list[int]]]:
         shape, symbols = shape_of(formula)
         letters = [LETTERS.index(name) for name, _ in symbols]
         rows[formula] = [shapes.setdefault(shape, len(shapes)), *letters]
-        rows[formula] += [NONE] * (MOST_SYMBOLS - len(letters))
+        rows[formula] += [NONE] * (SLOTS - len(letters))
     asked = {rows[each.premises[0]][0] for step in HYPOTHESES for each in variants_of(step)}
     return Shapes(list(shapes), asked), rows
 

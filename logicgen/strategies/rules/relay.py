@@ -19,27 +19,18 @@ import numpy as np
 
 from ...jit import jit, jit_inner
 from ...logic.batch import Ints
-from ...logic.formulas.batch import Formulas, Layout, Shapes
+from ...logic.formulas.batch import Shapes
 from ...logic.formulas.tree import shape_of
 from ...rng import Generator, Seeds, below, between, shuffle
 from ...settings import Range, option
 from ...wording.formulas.domain import Needs
 from ..citations import LOGICGEN
 from ..interface import Candidates, Strategy, each_tier
+from ..trios import NONE, formulas_of, new_lines, parse_all
+from . import courses
 from .checks import check_relay
-from .courses import (
-    BACKWARDS,
-    INDIVIDUALS,
-    LANES,
-    RELATIONS,
-    SWITCH,
-    Course,
-    draw_course,
-    new_course,
-)
-from .draft import new_layout, trimmed
+from .courses import BACKWARDS, INDIVIDUALS, LANES, RELATIONS, SWITCH, Course
 from .relay_probes import PARTIAL_REASONERS, SHORTCUTS
-from .variants import parse_all
 
 _FACTS = (
     "G(s)",
@@ -59,8 +50,7 @@ _RULES = (
 """One for each kind of layer, with room for two signs."""
 _FIRST_RULE = len(_FACTS)
 _FIRST_PROPERTY = INDIVIDUALS + RELATIONS
-_MOST_SYMBOLS = 4
-_NONE: Any = np.int64(-1)
+_SLOTS = 4
 _SUBJECT: Any = np.int64(0)
 
 
@@ -74,9 +64,9 @@ class _Draft(NamedTuple):
 
     rng: Generator
     premises: Ints
-    """Each row is a shape and its symbols, among which _NONE is skipped."""
+    """Each is a line, as `trios` describes it."""
     used: Ints
-    """One number: the rows that are written."""
+    """One number: the lines that are written."""
 
 
 @functools.cache
@@ -89,7 +79,7 @@ def _shapes() -> Shapes:
 @jit_inner
 def _add(draft: _Draft, shape: int, first: int, second: int, third: int) -> None:
     row = draft.premises[draft.used[0]]
-    row[0], row[1], row[2], row[3], row[4] = shape, first, second, third, _NONE
+    row[0], row[1], row[2], row[3], row[4] = shape, first, second, third, NONE
     draft.used[0] += 1
 
 
@@ -112,7 +102,7 @@ def _add_facts(draft: _Draft, three: int, places: Ints, sibling: int) -> None:
     """Say which of the three each individual has, and one that it lacks."""
     for who in range(INDIVIDUALS):
         for fact in (_one_of(three, places[who]), _one_of(three, places[who] + sibling) ^ 1):
-            _add(draft, _LACKS if fact & 1 else _HAS, fact >> 1, who, _NONE)
+            _add(draft, _LACKS if fact & 1 else _HAS, fact >> 1, who, NONE)
 
 
 @jit_inner
@@ -120,7 +110,7 @@ def _add_layer(draft: _Draft, course: Course, level: int, lanes: int) -> int:
     """Lead on from these lanes, whose symbols are the last in use. Return the next lanes."""
     kind, guards = course.kinds[level], (lanes >> 1) + LANES
     above = 2 * (guards + LANES * (kind == SWITCH)) + below(draft.rng, 2)
-    relation = INDIVIDUALS + course.relations[level] if kind <= BACKWARDS else _NONE
+    relation = INDIVIDUALS + course.relations[level] if kind <= BACKWARDS else NONE
     for turn in range(LANES if kind == SWITCH else 1):
         also = guards + turn if kind == SWITCH else relation
         for lane in range(LANES):
@@ -153,28 +143,14 @@ def _add_premises(draft: _Draft, course: Course, depth: int) -> tuple[int, int]:
     return guards, goal
 
 
-@jit_inner
-def _write(out: Layout, problem: int, premises: Ints, order: Ints) -> None:
-    formula = out.problem_starts[problem]
-    end = out.symbol_starts[formula]
-    for row in order:
-        for symbol in premises[row, 1:]:
-            out.symbols[end] = symbol
-            end += symbol != _NONE
-        out.shapes[formula] = premises[row, 0]
-        formula += 1
-        out.symbol_starts[formula] = end
-    out.problem_starts[problem + 1] = formula
-
-
 @jit
-def _draw_trios(draft: _Draft, course: Course, seeds: Seeds, depths: Range, out: Layout) -> Ints:
+def _draw_trios(draft: _Draft, course: Course, seeds: Seeds, depths: Range, lines: Ints) -> Ints:
     """Write the members of each trio, and return the trios' depths."""
     tiers = np.empty(len(seeds), np.int32)
     for number, seed in enumerate(seeds):
         draft.rng[0] = seed
         tiers[number] = depth = between(draft.rng, depths.low, depths.high)
-        draw_course(course, depth)
+        courses.draw_course(course, depth)
         guards, goal = _add_premises(draft, course, depth)
         # The members name the subject's guards in one order, and differ in which is not denied.
         own, names = draft.premises[draft.used[0]], np.arange(LANES, dtype=np.int32)
@@ -182,25 +158,25 @@ def _draw_trios(draft: _Draft, course: Course, seeds: Seeds, depths: Range, out:
         own[1], own[3], own[4] = guards + names[0], guards + names[1], guards + names[2]
         own[2] = _SUBJECT
         draft.used[0] += 1
-        _add(draft, _LACKS if goal & 1 else _HAS, goal >> 1, _SUBJECT, _NONE)
+        _add(draft, _LACKS if goal & 1 else _HAS, goal >> 1, _SUBJECT, NONE)
         order = np.arange(draft.used[0], dtype=np.int32)
         shuffle(draft.rng, order[:-1])
         for member in range(LANES):
             own[0] = _FIRST_OF_THREE + member
-            _write(out, LANES * number + member, draft.premises, order)
+            for place, slot in np.ndindex(len(order), 1 + _SLOTS):
+                lines[number, member, place, slot] = draft.premises[order[place], slot]
     return tiers
 
 
 def _sample(options: RelayOptions, vocab_size: int, seeds: Seeds) -> Candidates:
     depth = options.depth.high
     # A level takes 6 premises, or 30 if it is a switch. Then come the relations and the top.
-    most_lines = 12 * depth + INDIVIDUALS * RELATIONS + 14
-    out, course = new_layout(LANES * len(seeds), most_lines, _MOST_SYMBOLS), new_course(depth)
-    premises = np.zeros((most_lines, 1 + _MOST_SYMBOLS), np.int32)
-    draft = _Draft(course.rng, premises, np.zeros(1, np.int32))
-    tiers = _draw_trios(draft, course, seeds, options.depth, out)
+    places = 12 * depth + INDIVIDUALS * RELATIONS + 14
+    lines, course = new_lines(len(seeds), places, _SLOTS), courses.new_course(depth)
+    draft = _Draft(course.rng, np.zeros((places, 1 + _SLOTS), np.int32), np.zeros(1, np.int32))
+    tiers = _draw_trios(draft, course, seeds, options.depth, lines)
     names = [""] * (_FIRST_PROPERTY + _needs(options).properties)
-    return Candidates(Formulas(_shapes(), trimmed(out), names), tiers)
+    return Candidates(formulas_of(lines, _shapes(), names), tiers)
 
 
 def _needs(options: RelayOptions) -> Needs:
@@ -214,7 +190,6 @@ STRATEGY = Strategy(
     summary="First-order trios whose verdict depends on every step of one long chain of rules.",
     options=RelayOptions,
     sample=_sample,
-    longest=lambda options: 4,
     language="formulas",
     needs=_needs,
     strata=lambda options, pool: each_tier(options.depth, [(0, 0, 1)]),

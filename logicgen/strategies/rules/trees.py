@@ -4,16 +4,9 @@ from typing import Any
 
 from ...jit import jit_inner
 from ...rng import below
-from .draft import (
-    ASKED_ABOUT,
-    INDIVIDUALS,
-    SHARED_RELATIONS,
-    Draft,
-    add_fact,
-    add_premise,
-    new_property,
-)
-from .menus import FIRST_MISS_MENU, NONE, SOUND_MENU, Menus, pick
+from ..trios import NONE
+from .draft import ASKED_ABOUT, INDIVIDUALS, SHARED_RELATIONS, Draft, add_premise, new_property
+from .menus import FIRST_MISS_MENU, SOUND_MENU, Menus, pick
 from .steps import CONCLUSION, FIRST_NEED, OTHER, RELATION, SCOPE, SUBJECT, THIRD
 
 WRONG_SIGN, WRONG_INDIVIDUAL, MISSING_GUARD, REVERSED_RELATION = range(4)
@@ -38,7 +31,7 @@ def grow_tree(draft: Draft, menus: Menus) -> int:
                 return NONE
             kinds |= 1 << kind
         if goal.socket == NONE:
-            add_fact(draft, goal.predicate, goal.denied, goal.who)
+            _add_fact(draft, goal.predicate, goal.denied, goal.who)
         number += 1
     return kinds
 
@@ -148,4 +141,11 @@ def meet_need(draft: Draft, need: Any, slip: int, most_rounds: int) -> None:
         branch.miss = branch.miss_at = branch.socket = branch.end_who = NONE
         counts.goals += 1
     else:
-        add_fact(draft, predicate, denied, who)
+        _add_fact(draft, predicate, denied, who)
+
+
+@jit_inner
+def _add_fact(draft: Draft, predicate: int, denied: int, who: int) -> None:
+    fact = draft.facts[draft.counts[0].facts]
+    fact.predicate, fact.denied, fact.who = predicate, denied, who
+    draft.counts[0].facts += 1

@@ -2,22 +2,10 @@
 
 import functools
 import itertools
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...logic.formulas.syntax import parse_formula
-from ...logic.formulas.tree import (
-    AND,
-    ATOM,
-    IFF,
-    NOT,
-    OR,
-    XOR,
-    Formula,
-    negated,
-    subformulas,
-    with_usual_variables,
-)
+from ...logic.formulas.tree import AND, ATOM, IFF, NOT, OR, XOR, Formula, subformulas
+from ..trios import atom_of, flipped, parse_all
 from .steps import Step
 
 _COMMUTING = (AND, OR, XOR, IFF)
@@ -33,32 +21,17 @@ class Variant(NamedTuple):
     weight: int
 
 
-def parse_all(text: str) -> list[Formula]:
-    return [with_usual_variables(parse_formula(each)) for each in text.split(";") if each]
-
-
-def _is_literal(formula: Formula) -> bool:
+def _is_property(formula: Formula) -> bool:
     return atom_of(formula).operator == ATOM and len(atom_of(formula).terms) == 1
-
-
-def atom_of(literal: Formula) -> Formula:
-    return literal.parts[0] if literal.operator == NOT else literal
 
 
 def _negations(formula: Formula) -> int:
     return sum(part.operator == NOT for part in subformulas(formula))
 
 
-def _flipped(formula: Formula, letters: Sequence[str]) -> Formula:
-    if formula.operator == ATOM:
-        return negated(formula) if formula.name in letters else formula
-    parts = tuple(_flipped(part, letters) for part in formula.parts)
-    return negated(parts[0]) if formula.operator == NOT else formula._replace(parts=parts)
-
-
 def _orders(formula: Formula) -> list[Formula]:
     """The formula with its runs of literals in every order, so that no place marks the proof."""
-    commutes = formula.operator in _COMMUTING and all(map(_is_literal, formula.parts))
+    commutes = formula.operator in _COMMUTING and all(map(_is_property, formula.parts))
     commutes &= all(part.name != "K" for part in formula.parts)
     orders = itertools.permutations if commutes else lambda parts: [parts]
     mixes = itertools.product(*map(_orders, formula.parts))
@@ -86,8 +59,8 @@ def variants_of(step: Step) -> list[Variant]:
     found = []
     for flips in itertools.product((False, True), repeat=len(letters)):
         chosen = list(itertools.compress(letters, flips))
-        ways = [list(filter(_is_sayable, _orders(_flipped(each, chosen)))) for each in premises]
-        signed = tuple(_flipped(need, chosen) for need in needs)
+        ways = [list(filter(_is_sayable, _orders(flipped(each, chosen)))) for each in premises]
+        signed = tuple(flipped(need, chosen) for need in needs)
         for way in itertools.product(*ways):
             # People deny less than they affirm, and seldom within an "or".
             parts = [part for premise in way for part in subformulas(premise)]
