@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .errors import UsageError
-from .logic.batch import Ints, lists
+from .logic.batch import Ints
 from .rows.puzzle import COLUMNS
 
 _OURS = tuple(column.name for column in COLUMNS)
@@ -74,6 +73,14 @@ class Puzzles:
     is_attainable: bool = False
     """Every stratum is known to come up, so a build does not give up on account of `work`."""
 
+    @classmethod
+    def of(cls, solved: Sequence[Puzzle], work: int) -> "Puzzles":
+        """The batch of puzzles whose solutions are known."""
+        formulas = pa.array([list(puzzle.formulas) for puzzle in solved], pa.list_(pa.string()))
+        names = ("premises", "question", "solution", "decisions")
+        written = {name: [getattr(puzzle, name) for puzzle in solved] for name in names}
+        return cls(formulas, lambda: written, work=work)
+
     @property
     def problem_starts(self) -> Ints:
         starts = self.formulas.offsets.to_numpy()
@@ -92,8 +99,3 @@ def answer_of(solution: Iterable[str]) -> str:
         by_number.setdefault(int(number or -1), []).append(name)
     groups = (f"{n}: " * (n >= 0) + ", ".join(by_number[n]) for n in sorted(by_number))
     return "; ".join(groups).replace("_", " ") or "none"
-
-
-def spell(pieces: Sequence[str] | pa.Array, tokens: Ints, starts: Ints) -> pa.StringArray:
-    """The texts that `starts` cuts from the tokens, each of which is an index into `pieces`."""
-    return pc.binary_join(lists(starts, pa.array(pieces, pa.string()).take(tokens)), "")

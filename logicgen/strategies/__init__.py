@@ -6,7 +6,7 @@ from ..rng import Random
 from ..rows.relation import relation_table
 from ..rows.row_type import Column, Failure
 from ..settings import Range, option
-from .adapter import Problem, from_function
+from .adapter import Problem, from_function, from_puzzle
 from .interface import (
     Candidates,
     Strategy,
@@ -16,7 +16,6 @@ from .interface import (
     each_tier,
     require_atoms,
 )
-from .puzzle_adapter import from_puzzle
 
 __all__ = [
     "Batch",

@@ -14,6 +14,7 @@ from ...rng import Random, Seeds
 from ...rows.row_type import Column, Row
 from ...settings import Range, option
 from ...wording.puzzles import Domains, PuzzleWording
+from ..adapter import NO_PUZZLE, candidates_of
 from ..interface import Candidates, Strategy, Stratum, each_tier
 from . import checks
 from .clues import MOST_ATTRIBUTES, MOST_ITEMS
@@ -91,31 +92,20 @@ def _draw(rng: Random, options: Options, domains: Sequence[Domain]) -> Puzzle:
     items, attributes = rng.between(*options.items), rng.between(*options.attributes)
     if grid := draw_grid(rng.below(2**64), items, attributes, options.decisions):
         return write(rng, grid, rng.choice(domains), items)
-    return Puzzle((), (), "", items, decisions=options.decisions.low)
+    return NO_PUZZLE
 
 
-def _work(puzzle: Puzzle) -> int:
+def _work(puzzle: Puzzle, options: Options) -> int:
     """Roughly what a draw costs. There is a search for each clue, and it looks at every clue."""
-    return 100 * max(len(puzzle.formulas), 10) ** 2 * (puzzle.decisions + 10)
+    decisions = max(puzzle.decisions, options.decisions.low)
+    return 100 * max(len(puzzle.formulas), 10) ** 2 * (decisions + 10)
 
 
 def _sample(options: Options, domains: Domains, seeds: Seeds) -> Candidates:
     checked = list(map(checked_once, domains))
     puzzles = [_draw(Random(seed), options, checked) for seed in seeds.tolist()]
-    written = {
-        name: [getattr(puzzle, name) for puzzle in puzzles]
-        for name in ("premises", "question", "solution", "decisions")
-    }
-    formulas = pa.array([puzzle.formulas for puzzle in puzzles], pa.list_(pa.string()))
-    return Candidates(
-        Puzzles(formulas, lambda: written, work=sum(map(_work, puzzles))),
-        tiers=np.array([puzzle.tier for puzzle in puzzles]),
-        kept=np.array([bool(puzzle.formulas) for puzzle in puzzles]),
-        columns={
-            name: pa.array([puzzle.columns.get(name) for puzzle in puzzles], kind)
-            for name, kind, _ in _COLUMNS
-        },
-    )
+    work = sum(_work(puzzle, options) for puzzle in puzzles)
+    return candidates_of(Puzzles.of(puzzles, work), puzzles, _COLUMNS)
 
 
 def _check(rows: Sequence[Row], wording: PuzzleWording) -> Iterator[str]:

@@ -8,14 +8,8 @@ from numpy.typing import NDArray
 from ...jit import jit, jit_inner
 from ...logic.batch import Ints
 from ...logic.kernel.workspace import sort
-from ...logic.puzzles.constraints import (
-    AT,
-    Solver,
-    add_constraint,
-    add_statement,
-    add_unknown,
-    clear,
-)
+from ...logic.puzzles import constraints
+from ...logic.puzzles.constraints import AT, Solver
 from ...logic.puzzles.search import search
 from ...logic.puzzles.solve import MOST_DECISIONS, TRUE_OR_FALSE
 from ...rng import Generator, Seeds, below, between, draw_atoms, shuffle
@@ -52,7 +46,8 @@ class Islands(NamedTuple):
 
     people: Table
     widths: Table
-    names: Table
+    names: Ints
+    """They are numbered from 1."""
     claims: Table
     slots: Table
     """For each person: that person, and then those whom the claim names."""
@@ -67,7 +62,7 @@ def new_islands(count: int, most_people: int, most_width: int) -> Islands:
     return Islands(
         people=np.zeros(count, np.int64),
         widths=np.zeros(count, np.int64),
-        names=np.zeros((count, most_people), np.int64),
+        names=np.zeros((count, most_people), np.int32),
         claims=np.zeros((count, most_people), np.int64),
         slots=np.zeros((count, most_people, most_width + 1), np.int64),
         kept=np.zeros(count, np.bool_),
@@ -120,17 +115,15 @@ def _seat(rng: Generator, ring: Table, seated: Ints, slots: Table, width: int) -
 def draw(islands: Islands, claims: Claims, seeds: Seeds, low: int, high: int, names: int) -> None:
     """Fill in a puzzle for each seed, with `low` to `high` people out of so many `names`."""
     rng, taken = np.empty(1, np.uint64), np.zeros(names + 1, np.bool_)
-    scratch, ring = np.empty(high, np.int32), np.empty(islands.slots.shape[1:], np.int64)
+    seated, ring = np.empty(high, np.int32), np.empty(islands.slots.shape[1:], np.int64)
     for i in range(len(seeds)):
         rng[0] = seeds[i]
         people = islands.people[i] = between(rng, low, high)
         width = islands.widths[i] = between(rng, claims.widths[people, 0], claims.widths[people, 1])
-        draw_atoms(rng, scratch[:people], taken)
-        for person in range(people):
-            islands.names[i, person] = scratch[person] - 1
-        sort(islands.names[i], people)
+        draw_atoms(rng, islands.names[i, :people], taken)
+        sort(islands.names[i], people)  # type: ignore[arg-type]
         _draw_mentions(rng, ring[:people], width)
-        _seat(rng, ring, scratch[:people], islands.slots[i], width)
+        _seat(rng, ring, seated[:people], islands.slots[i], width)
         odds = 1.0
         for person in range(people):
             part = int(below(rng, 100) < claims.lopsided_percents[people, width])
@@ -147,15 +140,15 @@ def draw(islands: Islands, claims: Claims, seeds: Seeds, low: int, high: int, na
 @jit_inner
 def _solve(s: Solver, islands: Islands, claims: Claims, i: int) -> bool:
     """Whether a puzzle has exactly one solution. It fills in its knights and decisions."""
-    clear(s)
+    constraints.clear(s)
     for _ in range(islands.people[i]):
-        add_unknown(s, TRUE_OR_FALSE)
+        constraints.add_unknown(s, TRUE_OR_FALSE)
     for person in range(islands.people[i]):
-        claim = islands.claims[i, person]
+        claim, named = islands.claims[i, person], islands.slots[i, person]
         for truth, slot, weight in claims.statements[claim]:
             if weight:
-                add_statement(s, AT, truth, islands.slots[i, person, slot], 1, 0, weight)
-        add_constraint(s, claims.allowed[claim])
+                constraints.add_statement(s, AT, truth, named[slot], 1, 0, weight)
+        constraints.add_constraint(s, claims.allowed[claim])
     found = search(s, len(s.solutions), MOST_DECISIONS)
     islands.decisions[i] = s.counts[0].decisions
     for person in range(islands.people[i]):
@@ -167,25 +160,3 @@ def _solve(s: Solver, islands: Islands, claims: Claims, i: int) -> bool:
 def solve_each(s: Solver, islands: Islands, claims: Claims, places: Table) -> None:
     for i in places:
         islands.is_unique[i] = _solve(s, islands, claims, i)
-
-
-@jit
-def tokens_of(islands: Islands, templates: Ints) -> tuple[Ints, Ints]:
-    """The pieces of each person's text, and where each text starts.
-
-    A template lists pieces, and then 0s. In it, ~k stands for the name in slot k. The pieces from
-    1 on are the names.
-    """
-    starts = np.zeros(islands.people.sum() + 1, np.int32)
-    tokens = np.empty(len(starts) * templates.shape[1], np.int32)
-    used = text = 0
-    for i in range(len(islands.people)):
-        for person in range(islands.people[i]):
-            for piece in templates[islands.claims[i, person]]:
-                if piece < 0:
-                    piece = 1 + islands.names[i, islands.slots[i, person, ~piece]]
-                tokens[used] = piece
-                used += piece != 0
-            text += 1
-            starts[text] = used
-    return tokens[:used], starts

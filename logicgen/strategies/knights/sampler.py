@@ -2,9 +2,10 @@
 
 import functools
 import string
-from collections.abc import Sequence
+from collections import OrderedDict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,10 +13,11 @@ from numpy.typing import NDArray
 
 from ...errors import UsageError
 from ...files import TEMPLATES
-from ...logic.batch import Ints, lists, starts_of
+from ...logic.batch import lists, starts_of
+from ...logic.formulas.filling import Texts, fill, frame_of, texts_of
 from ...logic.puzzles.constraints import new_solver
 from ...logic.puzzles.solve import Constraints
-from ...puzzle import Puzzles, spell
+from ...puzzle import Puzzles
 from ...rng import Seeds
 from ...rows.row_type import Column
 from ...settings import Range, option
@@ -23,7 +25,7 @@ from ..citations import LOGICGEN, XIE
 from ..interface import Candidates, Strategy, each_tier
 from .checks import check_knights, read_claims
 from .claims import MOST_WIDTH, Claim, lopsided_percent, menu, question
-from .draw import Claims, Islands, Table, draw, new_islands, solve_each, tokens_of
+from .draw import Claims, Islands, Table, draw, new_islands, solve_each
 
 _MOST_PEOPLE = 64
 _NAMES = 156
@@ -31,6 +33,11 @@ _DEFAULT_WIDTHS = {3: 2, 6: 3, 12: 5, 24: 7}
 """The width from each number of people on."""
 _WORK_A_MENTION, _MENTIONS_A_DOUBLING, _MOST_DOUBLINGS = 10, 28, 13
 """Roughly what a draw and its search cost, and how that grows."""
+
+_SOLVED: OrderedDict[object, tuple[int, Any]] = OrderedDict()
+"""By options and seed, the decisions and the knights of the latest puzzles with many people. A
+build draws each of its rows twice, and their searches are nearly all of its time."""
+_MANY_PEOPLE, _MOST_SOLVED = 16, 1 << 15
 
 
 @dataclass(frozen=True)
@@ -44,20 +51,11 @@ class KnightsOptions:
     )
 
 
-class _Texts(NamedTuple):
-    """A text for each claim, as `tokens_of` takes them."""
-
-    pieces: pa.Array
-    templates: Ints
-
-    def of(self, islands: Islands) -> pa.ListArray:
-        texts = spell(self.pieces, *tokens_of(islands, self.templates))
-        return lists(starts_of(islands.people), texts)
-
-
 @functools.cache
 def _names() -> list[str]:
-    return sorted((TEMPLATES / "words" / "people.txt").read_text("utf-8").split()[:_NAMES])
+    """The names in the order of the alphabet, from place 1 on."""
+    people = (TEMPLATES / "words" / "people.txt").read_text("utf-8").split()
+    return ["", *sorted(people[:_NAMES])]
 
 
 def _widths(options: KnightsOptions, people: int) -> Range:
@@ -72,18 +70,23 @@ def _padded(rows: Sequence[Sequence[Any]], filler: Any) -> Table:
     return np.array([[*row, *[filler] * (length - len(row))] for row in rows], np.int64)
 
 
-def _texts(texts: Sequence[str]) -> _Texts:
-    pieces = {piece: number for number, piece in enumerate(["", *_names()])}
-    templates: list[list[int]] = [[] for _ in texts]
-    for template, text in zip(templates, texts, strict=True):
-        for literal, slot, _, _ in string.Formatter().parse(text):
-            template.append(pieces.setdefault(literal, len(pieces)))
-            template += [~int(slot)] if slot else []
-    return _Texts(pa.array(pieces), _padded(templates, 0).astype(np.int32))
+def _frames(texts: Iterable[str]) -> Texts:
+    """Formatting keeps each slot, and turns the doubled braces of a set into single ones."""
+    slots = [f"{{{slot}}}" for slot in range(MOST_WIDTH + 1)]
+    return texts_of([frame_of(text.format(*slots)) for text in texts])
+
+
+def _filled(frames: Texts, islands: Islands) -> pa.ListArray:
+    """For each puzzle, the frames of its claims with its people's names in them."""
+    puzzles, people = np.nonzero(islands.names)
+    named = islands.names[puzzles[:, None], islands.slots[puzzles, people]]
+    firsts, words = np.arange(len(named)) * named.shape[1], texts_of([*map(str.encode, _names())])
+    texts = fill(frames, islands.claims[puzzles, people], named.ravel(), firsts, words)
+    return lists(starts_of(islands.people), texts)
 
 
 @functools.lru_cache(maxsize=64)
-def _prepared(options: KnightsOptions) -> tuple[Claims, _Texts, _Texts]:
+def _prepared(options: KnightsOptions) -> tuple[Claims, Texts, Texts]:
     """The claims that these options allow, with their formulas and their sentences."""
     sizes = range(options.people.high + 1)
     widths = np.array([_widths(options, people) for people in sizes], np.int64)
@@ -110,25 +113,32 @@ def _prepared(options: KnightsOptions) -> tuple[Claims, _Texts, _Texts]:
         statements=_padded(statements, (0, 0, 0)),
     )
     sentences = [f'{{0}} says: "{claim.english}."' for claim in listed]
-    return claims, _texts(formulas), _texts(sentences)
+    return claims, _frames(formulas), _frames(sentences)
 
 
 def _sample(options: KnightsOptions, domains: object, seeds: Seeds) -> Candidates:
     claims, formulas, sentences = _prepared(options)
-    count, most = len(seeds), options.people.high
-    islands = new_islands(count, most, claims.widths[-1, 1])
+    settings, most = (options.people, options.width), options.people.high
+    islands = new_islands(len(seeds), most, claims.widths[-1, 1])
     draw(islands, claims, seeds, *options.people, _NAMES)
     solver = new_solver(most, most, most * claims.statements.shape[1])
 
     def unique(places: NDArray[np.integer]) -> NDArray[np.bool_]:
         solve_each(solver, islands, claims, places.astype(np.int64))
+        for i in places[islands.is_unique[places] & (islands.people[places] >= _MANY_PEOPLE)]:
+            _SOLVED[settings, int(seeds[i])] = islands.decisions[i], islands.knights[i].copy()
+            if len(_SOLVED) > _MOST_SOLVED:
+                _SOLVED.popitem(last=False)
         return islands.is_unique[places]
 
     def write() -> dict[str, Any]:
-        unique(np.arange(count))
-        names = formulas.pieces.take(islands.names[islands.knights] + 1)
+        for i in np.flatnonzero(islands.people >= _MANY_PEOPLE):
+            if found := _SOLVED.get((settings, int(seeds[i]))):
+                islands.decisions[i], islands.knights[i] = found
+        solve_each(solver, islands, claims, np.flatnonzero(islands.decisions == 0))
+        names = pa.array(_names()).take(islands.names[islands.knights])
         return {
-            "premises": sentences.of(islands),
+            "premises": _filled(sentences, islands),
             "question": pa.array(map(question, range(MOST_WIDTH + 1))).take(islands.widths),
             "solution": lists(starts_of(islands.knights.sum(axis=1)), names),
             "decisions": pa.array(islands.decisions),
@@ -138,7 +148,7 @@ def _sample(options: KnightsOptions, domains: object, seeds: Seeds) -> Candidate
     doublings = np.minimum(mentions // _MENTIONS_A_DOUBLING, _MOST_DOUBLINGS)
     work = _WORK_A_MENTION * int((mentions << doublings).sum())
     return Candidates(
-        Puzzles(formulas.of(islands), write, unique, work, is_attainable=True),
+        Puzzles(_filled(formulas, islands), write, unique, work, is_attainable=True),
         tiers=islands.people,
         kept=islands.kept,
         columns={_WIDTH.name: pa.array(islands.widths, _WIDTH.type)},
