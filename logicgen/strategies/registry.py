@@ -23,10 +23,8 @@ REMOVED = {
 
 @functools.cache
 def _entries() -> dict[str, set[EntryPoint]]:
-    entries: dict[str, set[EntryPoint]] = {}
-    for entry in entry_points(group="logicgen.strategies"):
-        entries.setdefault(entry.name, set()).add(entry)
-    return entries
+    entries = entry_points(group="logicgen.strategies")
+    return {name: set(entries.select(name=name)) for name in entries.names}
 
 
 def strategy_names() -> list[str]:

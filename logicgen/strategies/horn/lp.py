@@ -37,7 +37,7 @@ class _World(NamedTuple):
 
 
 @jit_inner
-def _put_levels(rng: Generator, premises: Ints, atoms: int, w: _World) -> tuple[int, int]:
+def _put_levels(rng: Generator, premises: Ints, atoms: int, world: _World) -> tuple[int, int]:
     """Return the numbers of premises and of false atoms. In a level, true atoms come first."""
     levels = between(rng, 1, atoms // 2)
     forced = 2 if levels == 1 else 1
@@ -49,19 +49,19 @@ def _put_levels(rng: Generator, premises: Ints, atoms: int, w: _World) -> tuple[
             middle += below(rng, 2)
         for i in range(start, end):
             atom, true = i + 1, i < middle
-            w.atoms[i], w.value[atom], w.own_premise[atom] = atom, true, rows
-            w.opposite_from[atom] = 1 + (middle if true else start)
-            w.opposite_to[atom] = end if true else middle
-            w.false_atoms[falses] = atom
+            world.atoms[i], world.value[atom], world.own_premise[atom] = atom, true, rows
+            world.opposite_from[atom] = 1 + (middle if true else start)
+            world.opposite_to[atom] = end if true else middle
+            world.false_atoms[falses] = atom
             falses += not true
             if level:
-                alike = w.atoms[before:divide] if true else w.atoms[divide:start]
+                alike = world.atoms[before:divide] if true else world.atoms[divide:start]
                 put_rule(rng, premises, rows, atom, alike)
             elif true:
                 put_fact(premises, rows, atom)
             else:
-                w.own_premise[atom] = _NONE
-            rows += w.own_premise[atom] != _NONE
+                world.own_premise[atom] = _NONE
+            rows += world.own_premise[atom] != _NONE
         before, divide, start = start, middle, end
     return rows, falses
 
@@ -90,29 +90,29 @@ def _put_noise(
 
 
 @jit_inner
-def _mark_support(premises: Ints, first: int, second: int, most: int, w: _World) -> int:
+def _mark_support(premises: Ints, first: int, second: int, most: int, world: _World) -> int:
     """Mark two atoms and all that their level rules lead back to. Return how many premises that
     takes; if more than `most`, leave nothing marked."""
-    w.support[0], w.support[1] = first, second
-    w.in_support[first] = w.in_support[second] = True
+    world.support[0], world.support[1] = first, second
+    world.in_support[first] = world.in_support[second] = True
     done, found, needed = 0, 2, 0
     while done < found and needed <= most:
-        row = w.own_premise[w.support[done]]
+        row = world.own_premise[world.support[done]]
         done += 1
         if row != _NONE:
             needed += 1
             for atom in premises[row, :HEAD]:
-                if atom != TRUE and not w.in_support[atom]:
-                    w.in_support[atom], w.support[found] = True, atom
+                if atom != TRUE and not world.in_support[atom]:
+                    world.in_support[atom], world.support[found] = True, atom
                     found += 1
     if needed > most:
-        for atom in w.support[:found]:
-            w.in_support[atom] = False
+        for atom in world.support[:found]:
+            world.in_support[atom] = False
     return needed
 
 
 @jit_inner
-def _cut(rng: Generator, premises: Ints, rows: int, atoms: Ints, count: int, w: _World) -> int:
+def _cut(rng: Generator, premises: Ints, rows: int, atoms: Ints, count: int, world: _World) -> int:
     """Keep `count` of the premises, and return the hypothesis.
 
     Each atom gets a foil, a random atom of its level with the other value. The hypothesis is a
@@ -120,19 +120,19 @@ def _cut(rng: Generator, premises: Ints, rows: int, atoms: Ints, count: int, w: 
     two supports stay, so the premises alone say little of the label. The rest is a random choice.
     """
     for atom in atoms:
-        w.in_support[atom] = False
+        world.in_support[atom] = False
     hypothesis = needed = 0
     for tried in range(len(atoms)):
         pick(rng, atoms[tried:], 1)
         hypothesis = atoms[tried]
-        foil = between(rng, w.opposite_from[hypothesis], w.opposite_to[hypothesis])
-        needed = _mark_support(premises, hypothesis, foil, count, w)
+        foil = between(rng, world.opposite_from[hypothesis], world.opposite_to[hypothesis])
+        needed = _mark_support(premises, hypothesis, foil, count, world)
         if needed <= count:
             break
     kept, free, others = 0, count - needed, rows - needed
     for row in range(rows):
         head = premises[row, HEAD]
-        if not (w.in_support[head] and w.own_premise[head] == row):
+        if not (world.in_support[head] and world.own_premise[head] == row):
             others -= 1
             if below(rng, others + 1) >= free:
                 continue
@@ -144,32 +144,33 @@ def _cut(rng: Generator, premises: Ints, rows: int, atoms: Ints, count: int, w: 
 
 
 @jit_inner
-def _draw(job: Job, atoms: int, w: _World) -> tuple[int, int]:
+def _draw(job: Job, atoms: int, world: _World) -> tuple[int, int]:
     """The number of premises, or _NONE if the draw failed, and the hypothesis."""
     rng, premises = job.rng, job.premises
     count = between(rng, job.ranges[2], job.ranges[3]) if job.ranges[3] else 0
-    rows, falses = _put_levels(rng, premises, atoms, w)
+    rows, falses = _put_levels(rng, premises, atoms, world)
     if count - rows > 3 * atoms:
         return _NONE, 1
     end = rows + between(rng, max(0, count - rows), 3 * atoms)
-    rows = _put_noise(rng, premises, rows, end, w.atoms[:atoms], w.false_atoms[:falses], w.value)
+    every, false_atoms = world.atoms[:atoms], world.false_atoms[:falses]
+    rows = _put_noise(rng, premises, rows, end, every, false_atoms, world.value)
     job.work[0] += 2 * end
     if not count or rows == _NONE:
         return rows, between(rng, 1, atoms)
-    return count, _cut(rng, premises, rows, w.atoms[:atoms], count, w)
+    return count, _cut(rng, premises, rows, every, count, world)
 
 
 @jit
 def _label_priority(seeds: Seeds, job: Job) -> tuple[Ints, Ints]:
     fewest_atoms, most_atoms, _, _ = job.ranges
     room = np.zeros((8, most_atoms + 1), np.int32)
-    w = _World(room[0], room[1], room[2], room[3], room[4], room[5], room[6], room[7])
-    w.value[TRUE] = True
+    world = _World(room[0], room[1], room[2], room[3], room[4], room[5], room[6], room[7])
+    world.value[TRUE] = True
     clauses, starts = np.empty(0, np.int32), np.zeros(len(seeds) + 1, np.int32)
     for i, seed in enumerate(seeds):
         job.rng[0] = seed
         atoms = between(job.rng, fewest_atoms, most_atoms)
-        count, hypothesis = _draw(job, atoms, w)
+        count, hypothesis = _draw(job, atoms, world)
         kept = count != _NONE and measure(job, i, atoms, count, hypothesis)
         if len(job.taken):
             count = count if kept else 0

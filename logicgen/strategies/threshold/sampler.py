@@ -48,14 +48,18 @@ class _Draft(NamedTuple):
     order: Ints
     styles: NDArray[np.uint32]
     names: Ints
+    """These three disguise a pair. Names are by atom, and the other two by premise."""
     taken: NDArray[np.bool_]
 
 
 class _Pairs(NamedTuple):
-    """The finished problems, and each clause's sentence form, with room for more."""
+    """The finished pairs, with room for more."""
 
     batch: Batch
     styles: NDArray[np.uint32]
+    tiers: Ints
+    """_NONE for a pair that failed."""
+    decisions: Ints
 
 
 @jit_inner
@@ -87,16 +91,16 @@ def _is_possible(s: Solver, model: NDArray[np.bool_], literal: int) -> bool:
 
 
 @jit_inner
-def _grow(s: Solver, d: _Draft, atoms: int) -> int:
+def _grow(s: Solver, draft: _Draft, atoms: int) -> int:
     """Add premises up to the edge. Return the hypothesis, or _NONE if this draft has failed."""
     dpll.clear(s, atoms)
-    denial, fewest = 2 * below(d.rng, atoms), _FEWEST_PREMISES_AN_ATOM * atoms
+    denial, fewest = 2 * below(draft.rng, atoms), _FEWEST_PREMISES_AN_ATOM * atoms
     for literal in range(2 * atoms):
-        d.models[0, literal] = d.models[1, literal] = False
+        draft.models[0, literal] = draft.models[1, literal] = False
     for _ in range(_DRAWS_AN_ATOM * atoms):
-        if _add_random_premise(s, d.rng) and s.counts[0].clauses >= fewest:
-            can_be_false = _is_possible(s, d.models[0], denial)
-            can_be_true = _is_possible(s, d.models[1], denial + 1)
+        if _add_random_premise(s, draft.rng) and s.counts[0].clauses >= fewest:
+            can_be_false = _is_possible(s, draft.models[0], denial)
+            can_be_true = _is_possible(s, draft.models[1], denial + 1)
             if not (can_be_false and can_be_true):
                 at_edge = s.counts[0].clauses > fewest and (can_be_false or can_be_true)
                 return denial + can_be_true if at_edge and dpll.uses_every_atom(s) else _NONE
@@ -113,10 +117,10 @@ def _swap(s: Solver, slot: int, other: int) -> None:
 
 
 @jit_inner
-def _make_twin(s: Solver, w: Swaps, hypothesis: int) -> tuple[int, int]:
+def _make_twin(s: Solver, swaps: Swaps, hypothesis: int) -> tuple[int, int]:
     """Make the first swap that leaves the hypothesis undetermined. Return it, or _NONE twice."""
-    for rank in range(rank_swaps(s, w, hypothesis)):
-        slot, other, its_slot = w.best[rank, 0], w.best[rank, 1], w.best[rank, 2]
+    for rank in range(rank_swaps(s, swaps, hypothesis)):
+        slot, other, its_slot = swaps.best[rank, 0], swaps.best[rank, 1], swaps.best[rank, 2]
         # In the same slot of the same sentence form, each literal keeps its words.
         row = s.clauses[other]
         row[slot], row[its_slot] = row[its_slot], row[slot]
@@ -129,58 +133,55 @@ def _make_twin(s: Solver, w: Swaps, hypothesis: int) -> tuple[int, int]:
 
 
 @jit_inner
-def _disguise(s: Solver, d: _Draft, other: int) -> None:
+def _disguise(s: Solver, draft: _Draft, other: int) -> None:
     """Draw names, order and styles. Names ascend, so that the DPLL breaks ties as in the row."""
     atoms, premises = s.counts[0].atoms, s.counts[0].clauses
-    draw_atoms(d.rng, d.names[:atoms], d.taken)
-    sort(d.names, atoms)  # type: ignore[arg-type]
+    draw_atoms(draft.rng, draft.names[:atoms], draft.taken)
+    sort(draft.names, atoms)  # type: ignore[arg-type]
     for premise in range(premises + 1):
-        d.order[premise], d.styles[premise] = premise, next_word(d.rng) >> np.uint64(32)
-    d.styles[other] = d.styles[premises - 1]
-    shuffle(d.rng, d.order[:premises])
+        draft.order[premise], draft.styles[premise] = premise, next_word(draft.rng) >> np.uint64(32)
+    draft.styles[other] = draft.styles[premises - 1]
+    shuffle(draft.rng, draft.order[:premises])
 
 
 @jit_inner
-def _write(s: Solver, d: _Draft, hypothesis: int, pairs: _Pairs, problem: int) -> None:
+def _write(s: Solver, draft: _Draft, hypothesis: int, pairs: _Pairs, problem: int) -> None:
     literals, clause_starts, problem_starts = pairs.batch
     first, premises = problem_starts[problem], s.counts[0].clauses
     end = clause_starts[first]
     for place in range(premises + 1):
         for slot in range(LENGTH if place < premises else 1):
-            literal = s.clauses[d.order[place], slot] if place < premises else hypothesis
-            literals[end] = d.names[literal >> 1] * (2 * (literal & 1) - 1)
+            literal = s.clauses[draft.order[place], slot] if place < premises else hypothesis
+            literals[end] = draft.names[literal >> 1] * (2 * (literal & 1) - 1)
             end += 1
-        pairs.styles[first + place] = d.styles[d.order[place]]
+        pairs.styles[first + place] = draft.styles[draft.order[place]]
         clause_starts[first + place + 1] = end
     problem_starts[problem + 1] = first + premises + 1
 
 
 @jit
-def _draw(
-    s: Solver, w: Swaps, d: _Draft, pairs: _Pairs, seeds: Seeds, tiers: Ints, decisions: Ints
-) -> None:
-    """Fill in the pairs and their decisions. A pair that fails gets the tier _NONE."""
+def _draw(s: Solver, swaps: Swaps, draft: _Draft, pairs: _Pairs, seeds: Seeds) -> None:
     for number, seed in enumerate(seeds):
-        d.rng[0] = seed
-        atoms = between(d.rng, d.fewest_atoms, len(d.names))
+        draft.rng[0] = seed
+        atoms = between(draft.rng, draft.fewest_atoms, len(draft.names))
         hypothesis = slot = other = _NONE
         for _ in range(_MOST_DRAFTS):
-            hypothesis = _grow(s, d, atoms)
+            hypothesis = _grow(s, draft, atoms)
             if hypothesis != _NONE:
-                slot, other = _make_twin(s, w, hypothesis)
+                slot, other = _make_twin(s, swaps, hypothesis)
                 if other != _NONE:
                     break
-        tiers[number] = atoms
+        pairs.tiers[number] = atoms
         if other == _NONE:
-            tiers[number], hypothesis, slot, other = _NONE, 0, 0, s.counts[0].clauses - 1
-        _disguise(s, d, other)
-        if below(d.rng, 2):
+            pairs.tiers[number], hypothesis, slot, other = _NONE, 0, 0, s.counts[0].clauses - 1
+        _disguise(s, draft, other)
+        if below(draft.rng, 2):
             _swap(s, slot, other)
         for problem in range(2 * number, 2 * number + 2):
             _swap(s, slot, other)
-            _write(s, d, hypothesis, pairs, problem)
+            _write(s, draft, hypothesis, pairs, problem)
             dpll.satisfiable(s, hypothesis ^ 1)
-            decisions[problem] = s.counts[0].decisions
+            pairs.decisions[problem] = s.counts[0].decisions
 
 
 def _sample(options: ThresholdOptions, vocab_size: int, seeds: Seeds) -> Candidates:
@@ -200,15 +201,15 @@ def _sample(options: ThresholdOptions, vocab_size: int, seeds: Seeds) -> Candida
     literals, clause_starts, problem_starts = (
         np.zeros(size, np.int32) for size in (room * LENGTH, room + 1, 2 * len(seeds) + 1)
     )
-    pairs = _Pairs(Batch(literals, clause_starts, problem_starts), np.empty(room, np.uint32))
     tiers, decisions = np.empty(len(seeds), np.int32), np.empty(2 * len(seeds), np.int32)
-    _draw(solver, swaps, draft, pairs, seeds, tiers, decisions)
+    batch, styles = Batch(literals, clause_starts, problem_starts), np.empty(room, np.uint32)
+    _draw(solver, swaps, draft, _Pairs(batch, styles, tiers, decisions), seeds)
     used = problem_starts[-1]
     return Candidates(
         Batch(literals[: clause_starts[used]], clause_starts[: used + 1], problem_starts),
         tiers=tiers,
         kept=tiers != _NONE,
-        styles=pairs.styles[:used],
+        styles=styles[:used],
         columns={_DECISIONS.name: pa.array(decisions)},
     )
 

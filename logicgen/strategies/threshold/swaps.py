@@ -60,26 +60,26 @@ def _turned(table: NDArray[Any], premise: int, slot: int) -> Triple:
 
 
 @jit_inner
-def _estimate(s: Solver, w: Swaps, hypothesis: int) -> None:
+def _estimate(s: Solver, swaps: Swaps, hypothesis: int) -> None:
     """Damped belief propagation, on all premises but the last, with the hypothesis false."""
     last = s.counts[0].clauses - 1
     for literal in range(2 * s.counts[0].atoms):
-        w.weights[literal] = literal != hypothesis ^ 1
+        swaps.weights[literal] = literal != hypothesis ^ 1
     for premise in range(last + 1):
         for slot in range(LENGTH):
-            w.messages[premise, slot] = 1
+            swaps.messages[premise, slot] = 1
     for rounds_left in range(_ROUNDS, -1, -1):
         for premise in range(last + 1):
-            false, messages = w.false[premise], w.messages[premise]
+            false, messages = swaps.false[premise], swaps.messages[premise]
             for slot in range(LENGTH):
                 literal = s.clauses[premise, slot]
-                weight = w.weights[literal]
-                false[slot] = weight / (weight + w.weights[literal ^ 1] * messages[slot])
+                weight = swaps.weights[literal]
+                false[slot] = weight / (weight + swaps.weights[literal ^ 1] * messages[slot])
             if rounds_left and premise < last:
                 for slot in range(LENGTH):
-                    _, one, other = _turned(w.false, premise, slot)
+                    _, one, other = _turned(swaps.false, premise, slot)
                     message = (messages[slot] + 1 - _STRICTNESS * one * other) / 2
-                    w.weights[s.clauses[premise, slot]] *= message / messages[slot]
+                    swaps.weights[s.clauses[premise, slot]] *= message / messages[slot]
                     messages[slot] = message
 
 
@@ -93,18 +93,18 @@ def _gap(last: Triple, other: Triple) -> float:
 
 
 @jit_inner
-def _couple(s: Solver, w: Swaps) -> None:
+def _couple(s: Solver, swaps: Swaps) -> None:
     for one in range(2 * s.counts[0].atoms):
         for other in range(2 * s.counts[0].atoms):
-            w.couplings[one, other] = 0
+            swaps.couplings[one, other] = 0
     for premise in range(s.counts[0].clauses):
         for slot in range(LENGTH):
             _, a, b = _turned(s.clauses, premise, slot)
             for one, other in ((a, b), (b, a)):
-                w.couplings[one, other] += 1
-                w.couplings[one ^ 1, other ^ 1] += 1
-                w.couplings[one ^ 1, other] -= 1
-                w.couplings[one, other ^ 1] -= 1
+                swaps.couplings[one, other] += 1
+                swaps.couplings[one ^ 1, other ^ 1] += 1
+                swaps.couplings[one ^ 1, other] -= 1
+                swaps.couplings[one, other ^ 1] -= 1
 
 
 @jit_inner
@@ -128,46 +128,41 @@ def _mentions(premise: Triple, literal: int) -> bool:
 
 
 @jit_inner
-def _insert(w: Swaps, count: int, gap: float, swap: tuple[int, int, int]) -> None:
+def _insert(swaps: Swaps, count: int, gap: float, swap: tuple[int, int, int]) -> None:
     """Keep the list in order of gaps. Its spare last place takes the one that drops out."""
     place = count
-    while place and w.gaps[place - 1] > gap:
-        w.gaps[place] = w.gaps[place - 1]
+    while place and swaps.gaps[place - 1] > gap:
+        swaps.gaps[place] = swaps.gaps[place - 1]
         for column in range(3):
-            w.best[place, column] = w.best[place - 1, column]
+            swaps.best[place, column] = swaps.best[place - 1, column]
         place -= 1
-    w.gaps[place] = gap
-    w.best[place, 0], w.best[place, 1], w.best[place, 2] = swap
+    swaps.gaps[place] = gap
+    swaps.best[place, 0], swaps.best[place, 1], swaps.best[place, 2] = swap
 
 
 @jit_inner
-def rank_swaps(s: Solver, w: Swaps, hypothesis: int) -> int:
+def rank_swaps(s: Solver, swaps: Swaps, hypothesis: int) -> int:
     """Fill `best`, and return how many there are.
 
     The two premises share no atom with each other or with the hypothesis.
     """
-    last, count = s.counts[0].clauses - 1, 0
+    last, count, false, gaps = s.counts[0].clauses - 1, 0, swaps.false, swaps.gaps
     c, a, b = _turned(s.clauses, last, 0)
     if _mentions((c, a, b), hypothesis):
         return 0
-    _estimate(s, w, hypothesis)
-    _couple(s, w)
+    _estimate(s, swaps, hypothesis)
+    _couple(s, swaps)
     for premise in range(last):
         its = _turned(s.clauses, premise, 0)
-        if (
-            _mentions(its, hypothesis)
-            or _mentions(its, a)
-            or _mentions(its, b)
-            or _mentions(its, c)
-        ):
+        if _mentions(its, hypothesis) | _mentions(its, a) | _mentions(its, b) | _mentions(its, c):
             continue
         for slot in range(LENGTH):
             for its_slot in range(LENGTH):
                 mine, its = _turned(s.clauses, last, slot), _turned(s.clauses, premise, its_slot)
-                if not _keeps_couplings(w.couplings, mine, its):
+                if not _keeps_couplings(swaps.couplings, mine, its):
                     continue
-                gap = _gap(_turned(w.false, last, slot), _turned(w.false, premise, its_slot))
-                if (count < _MOST_SWAPS or gap < w.gaps[count - 1]) and not _repeats(s, mine, its):
-                    _insert(w, count, gap, (slot, premise, its_slot))
+                gap = _gap(_turned(false, last, slot), _turned(false, premise, its_slot))
+                if (count < _MOST_SWAPS or gap < gaps[count - 1]) and not _repeats(s, mine, its):
+                    _insert(swaps, count, gap, (slot, premise, its_slot))
                     count = min(count + 1, _MOST_SWAPS)
     return count

@@ -6,7 +6,6 @@ format is that of the wndb(5) manual page.
 
 import os
 import re
-import shutil
 import sys
 import zipfile
 import zlib
@@ -25,6 +24,10 @@ Folder = Path | zipfile.Path
 DEBIAN_FOLDER = Path("/usr/share/wordnet")
 _FILES = ("data.noun", "index.noun")
 _SYNSET_NAME = re.compile(r"(.+)\.n\.([0-9]{1,3})")
+_INSTALL = (
+    "To install WordNet, run sudo apt-get install wordnet-base, or else pip install nltk and "
+    "python -m nltk.downloader wordnet."
+)
 _REINSTALL = "Install or download WordNet again."
 
 
@@ -105,21 +108,15 @@ def _locate(folder: Path | None) -> Folder:
                 return found
             raise UsageError(
                 f"{source} names {named}, which does not hold both {' and '.join(_FILES)}. Name "
-                f"the folder that does, or leave {source} out and run: {_install_command()}"
+                f"the folder that does, or leave {source} out. {_INSTALL}"
             )
     for place in _usual_places():
         if found := _database_in(place):
             return found
     raise UsageError(
         "WordNet was not found. If you have it, name its folder in WNSEARCHDIR or, to build, with "
-        f"--wordnet DIR. To install it, run: {_install_command()}"
+        f"--wordnet DIR. {_INSTALL}"
     )
-
-
-def _install_command() -> str:
-    if shutil.which("apt-get"):
-        return "sudo apt-get install wordnet-base"
-    return "pip install nltk && python -m nltk.downloader wordnet"
 
 
 def _usual_places() -> Iterator[Path]:
@@ -178,15 +175,15 @@ def _synset(line: str) -> tuple[str, Synset]:
     pointers = fields[end + 1 :]
     if end == 4 or len(pointers) != 4 * int(fields[end]):
         raise ValueError
-    links = list(zip(pointers[::4], pointers[1::4], strict=True))
+    links = list(zip(*(pointers[field::4] for field in range(4)), strict=True))
     return fields[0], Synset(
         lemmas=tuple(map(str.lower, fields[4:end:2])),
-        hypernyms=tuple(offset for symbol, offset in links if symbol == "@"),
-        hyponyms=tuple(offset for symbol, offset in links if symbol == "~"),
+        hypernyms=tuple(offset for symbol, offset, _, _ in links if symbol == "@"),
+        hyponyms=tuple(offset for symbol, offset, _, _ in links if symbol == "~"),
         usages=tuple(
-            (pointers[at + 1], int(pointers[at + 3][:2], 16))
-            for at in range(0, len(pointers), 4)
-            if pointers[at] == ";u" and pointers[at + 2] == "n"
+            (offset, int(lemmas[:2], 16))
+            for symbol, offset, part_of_speech, lemmas in links
+            if (symbol, part_of_speech) == (";u", "n")
         ),
         gloss=gloss.strip(),
     )
