@@ -15,6 +15,7 @@ EXHIBITS = {
     "`arguments`": "--strategy arguments --rows 6 --needed 2-3 --explain",
     "`rules`": "--strategy rules --rows 1 --depth 2 --domain people --explain",
     "`relay`": "--strategy relay --rows 1 --depth 4 --domain animals",
+    "`scenarios`": "--strategy scenarios --theory handbook --rows 3 --needed 2 --context 6",
     "`threshold`": "--strategy threshold --rows 1 --atoms 8",
     "`knights`": "--strategy knights --rows 3 --people 4-12",
     "`grid`": "--strategy grid --rows 2 --items 4-5",

@@ -12,6 +12,7 @@ from .logic.formulas.syntax import parse_formula
 from .logic.formulas.tree import EQUALS, INDIVIDUAL, Formula, Symbol, counting, subformulas
 from .logic.glucose import Deadline
 from .logic.solve import Solution, solve, solve_formulas
+from .wording.formulas.theory import Theory
 from .wording.formulas.wording import AnyWording, FormulaWording
 from .wording.frames import Wording
 from .words import PackWords, Words, clause_formula, domain_words, literal_formula, words_from_data
@@ -33,7 +34,7 @@ class Problem:
     """Premises and a hypothesis, as formulas and as the sentences that a model is shown.
 
     A clause is a disjunction of atoms without arguments: the clause [-1, 2] is ¬p1 ∨ p2.
-    The last three fields hold what is known of the answer, or None.
+    The verdict, the core and the countermodel hold what is known of the answer, or None.
     """
 
     premises: tuple[Formula, ...]
@@ -46,6 +47,8 @@ class Problem:
     core: tuple[int, ...] | None = None
     """The places, from 0, of premises that entail the hypothesis and of which none is spare."""
     countermodel: Situation | None = field(default=None, compare=False)
+    theory: Theory | None = field(default=None, compare=False, repr=False)
+    """The user's own rules, if some of the premises are among them."""
 
     @staticmethod
     def columns(wording: AnyWording) -> tuple[str, ...]:
@@ -74,6 +77,7 @@ class Problem:
                 verdict=verdict,
                 core=None if core is None else tuple(map(int, core)),
                 countermodel=None if verdict in ENTAILING else countermodel,
+                theory=getattr(wording, "theory", None),
             )
         except (LookupError, TypeError, ValueError, OverflowError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
@@ -143,7 +147,10 @@ class Problem:
         """Raise UsageError unless each sentence says its formula in the problem's words."""
         sentences = (*self.premise_sentences, self.hypothesis_sentence)
         for sentence, formula in zip(sentences, self.formulas, strict=True):
-            if not (isinstance(sentence, str) and self.words.says(sentence, formula)):
+            if not isinstance(sentence, str) or not (
+                (self.theory and self.theory.states(sentence, formula))
+                or self.words.says(sentence, formula)
+            ):
                 raise UsageError(
                     f"The row has {sentence!r} for {formula}, which this wording does not. "
                     "Pass the manifest of the row's dataset."

@@ -168,6 +168,10 @@ class DomainWords(Words):
         """A formula that the grammar cannot say stays in symbols."""
         return self._said(formula)
 
+    def sentence(self, formula: Formula) -> str:
+        """`say`, with a capital and a full stop."""
+        return f"{capitalize(self.say(formula))}."
+
     def name(self, individual: str) -> str:
         return self._word(individual).forms[0]
 
@@ -220,6 +224,13 @@ class DomainWords(Words):
 
 
 domain_words = functools.lru_cache(maxsize=128)(DomainWords)
+
+
+def own_english(wording: object) -> dict[str, str]:
+    """Our own sentence for the formula of each of a user's rules, to be shown beside their text."""
+    if not (theory := getattr(wording, "theory", None)):
+        return {}
+    return {str(each): domain_words(theory.domain).sentence(each) for each in theory.formulas}
 
 
 def words_from_data(data: Mapping[str, Any]) -> Words:

@@ -130,6 +130,11 @@ def small_relay(built):
 
 
 @pytest.fixture(scope="session")
+def small_scenarios(built):
+    return built("scenarios", theory="handbook", needed="1-3", train=18, validation=0, test=54)
+
+
+@pytest.fixture(scope="session")
 def small_knights(built):
     return built("knights", people="4-8", train=40, validation=5, test=40)
 

@@ -33,6 +33,7 @@ _COMMON = (
         "invented, or a TOML file. A strategy of puzzles may have domains of its own kind. Repeat "
         "the flag for more.  [default: the strategy's own]",
     ),
+    ("theory", "FILE", "Your own rules, as TOML, or handbook for the example.  [scenarios]"),
     (
         "templates",
         "NAME|DIR",

@@ -14,7 +14,7 @@ import yaml
 
 from ..errors import UsageError
 from ..files import TEMPLATES, StrPath, write_atomically
-from ..rows.kinds import RELATIONS
+from ..rows.kinds import FORMULAS, RELATIONS
 from ..strategies.registry import known_shortcuts
 from ..text_files import read_text
 from ..wording.frames import Wording
@@ -118,9 +118,11 @@ def _group(examples: Sequence[Mapping[str, Any]]) -> dict[str, Any] | None:
     name = next((name for name in ("pair", "trio") if examples and name in examples[0]), None)
     if name is None or not all(isinstance(row.get("premises"), list) for row in examples):
         return None
-    shared = [p for p in examples[0]["premises"] if all(p in row["premises"] for row in examples)]
+    common = set.intersection(*({*map(str, row["premises"])} for row in examples))
+    shared = [p for p in examples[0]["premises"] if str(p) in common]
     rows = [
-        {**row, "premises": [p for p in row["premises"] if p not in shared]} for row in examples
+        {**row, "premises": [p for p in row["premises"] if str(p) not in common]}
+        for row in examples
     ]
     return {"name": name, "shared": shared, "rows": rows}
 
@@ -151,7 +153,9 @@ def environment_for(folder: str, *, autoescape: bool = False) -> jinja2.Environm
 
 def render_card(manifest: Manifest, reports: Mapping[str, Envelope], **release: Any) -> str:
     """`release` gives the repo, the tag and whether it was validated, for a published card."""
-    template = environment_for("card").get_template(f"{manifest.kind.card}.md.jinja")
+    has_theory = manifest.kind is FORMULAS and getattr(manifest.wording, "theory", None)
+    name = "theory" if has_theory else manifest.kind.card
+    template = environment_for("card").get_template(f"{name}.md.jinja")
     body = template.render(
         manifest=manifest,
         about=manifest.about,

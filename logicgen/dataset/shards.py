@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from ..files import hash_file, replacing
 from .digest import hash_columns
 
-COUNTED = ("label", "verdict", "kind", "depth", "tier", "strategy")
+COUNTED = ("label", "verdict", "kind", "depth", "tier", "strategy", "needed_rules")
 _SHOWN = ("premises", "hypothesis", "text", "label", "verdict")
 _SHOWN_OF_PUZZLES = ("premises", "question", "answer")
 _EXAMPLE_CHOICES = 200
@@ -39,9 +39,11 @@ def count_values(table: pa.Table, labels: Sequence[str]) -> dict[str, dict[str, 
     counts = {}
     for column in (name for name in COUNTED if name in table.column_names):
         names = dict(enumerate(labels)) if column == "label" else {}
+        is_list = pa.types.is_list(table[column].type)
+        values = pc.list_flatten(table[column]) if is_list else table[column]
         counts[column] = {
             names.get(entry["values"], str(entry["values"])): entry["counts"]
-            for entry in pc.value_counts(table[column]).to_pylist()
+            for entry in pc.value_counts(values).to_pylist()
             if entry["values"] is not None
         }
     return counts

@@ -51,6 +51,8 @@ class CandidateSource:
         return stream_key("candidates", self.seed, self.part.strategy, options, self.salt)
 
     def seeds(self, indices: NDArray[np.integer]) -> Seeds:
+        if self.strategy.in_turn:
+            return np.uint64(self.key // 2) + indices.astype(np.uint64)
         return seeds_at(self.key, indices)
 
     def draw(self, indices: NDArray[np.integer]) -> Candidates:

@@ -35,6 +35,7 @@ from ..wording.formulas.wording import AnyWording, FormulaWording
 from ..wording.frames import Wording
 from ..wording.puzzles import PuzzleWording
 from .puzzles import PuzzleLanguage
+from .theories import TheoryLanguage
 
 _WORDING = np.uint64(0xA4093822299F31D0)
 _LITERALS_A_SEARCH = 1_000
@@ -199,9 +200,9 @@ class FormulaLanguage(_Entailment):
         return formula_text.render(wording, drawn.batch, styles, verdicts), drawn.batch.text, more
 
 
-def language_for(wording: AnyWording) -> ClauseLanguage | FormulaLanguage | PuzzleLanguage:
+def language_for(wording: AnyWording) -> _Entailment | PuzzleLanguage | TheoryLanguage:
     if isinstance(wording, PuzzleWording):
         return PuzzleLanguage(wording)
     if isinstance(wording, FormulaWording):
-        return FormulaLanguage(wording)
+        return TheoryLanguage(wording.theory) if wording.theory else FormulaLanguage(wording)
     return ClauseLanguage(len(wording.vocabulary))

@@ -24,6 +24,8 @@ _PUZZLES_A_STRATUM = 500
 _ENOUGH_ROWS = 50
 _RUNNING_OUT = 1 / 500
 _TOO_MANY_REPEATS = 1_000_000
+_ENOUGH_TURNS, _LEAST_NEW = 150, 1 / 25
+"""For a strategy that takes the pools and strata in turn, and whose draws are slow."""
 
 
 class StallDetector:
@@ -45,6 +47,10 @@ class StallDetector:
         pool_draws = scan.pool_draws[POOLS.index(self._pool)]
         self._recent += np.broadcast_arrays(scan.draws, pool_draws, scan.work, hits, new)
         draws, in_pool, work, hits, new = self._recent
+        if self._part.plugin.in_turn:
+            turns = draws // (len(POOLS) * len(self._strata))
+            if np.any((lacking > 0) & (turns >= _ENOUGH_TURNS) & (new < _LEAST_NEW * turns)):
+                raise self._exhausted(lacking)
         # The test is made after every block, so a stratum that has come up gets a wide margin.
         at_most = np.where(self._found > 0, new + 3 * np.sqrt(new) + 6, 0)
         rare = (in_pool >= _ENOUGH_DRAWS) & (at_most < _RAREST * in_pool)
@@ -62,6 +68,18 @@ class StallDetector:
             worst = min(np.flatnonzero(hopeless | absent), key=lambda index: hits[index])
             raise self._refusal(int(worst), lacking)
         self._recent[:, (new >= _ENOUGH_ROWS) | (new > 0) & (hits >= 20_000)] = 0
+
+    def _exhausted(self, lacking: Counts) -> UsageError:
+        """It names a size that is sure to be met, since a smaller build takes the same rows."""
+        shares, members = np.array([each.share for each in self._strata]), self._part.plugin.members
+        rows = members * int((self._found // shares).min() * shares.sum())
+        found = (f"{n:,} {_describe(s)}" for n, s in zip(self._found, self._strata, strict=True))
+        return UsageError(
+            f"There are too few distinct problems: {self._split} needs "
+            f"{members * (self._found + lacking).sum():,} rows, and {self._part.strategy} has "
+            f"{rows:,}. It found {', '.join(found)}, and then hardly any that were new. Pass "
+            f"--{self._pool} {rows} or less, pass --repeats, or change {self._part.flags}."
+        )
 
     def _refusal(self, index: int, lacking: Counts) -> UsageError:
         draws, in_pool, _, hits, new = self._recent[:, index].tolist()

@@ -68,6 +68,10 @@ def parse_recipe(
         for position, part in enumerate(parts):
             with _located(given, split, position, len(parts)):
                 _check_part(split, part, wording)
+                if theory := getattr(wording, "theory", None):
+                    parts[position] = replace(
+                        part, options=part.plugin.fitted(part.options, theory)
+                    )
     return replace(recipe, wording=wording)
 
 
@@ -187,7 +191,10 @@ def _parse_part(pool: str, entry: Mapping[str, Any], given: Given) -> Part:
 
 
 def _language_of(plugins: Mapping[str, Strategy]) -> str:
-    by_language = {plugin.drawn_language: name for name, plugin in plugins.items()}
+    by_language = {
+        "a theory's cases" if plugin.review else plugin.drawn_language: name
+        for name, plugin in plugins.items()
+    }
     if len(by_language) > 1:
         draws = " and ".join(f"{name} draws {kind}" for kind, name in sorted(by_language.items()))
         raise UsageError(f"{draws}, which have other columns. Build them as separate datasets.")
@@ -203,7 +210,8 @@ def _check_part(split: str, part: Part, wording: AnyWording) -> None:
             f"--{pool_of(split)} {part.size + spare}."
         )
     # Only a wording from an edited manifest can fail to suit the strategy.
-    if wording.language != plugin.drawn_language or (
+    drawn = plugin.drawn_language, bool(plugin.review)
+    if drawn != (wording.language, bool(getattr(wording, "theory", None))) or (
         isinstance(wording, Wording) and plugin.longest(options) > wording.longest
     ):
         raise UsageError(

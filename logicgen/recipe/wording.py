@@ -11,6 +11,7 @@ from .. import settings
 from ..errors import UsageError, unknown
 from ..files import StrPath
 from ..settings import MOST_VOCABULARY, parse_value
+from ..wording.formulas.theory import BUILT_IN_THEORIES, Theory, load_theory
 from ..wording.formulas.wording import (
     BUILT_IN_DOMAINS,
     AnyWording,
@@ -27,14 +28,26 @@ WORDING_KEYS = {
     "clauses": ("vocab_size", "vocabulary", "vocabulary_columns", "templates"),
     "formulas": ("domain", "templates"),
     "puzzles": ("domain",),
+    "a theory's cases": ("theory",),
 }
 
 
 def wording_for(language: str, given: Given, parts: Sequence[Part]) -> AnyWording:
     """The wording for parts whose strategies draw in this language."""
+    if review := parts[0].plugin.review:
+        return FormulaWording.of_theory(review(_theory(given, parts[0].strategy)))
     if language == "puzzles":
         return _puzzle_wording(given, parts)
     return (_formula_wording if language == "formulas" else _clause_wording)(given, parts)
+
+
+def _theory(given: Given, strategy: str) -> Theory:
+    if (named := given.values.get("theory")) is None:
+        raise UsageError(
+            f"{strategy} needs your rules. Pass --theory FILE.toml, or try the example with "
+            f"--theory {BUILT_IN_THEORIES[0]}."
+        )
+    return load_theory(named if named in BUILT_IN_THEORIES else given.path("theory"))
 
 
 def _domains_named(given: Given) -> Sequence[Any] | None:

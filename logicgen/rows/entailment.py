@@ -75,6 +75,13 @@ GROUPS = {2: PAIR, 3: TRIO}
 _SHARED = {column.name: column for column in COLUMNS}
 _STRINGS = pa.list_(pa.string())
 
+NEEDED_RULES = Column(
+    "needed_rules",
+    _STRINGS,
+    "The names of the rules that settle the case, each of which is needed. An undetermined row "
+    "lists those of the other members of its trio, since it nearly falls under them.",
+)
+
 FORMULA_COLUMNS = (
     *(_SHARED[name] for name in ("id", "premises", "hypothesis", "label", "verdict")),
     Column("premise_formulas", _STRINGS, "The premises as formulas, in the order of the text."),

@@ -20,6 +20,7 @@ from ..rng import Seeds, seeds_at
 from ..rows.row_type import Column, Failure, Row
 from ..settings import MOST_LITERALS, Range
 from ..wording.formulas.domain import Needs
+from ..wording.formulas.theory import Theory
 from ..wording.formulas.wording import DEFAULT_DOMAINS, PACKS
 from ..wording.puzzles import Domains
 
@@ -37,7 +38,7 @@ class Candidates:
     """One candidate for each seed: a problem, or the members of a pair or trio in a row."""
 
     batch: Any
-    """A `Batch` of clauses, `Formulas` or `Puzzles`."""
+    """A `Batch` of clauses, `Formulas`, `Scenarios` or `Puzzles`."""
     tiers: NDArray[np.integer] | None = None
     """For each candidate, its tier, or NO_TIER."""
     variants: NDArray[np.integer] | None = None
@@ -120,6 +121,13 @@ class Strategy:
     It returns the formula that each premise says, or raises ValueError."""
     load_domain: Callable[[str | Path], dict[str, Any]] | None = None
     """For puzzles: the JSON data, with a "name", of a built-in domain or of a user's file."""
+    review: Callable[[Theory], Theory] | None = None
+    """For a strategy that draws `Scenarios` from --theory: it checks the theory and adds remarks.
+    The theory then stands in place of the vocabulary's size."""
+    fitted: Callable[[Any, Theory], Any] = field(default=lambda options, theory: options)
+    """Takes the options and the theory, and fills in the defaults that depend on the theory."""
+    in_turn: bool = False
+    """The seeds are consecutive numbers, so that the sampler can take its subjects in turn."""
     truth_words: tuple[tuple[str, str], ...] = (("false", "false"), ("true", "true"))
     """For worked replies to puzzles: what a bare name is if false and if true, with the plurals."""
     vocab_size: int = 25

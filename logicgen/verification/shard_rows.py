@@ -19,10 +19,11 @@ from ..rows.quick.columns import NULL, Flags, Longs, places_in
 from ..rows.row_type import Failure, Row, rows_of
 from ..strategies.interface import Strategy
 from ..strategies.registry import load_strategy, strategy_names
-from ..wording.formulas.wording import AnyWording
+from ..wording.formulas.wording import AnyWording, FormulaWording
 from ..wording.puzzles import PuzzleWording
 from .languages import Faults, Language, entailment_language
 from .puzzles import PuzzleLanguage
+from .theories import TheoryLanguage
 
 Hashes = tuple[int, int]
 
@@ -52,6 +53,8 @@ def language_of(wording: AnyWording, strategies: Mapping[str, Strategy | None]) 
     """`strategies` are by their names in the rows, with None for those that are not installed."""
     if isinstance(wording, PuzzleWording):
         return PuzzleLanguage(wording, strategies)
+    if isinstance(wording, FormulaWording) and wording.theory:
+        return TheoryLanguage(wording, wording.theory)
     return entailment_language(wording)
 
 

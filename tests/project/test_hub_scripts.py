@@ -58,7 +58,8 @@ def edit(path, old, new):
 
 def test_every_published_dataset_has_hashes_and_floors():
     entries = {entry.name: entry for entry in read_entries(ROOT / "hub_scripts" / "releases.toml")}
-    assert set(entries) == {strategy["name"] for strategy in list_strategies()}
+    # The rows of scenarios come from each user's own rules, so none are published.
+    assert {*entries, "scenarios"} == {strategy["name"] for strategy in list_strategies()}
     assert all(entry.hashes and tuple(entry.floors) == PROFILES for entry in entries.values())
     assert {"test_rp", "test_lp", "test_patterns"} < set(entries["sat"].hashes)
 

@@ -88,7 +88,9 @@ def test_only_strategies_and_the_papers_experiments_spell_a_strategys_name():
         and node.value in names
         # SimpleLogic's files have a column of this name.
         and (file.name, node.value) != ("external_rows.py", "rules")
-        # So have the logs of lm-eval.
+        # A theory's file has a key of this name.
+        and (file.name, node.value) != ("theory.py", "rules")
+        # The logs of lm-eval have a key of this name.
         and (file.name, node.value) != ("prediction_files.py", "arguments")
         # The order model has an option of this name.
         and (file.relative_to(root).parts[0], node.value) != ("baselines", "threshold")
@@ -98,7 +100,7 @@ def test_only_strategies_and_the_papers_experiments_spell_a_strategys_name():
 
 def test_nothing_outside_the_strategies_imports_one_of_them():
     strategy = re.compile(
-        r"logicgen\.strategies\.(sat|horn|grid|patterns|threshold|arguments|rules|natlog|wordnet)"
+        r"logicgen\.strategies\.(sat|horn|grid|patterns|threshold|arguments|rules|scenarios|natlog|wordnet)"
     )
     for file in (*PACKAGE.rglob("*.py"), *PACKAGE.parent.glob("baselines/**/*.py")):
         if "strategies" not in file.parts:
@@ -123,7 +125,7 @@ def test_the_checker_shares_no_code_with_the_producer():
         "logicgen.rows.row_type",
     }
     known = ("logicgen.rows.", "logicgen.errors.")
-    for file in (*PACKAGE.glob("rows/formula_*.py"), *PACKAGE.glob("rows/puzzle_*.py")):
+    for file in (*PACKAGE.glob("rows/formula_*.py"), *PACKAGE.glob("rows/[pt]*_*.py")):
         ours = [name for name in imported_modules(file) if name.startswith(("logicgen.", "numba"))]
         assert [name for name in ours if not name.startswith(known)] == [], file
     checkers = list(PACKAGE.glob("strategies/*/checks.py"))

@@ -170,7 +170,7 @@ def make_domain(name: str, data: Any, *, built_in: bool) -> Domain:
 
 def _words(file: Any) -> Iterator[Word]:
     for pronoun, names in file.names.items():
-        if pronoun not in PRONOUNS:
+        if pronoun not in (*PRONOUNS, "named"):
             raise UsageError(f"{unknown('key under [names]:', pronoun, PRONOUNS)} {_ABOVE}")
         yield from (_word(pronoun, entry) for entry in names)
     for key, sort in _LISTS.items():
@@ -223,10 +223,15 @@ def _word(sort: str, entry: _Entry) -> Word:
             f"The {what} {entry!r} starts with {found[1]!r}, which the grammar adds. Leave that "
             'out, and list what only follows "is" under descriptions.'
         )
-    name = re.sub(r"\W+", "_", forms[0].lower()).strip("_")
+    name = symbol_for(forms[0])
     if VARIABLE.fullmatch(name) or name in ("", "forall", "exists"):
         raise UsageError(f"The {what} {forms[0]!r} cannot be a name in formulas. Choose another.")
     return Word(name, sort, forms)
+
+
+def symbol_for(phrase: str) -> str:
+    """What formulas call a word: works_part_time for "works part-time"."""
+    return re.sub(r"\W+", "_", unicodedata.normalize("NFC", phrase).lower()).strip("_")
 
 
 def _phrase(value: str, what: str) -> str:

@@ -47,10 +47,10 @@ def read_sentences(
     texts: Sequence[str], domain: Domain, has_hypothesis: bool = True, watch: Watch = iter
 ) -> Sentences:
     """Read all the sentences, and find all their faults. Only a hypothesis may be a question."""
-    names = _Reader(domain).new_names(unicodedata.normalize("NFC", "\n".join(texts)))
+    names = Reader(domain).new_names(unicodedata.normalize("NFC", "\n".join(texts)))
     words = [Word(re.sub(r"\W+", "_", name.lower()), "named", (name,)) for name in names]
     result = Sentences([], {}, replace(domain, words=(*domain.words, *words)))
-    reader = _Reader(result.domain)
+    reader = Reader(result.domain)
     for index, text in watch(enumerate(texts)):
         try:
             result.formulas.append(reader.read(text, has_hypothesis and index == len(texts) - 1))
@@ -70,7 +70,7 @@ def read_row(texts: Sequence[str], domain: Domain) -> list[Formula] | None:
         found = list(map(parser_for(domain, "everyday").meanings, texts))
         if not all(found):
             return None
-        reader = _Reader(domain)
+        reader = Reader(domain)
         formulas = [reader.one_of([said for said, _ in own], ()) for own in found]
         inclusive = [
             read_as(formula, marks.XOR * any("xor" in each.marks for each in own))[-1]
@@ -92,7 +92,9 @@ def _grammars(voice: str) -> list[Grammar]:
     return [Grammar(tuple(written)), Grammar(tuple(dict.fromkeys(read)))]
 
 
-class _Reader:
+class Reader:
+    """Reads single sentences in the words of one domain."""
+
     def __init__(self, domain: Domain) -> None:
         self._written, self._read = _grammars(domain.voice)
         self._tables = defaultdict[str, dict[str, str]](dict)

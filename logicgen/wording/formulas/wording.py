@@ -16,6 +16,7 @@ from ...text_files import read_text
 from ..frames import Wording
 from ..puzzles import PuzzleWording
 from .domain import Domain, make_domain
+from .theory import Theory
 
 FORMAT_VERSION = 2
 PACKS = ("english", "everyday", "symbolic")
@@ -39,6 +40,7 @@ class _Stored(Struct):
     format_version: Literal[2]
     pack: Literal["english", "everyday", "symbolic"]
     domains: Annotated[list[_StoredDomain], Meta(max_length=MOST_DOMAINS)]
+    theory: Any = None
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class FormulaWording:
     domains: tuple[Domain, ...]
     vocabulary: tuple[str, ...] = ()
     """Always empty. Clauses have one, which the manifest stores."""
+    theory: Theory | None = None
+    """A user's rules, which rows show as written. Its domain words everything else."""
     language = "formulas"
 
     @property
@@ -56,6 +60,8 @@ class FormulaWording:
     @property
     def connectives(self) -> list[str]:
         """How its sentences are to be read, for cards and prompts."""
+        if self.theory:
+            return self._lines("connectives")
         kinds = " or ".join(dict.fromkeys(f'"{domain.kind}"' for domain in self.domains))
         covers = f"Where a problem says {kinds}, that word covers every individual in it."
         return self._lines("connectives") + [covers] * (self.pack != "symbolic")
@@ -67,6 +73,7 @@ class FormulaWording:
 
     def _lines(self, folder: str) -> list[str]:
         name = "symbolic-formulas" if self.pack == "symbolic" else self.pack
+        name = "theory" if self.theory else name
         return read_text(TEMPLATES / "prompts" / folder / f"{name}.txt").splitlines()
 
     def domain(self, name: object) -> Domain:
@@ -78,14 +85,22 @@ class FormulaWording:
     def to_json(self) -> dict[str, Any]:
         """The manifest stores each domain's words. A pack never changes, so its name suffices."""
         domains = [{"name": d.name, "built_in": d.built_in, "words": d.data} for d in self.domains]
-        return {"format_version": FORMAT_VERSION, "pack": self.pack, "domains": domains}
+        theory = {"theory": self.theory.to_json()} if self.theory else {}
+        return {"format_version": FORMAT_VERSION, "pack": self.pack, "domains": domains, **theory}
+
+    @classmethod
+    def of_theory(cls, theory: Theory) -> "FormulaWording":
+        return cls("english", (theory.domain,), theory=theory)
 
     @classmethod
     def from_json(cls, data: Any) -> "FormulaWording":
         """The inverse of `to_json`, for data that anyone may have written."""
         try:
             stored = decode(_Stored, data, "wording")
-            return _checked(stored.pack, list(map(_restored, stored.domains)))
+            wording = _checked(stored.pack, list(map(_restored, stored.domains)))
+            if stored.theory is None:
+                return wording
+            return cls.of_theory(Theory.from_json(stored.theory, wording.domains[0]))
         except UsageError as error:
             raise UsageError(
                 f"The manifest's wording is damaged, or needs a newer logicgen. {error} Download "

@@ -1,0 +1,1 @@
+"""`scenarios`: cases that are put to a user's own rules."""

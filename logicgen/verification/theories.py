@@ -1,0 +1,52 @@
+"""What `verify` asks of a row whose premises are a user's rules, as written, and then facts."""
+
+import itertools
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+
+from ..logic.keys import Keys
+from ..rows.quick.columns import Flags
+from ..rows.row_type import Row, rows_of
+from ..rows.theory_checks import check_scenario
+from ..wording.formulas.theory import Theory
+from ..wording.formulas.wording import FormulaWording
+from .languages import Faults, Language, entailment_language
+
+
+class TheoryLanguage(Language):
+    def __init__(self, wording: FormulaWording, theory: Theory) -> None:
+        self.doubts: list[str] = []
+        self._theory = theory
+        self._english: Any = entailment_language(replace(wording, theory=None))
+
+    def keys(self, rows: pa.RecordBatch, by_predicates: Flags) -> Keys:
+        stated = rows_of([pa.table(rows.select(["premise_formulas", "hypothesis_formula"]))])
+        return self._theory.hasher.keys(tuple(row.values()) for row in stated)
+
+    def check(self, row: Row) -> Faults:
+        theory, sentences, formulas = self._theory, row["premises"], row["premise_formulas"]
+        if len(sentences) != len(formulas):
+            yield "text", "it has not one sentence for each formula"
+        if row["domain"] != theory.domain.name:
+            yield "domain", f"the manifest has no domain {row['domain']!r}"
+        stated = [*zip(sentences, formulas, strict=False)]
+        facts = [*itertools.dropwhile(theory.places.__contains__, stated)]
+        for sentence, formula in [*facts, (row["hypothesis"], row["hypothesis_formula"])]:
+            if (sentence, formula) in facts and formula in theory.hasher.rules:
+                yield (
+                    "text",
+                    f"{sentence!r} is not the manifest's text of {formula}, or is misplaced",
+                )
+                break
+            try:
+                if said := self._english.misreading(sentence, formula, theory.domain.name):
+                    yield "text", f"{sentence!r} says {said}, not {formula}"
+            except (ValueError, RecursionError) as error:
+                yield (
+                    "text",
+                    f"{sentence!r} is no rule of the manifest, and cannot be read: {error}",
+                )
+                break
+        yield from check_scenario(row, theory, self.doubts.append)
