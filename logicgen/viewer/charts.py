@@ -27,8 +27,10 @@ class Chart(NamedTuple):
     title: str
     note: str
     columns: dict[str, list[Bar]]
-    guess: float | None = None
-    """The height of a dashed line."""
+    top: str = "100%"
+    """What the full height stands for."""
+    guess: float = 0
+    """The height of a dashed line, if it is above 0."""
 
 
 def row_charts(split: SplitInfo) -> Iterator[Chart]:
@@ -39,18 +41,18 @@ def row_charts(split: SplitInfo) -> Iterator[Chart]:
             for value in _in_order(column, counts):
                 rows, wanted = counts[value], {"column": column, "value": value}
                 said = f"{column} {value}: {rows:,} rows"
-                columns[value] = [Bar(rows / most, f"{rows:,}", said, wanted)]
-            yield Chart(f"Rows by {column}", f"of all {split.rows:,}", columns)
+                columns[value] = [Bar(rows / most, _short(rows), said, wanted)]
+            yield Chart(f"Rows by {column}", f"of all {split.rows:,}", columns, _short(most))
 
 
 def score_charts(scores: Sequence[Score]) -> list[Chart]:
     """Accuracy and tokens by tier, and accuracy by verdict, as far as the rows have them."""
-    guess = max((share for score in scores for share in score.guessing.values()), default=None)
-    by_tier = "in %, with 95% intervals" + ". Dashed: the best guess" * bool(guess)
+    guess = max(max(scores, key=lambda score: score.rows).guessing.values(), default=0)
+    by_tier = "with 95% intervals" + ". Dashed: the best guess" * bool(guess)
     charts = [
-        Chart("Accuracy by tier", by_tier, _accuracies(scores, "tier"), guess or None),
-        Chart("Tokens by tier", "the mean of a reply", _tokens(scores)),
-        Chart("Right by verdict", "in %", _accuracies(scores, "verdict")),
+        Chart("Accuracy by tier", by_tier, _accuracies(scores, "tier"), guess=guess),
+        _tokens(scores),
+        Chart("Right by verdict", "", _accuracies(scores, "verdict")),
     ]
     return [chart for chart in charts if chart.columns]
 
@@ -84,7 +86,7 @@ def _accuracies(scores: Sequence[Score], column: str) -> dict[str, list[Bar]]:
     return columns
 
 
-def _tokens(scores: Sequence[Score]) -> dict[str, list[Bar]]:
+def _tokens(scores: Sequence[Score]) -> Chart:
     means = {
         (tier, place): own["tokens"]["mean"]
         for place, score in enumerate(scores)
@@ -92,10 +94,15 @@ def _tokens(scores: Sequence[Score]) -> dict[str, list[Bar]]:
         if own["tokens"]
     }
     most = max([1, *means.values()])
-    columns: dict[str, list[Bar]] = {tier: [] for tier in _in_order("tier", dict(list(means)))}
+    tiers = _in_order("tier", (tier for tier, _ in means))
+    columns: dict[str, list[Bar]] = {tier: [] for tier in tiers}
     for (tier, place), mean in means.items():
         model, wanted = scores[place].model, {"column": "tier", "value": tier, "model": place}
-        figure = f"{mean:.0f}" if mean < 1000 else f"{mean / 1000:.{int(mean < 9950)}f}k"
         said = f"{model}, tier {tier}: {mean:,.0f} tokens a reply"
-        columns[tier].append(Bar(mean / most, figure, said, wanted, model))
-    return columns
+        columns[tier].append(Bar(mean / most, _short(mean), said, wanted, model))
+    return Chart("Tokens by tier", "the mean of a reply", columns, _short(most))
+
+
+def _short(number: float) -> str:
+    """As in 571, 1.3k or 24k, which fit above a narrow bar."""
+    return f"{number:.0f}" if number < 1000 else f"{number / 1000:.{int(number < 9950)}f}k"

@@ -58,7 +58,7 @@ class Browser {
     follow();
     addEventListener("hashchange", follow);
     addEventListener("keydown", (event) => this.press(event));
-    for (const tab of findAll("[data-tab]")) tab.onclick = () => this.show(+tab.dataset.tab);
+    for (const tab of findAll("[data-tab]")) tab.onclick = () => this.switchTo(+tab.dataset.tab);
     for (const button of findAll("[data-filter]")) {
       button.onclick = () => {
         this.show(this.number, JSON.parse(button.dataset.filter));
@@ -66,6 +66,11 @@ class Browser {
       };
     }
     find(".skip").onclick = () => this.goToRows();
+  }
+
+  switchTo(number) {
+    this.show(number);
+    history.replaceState(null, "", `#${number}`);
   }
 
   goToRows() {
@@ -179,8 +184,8 @@ class Browser {
   item(row, previous, isOpen, takesFocus) {
     const { kind, models } = this.section;
     const [startsGroup, { verdict, label, tier }] = [row.group !== previous?.group, row.facts];
-    const puzzleTitle = () => (row.sentences.at(-2) ?? row.sentences[0]).text;
-    const title = kind === "puzzle" ? puzzleTitle() : row.sentences.at(-1).text;
+    // Puzzles share their question and their opening, so one from the middle tells them apart.
+    const title = row.sentences.at(kind === "puzzle" ? (row.sentences.length - 1) / 2 : -1).text;
     const isRepeated = !startsGroup && previous.sentences.at(-1).text === title;
     const tag = (samples, model) => {
       const outcomes = (samples ?? []).map((sample) => sample.outcome);

@@ -1,7 +1,9 @@
 // The open row: its sentences, its proof or table, and the models' replies.
 
 const SIGNS = { right: "✓", wrong: "✗", "cut off": "…", unreadable: "?", failed: "!" };
-const MANY_PREMISES = 80;
+const MANY_PREMISES = 80; // A longer row at first shows only those that are marked.
+const MOST_ABSENT = 6;
+const LONGEST_READ = 80; // A longer answer is not repeated above its reply.
 // As in "premise 3" or "premises 1, 4 and 7".
 const CITATION = /\bpremises? \d+(?:(?:, | and |, and )\d+)*/gi;
 
@@ -52,15 +54,15 @@ class RowView {
       !row.is_altered && this.prompts(),
     ];
     const reasons = section.kind === "puzzle" ? [this.world(), this.proof()] : [this.proof(), this.world()];
-    const outcome = [this.answer(), this.replies(), reasons];
-    const halves = make("div.halves", {}, make("div", {}, problem), make("div", {}, outcome));
+    const parts = [problem, [this.answer(), this.replies()], reasons].map((each) => make("div", {}, each));
+    const halves = make(section.models.length ? "div.halves.has-replies" : "div.halves", {}, parts);
     redraw(find("#row"), this.heading(), halves, factList({ ...row.facts, id: row.id }));
     // Flipping between members leaves the premises where they were, so that the change stands out.
     if (RowView.lastGroup === this.members && find("#premises")) find("#premises").parentNode.scrollTop = top;
     RowView.lastGroup = this.members;
     for (const box of findAll(".reply .scrolls")) {
-      box.scrollTop = box.scrollHeight;
-      reveal(box, box.querySelector(".bad-step"));
+      // A reply opens at its bad step, or else at its end, where the answer is.
+      box.scrollTop = (box.querySelector(".bad-step")?.offsetTop ?? box.scrollHeight) - box.clientHeight / 2;
     }
     this.goToStep(this.step);
   }
@@ -129,13 +131,15 @@ class RowView {
       this.core.size > 0 && [make("span.sample-core", {}, "Core"), ` The proof needs these ${this.core.size}. `],
       changed.size > 0 && [make("mark", {}, "≠"), " Differs in another member."],
     ];
+    const added = absent.slice(0, MOST_ABSENT).map((text) => [make("mark", {}, text), " "]);
+    const more = absent.length - MOST_ABSENT;
     const shown = isBrief ? `${count(items.filter(Boolean).length)} of ` : "";
     return part(
       `Premises (${shown}${count(premises.length)})`,
       [canBeBrief && toggle("isBrief", "Only marked", isBrief), toggle("formulas", "Formulas", switches.formulas)],
       scrolling("Premises", make("ol.sentences", { id: "premises" }, items)),
       make("p.note", {}, legend),
-      absent.length > 0 && make("p.note.absent", {}, "Another member adds: ", absent.map((text) => [make("mark", {}, text), " "])),
+      absent.length > 0 && make("p.note", {}, "Another member adds: ", added, more > 0 && `And ${count(more)} more.`),
     );
   }
 
@@ -186,7 +190,7 @@ class RowView {
         make("b", {}, make("span.key", { style: `--series: var(--series-${colour})` }, letter), name),
         make("span.tag.end", {}, `${SIGNS[outcome]} ${outcome}`),
       ),
-      factList({ sample: number || null, read_as: read, tokens: tokens == null ? null : count(tokens) }),
+      factList({ sample: number || null, read_as: read?.length > LONGEST_READ ? null : read, tokens: tokens == null ? null : count(tokens) }),
       fault && make("p.fault", {}, fault),
       text ? scrolling("Reply", make("pre", { dir: "auto" }, badLine == null ? text : parts)) : make("p.note", {}, "The reply is empty."),
     );
