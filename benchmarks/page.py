@@ -33,19 +33,24 @@ def main() -> None:
         file = Path(folder, "page.html")
         cost = measure(*LOGICGEN, "view", *sys.argv[1:], "--out", file)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        opening, searching = [], []
+        opening, working, searching = [], [], []
         for _ in range(5):
             page = browser.new_page()
             page.add_init_script(_WATCH)
+            meter = page.context.new_cdp_session(page)
+            meter.send("Performance.enable")
             page.goto(file.as_uri())
             opening.append(page.evaluate("window.opened"))
+            used = meter.send("Performance.getMetrics")["metrics"]
+            working += [1000 * each["value"] for each in used if each["name"] == "ProcessTime"]
             rows = page.inner_text("#matches").split()[-2]
             searching.append(page.evaluate(_SEARCH))
             page.close()
-        print("| Rows | CPU seconds to write | MB to write | MB of the file | ms to open | to search |")
-        written = f"{cost.cpu_seconds:.1f} | {cost.megabytes:.0f} | {file.stat().st_size / 1e6:.1f}"
-        times = (f"{statistics.median(each):.0f}" for each in (opening, searching))
-        print(f"| {rows} | {written} | {' | '.join(times)} |")
+        print(f"{rows} rows make a file of {file.stat().st_size / 1e6:.1f} MB.")
+    print(f"Writing it takes {cost.cpu_seconds:.1f} s of CPU and {cost.megabytes:.0f} MB.")
+    opens, works, searches = map(statistics.median, (opening, working, searching))
+    print(f"It opens in {opens:.0f} ms, with {works:.0f} ms of CPU in the page's process.")
+    print(f"A search takes {searches:.0f} ms.")
 
 
 if __name__ == "__main__":
