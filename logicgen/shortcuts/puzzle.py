@@ -11,7 +11,7 @@ from ..errors import LogicgenError
 from ..logic.puzzle_keys import hashes_of_puzzles
 from ..metrics import units_of
 from .graph import Words
-from .inputs.sample import Sample, with_priority
+from .inputs.sample import Sample
 from .inputs.splits import AuditInput
 from .probes.learners import Model, fit_trees
 from .probes.puzzle import Floats, Options, options_of
@@ -49,13 +49,12 @@ def examine(source: AuditInput, workers: int, progress: bool, most_rows: int) ->
                 is_known = np.isin(split.table[leak].to_numpy(), known)
                 splits[name]["overlap"][leak] = share_of(is_known, units_of(split.table))
     examples = {name: [_shortest(split.table)] for name, split in read.items()}
-    return Findings(
-        splits, {"splits": source.training, "rows": len(learnt), "folds": None}, examples
-    )
+    learning = {"splits": source.training, "rows": len(learnt), "folds": None}
+    return Findings(splits, learning, examples)
 
 
 def _read(source: AuditInput, name: str, most_rows: int) -> _Split:
-    sample, rows, hashes = Sample(most_rows, _MOST_CHARACTERS), 0, []
+    sample, hashes = Sample(most_rows, _MOST_CHARACTERS), []
     for chunk in source.splits[name]():
         formulas = chunk["premise_formulas"].combine_chunks()
         sizes = pc.utf8_length(pc.binary_join(formulas, "")).to_numpy()
@@ -63,8 +62,7 @@ def _read(source: AuditInput, name: str, most_rows: int) -> _Split:
         hashes.append(np.stack([key, shape]))
         for leak, own in zip(_LEAKS, hashes[-1], strict=True):
             chunk = chunk.append_column(leak, [own])
-        sample.add(with_priority(chunk, rows, sizes))
-        rows += len(chunk)
+        sample.add(sample.ranked(chunk, sizes))
     table = sample.table()
     try:
         columns = table["premise_formulas"].to_pylist(), table["solution"].to_pylist()

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..metrics import units_of
-from .inputs.sample import Sample, with_priority
+from .inputs.sample import Sample
 from .inputs.splits import AuditInput
 from .probes.relation import CLOSURE, UNDECIDED, fit_probes, pairs_of
 from .scores import MAJORITY, SEARCH, Findings, describe, score_probes, share_of
@@ -19,10 +19,9 @@ def examine(source: AuditInput, workers: int, progress: bool, most_rows: int) ->
     known = set(pairs_of(training)) if training else set()
     splits, examples = {}, {}
     for name, split in manifest.splits.items():
-        sample, rows = Sample(most_rows), 0
+        sample = Sample(most_rows)
         for chunk in source.splits[name]():
-            sample.add(with_priority(chunk, rows, np.zeros(len(chunk))))
-            rows += len(chunk)
+            sample.add(sample.ranked(chunk, np.zeros(len(chunk))))
         table, answers = sample.table(), {}
         pairs, truths, units = pairs_of(table), table["label"].to_numpy(), units_of(table)
         splits[name] = found = describe(table, labels, split.rows, (split.distinct, split.rows))

@@ -17,7 +17,7 @@ pytest.importorskip("sklearn")
 from logicgen.logic.batch import Batch, problem_at
 from logicgen.logic.formulas.batch import from_trees
 from logicgen.logic.formulas.syntax import parse_formula
-from logicgen.shortcuts.inputs.sample import Sample, with_priority
+from logicgen.shortcuts.inputs.sample import Sample
 from logicgen.shortcuts.instances import instances_of_clauses
 from logicgen.shortcuts.leaks import LeakFinder
 from logicgen.shortcuts.probes.bags import count_words, word_bags
@@ -365,7 +365,7 @@ def sampled(pairs, most_rows, most_size, step):
     table = pa.table({"pair": pa.array(pairs, pa.string()), "row": range(len(pairs))})
     for start in range(0, len(table), step):
         chunk = table.slice(start, step)
-        sample.add(with_priority(chunk, start, np.full(len(chunk), 10)))
+        sample.add(sample.ranked(chunk, np.full(len(chunk), 10)))
     return sample.table()
 
 

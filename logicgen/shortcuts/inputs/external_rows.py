@@ -246,6 +246,6 @@ def _tier(fields: Fields, name: str) -> int | None:
 
 
 def _text(value: Any) -> str | None:
-    """The value with plain spaces. Half a surrogate pair, which Arrow refuses, becomes "?"."""
-    words = [] if value is None else str(value).split()
+    """With plain spaces and composed accents. Arrow refuses half a surrogate, so it becomes "?"."""
+    words = [] if value is None else unicodedata.normalize("NFC", str(value)).split()
     return " ".join(words).encode(errors="replace").decode() or None

@@ -27,16 +27,6 @@ _TEXT, _WHOLES = ("premises", "hypothesis"), ("pair", "trio")
 _KEPT = ("priority", "size", "label", "truth", "verdict", "core", *GROUPS, *CLAUSES, *FORMULAS)
 
 
-def with_priority(chunk: pa.Table, first_row: int, sizes: NDArray[Any]) -> pa.Table:
-    """Add each row's `size`, and a random `priority` that a pair or trio shares."""
-    each_row = np.arange(len(chunk) + 1, dtype=np.int32)
-    priority = seeds_at(_STREAM, first_row + np.arange(len(chunk)))
-    for name in set(_WHOLES) & set(chunk.column_names):
-        hashes = keys_of_formulas(chunk[name].combine_chunks(), each_row).key
-        priority = np.where(chunk[name].is_valid().to_numpy(), hashes, priority)
-    return chunk.append_column("size", [sizes]).append_column("priority", [priority])
-
-
 class Sample:
     """Keeps the rows of lowest `priority`, up to a number of rows and a total `size`."""
 
@@ -44,6 +34,17 @@ class Sample:
         self._most_rows, self._most_size = most_rows, most_size
         self._cutoff = np.uint64(2**64 - 1)
         self._chunks: list[pa.Table] = []
+        self.rows_seen = 0
+
+    def ranked(self, chunk: pa.Table, sizes: NDArray[Any]) -> pa.Table:
+        """The next rows, each with its `size` and a random `priority` that its group shares."""
+        each_row = np.arange(len(chunk) + 1, dtype=np.int32)
+        priority = seeds_at(_STREAM, self.rows_seen + np.arange(len(chunk)))
+        self.rows_seen += len(chunk)
+        for name in set(_WHOLES) & set(chunk.column_names):
+            hashes = keys_of_formulas(chunk[name].combine_chunks(), each_row).key
+            priority = np.where(chunk[name].is_valid().to_numpy(), hashes, priority)
+        return chunk.append_column("size", [sizes]).append_column("priority", [priority])
 
     def candidates(self, chunk: pa.Table) -> pa.Table:
         """The rows that may still be kept."""
@@ -90,7 +91,7 @@ def scan(
     advance: Callable[[int], object],
 ) -> Scan:
     """Rows that are not `trusted` are solved. The `finders` see each row as a training problem."""
-    rows, keys = 0, np.empty(0, np.uint64)
+    keys = np.empty(0, np.uint64)
     shortest: list[pa.Table] = []
     objections: Json = {n: {"rows": 0, "named": []} for n in ("disputed", "skipped") if not trusted}
 
@@ -103,19 +104,18 @@ def scan(
     chunks = (_with_truths(chunk) if trusted else checked(chunk, objections) for chunk in chunks)
     for chunk, read in workers.map(look_at, filter(len, chunks)):
         keys = np.sort(np.append(keys, read.keys), kind="stable")[:_MOST_KEYS]
-        chunk = with_priority(chunk, rows, sizes_of(read.written)).append_column("key", [read.keys])
+        chunk = sample.ranked(chunk, sizes_of(read.written)).append_column("key", [read.keys])
         sample.add(_reduced(sample.candidates(chunk)))
         shortest = [_shortest([*shortest, chunk.select(["truth", "size", *_TEXT])])]
-        rows += len(chunk)
         advance(len(chunk))
-    if not rows:
+    if not sample.rows_seen:
         raise NoRowsError(split, objections["skipped"])
     table = sample.table() if trusted else with_certificates(sample.table())
     entailed = pc.is_in(table["verdict"], pa.array(["entailed", "inconsistent"]))
     core_sizes = pc.if_else(entailed, pc.list_value_length(table["core"]), None)
     table = table.append_column("core_size", core_sizes).drop_columns("core")
     examples = [{**row, "answer": TRUTHS[row["truth"]]} for row in shortest[0].to_pylist()]
-    return Scan(rows, table, examples, (len(np.unique(keys)), len(keys)), objections)
+    return Scan(sample.rows_seen, table, examples, (len(np.unique(keys)), len(keys)), objections)
 
 
 def _with_truths(chunk: pa.Table) -> pa.Table:

@@ -29,16 +29,8 @@ _METADATA = (*REPORTS, "dataset_info", "dataset_infos", "dataset_dict", "state")
 _NOT_DATA = {f"{name}.json" for name in _METADATA}
 _UNUSED = ("proof", "countermodel", "countermodel_atoms", "individuals")
 _REMOVED = "was removed because a parity count solves it"
-_NEVER_NULL = (
-    "premises",
-    "hypothesis",
-    "verdict",
-    *CLAUSES,
-    *FORMULAS,
-    "left",
-    "right",
-    "solution",
-)
+_TEXTS = ("premises", "hypothesis", "verdict", "left", "right", "solution")
+_NEVER_NULL = (*_TEXTS, *CLAUSES, *FORMULAS)
 # It finds "train" in rp_train and "valid" in validate, but nothing in constrained or devices.
 _ROLE = re.compile(r"(?<![a-z])(train|test|valid|(val|dev|eval)(?![a-z]))")
 _BARE_SPLITS = ("train", "test", "val", "valid", "validation", "dev", "eval")

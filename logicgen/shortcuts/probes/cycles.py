@@ -32,9 +32,8 @@ def weighted_cycles(ground: Instances) -> Floats:
     bethe += np.bincount(of_atom, np.logaddexp(logs[::2], logs[1::2]), len(atoms))
     bethe -= np.bincount(of_clause[clauses], np.log1p(false * (allowed - 1)), len(atoms))
 
-    is_cheap = (np.diff(ground.clause_starts) <= _LONGEST_CLAUSE) & (atoms <= _MOST_ATOMS)[
-        of_clause
-    ]
+    is_short = np.diff(ground.clause_starts) <= _LONGEST_CLAUSE
+    is_cheap = is_short & (atoms[of_clause] <= _MOST_ATOMS)
     own = (violated * is_cheap)[clauses]
     # Within a clause, the correlation of two atoms is minus the product of their loads.
     loads = np.sign(ground.literals) * np.sqrt(own * (1 - false) / (false - own))
