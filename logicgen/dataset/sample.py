@@ -28,13 +28,15 @@ def sample_groups(
 
     Only the ids `among` are drawn, if they are given. A larger sample starts with a smaller one.
     """
-    chosen, rows = [], 0
+    chosen: list[list[str]] = []
+    rows = 0
     for ids in _first_groups(dataset, split, most_rows, seed, among):
         if chosen and rows + len(ids) > most_rows:
             break
         chosen.append(ids)
         rows += len(ids)
-    wanted, found = pa.array({id_ for ids in chosen for id_ in ids}, pa.string()), {}
+    wanted = pa.array({id_ for ids in chosen for id_ in ids}, pa.string())
+    found: dict[str, dict[str, Any]] = {}
     for shard in dataset.shards(split):
         is_wanted = pc.is_in(dataset.read_shard(shard, ["id"])["id"], wanted)
         if pc.any(is_wanted).as_py():

@@ -49,7 +49,8 @@ def test_simplelogic_is_read_with_its_depths_as_tiers(tmp_path):
 
 def test_a_simplelogic_atom_is_the_same_however_its_accent_is_stored(tmp_path):
     problem = {"rules": [], "facts": ["na\u00efve"], "query": "nai\u0308ve", "label": 1}
-    assert rows_of(file := write_lines(tmp_path / "a.jsonl", [problem])) == [row([[1]], [1], 1)]
+    file = write_lines(tmp_path / "a.jsonl", [problem])
+    assert rows_of(file) == [row([[1]], [1], 1)]
     (table,) = open_input(file).splits["a"]()
     assert table["hypothesis"].to_pylist() == table["premises"].to_pylist()[0] == ["na\u00efve."]
 
