@@ -3,23 +3,24 @@
 It shares no code with `logicgen.logic`, which produces the rows.
 """
 
-import contextlib
+import itertools
 import logging
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
 from .entailment_checks import core_fault, verdict_of
-from .formula_judge import FormulaJudge, Solver, as_formulas, is_plain, padded, witness_count
+from .formula_judge import FormulaJudge, Solvers
 from .formula_laws import is_law, names_witnesses
-from .formula_shapes import Formula, formula_of, named_in
-from .formula_trees import Tree, deny, evaluate, read, value_given
-from .formula_worlds import CannotTellError, is_model
-from .row_type import Row
+from .formula_shapes import formula_of
+from .formula_trees import Tree, deny, evaluate, read, unsigned, value_given
+from .formula_worlds import CannotTellError
+from .row_type import Faults, Row
 
 _LOG = logging.getLogger("logicgen")
-SolverFor = Callable[[frozenset[str]], Solver]
-"""Gives the solver for a domain. With a cache here, rows that share premises are checked faster."""
+Unchecked = Callable[[str], object]
+"""It gets a sentence for each claim that was beyond the checker's limits."""
 
 
 class _Doubter:
@@ -29,7 +30,7 @@ class _Doubter:
     cannot answer, this judge reports as much and takes the row's word.
     """
 
-    def __init__(self, judge: FormulaJudge, row: Row, unchecked: Callable[[str], object]) -> None:
+    def __init__(self, judge: FormulaJudge, row: Row, unchecked: Unchecked) -> None:
         self._judge, self._row, self._unchecked = judge, row, unchecked
 
     def satisfiable(self, selection: Iterable[int]) -> bool:
@@ -46,93 +47,92 @@ class _Doubter:
 
 def check_formulas(
     row: Row,
-    solver_for: SolverFor = Solver,
-    unchecked: Callable[[str], object] = _LOG.warning,
-) -> Iterator[tuple[str, str]]:
+    solvers: Solvers | None = None,
+    unchecked: Unchecked = _LOG.warning,
+) -> Faults:
     """Yield each column that is wrong about the row's formulas, with the reason.
 
-    `unchecked` gets a sentence for each claim that was beyond the checker's limits.
+    Rows that share premises are checked faster if they come in turn, with the same `solvers`.
     """
-    texts, domain = row["premise_formulas"], row["individuals"]
     try:
-        *premises, hypothesis = map(formula_of, [*texts, row["hypothesis_formula"]])
-        lines, named = [*premises, hypothesis.denied()], named_in([*premises, hypothesis])
-        rest = "".join(f"{name} " for name in domain[len(named) :])
-        if not (
-            0 < len(domain) == len(set(domain))
-            and list(domain[: len(named)]) == named
-            and re.fullmatch(r"(w\d+ )*", rest)
-        ):
-            yield "individuals", f"they must be distinct: first {named}, and then w1, w2, …"
-            return
-        # The hypothesis and its denial are never asked about together, so they share witnesses.
-        counts = [witness_count(shape) for shape, _ in (*lines, hypothesis)]
-        size = len(named) + sum(counts) - min(counts[-2:])
-        exact = FormulaJudge([*lines, hypothesis], solver_for(padded(domain, size)))
-        judge = exact if exact.is_plain else _Doubter(exact, row, unchecked)
-    except (ValueError, RecursionError) as error:
+        yield from _check(row, solvers, unchecked)
+    except (ValueError, CannotTellError, RecursionError) as error:
         yield "formulas", str(error)
+
+
+def _check(row: Row, solvers: Solvers | None, unchecked: Unchecked) -> Faults:
+    domain, core = row["individuals"], row["core"]
+    *premises, hypothesis = map(formula_of, [*row["premise_formulas"], row["hypothesis_formula"]])
+    exact = FormulaJudge([*premises, hypothesis.denied(), hypothesis], solvers, len(domain))
+    judge, named = exact if exact.is_plain else _Doubter(exact, row, unchecked), exact.named
+    if not (
+        0 < len(domain) == len(set(domain))
+        and list(domain[: len(named)]) == named
+        and all(re.fullmatch(r"w\d+", name) for name in domain[len(named) :])
+    ):
+        yield "individuals", f"they must be distinct: first {named}, and then w1, w2, …"
         return
-    given, denied = range(len(premises)), range(len(premises), len(lines))
-    verdict, core = verdict_of(judge, given, denied), row["core"]
+    given, denied = range(len(premises)), range(len(premises), len(premises) + 1)
+    verdict, model = verdict_of(judge, given, denied), row["countermodel_atoms"]
     entailed = verdict in ("entailed", "inconsistent")
     for column, value in (("label", int(entailed)), ("verdict", verdict)):
         if row[column] != value:
             yield column, f"it is {row[column]!r}, but the formulas give {value!r}"
     if entailed:
         # A proof may use no premise outside the core, so those need only bring their individuals.
-        trees = [read(texts[n]) if n in core else ("atom", "", *named) for n in given]
-        trees.append(deny(read(row["hypothesis_formula"])))
+        anyone = ("atom", "", *named)
+        trees = [premises[n].tree() if n in core else anyone for n in given]
+        trees.append(deny(hypothesis.tree()))
         faults = {
             "core": core_fault(judge, given, denied, core),
-            "proof": proof_fault(trees, core, row["proof"], partial(follows, domain=domain)),
-            "countermodel_atoms": row["countermodel_atoms"] and "an entailed row has none",
+            "proof": _proof_fault(trees, core, row["proof"], domain),
+            "countermodel_atoms": model and "an entailed row has none",
         }
     else:
-        model = row["countermodel_atoms"]
         faults = {
             "core": core and "a row that is not entailed has none",
             "proof": row["proof"] and "a row that is not entailed has none",
-            "countermodel_atoms": countermodel_fault(lines, model, domain, solver_for),
+            "countermodel_atoms": countermodel_fault(exact, denied.stop, model, domain),
         }
     yield from ((column, fault) for column, fault in faults.items() if fault)
 
 
 def countermodel_fault(
-    lines: Sequence[Tree | Formula],
-    true_atoms: Collection[str],
-    domain: Collection[str],
-    solver_for: SolverFor = Solver,
+    judge: FormulaJudge, count: int, true_atoms: Collection[str], domain: Sequence[str]
 ) -> str | None:
-    """What keeps these atoms, with all others false, from making every line true, if anything."""
-    formulas, everyone = as_formulas(lines), frozenset(domain)
+    """What keeps just these atoms from making the judge's first `count` formulas true, if any."""
     try:
-        true = list(map(read, true_atoms))
+        true = set(map(read, true_atoms))
     except ValueError as error:
         return str(error)
-    known = {(names[slot], arity) for shape, names in formulas for slot, arity in shape.predicates}
-    if not (are_plain := all(map(is_plain, [shape for shape, _ in formulas]))):
+    everyone, lines = set(domain), judge.formulas[:count]
+    known = {(names[slot], arity) for shape, names in lines for slot, arity in shape.predicates}
+    if not (is_plain := judge.is_plain or all(shape.is_plain for shape, _ in lines)):
         known.add(("=", 2))
-    if not all(
-        atom[0] == "atom" and (atom[1], len(atom) - 2) in known and everyone.issuperset(atom[2:])
-        for atom in true
-    ):
-        return "it holds something other than atoms of the problem's predicates and individuals"
-    if not are_plain:
-        if everyone and is_model([each.tree() for each in formulas], true, everyone):
-            return None
-        return "it makes a premise false or the hypothesis true, or tells equal names apart"
-    with contextlib.suppress(KeyError):  # A line names someone who is not in the domain.
-        if everyone and solver_for(everyone).is_model(true, formulas):
-            return None
+    for atom in true:
+        if atom[0] != "atom" or (atom[1], len(atom) - 2) not in known or {*atom[2:]} - everyone:
+            return "it holds something other than atoms of the problem's predicates and individuals"
+    true.update([("atom", "=", name, name) for name in domain])
+    if not is_plain and _tells_equals_apart(true):
+        return "it tells equal names apart"
+    if domain and everyone.issuperset(judge.named) and judge.is_model(lines, true, domain):
+        return None
     return "it makes a premise false or the hypothesis true"
 
 
-def proof_fault(
-    given: Sequence[Tree],
-    core: Collection[int],
-    proof: Sequence[Row],
-    is_step: Callable[[Sequence[Tree], Sequence[Sequence[Tree]]], bool],
+def _tells_equals_apart(true: set[Tree]) -> bool:
+    same = defaultdict(list)
+    for _, _, one, other in (atom for atom in true if atom[1] == "="):
+        same[one].append(other)
+    return any(
+        (*atom[:2], *terms) not in true
+        for atom in true
+        for terms in itertools.product(*map(same.__getitem__, atom[2:]))
+    )
+
+
+def _proof_fault(
+    given: Sequence[Tree], core: Collection[int], proof: Sequence[Row], domain: Sequence[str]
 ) -> str | None:
     """What keeps the proof from refuting the core's premises and the last given line."""
     if not proof or proof[-1]["clause"]:
@@ -151,13 +151,13 @@ def proof_fault(
                 return f"{name} uses premise {used}, which is not in the core"
         if not step["uses"] and not (names_witnesses(clause, lines) or is_law(clause)):
             return f"{name} uses nothing, and does not name a new witness or state a law"
-        if step["uses"] and not is_step(clause, [lines[used] for used in step["uses"]]):
+        if step["uses"] and not _follows(clause, [lines[used] for used in step["uses"]], domain):
             return f"{name} does not follow from the lines that it uses"
         lines.append(clause)
     return None
 
 
-def follows(clause: Sequence[Tree], used: Sequence[Sequence[Tree]], domain: Sequence[str]) -> bool:
+def _follows(clause: Sequence[Tree], used: Sequence[Sequence[Tree]], domain: Sequence[str]) -> bool:
     """Whether a step of a proof follows from the lines that it uses.
 
     With the clause assumed false, each line in turn must leave one member, which is then true.
@@ -169,13 +169,14 @@ def follows(clause: Sequence[Tree], used: Sequence[Sequence[Tree]], domain: Sequ
         if len(rest) != 1:
             return not rest
         true |= rest
-
-    def is_refuted(people: Sequence[str], tree: Tree) -> bool:
-        denied, value = tree[0] == "¬", partial(value_given, true, people)
-        return deny(tree) in true or evaluate(tree[1] if denied else tree, value, people) is denied
-
+    if not true.isdisjoint(map(deny, true)):
+        return True
     # Most steps need only the individuals that their literals name. The "?" stands for anyone
     # else, since those in the domain need not be all that there are.
-    signless = [each[1] if each[0] == "¬" else each for each in clause]
-    named = {name for each in signless if each[0] == "atom" for name in each[2:]} & {*domain}
-    return any(any(map(partial(is_refuted, [*some, "?"]), true)) for some in (named, domain))
+    named = {name for each in map(unsigned, clause) if each[0] == "atom" for name in each[2:]}
+    for some in (named.intersection(domain), domain):
+        value_of = partial(value_given, true, people := [*some, "?"])
+        for tree in true:
+            if evaluate(unsigned(tree), value_of, people) is (tree[0] == "¬"):
+                return True
+    return False

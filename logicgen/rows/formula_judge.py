@@ -1,120 +1,214 @@
-"""Asks python-sat which formulas can be true together, with the checker's own grounding."""
+"""Asks python-sat which formulas can be true together, with the checker's own grounding.
 
-import functools
-from collections.abc import Collection, Iterable, Sequence
+It looks for a model among a few individuals, and then among more. It shares no code with
+`logicgen.logic`, and unlike the search there it does not let a model guide it.
+"""
+
+import contextlib
+import itertools
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from pysat.solvers import Minisat22
 
-from .formula_shapes import Formula, Shape, World, formula_of, named_in
-from .formula_trees import Tree, counted
-from .formula_worlds import is_satisfiable
+from .formula_shapes import Formula, formula_of, named_in
+from .formula_trees import Tree, unsigned
+from .formula_worlds import (
+    EQUALS,
+    MOST_WORK,
+    CannotTellError,
+    Grounder,
+    Grounding,
+    World,
+    places_of,
+)
 
-ENDLESS = -1
-
-
-@functools.lru_cache(maxsize=1 << 14)
-def witnesses_for(tree: Tree, true: bool = True, inside: bool = False) -> set[tuple[int, ...]]:
-    """A path for each witness that the formula needs: one for an ∃, and n for "at least n".
-
-    A path ends in ENDLESS if its ∃ lies inside a ∀, so that no number of witnesses need suffice.
-    """
-    operator, paths = tree[0], set[tuple[int, ...]]()
-    if operator == "atom":
-        return paths
-    if operator[0] in "∀∃":
-        for sign, number, body in counted(tree):
-            inner = witnesses_for(body, sign == true, inside or sign != true)
-            own = {(ENDLESS if inside else 0,)} if sign == true else set()
-            copies = range(number if sign == true else 1)
-            paths |= {(sign, copy, *path) for copy in copies for path in inner | own}
-        return paths
-    return {
-        (place + 1, *path)
-        for place, part in enumerate(tree[1:])
-        for sign in (
-            (True, False) if operator in "⊕↔" else [true != (operator in "¬→" and not place)]
-        )
-        for path in witnesses_for(part, sign, inside)
-    }
+# The limits for formulas that are not plain, where no search is sure to end.
+_MOST_WORK, _MOST_CONFLICTS, _MOST_SPARE, _MOST_ROUNDS = 200_000, 20_000, 32, 9
+_NO_LIMIT = -1
 
 
-@functools.lru_cache(maxsize=1 << 14)
-def is_plain(shape: Shape) -> bool:
-    """Whether the formula has no equality, no count, no ⊤ or ⊥, and no ∃ inside a ∀."""
+class _Solver:
+    """Decides formulas over some number of individuals. It grounds each formula once."""
 
-    def is_simple(tree: Tree) -> bool:
-        if tree[0] == "atom":
-            return bool(tree[1] != "=")
-        parts = [part for part in tree[1:] if isinstance(part, tuple)]
-        return len(tree[0]) == 1 and bool(parts) and all(map(is_simple, parts))
-
-    return is_simple(shape.tree) and all(path[-1] != ENDLESS for path in witnesses_for(shape.tree))
-
-
-@functools.lru_cache(maxsize=1 << 14)
-def witness_count(shape: Shape) -> int:
-    return len(witnesses_for(shape.tree))
-
-
-def padded(domain: Sequence[str], size: int) -> frozenset[str]:
-    """The domain, with spare individuals up to this size."""
-    return frozenset([*domain, *(f"?{number}" for number in range(len(domain), max(size, 1)))])
-
-
-class Solver:
-    """Decides formulas over one domain. It grounds each formula once, so rows can share it."""
-
-    def __init__(self, domain: Iterable[str]) -> None:
-        self._world, self._solver = World(domain), Minisat22()
+    def __init__(self, named: list[str], size: int) -> None:
+        self.world, self._sat, self._named = World(named, size), Minisat22(), named
+        self.added = 0
         self._switches: dict[Formula, int] = {}
+        self._lawful = 0
+        """So many of the world's predicates have their laws of identity."""
 
-    def switches(self, formulas: Iterable[Formula]) -> list[int]:
+    def rename(self, named: list[str]) -> None:
+        """Give the places to other names. A formula that names someone must be grounded again."""
+        if named != self._named and (places := places_of(named)) != self.world.places:
+            self.world.places = places
+            self._switches = {f: on for f, on in self._switches.items() if not f.shape.named}
+        self._named = named
+
+    def switches(self, formulas: Iterable[Formula], most: int = MOST_WORK) -> list[int]:
         """For each formula, a literal that makes it hold."""
-        return [self._switches.get(formula) or self._add(formula) for formula in formulas]
+        known = self._switches.get
+        return [known(formula) or self._add(formula, most) for formula in formulas]
 
-    def satisfiable(self, literals: list[int]) -> bool:
+    def _add(self, formula: Formula, most: int) -> int:
+        grounding = self.world.grounding(formula, most)
+        if unsigned(formula.shape.tree)[0] == "atom":  # A literal is its own switch.
+            _, switch = self.world.literals(grounding, formula.names, 0)
+        else:
+            switch = self.switch_for(grounding, formula.names)
+        self._switches[formula] = switch
+        return switch
+
+    def switch_for(self, grounding: Grounding, names: Sequence[str]) -> int:
+        switch, self.added = self.world.new_number(), self.added + 1
+        literals, add = self.world.literals(grounding, names, -switch), self._sat.add_clause
+        for clause in grounding.clauses:
+            add(literals[clause])
+        return switch
+
+    def solve(self, literals: list[int], conflicts: int) -> bool | None:
+        """Whether the literals can all be true, or None if that takes more conflicts."""
+        self._sat.conf_budget(conflicts)
         # `solve` would replace the handler of Ctrl-C with one that crashes other threads.
-        return bool(self._solver.solve_limited(literals, expect_interrupt=True))
+        return self._sat.solve_limited(literals, expect_interrupt=True)  # type: ignore[no-any-return]
 
-    def is_model(self, true_atoms: Collection[Tree], formulas: Iterable[Formula]) -> bool:
-        """Whether the formulas hold if these atoms are true and all others are false."""
-        switches, true = self.switches(formulas), set(map(self._world.atom_of, true_atoms))
-        values = [n if atom in true else -n for atom, n in self._world.numbers.items()]
-        return self.satisfiable(values + switches)
+    def add_identity(self) -> None:
+        """Give = its meaning, if any formula has needed it."""
+        if EQUALS in self.world.numbers:
+            for predicate in list(self.world.numbers)[self._lawful :]:
+                self._sat.append_formula(self.world.identity_laws(predicate, _MOST_WORK))
+                self._lawful += 1
 
-    def _add(self, formula: Formula) -> int:
-        switch = self._world.new_number()
-        self._solver.append_formula(self._world.clauses(formula, -switch))
-        return self._switches.setdefault(formula, switch)
+    def clash(self, formulas: Sequence[Formula], switches: list[int]) -> list[Formula]:
+        """After `solve` has said no, those of the formulas that it needed to say so."""
+        return list(
+            map(dict(zip(switches, formulas, strict=True)).__getitem__, self._sat.get_core())
+        )
+
+
+class Solvers:
+    """Solvers by their number of individuals, kept for as long as problems share their formulas."""
+
+    def __init__(self) -> None:
+        self.by_size: dict[int, _Solver] = {}
+        self._last: set[Formula] = set()
+
+    def turn_to(self, formulas: Collection[Formula]) -> None:
+        """Clauses that are switched off still take time, so start afresh if most would be."""
+        last, self._last = self._last, set(formulas)
+        added = max([solver.added for solver in self.by_size.values()], default=0)
+        if 2 * len(last & self._last) < len(self._last) or added > 2 * len(formulas) + 50:
+            self.by_size.clear()
 
 
 class FormulaJudge:
-    """Says which selections of some formulas, given by their positions, can all be true.
+    """Says which selections of some formulas can all be true.
 
-    Plain formulas that have any model have one with an individual for each name and for each ∃. A
-    `solver` that is passed in must have so many for each selection that will be asked about.
-    About other formulas, `satisfiable` may raise CannotTellError.
+    If they are not plain, or are far too large, it may raise CannotTellError. `size` is a guess at
+    the number of individuals that a model needs. Neither it nor `solvers` changes an answer.
     """
 
-    def __init__(self, lines: Sequence[Tree | Formula], solver: Solver | None = None) -> None:
-        formulas = as_formulas(lines)
-        self.is_plain = all(map(is_plain, [shape for shape, _ in formulas]))
-        if not self.is_plain:
-            self._trees = [formula.tree() for formula in formulas]
-            return
-        if solver is None:
-            named = named_in(formulas)
-            witnesses = sum(witness_count(formula.shape) for formula in formulas)
-            solver = Solver(padded(named, len(named) + witnesses))
-        self._solver, self._switches = solver, solver.switches(formulas)
+    def __init__(
+        self, lines: Sequence[Tree | Formula], solvers: Solvers | None = None, size: int = 1
+    ) -> None:
+        self.formulas = [line if isinstance(line, Formula) else formula_of(line) for line in lines]
+        self.named, self.is_plain = named_in(self.formulas), _are_plain(self.formulas)
+        solvers = solvers or Solvers()
+        solvers.turn_to(self.formulas)
+        self._solvers, self._size = solvers.by_size, max(size, len(self.named))
+
+    def _solver(self, size: int) -> _Solver:
+        if size not in self._solvers:
+            self._solvers[size] = _Solver(self.named, size)
+        self._solvers[size].rename(self.named)
+        return self._solvers[size]
 
     def satisfiable(self, selection: Iterable[int]) -> bool:
-        if not self.is_plain:
-            trees = [self._trees[number] for number in selection]
-            ends = [path[-1] for tree in trees for path in witnesses_for(tree)]
-            return is_satisfiable(trees, None if ENDLESS in ends else len(ends))
-        return self._solver.satisfiable([self._switches[number] for number in selection])
+        """Whether the formulas at these positions can all be true."""
+        formulas = list(map(self.formulas.__getitem__, selection))
+        return self._decide(formulas) if self.is_plain else self.can_hold(formulas)
+
+    def can_hold(self, formulas: Sequence[Formula]) -> bool:
+        """As `satisfiable`, for any formulas that name no further individuals."""
+        return self._decide(formulas) if _are_plain(formulas) else self._search(formulas)
+
+    def _decide(self, formulas: Sequence[Formula]) -> bool:
+        solver = self._solver(size := max([self._size, *self._solvers]))
+        found = solver.solve(switches := solver.switches(formulas), _MOST_CONFLICTS)
+        if found or (found is False and _suffices(size, solver.clash(formulas, switches))):
+            return found
+        solver = self._solver(max(size, _enough(formulas)))
+        return bool(solver.solve(solver.switches(formulas), _NO_LIMIT))
+
+    def _search(self, formulas: Sequence[Formula]) -> bool:
+        """Try ever larger worlds. Where one has no model, try to refute the formulas that clash."""
+        size = least = len(self.named) or 1
+        endless = _are_endless(formulas)
+        most = least + _MOST_SPARE if endless else max(least, _enough(formulas))
+        attempts: dict[frozenset[Formula], Iterator[bool]] = {}
+        with contextlib.suppress(CannotTellError):
+            while True:
+                solver = self._solver(size)
+                switches = solver.switches(formulas, _MOST_WORK)
+                solver.add_identity()
+                if found := solver.solve(switches, _MOST_CONFLICTS):
+                    return True
+                clash = formulas if found is None else solver.clash(formulas, switches)
+                if found is False and _suffices(size, clash):
+                    return False
+                if next(attempts.setdefault(frozenset(clash), _refutations(clash)), False):
+                    return False
+                if size == most:
+                    break
+                size = min(most, size + max(1, (size - least) // 2))
+        if any(attempts.get(frozenset(formulas)) or _refutations(formulas)):
+            return False
+        raise CannotTellError("The checker's search found neither a model nor a refutation.")
+
+    def is_model(self, formulas: Iterable[Formula], true: set[Tree], domain: Sequence[str]) -> bool:
+        """Whether the formulas hold in a world of just these individuals and just these atoms."""
+        solver = self._solver(len(domain))
+        switches = solver.switches(formulas)
+        numbers, places = solver.world.numbers, dict(solver.world.places)
+        for name in domain:
+            places.setdefault(name, len(places))
+        values = {n: -n for block in numbers.values() for n in block.values()}
+        for atom in true:
+            block = numbers.get((atom[1], len(atom) - 2))
+            if block and (number := block.get(tuple(map(places.__getitem__, atom[2:])))):
+                values[number] = number
+        return bool(solver.solve([*values.values(), *switches], _NO_LIMIT))
 
 
-def as_formulas(lines: Iterable[Tree | Formula]) -> list[Formula]:
-    return [line if isinstance(line, Formula) else formula_of(line) for line in lines]
+def _are_plain(formulas: Iterable[Formula]) -> bool:
+    return all([shape.is_plain for shape, _ in formulas])  # noqa: C419
+
+
+def _are_endless(formulas: Iterable[Formula]) -> bool:
+    return any(shape.witnesses.are_endless for shape, _ in formulas)
+
+
+def _enough(formulas: Sequence[Formula]) -> int:
+    return len(named_in(formulas)) + sum([shape.witnesses.number for shape, _ in formulas])
+
+
+def _suffices(size: int, formulas: Sequence[Formula]) -> bool:
+    """Formulas that have any model have one with just their names and their witnesses."""
+    return _enough(formulas) <= size and not _are_endless(formulas)
+
+
+def _refutations(formulas: Sequence[Formula]) -> Iterator[bool]:
+    """Whether their instances clash, round by round. Each round's witnesses join the next."""
+    shape, names = formula_of(("∧", *sorted((each.tree() for each in formulas), key=str)))
+    size = least = len(shape.named) or 1
+    witnesses: dict[Tree, int] = defaultdict(itertools.count(least).__next__)
+    with contextlib.suppress(CannotTellError):
+        for _ in range(_MOST_ROUNDS if shape.witnesses.are_endless else 0):
+            grounder = Grounder(size, _MOST_WORK, witnesses)
+            grounding = grounder.ground(shape, tuple(range(len(shape.named))))
+            solver = _Solver([], size := least + len(witnesses))
+            switch = solver.switch_for(grounding, names)
+            solver.add_identity()
+            if (found := solver.solve([switch], _MOST_CONFLICTS)) is None:
+                return
+            yield not found

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Collection, Iterator, Sequence
 
-from .formula_trees import Tree, atoms, counted, deny, evaluate, individuals, put
+from .formula_trees import Tree, atoms, counted, deny, evaluate, individuals, put, unsigned
 
 _MOST_CHOICES = 10_000
 
@@ -31,7 +31,7 @@ def is_law(clause: Sequence[Tree]) -> bool:
             if all(a == b or ("atom", "=", a, b) in true for a, b in pairs):
                 return True
     for member in clause:
-        tree = member[1] if member[0] == "¬" else member
+        tree = unsigned(member)
         if tree[0].startswith("∃="):
             tree = ("∧", *((kind + tree[0][2:], *tree[1:]) for kind in ("∃≥", "∃≤")))
         value = evaluate(tree, lambda p: p in true or (False if p in clause else None), ["?"])
@@ -62,7 +62,7 @@ def _is_another(tree: Tree, number: int, variable: str, body: Tree) -> bool:
 def _claims(clause: Sequence[Tree]) -> Iterator[tuple[bool, int, str, Tree]]:
     """What is stated or denied to be true of at least n individuals, if these members are false."""
     for member in clause:
-        tree = member[1] if member[0] == "¬" else member
+        tree = unsigned(member)
         if tree[0][0] in "∀∃" and not tree[0].startswith("∃="):
             ((sign, number, body),) = counted(tree)
             yield sign == (member[0] == "¬"), number, tree[1], body

@@ -6,12 +6,12 @@ A sentence's marks, such as "or" and "some", are those of everyday.jinja. This s
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from .formula_checks import SolverFor
-from .formula_judge import FormulaJudge, is_plain, padded, witness_count
-from .formula_shapes import Formula, Shape, named_in, shape_of
-from .formula_trees import Tree, deny, up_to_variables
+from .formula_checks import Unchecked
+from .formula_judge import FormulaJudge, Solvers
+from .formula_shapes import Formula, Shape, shape_of
+from .formula_trees import Tree, deny, parts_of, unsigned, up_to_variables
 from .formula_worlds import CannotTellError
 
 Marks = frozenset[str]
@@ -44,25 +44,25 @@ def reading_faults(
     formulas: Sequence[Formula],
     marks: Sequence[Marks],
     verdict: str,
-    solver_for: SolverFor,
-    unchecked: Callable[[str], object],
+    solvers: Solvers,
+    unchecked: Unchecked,
 ) -> Iterator[str]:
     """What is wrong with the plain wording of a problem whose formulas have this verdict."""
     used = Marks().union(*marks)
     if "numbered" in used and any(_counts(shape) for shape, _ in formulas):
         yield 'it counts, so "some bakers" or "one of the bakers" would suggest a number'
     for (shape, _), own in zip(formulas, marks, strict=True):
-        if own & {"or", "xor"} and sum(part[0] in _OTHER_OR for part in _parts(shape.tree)) > 1:
+        if ("or" in own or "xor" in own) and sum(p[0] in _OTHER_OR for p in _parts(shape.tree)) > 1:
             yield 'a sentence has several "or", so each must say whether it is exclusive'
     if not (readings := _readings(used)):
         return
-    stated = _read(formulas, marks, Marks())
-    known = list(zip(stated, _ANSWERS[verdict], strict=True))
+    judge, answers = FormulaJudge(formulas, solvers), _ANSWERS[verdict]
+    known = list(zip(_read(formulas, marks, Marks()), answers, strict=True))
     for name, acted_on in readings:
         questions = _read(formulas, marks, acted_on)
         try:
             for place in _TELLING[verdict]:
-                if _can_hold(questions[place], known, solver_for) != _ANSWERS[verdict][place]:
+                if _can_hold(questions[place], known, judge) != answers[place]:
                     yield f"it is no longer {verdict} if {name}"
                     return
         except CannotTellError:
@@ -81,20 +81,27 @@ def _readings(used: Marks) -> list[tuple[str, Marks]]:
     ][:-1]
 
 
-_Lines = frozenset[Formula]
+_Lines = dict[Formula, None]
+"""A set that keeps its order, so that a search with a limit ends alike in every run."""
 
 
 def _read(formulas: Sequence[Formula], marks: Sequence[Marks], acted_on: Marks) -> list[_Lines]:
     """The premises in this reading: alone, with the hypothesis denied, and with the hypothesis."""
-    given = []
-    for (shape, names), own in zip(formulas[:-1], marks, strict=False):
-        granted, said, _ = _read_as(shape, own & acted_on)
-        given += [Formula(each, names) for each in (*granted, *said)]
+    premises: _Lines = {}
+    for formula, own in zip(formulas[:-1], marks, strict=False):
+        if acted_on.isdisjoint(own):
+            premises[formula] = None
+        else:
+            granted, said, _ = _read_as(formula.shape, own & acted_on)
+            premises |= _lines(granted + said, formula.names)
     shape, names = formulas[-1]
     granted, said, denial = _read_as(shape, marks[-1] & acted_on)
-    premises = _Lines([*given, *(Formula(each, names) for each in granted)])
-    hypothesis = {Formula(each, names) for each in said}
-    return [premises, premises | {Formula(denial, names)}, premises | hypothesis]
+    premises |= _lines(granted, names)
+    return [premises, premises | _lines([denial], names), premises | _lines(said, names)]
+
+
+def _lines(shapes: list[Shape], names: tuple[str, ...]) -> _Lines:
+    return {Formula(shape, names): None for shape in shapes}
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -130,15 +137,15 @@ def _with_other_or(tree: Tree, marks: Marks) -> Tree:
 
 def _parts(tree: Tree) -> Iterator[Tree]:
     yield tree
-    for part in tree[1:]:
-        yield from _parts(part) if isinstance(part, tuple) else ()
+    for part in parts_of(tree):
+        yield from _parts(part)
 
 
 def _objects(tree: Tree) -> Iterator[Tree]:
     """For each part that relates someone to every poet or to none, that there is a poet."""
     for part in _parts(tree):
         if part[0] == "∀" and part[2][0] == "→":
-            poet, link = (deny(side) if side[0] == "¬" else side for side in part[2][1:])
+            poet, link = map(unsigned, part[2][1:])
             if poet[0] == link[0] == "atom" and (len(poet), len(link)) == (3, 4):
                 yield "∃", part[1], part[2][1]
 
@@ -151,34 +158,13 @@ def _counts(shape: Shape) -> bool:
     )
 
 
-def _can_hold(lines: _Lines, known: list[tuple[_Lines, bool]], solver_for: SolverFor) -> bool:
+def _can_hold(lines: _Lines, known: list[tuple[_Lines, bool]], judge: FormulaJudge) -> bool:
     """Whether the lines can all be true. No solver is asked what the `known` answers settle."""
     for other, answer in known:
-        if lines <= other if answer else lines >= other:
+        if lines.keys() <= other.keys() if answer else lines.keys() >= other.keys():
             return answer
-    listed = list(lines)
-    if all(is_plain(shape) for shape, _ in listed):
-        named = named_in(listed)
-        solver = solver_for(padded(named, len(named) + sum(witness_count(s) for s, _ in listed)))
-        answer = solver.satisfiable(solver.switches(listed))
-    else:
-        answer = _searched(_numbered(listed))
-    known.append((lines, answer))
+    known.append((lines, answer := judge.can_hold(list(lines))))
     return answer
-
-
-def _numbered(lines: list[Formula]) -> tuple[Formula, ...]:
-    """The lines in order of shape, with numbers for names, so like problems meet in a cache."""
-    numbers: dict[str, str] = {}
-    return tuple(
-        Formula(shape, tuple(numbers.setdefault(name, str(len(numbers))) for name in names))
-        for shape, names in sorted(lines, key=lambda line: (str(line.shape.tree), line.names))
-    )
-
-
-@functools.lru_cache(maxsize=1 << 14)
-def _searched(lines: tuple[Formula, ...]) -> bool:
-    return FormulaJudge(lines).satisfiable(range(len(lines)))
 
 
 @functools.lru_cache(maxsize=1 << 12)

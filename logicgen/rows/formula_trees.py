@@ -78,15 +78,26 @@ def deny(tree: Tree) -> Tree:
     return tree[1] if tree[0] == "¬" else ("¬", tree)  # type: ignore[no-any-return]
 
 
-def put(tree: Tree, terms: Mapping[str, str]) -> Tree:
+def unsigned(tree: Tree) -> Tree:
+    return tree[1] if tree[0] == "¬" else tree  # type: ignore[no-any-return]
+
+
+def parts_of(tree: Tree) -> Tree:
+    """The formulas that lie directly inside this one."""
+    return () if tree[0] == "atom" else tree[2:] if tree[0][0] in "∀∃" else tree[1:]
+
+
+def put(tree: Tree, terms: Mapping[str, object]) -> Tree:
     """The tree with each free term that `terms` lists replaced by its value."""
-    if tree[0] == "atom":
-        return tree[:2] + tuple(map(terms.get, tree[2:], tree[2:]))
-    if tree[0] == "¬":
+    operator = tree[0]
+    if operator == "atom":
+        own = tree[2:]
+        return operator, tree[1], *map(terms.get, own, own)
+    if operator == "¬":
         return "¬", put(tree[1], terms)
-    if tree[0][0] in "∀∃":
-        return (*tree[:2], put(tree[2], {**terms, tree[1]: tree[1]}))
-    return (tree[0], *[put(part, terms) for part in tree[1:]])
+    if operator[0] in "∀∃":
+        return operator, tree[1], put(tree[2], {**terms, tree[1]: tree[1]})
+    return operator, *[put(part, terms) for part in tree[1:]]
 
 
 def counted(tree: Tree) -> list[tuple[bool, int, Tree]]:
@@ -112,11 +123,8 @@ def atoms(tree: Tree, bound: frozenset[str] = frozenset()) -> Iterator[tuple[Tre
     """Each atom, with the variables that are bound there."""
     if tree[0] == "atom":
         yield tree, bound
-    elif tree[0][0] in "∀∃":
-        yield from atoms(tree[2], bound | {tree[1]})
-    else:
-        for part in tree[1:]:
-            yield from atoms(part, bound)
+    for part in parts_of(tree):
+        yield from atoms(part, bound | {tree[1]} if tree[0][0] in "∀∃" else bound)
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -133,23 +141,28 @@ def evaluate(
     tree: Tree, value_of: Callable[[Tree], bool | None], domain: Sequence[str]
 ) -> bool | None:
     """The value that a formula's parts give it, or None if they leave it open (Kleene's logic)."""
-    operator = tree[0]
-    if operator == "atom" or len(operator) > 1:  # No list of names settles a count.
+    operator, parts = tree[0], tree[1:]
+    if len(operator) > 1:  # An atom has no parts, and no list of names settles a count.
         return None
-    if operator in "∀∃":
-        values = [value_of(put(tree[2], {tree[1]: name})) for name in domain]
-    else:
-        values = [value_of(part) for part in tree[1:]]
-    if operator in "¬→":
-        values[0] = None if values[0] is None else not values[0]
     if operator in "⊕↔":
-        return None if None in values else (values[0] == values[1]) == (operator == "↔")
-    decisive = operator not in "∧∀"
-    return decisive if decisive in values else None if None in values else not decisive
+        a, b = map(value_of, parts)
+        return None if None in (a, b) else (a == b) == (operator == "↔")
+    # One true part settles ∨, and one false part ∧. A → B is ¬A ∨ B.
+    decisive, is_negated, is_open = operator not in "∧∀", operator in "¬→", False
+    for part in domain if operator in "∀∃" else parts:
+        value = value_of(put(tree[2], {tree[1]: part}) if isinstance(part, str) else part)
+        if value is None:
+            is_open = True
+        elif (value != is_negated) == decisive:
+            return decisive
+        is_negated = False
+    return None if is_open else not decisive
 
 
 def value_given(true: Container[Tree], domain: Sequence[str], tree: Tree) -> bool | None:
     """The value of a formula that is, or whose parts are, among those known to be true or false."""
-    if tree in true or deny(tree) in true:
-        return tree in true
+    if tree in true:
+        return True
+    if deny(tree) in true:
+        return False
     return evaluate(tree, functools.partial(value_given, true, domain), domain)

@@ -1,165 +1,203 @@
-"""The checker's search, for formulas with equality, counting, ⊤, ⊥ or an ∃ inside a ∀.
+"""The checker's grounding, which turns formulas into clauses over a few individuals.
 
-It grounds everything over a few individuals, and then over more. It shares no code with
-`logicgen.logic`, and unlike the search there it does not let a model guide it.
+Each shape is grounded once, and a formula only fills in its names. Two individuals may be the same
+one, so `a = b` is an atom like any other, and `identity_laws` give it its meaning.
 """
 
 import functools
 import itertools
+import operator
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-
-from pysat.solvers import Minisat22
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from ..errors import LogicgenError
-from .formula_trees import Tree, counted, deny, individuals, put
+from .formula_shapes import Formula, Shape
+from .formula_trees import Tree, atoms, counted, deny, put
 
-_MOST_CLAUSES, _MOST_CONFLICTS, _MOST_SPARE = 200_000, 20_000, 32
+Clause = tuple[int, ...]
+Terms = tuple[int, ...]
+"""The places of an atom's individuals in a world."""
+Predicate = tuple[str, int]
+"""A name and an arity."""
+EQUALS = ("=", 2)
+MOST_WORK = 5_000_000
+_MOST_MULTIPLIED = 200
+_FALSE: list[Clause] = [()]
 
 
 class CannotTellError(LogicgenError):
     """The checker reached its limit before it found a model or showed that there is none."""
 
 
-def is_satisfiable(trees: Sequence[Tree], enough: int | None) -> bool:
-    """Whether the formulas have a model. If so, one has `enough` unnamed individuals, if given."""
-    named, claims = individuals(trees), dict[Tree, int]()
-    everyone: list[str] | None = named or ["?"]
-    most = _MOST_SPARE if enough is None else enough
-    for spare in sorted({min(size, most) for size in (0, 1, 2, 3, 4, 6, 8, 16, most)}):
-        domain = [*named, *(f"?{number}" for number in range(spare))] or ["?"]
-        found = _Grounding(domain).solve(trees)
-        if found or (found is False and spare == enough):
-            return found
-        if everyone and enough is None:
-            instances = _Grounding(everyone, claims)
-            if (found := instances.solve(trees)) is False:
-                return False
-            everyone = instances.everyone if found else None
-    raise CannotTellError("The checker's search found neither a model nor a refutation.")
+class Grounding(NamedTuple):
+    """A shape's clauses."""
+
+    atoms: list[tuple[int, int, list[Terms]]]
+    """For each predicate, its slot (−1 for =), its arity, and the terms of its atoms."""
+    parts: int
+    """The number of further atoms, which stand for parts of the formula."""
+    pick: Callable[[list[int]], tuple[int, ...]]
+    """Picks all literals from a list with the lead at 0, atom k at k, and its negation at −k."""
+    clauses: list[slice]
+    """Where each clause lies among those literals."""
 
 
-class _Grounding:
-    """Each ∀ ranges over the domain. So does each ∃, unless `claims` numbers their witnesses."""
+class World:
+    """Gives a number to each atom over `size` individuals, and turns formulas into clauses."""
 
-    def __init__(self, domain: list[str], claims: dict[Tree, int] | None = None) -> None:
-        self.everyone, self._domain, self._claims = list(domain), domain, claims
-        self._new_number, self._solver = itertools.count(1).__next__, Minisat22()
+    def __init__(self, named: Iterable[str], size: int) -> None:
+        self.places, self.size = places_of(named), size
+        self.new_number = itertools.count(1).__next__
+        self.numbers: dict[Predicate, dict[Terms, int]] = defaultdict(
+            functools.partial(defaultdict, self.new_number)
+        )
+
+    def number_of(self, atom: Tree) -> int:
+        return self.numbers[atom[1], len(atom) - 2][tuple(map(self.places.__getitem__, atom[2:]))]
+
+    def grounding(self, formula: Formula, most: int = MOST_WORK) -> Grounding:
+        shape, names = formula
+        named = tuple([self.places[names[slot]] for slot in shape.named]) if shape.named else ()
+        return _grounded(shape, named, self.size, most)
+
+    def literals(self, grounding: Grounding, names: Sequence[str], lead: int) -> tuple[int, ...]:
+        """The clauses with these names, one after another, each with `lead` in front."""
+        literals, numbers = [lead], self.numbers
+        for slot, arity, terms in grounding.atoms:
+            literals += map(numbers["=" if slot < 0 else names[slot], arity].__getitem__, terms)
+        if grounding.parts:
+            literals += [self.new_number() for _ in range(grounding.parts)]
+        literals += map(operator.neg, literals[:0:-1])
+        return grounding.pick(literals)
+
+    def identity_laws(self, predicate: Predicate, most: int) -> Iterator[Clause]:
+        """Each is itself, and two atoms agree if their individuals are the same."""
+        own, same, arity = self.numbers[predicate], self.numbers[EQUALS], predicate[1]
+        if arity * self.size ** (arity + 1) > most:
+            raise CannotTellError("the formulas are too large to ground")
+        if predicate == EQUALS:
+            yield from ((same[place, place],) for place in range(self.size))
+        for terms in itertools.product(range(self.size), repeat=arity):
+            for (at, term), other in itertools.product(enumerate(terms), range(self.size)):
+                if other != term:
+                    yield -same[term, other], -own[terms], own[*terms[:at], other, *terms[at + 1 :]]
+
+
+def places_of(named: Iterable[str]) -> dict[str, int]:
+    return dict(zip(sorted(named), itertools.count()))
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _grounded(shape: Shape, named: Terms, size: int, most: int) -> Grounding:
+    if sum(size ** len(bound) for _, bound in atoms(shape.tree)) > MOST_WORK:
+        raise CannotTellError("the formulas are too large to ground")
+    return Grounder(size, most).ground(shape, named)
+
+
+class Grounder:
+    """Each ∀ ranges over `size` individuals. So does each ∃, unless `witnesses` gives it its own.
+
+    That is a defaultdict, which has a new place for each new claim that someone exists.
+    """
+
+    def __init__(self, size: int, most: int, witnesses: dict[Tree, int] | None = None) -> None:
+        self._everyone, self._left, self._witnesses = range(size), most, witnesses
+        self._new_number = itertools.count(1).__next__
         self._atoms: dict[Tree, int] = defaultdict(self._new_number)
-        self._known: dict[Tree, int] = {}
-        self._left = _MOST_CLAUSES
+        self._parts: list[int] = []
+        self._definitions: list[Clause] = []
+        self._known: dict[Tree, list[Clause]] = {}
 
-    def solve(self, trees: Sequence[Tree]) -> bool | None:
-        """Whether the instances have a model, or None if that is too much work."""
-        with self._solver as solver:
-            try:
-                given = list(map(self._literal, trees))
-                if any(atom[1] == "=" for atom in self._atoms):
-                    self._add_identity()
-            except CannotTellError:
-                return None
-            solver.conf_budget(_MOST_CONFLICTS)
-            return solver.solve_limited(given, expect_interrupt=True)  # type: ignore[no-any-return]
+    def ground(self, shape: Shape, named: Terms) -> Grounding:
+        """`named` has the places of the individuals that the shape names."""
+        tree = put(shape.tree, dict(zip(map(str, shape.named), named, strict=True)))
+        clauses = self._clauses(tree) + self._definitions
+        blocks: dict[tuple[int, int], dict[Terms, int]] = defaultdict(dict)
+        for (_, slot, *terms), number in self._atoms.items():
+            blocks[-1 if slot == "=" else int(slot), len(terms)][tuple(terms)] = number
+        order = [*(number for block in blocks.values() for number in block.values()), *self._parts]
+        new = {sign * number: sign * at for at, number in enumerate(order, 1) for sign in (1, -1)}
+        picked, places = list[int](), []
+        for clause in clauses:
+            places.append(slice(len(picked), len(picked) + 1 + len(clause)))
+            picked += 0, *map(new.__getitem__, clause)
+        # A getter of fewer than two items would give no tuple.
+        pick = operator.itemgetter(*picked) if picked[1:] else lambda own: (own[0],) * len(picked)
+        listed = [(*predicate, list(block)) for predicate, block in blocks.items()]
+        return Grounding(listed, len(self._parts), pick, places)
 
-    def _add(self, *clause: int) -> None:
-        self._left -= 1
+    def _spend(self, work: int) -> None:
+        self._left -= work
         if self._left < 0:
-            raise CannotTellError
-        self._solver.add_clause(clause)
+            raise CannotTellError("the formulas are too large to ground")
 
-    def _gate(self, operator: str, literals: Iterable[int]) -> int:
-        """A new literal, which implies all of these if the operator is ∧, and else one of them."""
-        gate = self._new_number()
-        for clause in zip(literals) if operator == "∧" else [literals]:
-            self._add(-gate, *clause)
-        return gate
+    def _clauses(self, tree: Tree) -> list[Clause]:
+        if (known := self._known.get(tree)) is None:
+            known = self._known[tree] = self._encode(tree)
+        self._spend(1)
+        return known
 
-    def _literal(self, tree: Tree) -> int:
-        """A literal that implies the formula."""
-        if tree not in self._known:
-            self._known[tree] = self._encode(tree)
-        return self._known[tree]
-
-    def _encode(self, tree: Tree) -> int:
+    def _encode(self, tree: Tree) -> list[Clause]:
         denied = tree[0] == "¬"
-        top, *parts = positive = deny(tree) if denied else tree
+        top, *parts = positive = tree[1] if denied else tree
         if top == "atom":
-            return -self._atoms[positive] if denied else self._atoms[positive]
-        if top[0] in "∀∃":
-            bounds = [(sign != denied, n, parts[0], body) for sign, n, body in counted(positive)]
-            return self._gate("∨" if denied else "∧", itertools.starmap(self._count, bounds))
+            return [(-self._atoms[positive] if denied else self._atoms[positive],)]
         if top in "⊕↔":
             a, b = parts[0], deny(parts[1]) if denied != (top == "⊕") else parts[1]
-            return self._literal(("∧", ("→", a, b), ("→", b, a)))
+            return self._clauses(("∧", ("→", a, b), ("→", b, a)))
+        if top[0] in "∀∃":
+            claims = [(sign != denied, n, parts[0], body) for sign, n, body in counted(positive)]
+            forms = list(itertools.starmap(self._count, claims))
+            return self._at_least(1 if denied else len(forms), forms)
         if top == "→":
             parts[0] = deny(parts[0])
-        literals = [self._literal(deny(part) if denied else part) for part in parts]
-        return self._gate("∧" if denied != (top == "∧") else "∨", literals)
+        forms = [self._clauses(deny(part) if denied else part) for part in parts]
+        return self._at_least(len(forms) if denied != (top == "∧") else 1, forms)
 
-    def _count(self, true: bool, number: int, variable: str, body: Tree) -> int:
-        """A literal which implies that at least `number` individuals satisfy the body, or fewer."""
-        names = self._domain
-        if true and self._claims is not None:
-            # Named by their claim, the same witnesses come back when the domain has grown.
-            claim = self._claims.setdefault((number, variable, body), len(self._claims))
-            names = [f"?{claim}.{place}" for place in range(number)]
-            self.everyone += [name for name in names if name not in self.everyone]
+    def _count(self, true: bool, number: int, variable: str, body: Tree) -> list[Clause]:
+        """Say that at least `number` individuals satisfy the body, or else that fewer do."""
+        places: Sequence[int] = self._everyone
+        if true and self._witnesses is not None:
+            self._spend(number)
+            places = [self._witnesses[number, variable, body, copy] for copy in range(number)]
         # An individual counts if it satisfies the body, and is none of those before it.
-        counts = []
-        for place, name in enumerate(names):
-            apart = [("¬", ("atom", "=", other, name)) for other in names[:place] if number > 1]
-            said = ("∧", put(body, {variable: name}), *apart)
-            counts.append(self._literal(said if true else deny(said)))
+        forms = []
+        for at, place in enumerate(places):
+            said = put(body, {variable: place})
+            if number > 1:
+                said = ("∧", said, *[deny(("atom", "=", other, place)) for other in places[:at]])
+            forms.append(self._clauses(said if true else deny(said)))
+        return self._at_least(number if true else len(forms) - number + 1, forms)
 
-        @functools.cache
-        def at_least(wanted: int, start: int) -> int:
-            if wanted <= 0 or wanted > len(counts) - start:
-                return self._gate("∧" if wanted <= 0 else "∨", [])
-            if wanted in (1, len(counts) - start):
-                return self._gate("∨" if wanted == 1 else "∧", counts[start:])
-            one_more = self._gate("∨", [counts[start], at_least(wanted, start + 1)])
-            return self._gate("∧", [at_least(wanted - 1, start + 1), one_more])
+    def _at_least(self, wanted: int, forms: list[list[Clause]]) -> list[Clause]:
+        if not 0 < wanted <= len(forms):
+            return _FALSE if wanted > 0 else []
+        if wanted == len(forms):
+            return list(itertools.chain(*forms))
+        if wanted == 1:
+            return self._any_of(forms)
+        # By n, the claim that n of the forms so far are true.
+        reached: dict[int, list[Clause]] = {0: []}
+        for done, form in enumerate(map(self._part, forms), 1):
+            reached = {0: []} | {
+                n: self._part(reached[n - 1] + self._any_of([reached.get(n, _FALSE), form]))
+                for n in range(max(1, wanted - len(forms) + done), min(wanted, done) + 1)
+            }
+        return reached[wanted]
 
-        return at_least(number if true else len(counts) - number + 1, 0)
+    def _any_of(self, forms: list[list[Clause]]) -> list[Clause]:
+        """Multiply out one part of a disjunction. To stay small, give each other part an atom."""
+        product = _FALSE
+        for form in forms:
+            if len(form) > (1 if len(product) > 1 else _MOST_MULTIPLIED):
+                form = self._part(form)
+            product = [one + other for one in product for other in form]
+        return product
 
-    def _add_identity(self) -> None:
-        """Each is itself, and two atoms agree if their individuals are the same."""
-        atoms = self._atoms
-        for name in self.everyone:
-            self._add(atoms["atom", "=", name, name])
-        for predicate, arity in {(atom[1], len(atom) - 2): None for atom in atoms}:
-            for *terms, other in itertools.product(self.everyone, repeat=arity + 1):
-                for place, term in enumerate(terms):
-                    changed = atoms["atom", predicate, *terms[:place], other, *terms[place + 1 :]]
-                    same = atoms["atom", "=", term, other]
-                    self._add(-same, -atoms["atom", predicate, *terms], changed)
-
-
-def is_model(trees: Iterable[Tree], true_atoms: Iterable[Tree], domain: Collection[str]) -> bool:
-    """Whether just these atoms make the formulas true, and say the same of names that are equal."""
-    true = {*true_atoms, *(("atom", "=", name, name) for name in domain)}
-    same = {a: [b for b in domain if ("atom", "=", a, b) in true] for a in domain}
-    different = {min(names) for names in same.values()}
-
-    def at_least(number: int, variable: str, body: Tree) -> bool:
-        found = (name for name in different if holds(put(body, {variable: name})))
-        return len(list(itertools.islice(found, number))) == number
-
-    def holds(tree: Tree) -> bool:
-        operator = tree[0]
-        if operator == "atom":
-            return tree in true
-        if operator[0] in "∀∃":
-            return all(
-                at_least(number, tree[1], body) == sign for sign, number, body in counted(tree)
-            )
-        if operator in "∧∨":
-            return (all if operator == "∧" else any)(map(holds, tree[1:]))
-        a, b = holds(tree[1]), operator != "¬" and holds(tree[2])
-        return a <= b if operator in "¬→" else (a == b) == (operator == "↔")
-
-    for atom in true:
-        for terms in itertools.product(*(same[term] for term in atom[2:])):
-            if (*atom[:2], *terms) not in true:
-                return False
-    return all(map(holds, trees))
+    def _part(self, form: list[Clause]) -> list[Clause]:
+        """A new atom that implies these clauses."""
+        self._spend(len(form))
+        self._parts.append(part := self._new_number())
+        self._definitions += [(-part, *clause) for clause in form]
+        return [(part,)]

@@ -7,6 +7,8 @@ import pyarrow as pa
 
 Row = Mapping[str, Any]
 """One row, as `datasets` or pyarrow gives it."""
+Faults = Iterator[tuple[str, str]]
+"""Each is the name of a check, and what it found."""
 
 SCALARS = {
     name: pa.type_for_alias(name)

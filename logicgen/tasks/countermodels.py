@@ -17,7 +17,7 @@ from ..logic.formulas.instances import Situation, literals_of, put
 from ..logic.formulas.tree import ATOM, EQUALS, INDIVIDUAL, NOT, Formula, is_quantified, negated
 from ..logic.glucose import UndecidedError
 from ..problem import Problem
-from ..rows.formula_judge import witnesses_for
+from ..rows.formula_shapes import witnesses_for
 from ..rows.formula_trees import deny, read
 from ..wording.plain_text import plain
 from ..words import PackWords
@@ -69,7 +69,7 @@ def most_individuals(problem: Problem) -> int:
     That suffices unless an ∃ lies inside a ∀, so it also leaves room for the solver's own answer.
     """
     trees = [read(str(formula)) for formula in problem.formulas]
-    witnesses = sum(len(witnesses_for(tree)) for tree in (*trees, deny(trees[-1])))
+    witnesses = sum(witnesses_for(tree).number for tree in (*trees, deny(trees[-1])))
     affordable = int(_MOST_CHOICES ** (1 / max(1, *map(_nesting, problem.formulas))))
     most = max(len(problem.individuals) + witnesses, min(_USUAL_INDIVIDUALS, affordable))
     if problem.needs_search and not problem.is_entailed:

@@ -6,7 +6,7 @@ import functools
 import itertools
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,29 +17,33 @@ from ..logic.formulas.tree import INDIVIDUAL
 from ..logic.keys import Keys, keys_of, keys_of_formulas
 from ..rows.entailment_checks import check_logic
 from ..rows.formula_checks import check_formulas
-from ..rows.formula_judge import Solver
+from ..rows.formula_judge import Solvers
 from ..rows.formula_readings import Marks, are_equivalent, reading_faults
 from ..rows.formula_shapes import Shape, formula_of
 from ..rows.formula_trees import Tree, read, up_to_variables
 from ..rows.quick.columns import Flags
 from ..rows.quick.logic import sound_logic
 from ..rows.quick.text import frames_of, sound_text
-from ..rows.row_type import Row
-from ..wording.formulas.domain import Domain
+from ..rows.row_type import Faults, Row
 from ..wording.formulas.grammar import Grammar
-from ..wording.formulas.sentence_parser import SentenceParser, Token, meanings, parser_for, reading
+from ..wording.formulas.sentence_parser import SentenceParser, Token, meanings, parser_for
 from ..wording.formulas.wording import FormulaWording
 from ..wording.frames import Wording
 from ..wording.packs import check_unambiguous, mislabelled
 from ..wording.sentence_parser import Parser
 
-Faults = Iterator[tuple[str, str]]
-"""Each is the name of a check, and what it found."""
+_MOST_SHARED = 1 << 13
+_Numbered = tuple[tuple[Token, ...], tuple[int | str, ...]]
+"""A sentence's tokens, and for each the slot of its word in the formula, or else the word.
+
+Sentences that differ only in their names are alike in this form, and so are read only once.
+"""
 
 
 class Language(ABC):
-    doubts: Sequence[str] = ()
-    """A sentence for each claim that `check` could neither confirm nor refute."""
+    def __init__(self) -> None:
+        self.doubts: list[str] = []
+        """A sentence for each claim that `check` could neither confirm nor refute."""
 
     def wording_fault(self) -> str | None:
         """What is wrong with the manifest's wording. It may also raise LogicgenError."""
@@ -65,14 +69,17 @@ class _Entailment(Language):
         meanings = [*row[f"premise_{self.noun}s"], row[f"hypothesis_{self.noun}"]]
         if len(sentences) != len(meanings):
             yield "text", f"it has not one sentence for each {self.noun}"
-        misreading, domain = self.misreading, row.get("domain")
-        for sentence, meaning in zip(sentences, meanings, strict=False):
-            try:
-                if said := misreading(sentence, meaning, domain):
-                    yield "text", f"{sentence!r} says {said}, not {meaning}"
-            except (ValueError, RecursionError) as error:
-                yield "text", f"{sentence!r} cannot be read: {error}"
+        domains = itertools.repeat(row.get("domain"))
+        for fault in filter(None, map(self.text_fault, sentences, meanings, domains)):
+            yield "text", fault
         yield from self.check_logic(row)
+
+    def text_fault(self, sentence: str, meaning: Any, domain: Any) -> str | None:
+        try:
+            said = self.misreading(sentence, meaning, domain)
+        except (ValueError, RecursionError) as error:
+            return f"{sentence!r} cannot be read: {error}"
+        return None if said is None else f"{sentence!r} says {said}, not {meaning}"
 
     @abstractmethod
     def misreading(self, sentence: str, meaning: Any, domain: Any) -> str | None:
@@ -92,6 +99,7 @@ class _Clauses(_Entailment):
     noun = "clause"
 
     def __init__(self, wording: Wording) -> None:
+        super().__init__()
         self._wording = wording
 
     @functools.cached_property
@@ -121,12 +129,12 @@ class _Formulas(_Entailment):
     noun = "formula"
 
     def __init__(self, wording: FormulaWording) -> None:
-        self.doubts: list[str] = []
-        self._wording = wording
+        super().__init__()
+        self._wording, self._solvers = wording, Solvers()
         self._words = {d.name: {word.name for word in d.words} for d in wording.domains}
-        # The members of a trio come one after another, and share all but a few sentences.
-        self._trio, self._solver_for = None, functools.lru_cache(4)(Solver)
-        self.misreading = functools.lru_cache(4096)(self.misreading)  # type: ignore[method-assign]
+        self._parser = functools.cache(lambda name: parser_for(wording.domain(name), wording.pack))
+        # Rows that come in turn, such as the members of a trio, share most of their sentences.
+        self.text_fault = functools.lru_cache(_MOST_SHARED)(self.text_fault)  # type: ignore[method-assign]
 
     def keys(self, rows: pa.RecordBatch, by_predicates: Flags) -> Keys:
         starts, formulas = joined(rows["premise_formulas"], rows["hypothesis_formula"])
@@ -144,15 +152,12 @@ class _Formulas(_Entailment):
             if strangers := used - self._words[domain]:
                 raise ValueError(f"the domain {domain} has no word for {min(strangers)}")
             return None if sentence == meaning else sentence
-        parser = parser_for(self._wording.domain(domain), self._wording.pack)
-        is_right = _says(parser.grammars[0], *_numbered(parser, sentence, names), shape)
+        parser = self._parser(domain)
+        is_right = _says(parser.grammars[0], _numbered(parser, sentence, names), shape)
         return None if is_right else parser.parse(sentence)
 
     def check_logic(self, row: Row) -> Faults:
-        if self._trio != (trio := row.get("trio") or row["id"]):
-            self._trio = trio
-            self._solver_for.cache_clear()
-        return check_formulas(row, self._solver_for, self.doubts.append)
+        return check_formulas(row, self._solvers, self.doubts.append)
 
 
 class _Everyday(_Formulas):
@@ -160,7 +165,7 @@ class _Everyday(_Formulas):
 
     def __init__(self, wording: FormulaWording) -> None:
         super().__init__(wording)
-        self.marks = functools.lru_cache(4096)(self._marks_of)
+        self.marks = functools.lru_cache(_MOST_SHARED)(self._marks_of)
 
     def check(self, row: Row) -> Faults:
         yield from (faults := list(super().check(row)))
@@ -169,66 +174,63 @@ class _Everyday(_Formulas):
         sentences = [*row["premises"], row["hypothesis"]]
         texts = [*row["premise_formulas"], row["hypothesis_formula"]]
         marks = list(map(self.marks, sentences, texts, itertools.repeat(row["domain"])))
-        formulas, solvers = list(map(formula_of, texts)), self._solver_for
+        formulas, solvers = list(map(formula_of, texts)), self._solvers
         for fault in reading_faults(formulas, marks, row["verdict"], solvers, self.doubts.append):
             yield "readings", fault
 
     def misreading(self, sentence: str, meaning: str, domain: str) -> str | None:
         if self.marks(sentence, meaning, domain) is not None:
             return None
-        if found := parser_for(self._wording.domain(domain), "everyday").meanings(sentence):
+        if found := self._parser(domain).meanings(sentence):
             return " or ".join(dict.fromkeys(formula for formula, _ in found))
         raise ValueError("its words are known, but no construction of the grammar fits them")
 
     def _marks_of(self, sentence: str, meaning: str, domain: str) -> Any:
         """The marks of the sentence's plain words, or None if it does not say just this."""
-        whole, (shape, names) = self._wording.domain(domain), formula_of(meaning)
+        shape, names = formula_of(meaning)
 
-        def read_in(words: Domain) -> Marks | None:
-            parser = parser_for(words, "everyday")
-            return _marks_if_said(parser.grammars, *_numbered(parser, sentence, names), shape)
+        def read_by(parser: SentenceParser) -> Marks | None:
+            return _marks_if_said(parser.grammars, _numbered(parser, sentence, names), shape)
 
-        if (marks := read_in(whole)) is not None:
+        if (marks := read_by(self._parser(domain))) is not None:
             return marks
         # A plural may be spelled like another word, as "cooks" is. The formula tells which it is.
         # The domain's voice hangs on its names, so they all stay.
+        whole = self._wording.domain(domain)
         own = (word for word in whole.words if word.name in names or word.arity == INDIVIDUAL)
         with contextlib.suppress(ValueError):
-            return read_in(dataclasses.replace(whole, words=tuple(own)))
+            return read_by(parser_for(dataclasses.replace(whole, words=tuple(own)), "everyday"))
         return None
 
 
-def _numbered(
-    parser: SentenceParser, sentence: str, names: Sequence[str]
-) -> tuple[tuple[Token, ...], tuple[int, ...]]:
-    """The tokens, and for each the slot of its word among these names, or a higher number."""
+def _numbered(parser: SentenceParser, sentence: str, names: Sequence[str]) -> _Numbered:
     tokens, words = parser.tokens(sentence)
-    slot_of = dict(zip(names, itertools.count()))
-    return tokens, tuple([slot_of.setdefault(word, len(slot_of)) for word in words])
+    return tokens, tuple(map(dict(zip(names, itertools.count())).get, words, words))
 
 
-def _tree(said: str) -> Tree:
-    return read(re.sub("(?<!∃)[=≠]", r" \g<0> ", said))  # a=b is a = b.
+def _trees(grammar: Grammar, sentence: _Numbered) -> list[tuple[Tree, Marks]]:
+    """Each reading. A word that the formula lacks gets a name that cannot be taken for a slot."""
+    tokens, slots = sentence
+    names = [slot if isinstance(slot, int) else f"_{slots.index(slot)}" for slot in slots]
+    found = meanings(grammar, tokens, names)
+    # The grammar writes a=b for a = b.
+    return [(read(re.sub("(?<!∃)[=≠]", r" \g<0> ", said)), marks) for said, marks in found]
 
 
 @functools.lru_cache(maxsize=1 << 18)
-def _marks_if_said(
-    grammars: tuple[Grammar, ...], tokens: tuple[Token, ...], slots: tuple[int, ...], shape: Shape
-) -> Marks | None:
+def _marks_if_said(grammars: Sequence[Grammar], sentence: _Numbered, shape: Shape) -> Marks | None:
     """The formula must be one of the readings, and each of the others must be equivalent to it."""
-    trees, marks = list[Tree](), Marks()
+    found = []
     for grammar in grammars:
-        found = meanings(grammar, tokens, slots)
-        trees += [_tree(formula) for formula, _ in found]
-        marks = marks.union(*(own for _, own in found))
-        if up_to_variables(shape.tree) in map(up_to_variables, trees):
-            return marks if all(are_equivalent(shape.tree, tree) for tree in trees) else None
+        found += _trees(grammar, sentence)
+        if up_to_variables(shape.tree) in [up_to_variables(tree) for tree, _ in found]:
+            is_one_meaning = all(are_equivalent(shape.tree, tree) for tree, _ in found)
+            return Marks().union(*(marks for _, marks in found)) if is_one_meaning else None
     return None
 
 
 @functools.lru_cache(maxsize=1 << 16)
-def _says(
-    grammar: Grammar, tokens: tuple[Token, ...], slots: tuple[int, ...], shape: Shape
-) -> bool:
-    """Whether a sentence means a formula. Both come with numbers for their words, for the cache."""
-    return up_to_variables(_tree(reading(grammar, tokens, slots))) == up_to_variables(shape.tree)
+def _says(grammar: Grammar, sentence: _Numbered, shape: Shape) -> bool:
+    """Whether the formula is the sentence's only reading."""
+    found = [up_to_variables(tree) for tree, _ in _trees(grammar, sentence)]
+    return found == [up_to_variables(shape.tree)]

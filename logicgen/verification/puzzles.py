@@ -11,15 +11,15 @@ from ..logic.puzzle_keys import keys_of_puzzles
 from ..logic.puzzles.solve import solve_puzzle
 from ..rows.puzzle_checks import are_equivalent, check_puzzle
 from ..rows.quick.columns import Flags
-from ..rows.row_type import Row
+from ..rows.row_type import Faults, Row
 from ..strategies.interface import Strategy
 from ..wording.puzzles import PuzzleWording
-from .languages import Faults, Language
+from .languages import Language
 
 
 class PuzzleLanguage(Language):
     def __init__(self, wording: PuzzleWording, strategies: Mapping[str, Strategy | None]) -> None:
-        self.doubts: list[str] = []
+        super().__init__()
         self._wording, self._strategies = wording, strategies
         self._has_ours = {name: self._are_ours(own) for name, own in strategies.items() if own}
 

@@ -4,42 +4,33 @@ For clauses, the compiled checker goes first. The plain one reads the rows that 
 and a sample of the rest. If that finds any fault, it reads the whole shard and words each failure.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..dataset.manifest import Manifest
-from ..logic.keys import POOLS, Keys
+from ..logic.keys import POOLS
 from ..recipe import pool_of
-from ..rows.entailment import GROUPS, TRIO
+from ..rows.entailment import GROUPS
 from ..rows.quick.columns import NULL, Flags, Longs, places_in
-from ..rows.row_type import Failure, Row, rows_of
+from ..rows.row_type import Failure, Faults, Row, rows_of
 from ..strategies.interface import Strategy
 from ..strategies.registry import load_strategy, strategy_names
 from ..wording.formulas.wording import AnyWording, FormulaWording
 from ..wording.puzzles import PuzzleWording
-from .languages import Faults, Language, entailment_language
+from .languages import Language, entailment_language
 from .puzzles import PuzzleLanguage
 from .theories import TheoryLanguage
-
-Hashes = tuple[int, int]
 
 _ONE_IN = 50
 _ROWS_AT_A_TIME = 600
 _TRIO_VERDICTS = {"entailed", "contradicted", "undetermined"}
 
-
-class _Seen(NamedTuple):
-    number: int
-    row: Row
-    hashes: Hashes
-
-
-_Waiting = dict[object, list[list[_Seen]]]
-"""By name, the pairs and trios that still lack a member."""
+_Numbered = tuple[int, Row]
 
 
 def installed_strategies(manifest: Manifest) -> dict[str, Strategy]:
@@ -62,7 +53,7 @@ class ShardRows:
     """The rows of a shard, numbered from 0. They must have no nulls where none may be."""
 
     def __init__(self, manifest: Manifest, split: str, rows: pa.RecordBatch) -> None:
-        self._split, self._rows, self._pool = split, rows, pool_of(split)
+        self._split, self._rows = split, rows
         shares = [(part, share) for part in manifest.splits[split].parts for share in part.shares]
         self._members = {share.strategy: share.members for _, share in shares}
         installed = installed_strategies(manifest)
@@ -73,22 +64,29 @@ class ShardRows:
         self._optional = [name for name in rows.schema.names if name not in common]
         loose = [name for name, own in self._strategies.items() if own and own.pooled_by_predicates]
         self.keys = self._language.keys(rows, places_in(rows["strategy"], loose) != NULL)
-        # With a trio's members side by side, what they share is read once.
-        has_trios = TRIO.name in rows.schema.names
-        self._order = np.array(pc.sort_indices(rows["trio"])) if has_trios else np.arange(len(rows))
-
-    @property
-    def doubts(self) -> Sequence[str]:
-        """What `failures` has had to leave open."""
-        return self._language.doubts
+        self._groups = {name: GROUPS[n].name for name, n in self._members.items() if n in GROUPS}
+        """By strategy, the column that joins a row to others."""
+        self.doubts = self._language.doubts
 
     def failures(self, plain: bool) -> Iterator[Failure]:
         yield from self._check_optional_columns()
+        yield from self._check_keys()
+        # With the members of a pair or trio side by side, what they share is read once.
+        groups = [self._rows[each.name] for each in GROUPS.values() if each.name in self._optional]
+        order = np.arange(len(self._rows))
+        order = np.array(pc.sort_indices(pc.coalesce(*groups))) if groups else order
         if not plain and (sound := self._language.surely_sound(self._rows)).any():
             sound[::_ONE_IN] = False
-            if not any(self._read(self._order[~self._settled(sound)[self._order]], sound)):
+            # A sound row that makes no promise and stands alone need not be read at all.
+            alone = [n for n, own in self._strategies.items() if not (own and own.check)]
+            alone = [name for name in alone if name not in self._groups]
+            settled = sound & (places_in(self._rows["strategy"], alone) != NULL)
+            if not any(self._read(order[~settled[order]], sound)):
                 return
-        yield from self._read(self._order, np.zeros(len(self._rows), np.bool_))
+        yield from self._read(order, np.zeros(len(self._rows), np.bool_))
+
+    def _failure(self, number: int, check: str, message: str) -> Failure:
+        return Failure(check, message, self._split, number, self._rows["id"][number].as_py())
 
     def _check_optional_columns(self) -> Iterator[Failure]:
         """A column that a strategy does not fill, such as another part's, must be null."""
@@ -96,100 +94,73 @@ class ShardRows:
         for name, strategy in self._strategies.items():
             # A strategy that is not installed may have had any column but those of groups.
             columns = [c.name for c in strategy.columns] if strategy else self._optional
-            own = {*columns} - {c.name for c in GROUPS.values()} | {self._group_of(name)}
+            own = {*columns} - {c.name for c in GROUPS.values()} | {self._groups.get(name)}
             for column in (column for column in self._optional if column not in own):
                 filled = pc.and_(pc.equal(rows["strategy"], name), rows[column].is_valid())
                 for number in np.flatnonzero(filled).tolist():
-                    place = self._split, number, rows["id"][number].as_py()
-                    yield Failure(column, f"it must be null in a row of {name}", *place)
+                    yield self._failure(number, column, f"it must be null in a row of {name}")
 
-    def _settled(self, sound: Flags) -> Flags:
-        """The sound rows that `_read` need not see: those with no promise, pair or trio."""
-        rows, keys = self._rows, self.keys
-        single = [
-            name
-            for name, strategy in self._strategies.items()
-            if self._members[name] == 1 and not (strategy and strategy.check)
-        ]
-        settled: Flags = sound & (places_in(rows["strategy"], single) != NULL)
-        settled &= _are_ids(rows["id"], keys) & (keys.pool == POOLS.index(self._pool))
-        return settled
+    def _check_keys(self) -> Iterator[Failure]:
+        key, check, pools = self.keys
+        words = np.stack([key >> np.uint64(32), key, check >> np.uint64(32)], 1)
+        digits = np.frombuffer(words.astype(">u4").tobytes().hex().encode(), "S24")
+        ids = pc.binary_join_element_wise("p", pa.array(digits, pa.string()), "")
+        for number in np.flatnonzero(pc.not_equal(self._rows["id"], ids)).tolist():
+            yield self._failure(number, "id", f"its problem hashes to {ids[number]}")
+        for number in np.flatnonzero(pools != POOLS.index(pool_of(self._split))).tolist():
+            pool = POOLS[pools[number]]
+            yield self._failure(number, "split", f"the problem belongs to the {pool} pool")
 
     def _read(self, order: Longs, sound: Flags) -> Iterator[Failure]:
         """Check these rows one by one. Skip the text and the logic of those that are `sound`."""
-        waiting: _Waiting = {}
-        for number, row in _in_turn(self._rows, order):
-            key, second, pool = (each.item(number) for each in self.keys)
-            seen = _Seen(number, row, (key, second))
-            for check, message in self._check(seen, POOLS[pool], sound[number], waiting):
-                yield Failure(check, message, self._split, number, row["id"])
-        for number, row, _ in (seen for groups in waiting.values() for g in groups for seen in g):
-            group = str(self._group_of(row["strategy"]))
-            missing = "its twin is" if group == "pair" else "the rest of its trio is"
-            yield Failure(group, f"{missing} not in its shard", self._split, number, row["id"])
+        for _, namesakes in itertools.groupby(_in_turn(self._rows, order), self._group_name):
+            for members in _candidates(namesakes):
+                for number, row in members:
+                    for fault in () if sound[number] else self._language.check(row):
+                        yield self._failure(number, *fault)
+                for fault in self._check_candidate(members):
+                    yield self._failure(members[-1][0], *fault)
 
-    def _group_of(self, strategy: str) -> str | None:
-        """The name of the column that joins a row to others."""
-        column = GROUPS.get(self._members.get(strategy, 1))
-        return column.name if column else None
+    def _group_name(self, numbered: _Numbered) -> object:
+        number, row = numbered
+        return row.get(self._groups.get(row["strategy"], "")) or number
 
-    def _check(self, seen: _Seen, pool: str, is_sound: bool, waiting: _Waiting) -> Faults:
-        row, true_id = seen.row, _spell("p", seen.hashes)
-        if row["id"] != true_id:
-            yield "id", f"its problem hashes to {true_id}"
-        if pool != self._pool:
-            yield "split", f"the problem belongs to the {pool} pool"
-        if not is_sound:
-            yield from self._language.check(row)
-        group = self._group_of(row["strategy"])
-        if group is None:
-            yield from self._check_promises([row])
-        elif members := self._meet(seen, waiting.setdefault(row.get(group) or seen.number, [])):
-            rows, others = [each.row for each in members], members[0].row["id"]
-            if len({(each["tier"], each["strategy"]) for each in rows}) > 1:
-                yield group, f"{others}, which was drawn with it, has another tier or strategy"
-            if row.get(group) != _spell("t", *(each.hashes for each in members)):
-                yield group, f"it does not follow from the problems of the row and of {others}"
-            if group == "trio" and {each["verdict"] for each in rows} != _TRIO_VERDICTS:
+    def _check_candidate(self, members: Sequence[_Numbered]) -> Faults:
+        """Check a row that stands alone, or a pair or trio, for what it promises as a whole."""
+        numbers, rows = zip(*members, strict=True)
+        name, first = rows[0]["strategy"], rows[0]["id"]
+        if group := self._groups.get(name):
+            if len(rows) != self._members[name]:
+                missing = "its twin is" if group == "pair" else "the rest of its trio is"
+                is_short = len(rows) < self._members[name]
+                yield group, f"{missing} not in its shard" if is_short else "it has too many rows"
+                return
+            if len({(row["tier"], row["strategy"]) for row in rows}) > 1:
+                yield group, f"{first}, which was drawn with it, has another tier or strategy"
+            key, check = (sum(map(each.item, numbers)) % 2**64 for each in self.keys[:2])
+            if rows[0][group] != f"t{key:016x}{check >> 32:08x}":
+                yield group, f"it does not follow from the problems of the row and of {first}"
+            if group == "trio" and {row["verdict"] for row in rows} != _TRIO_VERDICTS:
                 yield group, f"it must have one row of each of {', '.join(sorted(_TRIO_VERDICTS))}"
-            yield from self._check_promises(rows)
-
-    def _meet(self, seen: _Seen, namesakes: list[list[_Seen]]) -> list[_Seen] | None:
-        """Return a pair or trio once its last member has come. With repeats it may come again."""
-        for members in namesakes:
-            if all(other.row["id"] != seen.row["id"] for other in members):
-                members.append(seen)
-                if len(members) < self._members[seen.row["strategy"]]:
-                    return None
-                namesakes.remove(members)
-                return members
-        namesakes.append([seen])
-        return None
-
-    def _check_promises(self, rows: Sequence[Row]) -> Faults:
-        if (strategy := self._strategies.get(rows[0]["strategy"])) and strategy.check:
+        if (strategy := self._strategies.get(name)) and strategy.check:
             try:
-                broken = list(strategy.check(rows, self._wording))
+                broken = list(strategy.check(list(rows), self._wording))
             except Exception as error:
                 broken = [f"the strategy's own check could not read it: {error!r}"]
             yield from (("promise", message) for message in broken)
 
 
-def _spell(letter: str, *hashes: Hashes) -> str:
-    """The id of a problem or, from the sum of its members' hashes, of a pair or trio."""
-    key, check = (sum(words) % 2**64 for words in zip(*hashes, strict=True))
-    return f"{letter}{key:016x}{check >> 32:08x}"
+def _candidates(namesakes: Iterable[_Numbered]) -> Iterable[list[_Numbered]]:
+    """Where repeats are allowed, a pair may come again. A row's second copy joins the second."""
+    seen: dict[str, int] = defaultdict(int)
+    candidates = defaultdict(list)
+    for number, row in namesakes:
+        seen[row["id"]] += 1
+        candidates[seen[row["id"]]].append((number, row))
+    return candidates.values()
 
 
-def _are_ids(names: pa.Array, keys: Keys) -> Flags:
-    """For each row, whether its id is the one that `_spell` gives."""
-    words = np.stack([keys.key >> np.uint64(32), keys.key, keys.check >> np.uint64(32)], 1)
-    digits = np.frombuffer(words.astype(">u4").tobytes().hex().encode(), "S24")
-    ids = pc.binary_join_element_wise("p", pa.array(digits, pa.string()), "")
-    return np.array(pc.equal(names, ids))
-
-
-def _in_turn(rows: pa.RecordBatch, order: Longs) -> Iterator[tuple[int, Row]]:
+def _in_turn(rows: pa.RecordBatch, order: Longs) -> Iterator[_Numbered]:
     """These rows with their numbers. Only a few at a time are held as Python objects."""
     for start in range(0, len(order), _ROWS_AT_A_TIME):
         numbers = order[start : start + _ROWS_AT_A_TIME]

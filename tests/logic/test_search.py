@@ -190,7 +190,7 @@ def test_a_batch_keeps_its_order_and_gives_no_verdict_where_any_question_is_open
 
 
 def test_the_checker_reports_what_it_cannot_check_and_does_not_fail_it(monkeypatch):
-    monkeypatch.setattr("logicgen.rows.formula_worlds._MOST_CLAUSES", 2000)
+    monkeypatch.setattr("logicgen.rows.formula_judge._MOST_WORK", 2000)
     texts = [ONLY_INFINITE, "q", "q"]
     row = find_verdict(stored_problem(texts), 20_000)[0]
     faults, unchecked = faults_of(row | {"premise_formulas": texts[:2], "hypothesis_formula": "q"})

@@ -35,7 +35,7 @@ def test_verify_says_what_it_could_not_check(built, monkeypatch):
     def give_up(*_):
         raise CannotTellError
 
-    monkeypatch.setattr(formula_judge, "is_satisfiable", give_up)
+    monkeypatch.setattr(formula_judge.FormulaJudge, "_search", give_up)
     assert any("neither confirm nor refute" in note for note in logicgen.verify(built).unchecked)
 
 

@@ -238,7 +238,8 @@ class TraceReader:
         truth = "false" not in self.need(self.ending)[0]
         claims = [*self.premises, self.hypothesis if truth else deny(self.hypothesis)]
         claims += [each for each in (*self.known, *self.assumed) if is_literal(each)]
-        assert countermodel_fault(claims, atoms, self.world or ["anyone"]) is None
+        world = list(self.world or ["anyone"])
+        assert countermodel_fault(FormulaJudge(claims), len(claims), atoms, world) is None
         self.possible[truth] = True
 
     def described(self, text):

@@ -1,7 +1,6 @@
 """Checks of the columns `hypothesis_form`, `steps` and `near_miss` against a row's formulas."""
 
 import functools
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...rows.formula_shapes import Formula, Shape
@@ -42,7 +41,7 @@ def _proof(chain: Chain) -> Proof:
     proof: Proof = {}
     for literal in literals:  # The list grows as it is read.
         reasons = [clause for clause in chain.reasons[literal].tolist() if clause >= 0]
-        needs = {-each for clause in reasons for each in trio.clauses[clause][1:]}
+        needs = {-each for clause in reasons for each in trio.clause(clause)}
         literals += [n for n in needs if since[n] < since[literal] and n not in literals]
         line = trio.lines[trio.owners[reasons[0]]]
         if not since[literal] or scope in line.names:  # A fact, or one about every K.
@@ -121,13 +120,9 @@ def _flaws(chain: Chain) -> Iterator[tuple[str, str]]:
     """Go back from the hypothesis through the rules that would give it, and say what is amiss."""
     trio, since = chain.trio, chain.since
     wanted, people = list(trio.goal_literals), list(trio.world.places)
-    known = defaultdict(list)
-    for literal in chain.known():
-        predicate, individuals = trio.atoms[abs(literal)]
-        known[predicate, literal > 0].append(individuals)
     for goal in wanted:  # The list grows as it is read.
         predicate, (who, *whom) = trio.atoms[abs(goal)]
-        for other, *others in known[predicate, goal > 0]:
+        for other, *others in chain.known(predicate, 1 + len(whom), 1 if goal > 0 else -1):
             if other != who and others == whom:
                 yield "wrong_individual", predicate
                 if people[other].startswith("?"):
