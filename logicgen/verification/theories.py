@@ -8,16 +8,16 @@ import pyarrow as pa
 
 from ..logic.keys import Keys
 from ..rows.quick.columns import Flags
-from ..rows.row_type import Row, rows_of
+from ..rows.row_type import Faults, Row, rows_of
 from ..rows.theory_checks import check_scenario
 from ..wording.formulas.theory import Theory
 from ..wording.formulas.wording import FormulaWording
-from .languages import Faults, Language, entailment_language
+from .languages import Language, entailment_language
 
 
 class TheoryLanguage(Language):
     def __init__(self, wording: FormulaWording, theory: Theory) -> None:
-        self.doubts: list[str] = []
+        super().__init__()
         self._theory = theory
         self._english: Any = entailment_language(replace(wording, theory=None))
 
