@@ -2,14 +2,16 @@
 
 import functools
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .errors import LogicgenError, UsageError
 from .logic.formulas.instances import Numbering, Situation, literals_of, needs_search, symbols_in
+from .logic.formulas.shapes import Shaped, read_shaped, shaped
 from .logic.formulas.syntax import parse_formula
-from .logic.formulas.tree import EQUALS, INDIVIDUAL, Formula, Symbol, counting, subformulas
+from .logic.formulas.tree import ATOM, EQUALS, INDIVIDUAL, Formula, Symbol, counting, subformulas
 from .logic.glucose import Deadline
 from .logic.solve import Solution, solve, solve_formulas
 from .wording.formulas.theory import Theory
@@ -27,6 +29,7 @@ _OF_FORMULAS = (
     *("individuals", "countermodel_atoms"),
 )
 _SYMBOLS = Words()
+_ATOM = re.compile(r"(\w+)\((\w+(?:, \w+)*)\)", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -62,12 +65,12 @@ class Problem:
         This trusts that the row is in this wording. `check_sentences` makes sure of it.
         """
         try:
-            formulas, words, countermodel = _read(row, wording)
+            formulas, read, words, countermodel = _read(row, wording)
             sentences, verdict = tuple(row["premises"]), row.get("verdict")
             if len(sentences) != len(formulas) - 1:
                 raise ValueError("its sentences and its formulas differ in number")
             core = row.get("core") if verdict in ENTAILING else None
-            return cls(
+            problem = cls(
                 premises=formulas[:-1],
                 hypothesis=formulas[-1],
                 premise_sentences=sentences,
@@ -85,6 +88,9 @@ class Problem:
                 f"The row cannot be read: {cause}. Pass one whole row of an entailment dataset, "
                 "and the manifest of that dataset."
             ) from None
+        if read:
+            vars(problem)["shaped"] = read  # The cached property need not work it out again.
+        return problem
 
     @property
     def formulas(self) -> tuple[Formula, ...]:
@@ -95,6 +101,11 @@ class Problem:
     def is_entailed(self) -> bool:
         """Whether the known verdict gives label 1."""
         return self.verdict in ENTAILING
+
+    @functools.cached_property
+    def shaped(self) -> list[Shaped]:
+        """The `formulas`, each with its shape."""
+        return list(map(shaped, self.formulas))
 
     @functools.cached_property
     def symbols(self) -> list[Symbol]:
@@ -182,7 +193,18 @@ class Problem:
 
 def names_in(*formulas: Formula) -> list[str]:
     """The individuals that the formulas name, in order of appearance."""
-    return [name for name, arity in symbols_in(formulas) if arity == INDIVIDUAL]
+    names: dict[str, None] = {}
+    unread: list[tuple[Formula, tuple[str, ...]]] = [
+        (formula, ()) for formula in reversed(formulas)
+    ]
+    while unread:
+        (_, name, terms, parts), bound = unread.pop()
+        for term in terms:
+            if term not in bound:
+                names[term] = None
+        for part in reversed(parts):
+            unread.append((part, (*bound, name) if name else bound))
+    return list(names)
 
 
 def uses_identity(*formulas: Formula) -> bool:
@@ -192,8 +214,8 @@ def uses_identity(*formulas: Formula) -> bool:
 
 def _read(
     row: Mapping[str, Any], wording: AnyWording
-) -> tuple[tuple[Formula, ...], Words, Situation | None]:
-    """The row's formulas, its words, and its countermodel if it has that column."""
+) -> tuple[tuple[Formula, ...], list[Shaped], Words, Situation | None]:
+    """The row's formulas, their shapes unless they are clauses, its words and any countermodel."""
     if isinstance(wording, Wording):
         clauses = [*row["premise_clauses"], row["hypothesis_clause"]]
         model = row.get("countermodel")
@@ -201,14 +223,21 @@ def _read(
             clauses = [list(map(int, clause)) for clause in clauses]
         if model is not None:
             model = Situation((), frozenset(literal_formula(int(n)) for n in model if n > 0))
-        return tuple(map(clause_formula, clauses)), _pack_words(id(wording), wording), model
+        return tuple(map(clause_formula, clauses)), [], _pack_words(id(wording), wording), model
     if not isinstance(wording, FormulaWording):
         raise ValueError("the manifest is one of puzzles")
-    formulas = tuple(map(parse_formula, [*row["premise_formulas"], row["hypothesis_formula"]]))
+    read = list(map(read_shaped, [*row["premise_formulas"], row["hypothesis_formula"]]))
     words = _SYMBOLS if wording.pack == "symbolic" else domain_words(wording.domain(row["domain"]))
     if (model := row.get("countermodel_atoms")) is not None:
-        model = Situation(tuple(row["individuals"]), frozenset(map(parse_formula, model)))
-    return formulas, words, model
+        model = Situation(tuple(row["individuals"]), frozenset(map(_read_atom, model)))
+    return tuple([each.formula for each in read]), read, words, model
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _read_atom(text: str) -> Formula:
+    """A countermodel has dozens of atoms, and the parser would take twenty times as long."""
+    found = _ATOM.fullmatch(text)
+    return Formula(ATOM, found[1], (*found[2].split(", "),)) if found else parse_formula(text)
 
 
 @functools.lru_cache(maxsize=8)

@@ -209,8 +209,10 @@ class DomainWords(Words):
         domain = self.domain
 
         def fill(slot: re.Match[str]) -> str:
-            forms, form = domain.forms(words[int(slot[1])]), int(slot[2]) % CAPITALIZED
-            return domain.with_article(forms[0]) if form == WITH_ARTICLE else forms[form]
+            word, form = words[int(slot[1])], int(slot[2]) % CAPITALIZED
+            if form == WITH_ARTICLE:
+                return domain.with_article(word.forms[0])
+            return word.forms[form] if form < len(word.forms) else domain.forms(word)[form]
 
         text = frame[:-1].lower().replace(f"a {KIND}", domain.with_article(self.kind))
         return _SLOT.sub(fill, text.replace(KIND, self.kind).replace(KINDS, domain.kinds))

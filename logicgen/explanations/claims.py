@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..logic.formulas import tree
-from ..logic.formulas.instances import cached_shape_of, conjuncts, needs_search, put, symbols_in
+from ..logic.formulas.instances import conjuncts, put, symbols_in
 from ..logic.formulas.tree import ALL, AND, ATOM, IF, IFF, NOT, OR, SOME, XOR, Formula, negated
 from ..problem import names_in
 
@@ -23,8 +23,8 @@ class _Claim(NamedTuple):
     parts: Sequence[Formula]
     """The literals that would make an ∃ or an ∧ true, or a → or an ∨ false."""
 
-    def places(self, atom: Formula) -> dict[str, str]:
-        return dict(zip(self.terms, atom.terms, strict=True))
+    def places(self, terms: Sequence[str]) -> dict[str, str]:
+        return dict(zip(self.terms, terms, strict=True))
 
 
 class Claims:
@@ -38,18 +38,14 @@ class Claims:
         self.laws: list[Formula] = []
         self.operators: dict[str, str] = {}
         """By the name of each claim's atom, the claim's operator."""
+        self.has_identity = False
         self._claims: dict[str, _Claim] = {}
         self._counts: list[Formula] = []
         self._keeps_whole, self._fixed = keeps_whole, () if keeps_whole else named
 
     def premises(self, formulas: Sequence[Formula], hypothesis: Formula) -> list[Formula]:
         """Each with no ∃ or count left. A rule stays a rule, unless it is needed as a claim."""
-        flat = [
-            self._flat(each, (True,), is_outer=True)
-            if self._keeps_whole or needs_search(cached_shape_of(each)[0], in_universal=True)
-            else each
-            for each in formulas
-        ]
+        flat = [self._flat(each, (True,), is_outer=True) for each in formulas]
         pairs = zip(formulas, flat, strict=True)
         return [
             self.literal(n) if n == hypothesis or self._is_needed(n) else own for n, own in pairs
@@ -86,21 +82,24 @@ class Claims:
             self._define(Formula(ATOM, name, tuple(names_in(general))), general)
         return Formula(ATOM, name, terms)
 
-    def meaning(self, formula: Formula) -> Formula:
-        """The formula with each claim written out."""
-        if formula.operator != ATOM:
-            return formula._replace(parts=tuple(map(self.meaning, formula.parts)))
-        claim = self._claims.get(formula.name)
-        return put(claim.formula, claim.places(formula)) if claim else formula
+    def meaning(self, literal: Formula) -> Formula:
+        """The literal's claim, written out."""
+        atom = unsigned(literal)
+        claim = self._claims[atom.name]
+        said = claim.formula
+        said = said if atom.terms == claim.terms else put(said, claim.places(atom.terms))
+        return said if atom is literal else negated(said)
 
-    def parts(self, literal: Formula, individual: str = "") -> list[Formula]:
-        """The claim's parts, for this individual if it is an ∃."""
-        claim = self._claims[unsigned(literal).name]
-        names = claim.places(unsigned(literal)) | {_NEW: individual}
-        return [put(part, names) for part in claim.parts]
+    def parts(
+        self, name: str, terms: Sequence[str], individual: str
+    ) -> tuple[Sequence[Formula], dict[str, str]]:
+        """A claim's parts, and the names to put into them. Only an ∃ has use for `individual`."""
+        claim = self._claims[name]
+        return claim.parts, {**claim.places(terms), _NEW: individual}
 
     def add_identity(self, formulas: Sequence[Formula]) -> None:
         """Add the laws by which what holds under one name holds under the other."""
+        self.has_identity = True
         self.laws.append(_closed(tree.equal("#0", "#0")))
         for name, arity in [*symbols_in(formulas), (tree.EQUALS, 2)]:
             atom = Formula(ATOM, name, tuple(f"#{place}" for place in range(arity)))

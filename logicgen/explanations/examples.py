@@ -1,10 +1,13 @@
 """The few facts of a world that a reply tells, as an example or a counterexample."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import functools
+import itertools
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from ..logic.formulas import tree
 from ..logic.formulas.instances import Situation, conjuncts
+from ..logic.formulas.shapes import Shaped
 from ..logic.formulas.tree import ALL, AND, EQUALS, IF, NOT, OR, SOME, Formula, equal, negated
 from ..problem import names_in
 from .claims import unsigned
@@ -30,23 +33,20 @@ def example(
     world: Situation,
     claim: Formula,
     traits: Iterable[Formula],
-    premises: Iterable[Formula],
+    premises: Iterable[Shaped],
     known: Collection[Formula],
+    has_identity: bool,
 ) -> Example:
     """Why the claim holds, and the first few of the `traits` that do.
 
     If that stays short, it adds why the premises hold that bear on these, less what is `known`.
     """
-    reasons = _Reasons(world, known)
-    fitting = (n for n in traits if {*names_in(n)} <= {*world.individuals} and world.holds(n))
+    reasons = _Reasons(world, known, has_identity)
+    fitting = (n for n in traits if {*unsigned(n).terms} <= {*world.individuals} and world.holds(n))
     reasons.chosen = dict.fromkeys(list(dict.fromkeys(fitting))[:_MOST_TRAITS])
     brief = dict.fromkeys(reasons.why(claim)) | reasons.chosen
     reasons.chosen = dict(brief)
-    waiting = [part for premise in premises for part in _instances(premise, reasons.everyone)]
-    while part := next(filter(reasons.bears_on, waiting), None):
-        waiting.remove(part)
-        if all(map(tree.is_literal, more := reasons.new(reasons.why(part)))):
-            reasons.chosen |= dict.fromkeys(more)
+    reasons.add_premises(premises)
     is_short = len(reasons.chosen) <= _MOST_FACTS
     chosen = reasons.chosen if is_short else brief
     complete = [each.name for each in chosen if each.operator == _COMPLETE]
@@ -66,29 +66,45 @@ def _unordered(literal: Formula) -> object:
     return frozenset(atom.terms) if atom.name == EQUALS else literal
 
 
-def _instances(formula: Formula, individuals: Sequence[str]) -> Iterator[Formula]:
+@functools.lru_cache(maxsize=1 << 10)
+def _instances(formula: Formula, everyone: tuple[str, ...]) -> list[tuple[Formula, set[Formula]]]:
+    """What the formula says of each individual, with the parts of that."""
+    found = []
     for part in conjuncts(formula):
-        if part.operator == ALL:
-            for name in individuals:
-                yield from _instances(tree.instance(part, name), individuals)
-        else:
-            yield part
+        if part.operator != ALL:
+            found.append((part, set(tree.subformulas(part))))
+        for name in everyone if part.operator == ALL else ():
+            found += _instances(tree.instance(part, name), everyone)
+    return found
 
 
 class _Reasons:
     """Finds the literals that give a formula its value in a world, with few that are new."""
 
-    def __init__(self, world: Situation, known: Collection[Formula]) -> None:
+    def __init__(self, world: Situation, known: Collection[Formula], has_identity: bool) -> None:
         self.chosen: dict[Formula, None] = {}
         names = world.individuals
-        self.firsts = {a: next(b for b in names if world.holds(equal(a, b))) for a in names}
-        self.everyone = list(dict.fromkeys(self.firsts.values()))
+        self.firsts = dict(zip(names, names, strict=True))
+        for a, b in itertools.combinations(names, 2) if has_identity else ():
+            if self.firsts[b] == b and equal(b, a) in world.atoms:
+                self.firsts[b] = a
+        self.everyone = tuple(dict.fromkeys(self.firsts.values()))
         self._world, self._known = world, known
 
-    def bears_on(self, formula: Formula) -> bool:
-        """Whether it has an atom that was chosen."""
-        atoms = set(map(unsigned, self.chosen.keys() - self._known))
-        return not atoms.isdisjoint(tree.subformulas(formula))
+    def add_premises(self, premises: Iterable[Shaped]) -> None:
+        """Choose why the instances hold that have a chosen atom, until too much is chosen."""
+        done = set[Formula]()
+        while len(self.chosen) <= _MOST_FACTS:
+            atoms = {unsigned(each) for each in self.chosen if each not in self._known}
+            names = {atom.name for atom in atoms}
+            near = (n for n in premises if EQUALS in names or not names.isdisjoint(n.names))
+            instances = (each for n in near for each in _instances(n.formula, self.everyone))
+            bearing = (n for n, parts in instances if not atoms.isdisjoint(parts) and n not in done)
+            if (part := next(bearing, None)) is None:
+                return
+            done.add(part)
+            if all(map(tree.is_literal, more := self.new(self.why(part)))):
+                self.chosen |= dict.fromkeys(more)
 
     def new(self, literals: Iterable[Formula]) -> list[Formula]:
         return [each for each in literals if each not in self.chosen and each not in self._known]

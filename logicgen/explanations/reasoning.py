@@ -16,11 +16,12 @@ from collections.abc import Iterator, Sequence
 from ..logic.formulas.instances import Situation
 from .examples import Example, example
 from .ground import Ground, StuckError
+from .lines import LOGIC
 from .scope import Scope
 from .search import Move
 from .telling import Telling
 from .working_back import WorkingBack
-from .worlds import smallest, world_of
+from .worlds import Atoms, smallest, world_of
 
 MOST_PREMISES_FORWARDS = 16
 _MOST_FACTS = 6
@@ -38,36 +39,50 @@ class Reasoning:
         self.worlds: dict[bool, Situation | None] = {}
         """For each truth value that has been decided, a world if it has one."""
         self.examples: dict[bool, Example] = {}
-        self.used: list[int] = []
-        """The premises on which the first proof rests."""
+        self._proved: list[int] = []
         self._is_brief = is_brief
         self._is_backwards = len(ground.premises) > MOST_PREMISES_FORWARDS and not is_brief
-        attempt = functools.partial(self._attempt, is_hypothesis=False)
-        self._back = WorkingBack(self._telling, attempt, is_backwards=self._is_backwards)
-        if self._is_backwards:
-            self._telling.derive = self._back.derive
+        self._back = WorkingBack(self._telling, is_backwards=self._is_backwards)
         self._traits: dict[bool, list[int]] = {}
         """By truth value, what its example should show: suppositions and denied dead ends."""
         self._shown: dict[bool, set[int]] = {}
         """By truth value, what was shown under those suppositions."""
-        self._truth, self._world_of = False, functools.cache(world_of)
+        self._truth = False
+
+    @property
+    def used(self) -> list[int]:
+        """The premises on which the first proof rests."""
+        return self._telling.scope.grounds(self._proved[0]) if self._proved else []
 
     def decide(self, truths: Sequence[bool], *, is_consistent: bool = False) -> None:
         """Rule out each value, or find its world. With consistent premises, one proof is enough."""
+        if self._is_backwards:
+            self._telling.derive = self._back.derive
+        else:
+            self._back.attempt = functools.partial(self._attempt, is_hypothesis=False)
+        self._decide_all(truths, is_consistent)
+        # With these circles, the garbage collector would take a fifth of the time.
+        self._telling.derive = self._back.attempt = None
+
+    def _decide_all(self, truths: Sequence[bool], is_consistent: bool) -> None:
         root, hypothesis = self._telling.scope, self.ground.hypothesis
         if not self._is_brief:
             self._open()
         if root.conflict is not None:
             self._telling.contradict()
             self._telling.say("inconsistent")
-            self.worlds, self.used = dict.fromkeys((False, True)), _places(root.grounds())
+            self.worlds, self._proved = dict.fromkeys((False, True)), [0]
             return
         goals = [(truth, -hypothesis if truth else hypothesis) for truth in truths]
-        if not self._is_backwards and not any(map(root.is_general, (hypothesis, -hypothesis))):
+        if not self._is_backwards and not any(
+            map(self.ground.is_general, (hypothesis, -hypothesis))
+        ):
             root.split(hypothesis)
         if not self._is_backwards and is_consistent:
             # What the facts give comes first, and then what can be asked of anybody.
-            goals.sort(key=lambda pair: (not root.has(pair[1]), not root.is_general(pair[1])))
+            goals.sort(
+                key=lambda pair: (not root.has(pair[1]), not self.ground.is_general(pair[1]))
+            )
         for truth, goal in goals:
             if not (is_consistent and None in self.worlds.values()):
                 self._decide(truth, goal)
@@ -79,35 +94,41 @@ class Reasoning:
 
     def _examples(self) -> Iterator[tuple[bool, Example]]:
         """A brief example of each truth value that has a world. The world shrinks to fit it."""
-        ground, premises = self.ground, list(self.ground.premises.values())
+        ground, premises = self.ground, self.ground.premises.values()
+        # A smaller world keeps all that is said of everyone.
+        existential = [each.formula for each in premises if not each.shape.is_universal]
         for truth in (False, True):
             if world := self.worlds.get(truth):
                 claim = ground.formula(ground.hypothesis if truth else -ground.hypothesis)
                 traits = [n for n in self._traits[truth] if not ground.is_claim(n)]
-                kept = self._telling.met.union(*map(ground.terms, traits))
+                kept = self._telling.met.union(*map(ground.terms.__getitem__, traits))
                 wanted = filter(world.holds, map(ground.formula, self._traits[truth]))
-                world = self.worlds[truth] = smallest(world, [claim, *wanted, *premises], kept)
-                known = self._shown[truth].union(
-                    filter(self._telling.is_at_hand, self._telling.scope.known)
+                world = self.worlds[truth] = smallest(world, [claim, *wanted, *existential], kept)
+                known = self._shown[truth].union(self._telling.told, self._telling.scope.stated)
+                shown, rules = (
+                    list(map(ground.atom, traits)),
+                    () if self._is_backwards else premises,
                 )
-                shown, rules = list(map(ground.atom, traits)), premises * (not self._is_backwards)
-                yield truth, example(world, claim, shown, rules, set(map(ground.atom, known)))
+                yield (
+                    truth,
+                    example(world, claim, shown, rules, Atoms(ground, known), ground.has_identity),
+                )
 
     def _open(self) -> None:
         """State the facts, or if they are many, those about anybody whom the hypothesis names."""
         ground, telling = self.ground, self._telling
-        subjects = set(ground.terms(ground.hypothesis))
+        scope, terms, subjects = telling.scope, ground.terms, set(ground.terms[ground.hypothesis])
         facts = [
             literal
-            for literal in filter(telling.is_stated, telling.scope.known)
-            if telling.met.issuperset(ground.terms(literal))
-            and not ground.is_claim(literal)
-            and telling.scope.grounds(literal)
+            for literal in filter(scope.stated.__contains__, scope.known)
+            if telling.met.issuperset(terms[literal])
+            and abs(literal) not in ground.operators
+            and scope.lines.owners[scope.known[literal]] != LOGIC
         ]
         if len(facts) > _MOST_FACTS:
-            facts = [each for each in facts if subjects.intersection(ground.terms(each))]
-        firsts = [ground.terms(each)[:1] for each in facts]
-        facts.sort(key=lambda each: firsts.index(ground.terms(each)[:1]))
+            facts = [each for each in facts if not subjects.isdisjoint(terms[each])]
+        firsts = [terms[each][:1] for each in facts]
+        facts.sort(key=lambda each: firsts.index(terms[each][:1]))
         telling.say("known_at" if len(facts) > _MOST_FACTS else "known", facts)
 
     def _decide(self, truth: bool, goal: int) -> None:
@@ -118,8 +139,7 @@ class Reasoning:
         self.worlds[truth] = self._attempt(goal, is_hypothesis=True)
         if root.conflict is not None:  # The premises are inconsistent, which takes more to show.
             raise StuckError
-        if self.worlds[truth] is None and not self.used:
-            self.used = _places(root.grounds(goal))
+        self._proved += [goal] * (self.worlds[truth] is None)
         if len(self.worlds) > 1 and (added := self.moves[start:]):
             if [move.kind for move in added] == ["dead_end"] and self.worlds[not truth]:
                 self.moves[start] = added[0]._replace(kind="dead_end_too")
@@ -129,17 +149,19 @@ class Reasoning:
     def _attempt(self, goal: int, *, is_hypothesis: bool) -> Situation | None:
         """Show the goal, or else where that fails. Then return a world in which it is false."""
         scope = self._telling.scope
-        is_told_first = not self._is_backwards and (is_hypothesis or not scope.is_general(goal))
+        is_told_first = not self._is_backwards and (
+            is_hypothesis or not self.ground.is_general(goal)
+        )
         if -goal in scope.known and (self._telling.is_at_hand(-goal) or is_told_first):
             if -goal not in self._telling.told:
                 self._telling.reach(-goal)
             if world := world_of(scope):
                 return world
             raise StuckError
-        if scope.is_general(goal) and not scope.has(goal):
+        if self.ground.is_general(goal) and not scope.has(goal):
             self._back.sought.add(goal)
             inner = scope.enter(goal)
-            if not inner.has(inner.result) and self._world_of(inner, -inner.result):
+            if not inner.has(inner.result) and world_of(inner, -inner.result):
                 with self._telling.within(inner):
                     self._traits[self._truth] += inner.supposed if is_hypothesis else ()
                     world = self._attempt(inner.result, is_hypothesis=is_hypothesis)
@@ -162,15 +184,11 @@ class Reasoning:
         if goal > 0 and self.ground.is_count(goal) and is_hypothesis:
             self._traits[self._truth].append(some := self.ground.some(goal))
             return world_of(scope, -goal, some) or world_of(scope, -goal)
-        if goal > 0 and scope.is_general(-goal) and is_hypothesis:
+        if goal > 0 and self.ground.is_general(-goal) and is_hypothesis:
             examples = (self.ground.parts(goal, name)[:-1] for name in scope.individuals)
-            if not any(all(each in scope.known for each in parts) for parts in examples):
+            if not any(all(map(scope.known.__contains__, parts)) for parts in examples):
                 inner = scope.enter(-goal)
                 if world := world_of(inner, -goal):
                     self._traits[self._truth] += inner.supposed
                     return world
-        return self._world_of(scope, -goal)
-
-
-def _places(grounds: int) -> list[int]:
-    return [place for place in range(grounds.bit_length()) if grounds >> place & 1]
+        return world_of(scope, -goal)

@@ -36,9 +36,11 @@ class Move(NamedTuple):
     conclusion: Clause = ()
     lines: Sequence[int] = ()
     """For each literal of the conclusion, the line that gives it."""
+    owners: Sequence[int] = ()
+    """Those of the lines."""
+    needs: Clause = ()
     case: int = 0
     truth: bool = False
-    needs: Clause = ()
     names: Sequence[str] = ()
 
 
@@ -255,7 +257,8 @@ class Search:
                 conclusion[literal], grounds = other, grounds | board.grounds(other)
         for literal in conclusion:
             board.assign(literal, grounds)
-        return Move("step", depth, known, tuple(conclusion), list(conclusion.values()))
+        lines = list(conclusion.values())
+        return Move("step", depth, known, tuple(conclusion), lines, [owners[n] for n in lines])
 
     def _clash(self, depth: int) -> Move:
         """The false line as a step to the literal that was wanted first, or else to its last."""
@@ -264,4 +267,4 @@ class Search:
         literals = board.lines[line]
         last = next((each for each in self._wanted if each in literals), literals[-1])
         known = tuple(-each for each in literals if each != last)
-        return Move("clash", depth, known, (last,), [line])
+        return Move("clash", depth, known, (last,), [line], [board.owners[line]])

@@ -1,7 +1,6 @@
 """The sentences of an explanation, filled with a problem's words."""
 
 import functools
-import itertools
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -28,100 +27,152 @@ from ..wording.frames import capitalize
 from ..words import DomainWords, Words
 from .claims import spoken, unsigned
 from .examples import Example
-from .lines import Naming
+from .lines import LOGIC, Naming
 from .sentences import OF_FORMULAS
 
 INDENT = "  "
 _VARIABLE = re.compile(rf"\b(?:{VARIABLE.pattern})\b|[()]")
 _NOUN = re.compile("is (an? .*)")
-_NOTE = re.compile(r" \(premise \d+\)$")
+_AS_FORMAT = str.maketrans({"{": "{{", "}": "}}", "\0": "{", "\1": "}"})
+_ROLES = {
+    "negation": "known",
+    "literal": "conclusion",
+    "options": "conclusion",
+    "numbers": "number",
+}
+"""The placeholders that are other names for a part of a move."""
 _SOMEONE = "#"
 """Stands for a noun phrase, while the rest of its sentence is put into words."""
 
 
+class Phrase(NamedTuple):
+    """A formula in words. A compound one gets parentheses where its end would be unclear."""
+
+    formula: Formula
+    is_literal: bool
+    text: str
+    alone: str
+    listed: str
+    subject: str
+    """The name with which the text of a literal starts, if it does."""
+    predicate: str
+    """What is `listed` after that name."""
+
+
 class _Placeholder(NamedTuple):
     name: str
+    connective: str
     phrasing: str | None
     is_capitalized: bool
     after: str
     """The text up to the next placeholder."""
 
 
-@functools.lru_cache(maxsize=8)
-def _script(
-    pack: str, own: tuple[tuple[str, str], ...]
-) -> dict[str, tuple[str, list[_Placeholder]]]:
+def _script(words: Words) -> dict[str, tuple[str, list[_Placeholder]]]:
     """By key, the opening text and the placeholders of each sentence."""
-    if gaps := gaps_in(pack, dict(own)):
-        logging.getLogger("logicgen").warning("%s", gaps)
     script = {}
-    for key, sentence in (ENGLISH | OF_FORMULAS | dict(own)).items():
+    for key, sentence in (ENGLISH | OF_FORMULAS | dict(words.explanation)).items():
         opening, *rest = PLACEHOLDER.split(sentence)
         placeholders = []
         for name, dotted, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
             attributes = dotted.split(".")[1:]
             phrasing = next((each for each in attributes if each != "capitalized"), None)
-            placeholders.append(_Placeholder(name, phrasing, "capitalized" in attributes, after))
+            role, connective = _ROLES.get(name, name), "or" if name == "options" else "and"
+            is_capitalized = "capitalized" in attributes
+            placeholders.append(_Placeholder(role, connective, phrasing, is_capitalized, after))
         script[key] = opening, placeholders
     return script
 
 
+@functools.lru_cache(maxsize=8)
+def _warn_once(gaps: str) -> None:
+    logging.getLogger("logicgen").warning("%s", gaps)
+
+
 class Speaker:
-    """Says the sentences of one problem's explanation, in its pack's words where it has any."""
+    """Says the sentences of explanations, in a pack's words where it has any."""
 
     def __init__(self, words: Words) -> None:
-        self._words, self._script = words, _script(words.pack, words.explanation)
+        if gaps := gaps_in(words.pack, dict(words.explanation)):
+            _warn_once(gaps)
+        self._words, self._script = words, _script(words)
         domain = words.domain if isinstance(words, DomainWords) else None
         self._is_english = domain is not None
         self._a_kind = domain.with_article(words.kind) if domain else f"an {words.kind}"
         self._who = "who" if domain and domain.voice == "people" else "that"
+        self._comma, self._and = self._script["comma"][0], self._script["and"][0]
+        # The rows of a trio share most of their formulas, and all rows their predicates.
+        self.phrase = functools.lru_cache(maxsize=1 << 12)(self._phrase)
+        self.plainly = functools.lru_cache(maxsize=1 << 10)(self._plainly)
+        self.source = functools.lru_cache(maxsize=1 << 10)(self._source)
+        self._frame = functools.lru_cache(maxsize=1 << 13)(self._frame_of)
 
-    def say(
-        self, key: str, notes: Mapping[Formula, str] = {}, **values: Sequence[Formula] | str | int
-    ) -> str:
-        """The sentence of this key. `notes` has words to put after some of the formulas."""
+    def say(self, key: str, notes: Mapping[str, str] = {}, **values: Sequence[Phrase] | str) -> str:
+        """The sentence of this key. `notes` has words to put after the texts of some phrases."""
         text, placeholders = self._script[key]
-        for name, phrasing, is_capitalized, after in placeholders:
+        for name, connective, phrasing, is_capitalized, after in placeholders:
             value = values[name]
-            if isinstance(value, (str, int)):
-                text += f"{value}{after}"
-            elif after == "." and len(value) == 1 and not (is_literal(value[0]) or notes):
-                text += self._claim(value[0]) + after  # At the end, it needs no parentheses.
-            else:
-                said = self.listed(value, "or" if name == "options" else "and", phrasing, notes)
-                text += (capitalize(said) if is_capitalized else said) + after
+            if isinstance(value, str):
+                said = value
+            elif len(value) > 1 or phrasing or is_capitalized or not value:
+                said = self._listed(value, connective, phrasing, notes)
+                said = capitalize(said) if is_capitalized else said
+            elif notes:
+                said = value[0].alone + notes.get(value[0].text, "")
+            else:  # At the end, it needs no parentheses.
+                said = value[0].text if after == "." else value[0].alone
+            text = f"{text}{said}{after}"
         return text
 
-    def listed(
-        self,
-        formulas: Sequence[Formula],
-        connective: str = "and",
-        phrasing: str | None = None,
-        notes: Mapping[Formula, str] = {},
-    ) -> str:
-        """A compound formula gets parentheses where its end would be unclear."""
-        texts, shares = [], self._is_english and connective == "and" and len(formulas) > 1
-        for formula in formulas:
-            if not is_literal(formula):
-                text = self._claim(formula)
-                is_unclear = re.search("[,:]", text) or (formulas[1:] and not self._is_plain(text))
-                text = f"({text})" if is_unclear else text
-            else:
-                text = self._words.phrase(formula, phrasing) if phrasing else self._literal(formula)
-            texts.append(text + notes.get(formula, "") if notes else text)
-        return self._by_subject(formulas, texts) if shares else self.join(texts, connective)
+    def phrases(self, formulas: Iterable[Formula]) -> list[Phrase]:
+        return list(map(self.phrase, formulas))
 
-    def plainly(self, formula: Formula) -> str:
+    def listed(self, formulas: Iterable[Formula]) -> str:
+        return self._listed(self.phrases(formulas), "and", None, {})
+
+    def _listed(
+        self,
+        phrases: Sequence[Phrase],
+        connective: str,
+        phrasing: str | None,
+        notes: Mapping[str, str],
+    ) -> str:
+        if self._is_english and connective == "and" and len(phrases) > 1:
+            return self._by_subject(phrases, notes)
+        texts = []
+        for each in phrases:
+            text = each.listed if len(phrases) > 1 else each.alone
+            if phrasing and each.is_literal:
+                text = self._words.phrase(each.formula, phrasing)
+            texts.append(text + notes.get(each.text, ""))
+        return self.join(texts, connective)
+
+    def _source(self, owner: int) -> str:
+        """The note that says where a fact is stated."""
+        return self.say("source_logic" if owner == LOGIC else "source", number=str(owner + 1))
+
+    def _phrase(self, formula: Formula) -> Phrase:
+        if is_literal(formula):
+            text, terms = self._literal(formula), unsigned(formula).terms
+            name = self._words.name(terms[0]) if terms else ""
+            rest = text.removeprefix(f"{name} ") if name else text
+            return Phrase(formula, True, text, text, text, name * (rest != text), rest)
+        text = self._claim(formula)
+        alone = f"({text})" if re.search("[,:]", text) else text
+        listed = alone if self._is_plain(text) else f"({text})"
+        return Phrase(formula, False, text, alone, listed, "", listed)
+
+    def _plainly(self, formula: Formula) -> str:
         """The formula, if its words need no variable or parenthesis."""
         is_list = formula.operator == AND and all(map(is_literal, formula.parts)) and formula.parts
-        text = self.listed(formula.parts) if is_list else self._claim(formula)
+        text = self.listed(formula.parts) if is_list else self.phrase(formula).text
         is_clumsy = self._is_english and (_VARIABLE.search(text) or ":" in text)
         return "" if is_clumsy else text
 
     def join(self, texts: Sequence[str], connective: str = "and") -> str:
         """As in "a, b and c", or "a or b or c"."""
         if connective == "and" and len(texts) > 2:
-            texts = [self._script["comma"][0].join(texts[:-1]), texts[-1]]
+            return f"{self._comma.join(texts[:-1])}{self._and}{texts[-1]}"
         return self._script[connective][0].join(texts)
 
     def naming(self, witness: Naming) -> str:
@@ -190,6 +241,10 @@ class Speaker:
             other = "other " * (len(groups) < len(names))
             yield f"{INDENT}No {other}two of these names stand for the same {kind}."
 
+    def numbers(self, places: Iterable[int]) -> str:
+        """The numbers of the premises at these places."""
+        return self.join([str(place + 1) for place in places])
+
     def names(self, individuals: Iterable[str]) -> str:
         return self.join(list(map(self._words.name, individuals)))
 
@@ -197,35 +252,35 @@ class Speaker:
         """Whether the text of a claim can stand in a list as it is."""
         return self._is_english and not re.search(r"[(]|\b(and|or|if)\b", text)
 
-    def _by_subject(self, formulas: Sequence[Formula], texts: Sequence[str]) -> str:
+    def _by_subject(self, phrases: Sequence[Phrase], notes: Mapping[str, str]) -> str:
         """As in "Ann is tall and sings, and each of Bob and Cy is a baker"."""
         runs: list[tuple[list[str], list[str]]] = []
-        for name, run in itertools.groupby(zip(formulas, texts, strict=True), self._opener):
-            said = [text.removeprefix(f"{name} ") if name else text for _, text in run]
-            said = _with_notes_once(said)
-            if not name:
-                runs += [([], [text]) for text in said]
-            elif alike := next((each for each in runs if each[0] and each[1] == said), None):
-                alike[0].append(name)
-            else:
-                runs.append(([name], said))
+        last_subject, last_note = None, ""
+        for _, _, text, _, _, subject, predicate in phrases:
+            note = notes.get(text, "")
+            # Neighbours that come from one premise name it once, after the last of them.
+            if note and (note, subject) == (last_note, last_subject) and note != self.source(LOGIC):
+                runs[-1][1][-1] = runs[-1][1][-1].removesuffix(note)
+            if not subject or subject != last_subject:
+                runs.append(([subject], []))
+            runs[-1][1].append(predicate + note)
+            last_subject, last_note = subject, note
+        if len(runs) == 1:
+            return f"{last_subject} {self.join(runs[0][1])}"
+        merged: dict[object, tuple[list[str], list[str]]] = {}
+        for place, ((name,), said) in enumerate(runs):
+            merged.setdefault(tuple(said) if name else place, ([], said))[0].append(name)
         clauses = [
             f"{'each of ' * (len(names) > 1)}{self.join(names)} {self.join(said)}".lstrip()
-            for names, said in runs
+            for names, said in merged.values()
         ]
-        if len(clauses) > 1 and len(clauses) < len(texts):
+        if 1 < len(clauses) < len(phrases):
             return f"{', '.join(clauses[:-1])}, and {clauses[-1]}"
         return self.join(clauses)
 
-    def _opener(self, said: tuple[Formula, str]) -> str:
-        """The name with which the text of a literal starts, if it does."""
-        formula, text = said
-        name = self._words.name(_subject(formula)) if _subject(formula) else ""
-        return name if text.startswith(f"{name} ") else ""
-
     def _predicate(self, individual: str, fact: Formula) -> str:
         """What the fact says of the individual, as "is tall", if its sentence starts with them."""
-        name, text = self._words.name(individual), self._claim(fact)
+        name, text = self._words.name(individual), self.phrase(fact).text
         rest = text.removeprefix(f"{name} ")
         is_clear = self._is_plain(text) and not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", rest)
         return rest if rest != text and is_clear else ""
@@ -250,15 +305,26 @@ class Speaker:
         return f"{noun} {self._who} {self.join(said)}", []
 
     def _literal(self, literal: Formula) -> str:
-        if self._is_english and (atom := unsigned(literal)).name == EQUALS:
-            (one, other), kind = map(self._words.name, atom.terms), self._words.kind
-            return f"{one} is {'not ' * (atom is not literal)}the same {kind} as {other}"
-        return self._words.say(literal)
+        atom = unsigned(literal)
+        if not self._is_english:
+            return self._words.say(literal)
+        names = list(map(self._words.name, atom.terms))
+        if atom.name == EQUALS:
+            one, other = names
+            return (
+                f"{one} is {'not ' * (atom is not literal)}the same {self._words.kind} as {other}"
+            )
+        if len(names) > 1 and len({*names}) < len(names):  # It may need "herself".
+            return self._words.say(literal)
+        return self._frame(atom.name, len(names), atom is literal).format(*names)
+
+    def _frame_of(self, predicate: str, arity: int, is_true: bool) -> str:
+        """The text of a literal, with {0} and {1} for the names."""
+        atom = Formula(ATOM, predicate, tuple(f"\0{place}\1" for place in range(arity)))
+        return self._words.say(atom if is_true else negated(atom)).translate(_AS_FORMAT)
 
     def _claim(self, formula: Formula) -> str:
         """Where the grammar would need a variable, a noun phrase takes the variable's place."""
-        if is_literal(formula):
-            return self._literal(formula)
         text = self._words.say(formula := spoken(formula))
         if not (self._is_english and formula.operator in (ALL, SOME) and _VARIABLE.search(text)):
             return text
@@ -280,8 +346,4 @@ def _subject(literal: Formula) -> str:
     return next(iter(unsigned(literal).terms), "")
 
 
-def _with_notes_once(texts: Sequence[str]) -> list[str]:
-    """Neighbours that come from one premise name it once, after the last of them."""
-    notes = [found[0] if (found := _NOTE.search(text)) else "" for text in texts]
-    pairs = zip(texts, notes, [*notes[1:], ""], strict=True)
-    return [text.removesuffix(note) if note == after else text for text, note, after in pairs]
+speaker_of = functools.lru_cache(maxsize=32)(Speaker)

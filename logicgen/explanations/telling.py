@@ -11,8 +11,8 @@ recalled    `known` was shown before.
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
 
+from .kernel import NONE
 from .scope import Reason, Scope
 from .search import Move
 
@@ -27,24 +27,22 @@ class Telling:
         self.met = set(self.ground.named)
         self.sources: dict[int, int] = {}
         """For each literal that is cited as stated outright, the owner of its line."""
-        self.derive: Callable[[int], None] = self.show
-        """Tells how a known goal is arrived at."""
-
-    def is_stated(self, literal: int) -> bool:
-        reason = self.scope.known.get(literal)
-        return reason is not None and reason.kind == "step" and not reason.needs
+        self.derive: Callable[[int], None] | None = None
+        """Tells how a known goal is arrived at, if not forwards."""
 
     def is_at_hand(self, literal: int) -> bool:
         """Whether the reply has shown it, or may cite a premise that states it."""
-        return literal in self.told or self.is_stated(literal)
+        return literal in self.told or literal in self.scope.stated
 
     def show(self, literal: int) -> None:
         """Tell the steps to a known literal, forwards."""
-        for each in self.scope.support(literal, self.told):
-            self._introduce([each])
-            if not self.is_at_hand(each):
-                self._justify(each, self.scope.known[each])
-                self.told.add(each)
+        if literal in self.told:
+            return
+        for each, reason in self.scope.support(literal, self.told):
+            if self.scope.origins:
+                self._introduce([each])
+            if each not in self.told and each not in self.scope.stated:
+                self._justify(each, reason)
 
     def reach(self, goal: int, *, is_direct: bool = False) -> None:
         """Tell the way to the goal, or else to the scope's contradiction, and end by stating it."""
@@ -53,10 +51,9 @@ class Telling:
         elif goal in self.told:
             if goal not in self.moves[-1].conclusion:
                 self.say("recalled", [goal])
-        elif self.is_stated(goal):
-            self._justify(goal, self.scope.known[goal])
-            self.told.add(goal)
-        elif is_direct:
+        elif goal in self.scope.stated:
+            self._justify(goal, self.scope.reason(goal))
+        elif is_direct or not self.derive:
             self.show(goal)
         else:
             self.derive(goal)
@@ -64,11 +61,12 @@ class Telling:
     def contradict(self) -> None:
         """The false line is told as a step against a supposition, or what was known first."""
         scope = self.scope
-        clash, order = scope.clash(), list(scope.known)
+        clash, order = scope.reason(0), list(scope.known)
         for need in clash.needs:
             self.show(need)
         first = min(clash.needs, key=lambda n: (n not in scope.supposed, order.index(n)))
-        self.say("clash", [n for n in clash.needs if n != first], [-first], lines=[clash.line])
+        self.say("clash", [n for n in clash.needs if n != first], [-first], clash.line)
+        self._cite([first])
 
     @contextlib.contextmanager
     def within(self, inner: Scope, case: int = 0) -> Iterator[None]:
@@ -76,31 +74,43 @@ class Telling:
         self._introduce(inner.supposed, but=inner.taken)
         outer = self.scope, self.told, self.met
         self.met = self.met | {*inner.taken}
-        self.say("take", (), inner.supposed, names=inner.taken, case=case)
-        self.scope, self.told, self.depth = inner, self.told | {*inner.supposed}, self.depth + 1
+        supposed = tuple(inner.supposed)
+        self.moves.append(Move("take", self.depth, (), supposed, case=case, names=inner.taken))
+        self.scope, self.told, self.depth = inner, self.told | {*supposed}, self.depth + 1
         yield
         (self.scope, self.told, self.met), self.depth = outer, self.depth - 1
 
     def say(
-        self, kind: str, known: Iterable[int] = (), conclusion: Iterable[int] = (), **more: Any
+        self,
+        kind: str,
+        known: Sequence[int] = (),
+        conclusion: Sequence[int] = (),
+        line: int = NONE,
+        needs: Sequence[int] = (),
     ) -> None:
-        move = Move(kind, self.depth, tuple(known), tuple(conclusion), **more)
-        self._introduce((*move.known, *move.conclusion, *move.needs))
-        for literal in (*move.known, *(-each for each in move.conclusion if kind == "clash")):
-            if self.is_stated(literal):
-                self.sources[literal] = self.ground.owners[self.scope.known[literal].line]
+        scope = self.scope
+        if scope.origins:
+            self._introduce([*known, *conclusion, *needs])
+        if not scope.stated.isdisjoint(known):
+            self._cite(known)
+        lines, owners = ((line,), (scope.lines.owners[line],)) if line != NONE else ((), ())
+        move = Move(kind, self.depth, tuple(known), tuple(conclusion), lines, owners, tuple(needs))
         self.moves.append(move)
+
+    def _cite(self, literals: Iterable[int]) -> None:
+        for literal in self.scope.stated.intersection(literals):
+            self.sources[literal] = self.scope.lines.owners[self.scope.known[literal]]
 
     def _justify(self, literal: int, reason: Reason) -> None:
         if reason.kind in ("step", "leap"):
-            self.say("step", reason.needs, [literal], lines=[reason.line])
+            self.say("step", reason.needs, [literal], reason.line)
         elif reason.kind == "example":  # This part of it does not mention the witness.
             self._meet(next(n for n, claim in self.scope.origins.items() if claim in reason.needs))
         elif reason.kind == "cases":
-            if reason.line >= 0:
+            if reason.line != NONE:
                 options = [branch.supposed[0] for branch in reason.branches]
-                known = (-each for each in self.ground.clauses[reason.line] if each not in options)
-                self.say("options", known, options, lines=[reason.line])
+                known = [n for n in self.scope.lines.needs(reason.line) if -n not in options]
+                self.say("options", known, options, reason.line)
             for case, branch in enumerate(reason.branches, 1):
                 with self.within(branch, case):
                     self.reach(literal, is_direct=True)
@@ -110,12 +120,14 @@ class Telling:
             with self.within(branch):
                 self.reach(branch.result)
             self.say("so", (), [literal])
+        self.told.add(literal)
 
     def _introduce(self, literals: Iterable[int], but: Sequence[str] = ()) -> None:
         """An individual without a name is brought in only when the reply first needs them."""
-        for name in (term for literal in literals for term in self.ground.terms(literal)):
-            if name not in self.met and name not in but:
-                self._meet(name)
+        for literal in () if self.met.issuperset(self.scope.origins) else literals:
+            for name in self.ground.terms[literal]:
+                if name not in self.met and name not in but:
+                    self._meet(name)
 
     def _meet(self, name: str) -> None:
         if claim := self.scope.origins[name]:
@@ -123,4 +135,5 @@ class Telling:
         parts = self.ground.parts(claim, name) if claim else []
         self.met.add(name)
         self.told.update(parts)
-        self.say("witness" if claim else "take", [claim] * bool(claim), parts, names=[name])
+        self.say("witness" if claim else "take", [claim] * bool(claim), parts)
+        self.moves[-1] = self.moves[-1]._replace(names=[name])

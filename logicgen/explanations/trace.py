@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -13,11 +13,11 @@ from ..logic.glucose import NO_DEADLINE, Deadline
 from ..problem import Problem, uses_identity
 from .ground import Ground, StuckError
 from .lines import Lines
-from .narrator import WORD, Narrator
+from .narrator import WORD, Narrator, Step
 from .reasoning import Reasoning
 from .refutation import Refutation
 from .search import Move, Search
-from .speaker import Speaker
+from .speaker import Phrase, speaker_of
 
 MOST_CHARACTERS = 1_000_000
 ReasoningName = Literal["search", "certificate"]
@@ -45,6 +45,13 @@ class Explanation(NamedTuple):
     countermodel: Situation | None
 
 
+def steps(
+    problem: Problem, task: str | None = None, reasoning: ReasoningName = "search"
+) -> list[Step]:
+    """The lines of the text that `worked` gives, each with the premises that it names."""
+    return _Trace(problem, task, NO_DEADLINE).steps(reasoning, MOST_CHARACTERS)
+
+
 def worked(
     problem: Problem,
     task: str | None = None,
@@ -59,15 +66,10 @@ def worked(
     if the premises rule it out. A search sees only the premises and the hypothesis. If formulas are
     beyond plain reasoning, the solver does that search, and the text tells what it found.
     """
-    trace, kept, length = _Trace(problem, task, deadline), [], -1
-    for line in trace.searched() if reasoning == "search" else trace.certified(in_turn=False):
-        kept.append(line)
-        if (length := length + len(line) + 1) > most_characters:
-            raise ExplanationTooLongError(
-                f"The explanation of {problem.id} goes beyond the limit of {most_characters:,} "
-                "characters. Use smaller problems, or do without explanations."
-            )
-    return Explanation("\n".join(kept), trace.core, trace.situations.get(False))
+    trace = _Trace(problem, task, deadline)
+    text = "\n".join([step.text for step in trace.steps(reasoning, most_characters)])
+    world = trace.situations.get(False)
+    return Explanation(text, trace.core, world and trace.as_told(world))
 
 
 class _Trace:
@@ -80,13 +82,27 @@ class _Trace:
         self._goes_on = task is None and problem.verdict in ("contradicted", "inconsistent")
         self._truths = (False, True) if self._asks_both or self._goes_on else (False,)
         self._problem, self._deadline = problem, deadline
-        self._speaker = Speaker(problem.words)
-        self._say, self._names = self._speaker.say, problem.words.spare_names()
+        self._speaker = speaker_of(problem.words)
+        self._names = problem.words.spare_names()
         self.situations: dict[bool, Situation | None] = {}
         """For each truth value of the hypothesis that is decided, a situation if it has one."""
+        self.as_told: Callable[[Situation], Situation] = lambda world: world
+        """Gives the situation in which the hypothesis is false the names that the text uses."""
         self.core: tuple[int, ...] | None = None
 
-    def searched(self) -> Iterator[str]:
+    def steps(self, reasoning: ReasoningName, most_characters: int) -> list[Step]:
+        kept, length = [], -1
+        for step in self.searched() if reasoning == "search" else self.certified(in_turn=False):
+            kept.append(step)
+            if (length := length + len(step.text) + 1) > most_characters:
+                raise ExplanationTooLongError(
+                    f"The explanation of {self._problem.id} goes beyond the limit of "
+                    f"{most_characters:,} characters. Use smaller problems, or do without "
+                    "explanations."
+                )
+        return kept
+
+    def searched(self) -> Iterator[Step]:
         problem, is_consistent = self._problem, self._task == "three-way"
         if problem.words.pack:
             search = Search(Lines(problem, self._names, self._truths, None, self._deadline))
@@ -97,19 +113,20 @@ class _Trace:
             moves = search.moves(asked, is_consistent=is_consistent, is_direct=False)
             more = search.suppose(True) if self._goes_on else ()
             yield from self._told(search, itertools.chain(moves, more))
-            used = search.used
+            found: Search | Reasoning = search
         elif reasoning := self._reasoning(self._truths):
             yield from self._reasoned(reasoning)
-            used = reasoning.used
+            found = reasoning
         else:
             yield from self.certified(in_turn=True)
             return
         if self._task == "certificate" and self.situations[False] is None:
             # The task asks for no spare premise, and only the solver can tell that there is none.
+            used = found.used
             self.core = tuple(used[n] for n in problem.keeping(used).solved().core or ())
-            yield from [self._say("used", numbers=self._numbers(used))] if used else []
+            yield from [self._citing("used", used)] if used else []
             if spare := sorted({*used} - {*self.core}):
-                yield self._say("spare", numbers=self._numbers(spare))
+                yield self._citing("spare", spare)
         yield self._conclusion()
 
     def _reasoning(
@@ -126,19 +143,22 @@ class _Trace:
             return reasoning
         return None
 
-    def _reasoned(self, reasoning: Reasoning) -> Iterator[str]:
+    def _reasoned(self, reasoning: Reasoning) -> Iterator[Step]:
         ground, worlds = reasoning.ground, reasoning.worlds
-        sources = reasoning.sources.get
+        sources, names = reasoning.sources.get, self._names
         narrator = Narrator(
-            self._problem, ground.formula, ground.owners, sources, self._names, ground.hypothesis
+            self._problem, ground.formula, sources, names, ground.named, ground.hypothesis
         )
-        yield from map(narrator.line, self._deadline.watch(reasoning.moves))
+        yield from map(narrator.step, reasoning.moves)
+        self._deadline.check()
         keys = ("example", "example_too") if self._asks_both else ("counterexample",)
         for key, (truth, example) in zip(keys, reasoning.examples.items(), strict=False):
-            yield narrator.example(truth, example, key)
-        self.situations |= {truth: each and narrator.world(each) for truth, each in worlds.items()}
+            yield Step(narrator.example(truth, example, key))
+        self.situations |= worlds
+        if worlds.get(False):
+            self.as_told = narrator.world
 
-    def certified(self, *, in_turn: bool) -> Iterator[str]:
+    def certified(self, *, in_turn: bool) -> Iterator[Step]:
         """For each truth value that matters, a situation or the search over a core alone.
 
         If they are supposed `in_turn`, the first sentence does not give the answer away.
@@ -158,12 +178,12 @@ class _Trace:
                 if self._task == "three-way":
                     break
             elif known.countermodel:
-                yield from [f"Suppose that the hypothesis is {WORD[truth]}."] * in_turn
+                yield from [Step(f"Suppose that the hypothesis is {WORD[truth]}.")] * in_turn
                 yield from self._countermodel(truth, known.countermodel)
         self.core = problem.core
         yield self._conclusion()
 
-    def _refutation(self, truth: bool, core: Sequence[int]) -> Iterator[str]:
+    def _refutation(self, truth: bool, core: Sequence[int]) -> Iterator[Step]:
         problem = self._problem
         if not all(0 <= place < len(problem.premises) for place in core):
             raise self._damaged("core")
@@ -182,7 +202,7 @@ class _Trace:
         if self.situations[truth] is not None:
             raise self._damaged("core")
 
-    def _countermodel(self, truth: bool, stored: Situation) -> Iterator[str]:
+    def _countermodel(self, truth: bool, stored: Situation) -> Iterator[Step]:
         problem = self._problem
         named, taken = problem.individuals, dict(problem.symbols)
         spare = (name for name in problem.words.spare_names() if name not in taken)
@@ -201,17 +221,17 @@ class _Trace:
             raise self._damaged("countermodel")
         self.situations[truth] = world
         if has_terms:
-            yield from self._speaker.situation(world._replace(atoms=facts))
-            yield from self._speaker.identities(world) if has_identity else ()
+            yield from map(Step, self._speaker.situation(world._replace(atoms=facts)))
+            yield from map(Step, self._speaker.identities(world) if has_identity else ())
         else:
             atoms = (Formula(ATOM, name) for name in taken)
             literals = [atom if atom in world.atoms else negated(atom) for atom in atoms]
-            yield self._say("situation", situation=literals)
+            yield self._say("situation", situation=self._speaker.phrases(literals))
         yield self._say(
             f"model_{WORD[truth]}" if problem.words.pack else "there", value=WORD[truth]
         )
 
-    def _conclusion(self) -> str:
+    def _conclusion(self) -> Step:
         verdicts = [
             verdict
             for verdict, possible in _POSSIBLE.items()
@@ -226,32 +246,38 @@ class _Trace:
     def _damaged(self, what: str) -> UsageError:
         return UsageError(f"The {what} of {self._problem.id} does not hold. Run logicgen verify.")
 
-    def _told(self, search: Search, moves: Iterable[Move]) -> Iterator[str]:
+    def _told(self, search: Search, moves: Iterable[Move]) -> Iterator[Step]:
         lines = search.lines
-        narrator = Narrator(self._problem, lines.formulas.__getitem__, lines.owners, search.source)
-        yield from map(narrator.naming, lines.witnesses)
+        narrator = Narrator(self._problem, lines.formulas.__getitem__, search.source)
+        yield from (
+            Step(narrator.naming(each), [each.owner] * each.is_asserted) for each in lines.witnesses
+        )
         for move in moves:
             self._deadline.check()
             if move.kind == "model":
                 yield from self._model(search, move.truth)
             elif move.kind == "suppose":
-                yield narrator.supposition(
-                    move, lines.sides[move.truth], has_terms=lines.works_back
-                )
+                side = lines.sides[move.truth]
+                yield Step(narrator.supposition(move, side, has_terms=lines.works_back))
             else:
-                yield narrator.line(move)
+                yield narrator.step(move)
         self.situations |= {truth: None for truth, model in search.models.items() if model is None}
 
-    def _model(self, search: Search, truth: bool) -> Iterator[str]:
+    def _model(self, search: Search, truth: bool) -> Iterator[Step]:
         """A model of clauses, in full or as a change to the earlier one."""
         true = frozenset(map(search.lines.formulas.__getitem__, search.models[truth] or ()))
         self.situations[truth], earlier = Situation((), true), self.situations.get(not truth)
         before = earlier.atoms if earlier else frozenset()
         if changes := [*sorted(true - before), *map(negated, sorted(before - true))]:
-            yield self._say("changed" if earlier else "only_true", situation=changes)
+            yield self._say(
+                "changed" if earlier else "only_true", situation=self._speaker.phrases(changes)
+            )
         else:
             yield self._say("none_true")
         yield self._say(f"model_{WORD[truth]}")
 
-    def _numbers(self, places: Iterable[int]) -> str:
-        return self._speaker.join([str(place + 1) for place in places])
+    def _say(self, key: str, **values: Sequence[Phrase] | str) -> Step:
+        return Step(self._speaker.say(key, {}, **values))
+
+    def _citing(self, key: str, places: Sequence[int]) -> Step:
+        return Step(self._speaker.say(key, number=self._speaker.numbers(places)), places)

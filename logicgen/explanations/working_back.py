@@ -10,226 +10,239 @@ converse    The line does not give `needs`, though it may seem to, since `known`
 look_alike  `known` only resembles the dead end.
 """
 
-import functools
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from ..logic.formulas.instances import Situation
 from ..logic.formulas.tree import AND, EQUALS, IF, OR, subformulas
 from .ground import Ground
+from .kernel import NONE
 from .lines import LOGIC
+from .scope import Scope
 from .telling import Telling
-from .worlds import world_of
+from .worlds import holds, world_of
 
 _MOST_WAYS, _DEEPEST, _FARTHEST = 2, 2, 200
 
-_World = Callable[[], Situation | None]
-"""Gives a world of the scope at hand, in which whatever is sought in vain is false."""
-
-
-class _Way(NamedTuple):
-    """A line that could give a literal. Of one premise's lines, the least is the most natural."""
-
-    relations: int
-    """How many of its unknown needs are relations. A reader follows those that are known."""
-    is_hopeless: bool
-    unknown: int
-    lacking: int
-    """How many of its needs the reply does not have at hand, known or not."""
-    line: int
+_World = Situation | Scope
+"""A world in which whatever is sought in vain is false, or a scope of which any world will do."""
 
 
 class WorkingBack:
     """Unless it `is_backwards` throughout, it works back only from what is not known.
 
-    It leaves a need that is a general claim to `attempt`.
+    It leaves a need that is a general claim to `attempt`, if there is one.
     """
 
-    def __init__(
-        self, telling: Telling, attempt: Callable[[int], object], *, is_backwards: bool
-    ) -> None:
-        self._telling, self._ground = telling, telling.ground
-        self._attempt, self._is_backwards = attempt, is_backwards
+    def __init__(self, telling: Telling, *, is_backwards: bool) -> None:
+        self._telling, self._ground, self._is_backwards = telling, telling.ground, is_backwards
+        self.attempt: Callable[[int], object] | None = None
         self.sought: set[int] = set()
         self.denials: list[int] = []
         """The opposites of the dead ends, and of the first and last link of each broken chain."""
-        self._explained: set[int] = set()
-        """The lines of which the reply has said why they do not help."""
+        self._explained: list[set[int]] = []
+        """For the lines of which the reply has said why they do not help, their `needs`."""
 
     def fail(self, goal: int, world: Situation) -> None:
         """Tell how far the facts lead towards the goal, and then what is missing."""
-        scope, ground = self._telling.scope, self._ground
-        subjects = set(ground.terms(goal))
-        for literal, why in () if self._is_backwards else scope.known.items():
-            terms = set(ground.terms(literal))
-            is_near = terms <= self._telling.met and (terms & subjects or not terms)
-            if is_near and why.kind == "step" and ground.is_shared(literal):
-                self._telling.show(literal)
-        self._seek(goal, (), lambda: world)
+        telling, ground = self._telling, self._ground
+        subjects = set(ground.terms[goal])
+        for literal, line in () if self._is_backwards else telling.scope.known.items():
+            terms = ground.terms[literal]
+            is_near = telling.met.issuperset(terms) and not (terms and subjects.isdisjoint(terms))
+            is_new = is_near and line != NONE and not telling.is_at_hand(literal)
+            if is_new and ground.is_shared(literal):
+                telling.show(literal)
+        self._seek(goal, (), world)
 
     def derive(self, literal: int) -> None:
         """Tell the way to a known literal, with the dead ends that come before it."""
-        scope = self._telling.scope
-        self._seek(literal, (), functools.cache(lambda: world_of(scope)))
+        self._seek(literal, (), self._telling.scope)
 
     def _seek(self, literal: int, path: tuple[int, ...], world: _World) -> None:
         """Work back from a literal, which is known or else false in the world."""
-        reason = self._telling.scope.known.get(literal)
-        if reason and (
-            not (self._is_backwards and reason.kind == "step" and len(path) < _FARTHEST)
-            or self._telling.is_at_hand(literal)
+        telling = self._telling
+        own = telling.scope.known.get(literal)
+        if own is not None and (
+            not (self._is_backwards and own != NONE and len(path) < _FARTHEST)
+            or telling.is_at_hand(literal)
             or literal in self.sought
         ):
-            self._telling.show(literal)
+            telling.show(literal)
             return
         self.sought.add(literal)
         path, tried = (*path, literal), 0
-        for line in self._ways(literal, path):
-            if literal in self._telling.told:
+        for line, needs in self._ways(literal, path):
+            if literal in telling.told:
                 break
-            if reason and line == reason.line:
-                self._follow(line, 0, path, world)
+            if line == own:
+                self._follow(line, needs, 0, path, world)
                 break
-            if tried < _MOST_WAYS and (lack := self._lack(line, path, world)):
+            if tried < _MOST_WAYS and (lack := self._lack(needs, world)):
                 tried += 1
-                self._follow(line, lack, path, world)
-        if reason:
-            self._telling.show(literal)
+                self._follow(line, needs, lack, path, world)
+        if own is not None:
+            telling.show(literal)
         elif not tried:
             self._dead_end(literal)
 
-    def _follow(self, line: int, lack: int, path: tuple[int, ...], world: _World) -> None:
+    def _follow(
+        self, line: int, needs: list[int], lack: int, path: tuple[int, ...], world: _World
+    ) -> None:
         """Say what the line needs to give the last of the path, and seek each need up to `lack`."""
-        scope, needs = self._telling.scope, self._ground.needs(line, path[-1])
-        for each in needs if lack and scope.is_general(lack) else (*needs, -lack):
-            reason = scope.known.get(each)
-            if reason and (reason.kind == "example" or not self._is_backwards):
-                self._telling.show(each)
-        known = list(filter(self._telling.is_at_hand, needs))
-        if lacking := tuple(each for each in needs if each not in known):
-            self._telling.say("would", known, path[-1:], lines=[line], needs=lacking)
-        for need in lacking[: lacking.index(lack) if lack else None]:
-            if need in scope.known and not self._telling.is_at_hand(-lack):
+        telling, scope = self._telling, self._telling.scope
+        is_general = self._ground.is_general(lack)
+        if scope.origins or not self._is_backwards:
+            for each in needs if is_general else (*needs, -lack):
+                if each in scope.known and (not self._is_backwards or scope.is_of_witness(each)):
+                    telling.show(each)
+        told, stated = telling.told, scope.stated
+        known, lacking = list[int](), list[int]()
+        for each in needs:
+            (known if each in told or each in stated else lacking).append(each)
+        if lacking:
+            telling.say("would", known, path[-1:], line, lacking)
+        for need in lacking:
+            if need == lack or -lack in told or -lack in stated:
+                break
+            if need in scope.known:
                 self._seek(need, path, world)
-        if not lack:
-            return
-        if len(path) == 1 or self._telling.is_at_hand(
-            -lack
-        ):  # The chain's first link, and its last.
-            self.denials += [-path[-1]] if self._telling.is_at_hand(-lack) else [-lack]
-        if self._telling.is_at_hand(-lack):
-            self._explained.add(line)
-            self._telling.say("denied", [-lack])
-        elif scope.is_general(lack) and self._telling.depth < _DEEPEST and not self._is_backwards:
-            self._attempt(lack)
-        else:
-            self._seek(lack, path, world)
+        if lack and telling.is_at_hand(-lack):
+            self.denials.append(-path[-1])  # This is the chain's last link.
+            self._explained.append({*needs, -path[-1]})
+            telling.say("denied", [-lack])
+        elif lack:
+            self.denials += [-lack] * (len(path) == 1)  # This is its first.
+            if is_general and telling.depth < _DEEPEST and self.attempt:
+                self.attempt(lack)
+            else:
+                self._seek(lack, path, world)
 
-    def _lack(self, line: int, path: Sequence[int], world: _World) -> int:
-        """A need of the line that is false in the world, or 0 if one was sought before."""
-        unknown = [
-            n for n in self._ground.needs(line, path[-1]) if n not in self._telling.scope.known
-        ]
-        if not self.sought.isdisjoint(unknown) or not (found := world()):
+    def _lack(self, needs: list[int], world: _World) -> int:
+        """A need that is false in the world, or 0 if one was sought before."""
+        known = self._telling.scope.known
+        unknown = [each for each in needs if each not in known]
+        if not self.sought.isdisjoint(unknown):
             return 0
-        unknown.sort(key=lambda need: not self._telling.is_at_hand(-need))
-        return next((n for n in unknown if not found.holds(self._ground.formula(n))), 0)
+        if not (found := world_of(world) if isinstance(world, Scope) else world):
+            return 0
+        for need in unknown:
+            if self._telling.is_at_hand(-need):
+                return need
+        for need in unknown:
+            if not holds(found, self._ground, need):
+                return need
+        return 0
 
-    def _ways(self, literal: int, path: Sequence[int]) -> list[int]:
-        """For each premise the best line that could give the literal, those that lack least first.
+    def _ways(self, literal: int, path: Sequence[int]) -> list[tuple[int, list[int]]]:
+        """For each premise the best line that could give the literal, with its needs.
 
-        If none looks hopeful, the best of the others shows what is missing.
+        Those that lack least come first. If none looks hopeful, the best of the others shows what
+        is missing.
         """
-        scope, ground, is_at_hand = self._telling.scope, self._ground, self._telling.is_at_hand
-        reason, best = scope.known.get(literal), dict[int, _Way]()
-        for line in scope.holding[literal] if len(path) <= _FARTHEST else ():
-            needs = ground.needs(line, literal)
-            unknown = [each for each in needs if each not in scope.known]
-            if (reason and line == reason.line) or (unknown and self._is_apt(line, path)):
-                way = _Way(
-                    relations=sum(len(ground.terms(each)) > 1 for each in unknown),
-                    is_hopeless=any(not scope.holding[n] or is_at_hand(-n) for n in unknown),
-                    unknown=len(unknown),
-                    lacking=sum(not is_at_hand(each) for each in needs),
-                    line=line,
-                )
-                # Each side of a claim's "or" is a way of its own.
-                is_side = ground.operator(literal) == (OR if literal > 0 else AND)
-                key = LOGIC - line if is_side else ground.owners[line]
-                best[key] = min(best.get(key, way), way)
-        ways = sorted(best.values(), key=lambda way: (way.lacking, way.line))
-        hopeful = [way for way in ways if not way.is_hopeless]
-        return [way.line for way in hopeful or ways[: 1 + ground.is_claim(literal)]]
+        scope, ground = self._telling.scope, self._ground
+        lines, known, ways = scope.lines, scope.known, []
+        for line in lines.holding(literal) if len(path) <= _FARTHEST else ():
+            needs = lines.needs(line, literal)
+            if line == known.get(literal) or self._is_apt(lines.owners[line], needs, path):
+                ways.append((line, needs))
+        if len(ways) < 2:
+            return ways
+        # Each side of a claim's "or" is a way of its own.
+        is_side = ground.operator(literal) == (OR if literal > 0 else AND)
+        best = {}
+        for _, is_hopeless, _, lacking, line, needs in sorted(map(self._rank, ways), reverse=True):
+            best[line if is_side else lines.owners[line]] = lacking, line, is_hopeless, needs
+        ranked = sorted(best.values())
+        hopeful = [way for way in ranked if not way[2]] or ranked[: 1 + ground.is_claim(literal)]
+        return [(line, needs) for _, line, _, needs in hopeful]
 
-    def _is_apt(self, line: int, path: Sequence[int]) -> bool:
-        """Whether it makes no circle, and something known speaks for each individual it adds."""
-        ground, literal, owner = self._ground, path[-1], self._ground.owners[line]
-        needs = ground.needs(line, literal)
-        met = [each for each in needs if each in self._telling.scope.known]
-        unknown = [each for each in needs if each not in met]
+    def _rank(self, way: tuple[int, list[int]]) -> tuple[int, bool, int, int, int, list[int]]:
+        """Of one premise's lines, the least by this key is the most natural.
+
+        A reader follows the relations that are known, so those that are not count most.
+        """
+        told, scope = self._telling.told, self._telling.scope
+        relations = unknown = lacking = 0
+        is_hopeless = False
+        for need in way[1]:
+            lacking += need not in told and need not in scope.stated
+            if need not in scope.known:
+                relations, unknown = relations + (len(self._ground.terms[need]) > 1), unknown + 1
+                is_denied = -need in told or -need in scope.stated
+                is_hopeless = is_hopeless or is_denied or not scope.lines.holding(need)
+        return relations, is_hopeless, unknown, lacking, *way
+
+    def _is_apt(self, owner: int, needs: list[int], path: Sequence[int]) -> bool:
+        """Whether a line lacks something, makes no circle, and adds only individuals for whom
+        something known speaks."""
+        ground, known, literal = self._ground, self._telling.scope.known, path[-1]
         barred = (*path, ground.hypothesis) if owner == LOGIC else path
-        if line in self._explained or any(n in barred or -n in barred for n in needs):
+        met, unknown = list[int](), list[int]()
+        for need in needs:
+            if need in barred or -need in barred:
+                return False
+            (met if need in known else unknown).append(need)
+        if not unknown or (self._explained and {*needs, -literal} in self._explained):
             return False
-        if owner == LOGIC and not ground.is_claim(literal):  # A claim is taken apart.
+        is_claim = literal in ground.operators or -literal in ground.operators
+        if owner == LOGIC and not is_claim:  # A claim is taken apart.
             if not met or not all(self._is_offered(n) for n in unknown if ground.is_claim(n)):
                 return False
         elif owner == LOGIC and ground.is_count(literal) and not met:
             return False
-        vouched = ground.named_in(owner).union(*map(ground.terms, (literal, *met)))
-        # A witness is worth naming for the hypothesis's sake, but not for any stray relation's.
-        vouched &= vouched if ground.is_claim(literal) else self._telling.met
-        is_stray = (not vouched.issuperset(terms) for terms in map(ground.terms, unknown))
-        is_reflexive = (len({*terms}) < len(terms) for terms in map(ground.terms, unknown))
-        return not (any(is_stray) or any(is_reflexive))
+        own, vouched = ground.terms[literal], None
+        for need in unknown:
+            terms = ground.terms[need]
+            # A witness is worth naming for the hypothesis's sake, but not for any stray relation's.
+            if terms == own and len(own) == 1 and (is_claim or own[0] in self._telling.met):
+                continue
+            if vouched is None:
+                vouched = {*own, *ground.named_in(owner)}.union(*[ground.terms[n] for n in met])
+                vouched &= vouched if is_claim else self._telling.met
+            if len(vouched.intersection(terms)) < len(terms):  # It is stray, or reflexive.
+                return False
+        return True
 
     def _is_offered(self, literal: int) -> bool:
         """Whether a line of some premise holds it."""
-        return any(
-            self._ground.owners[line] != LOGIC for line in self._telling.scope.holding[literal]
-        )
+        lines = self._telling.scope.lines
+        return any(lines.owners[line] != LOGIC for line in lines.holding(literal))
 
     def _dead_end(self, literal: int) -> None:
         """Nothing shows the literal. A premise that seems to may have been read backwards."""
-        ground = self._ground
+        telling, lines = self._telling, self._telling.scope.lines
         self.denials.append(-literal)
-        self._telling.say("dead_end", (), [literal])
-        for line in self._telling.scope.holding[-literal]:
-            known = [-each for each in ground.needs(line, -literal)]
-            is_new = ground.owners[line] != LOGIC and line not in self._explained
-            if is_new and len(known) == 1 and self._telling.is_at_hand(known[0]):
-                self._explained.add(line)
-                self._telling.say(
-                    _misreading(ground, line, literal), known, lines=[line], needs=(literal,)
-                )
+        telling.say("dead_end", (), [literal])
+        for line in lines.holding(-literal):
+            needs, owner = lines.needs(line, -literal), lines.owners[line]
+            is_near = len(needs) == 1 and owner != LOGIC and telling.is_at_hand(-needs[0])
+            if is_near and {*needs, literal} not in self._explained:
+                self._explained.append({*needs, literal})
+                kind = _misreading(self._ground, owner, -needs[0], literal)
+                telling.say(kind, [-needs[0]], (), line, [literal])
                 return
-        others = (
-            each
-            for each in self._telling.scope.known
-            if each * literal > 0 and self._telling.is_at_hand(each)
-        )
-        if other := next((each for each in others if self._resembles(each, literal)), 0):
-            self._telling.say("look_alike", [other])
+        for fact in filter(telling.is_at_hand, self._ground.akin(literal, telling.scope.known)):
+            if self._resembles(fact, literal):
+                telling.say("look_alike", [fact])
+                return
 
     def _resembles(self, fact: int, literal: int) -> bool:
         """Whether it is another count, or says the same the other way round or of somebody else."""
         ground = self._ground
         if ground.is_claim(literal):
             return ground.is_count(literal) and ground.is_count(fact)
-        given, sought = ground.atom(abs(fact)), ground.atom(abs(literal))
-        is_close = given.terms == sought.terms[::-1] or not (self._is_backwards or given.terms[1:])
-        return (
-            given.name == sought.name != EQUALS and is_close and self._telling.met >= {*given.terms}
-        )
+        given, sought = ground.terms[fact], ground.terms[literal]
+        is_close = given == sought[::-1] or not (self._is_backwards or given[1:])
+        return is_close and ground.name(fact) != EQUALS and self._telling.met.issuperset(given)
 
 
-def _misreading(ground: Ground, line: int, literal: int) -> str:
-    """How the line's premise could be taken to give a literal whose opposite the line holds."""
-    parts = subformulas(ground.premises[ground.owners[line]])
+def _misreading(ground: Ground, owner: int, fact: int, literal: int) -> str:
+    """How a premise that says "the fact, or not the literal" could be taken to give the literal."""
+    parts = subformulas(ground.premises[owner].formula)
     rule = next((part for part in parts if part.operator == IF), None)
-    if rule is None or any(map(ground.is_claim, ground.clauses[line])):
+    if rule is None or ground.is_claim(fact) or ground.is_claim(literal):
         return "not_enough"
     conditions = {part.name for part in subformulas(rule.parts[0])}
-    inside = [n for n in ground.clauses[line] if ground.atom(abs(n)).name in conditions]
-    if len(inside) != 1:
+    if (ground.name(fact) in conditions) == (ground.name(literal) in conditions):
         return "not_enough"
-    return "converse" if inside == [-literal] else "inverse"
+    return "converse" if ground.name(literal) in conditions else "inverse"

@@ -1,5 +1,6 @@
 """Replies about formulas: what is known, what is needed, where the chain breaks, and examples."""
 
+import random
 import re
 import statistics
 
@@ -8,8 +9,15 @@ from explanation_cases import formula_row
 from reply_reader import read_trace
 
 import logicgen
+from logicgen.explanations.ground import Ground
+from logicgen.explanations.scope import Scope
+from logicgen.explanations.trace import steps, worked
+from logicgen.explanations.worlds import world_of
+from logicgen.logic.glucose import NO_DEADLINE, least_model
+from logicgen.problem import Problem
 from logicgen.wording.formulas.domain import make_domain
 from logicgen.wording.formulas.wording import FormulaWording
+from logicgen.words import clause_formula
 
 WORDS = {
     "kind": "person",
@@ -141,6 +149,36 @@ def test_every_line_holds_in_the_replies_to_arguments_and_they_are_short(small_a
     assert "search" not in seen
     assert {"any", "witness", "would", "dead end", "denied", "converse", "example"} <= seen
     assert statistics.mean(lengths) < 120
+
+
+def test_each_step_lists_the_premises_that_it_names(small_trios):
+    wording = small_trios.manifest.wording
+    for row in small_trios.read("test").to_pylist()[:60]:
+        problem = Problem.from_row(row, wording)
+        told = steps(problem, "three-way", "certificate")
+        assert [step.text for step in told] == worked(
+            problem, "three-way", "certificate"
+        ).text.split("\n")
+        for text, premises in told:
+            assert {int(number) - 1 for number in re.findall(r"(?<=remise )\d+", text)} == {
+                *premises
+            }
+        assert {place for step in told for place in step.premises} >= {*row["core"]}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_compiled_search_finds_the_model_that_python_sat_finds(seed):
+    rng, outcomes = random.Random(seed), set()
+    for _ in range(25):
+        clauses = [[rng.choice((n, -n)) for n in rng.sample(range(1, 15), 3)] for _ in range(60)]
+        premises = tuple(map(clause_formula, clauses))
+        ground = Ground(Problem(premises, premises[0].parts[0], (), ""), range(60), NO_DEADLINE)
+        world = world_of(Scope(ground))
+        numbered = [list(map(ground.number, premise.parts)) for premise in premises]
+        model = least_model(numbered, ground.atoms, NO_DEADLINE)
+        assert (world and set(world.atoms)) == (model and {ground.atom(n) for n in model if n > 0})
+        outcomes.add(model is None)
+    assert outcomes == {False, True}
 
 
 def test_the_opening_depends_only_on_the_hypothesis_and_the_stated_facts():
