@@ -25,6 +25,7 @@ from .wording.formulas.domain import Domain, Word
 from .wording.formulas.grammar import KIND, KINDS, english
 from .wording.formulas.phrasing import CAPITALIZED, WITH_ARTICLE, frames_for
 from .wording.formulas.sentence_parser import parser_for
+from .wording.formulas.theory import Rule
 from .wording.formulas.wording import BUILT_IN_DOMAINS, load_domain
 from .wording.frames import Frame, Slot, Wording, capitalize
 from .wording.packs import BUILT_IN_PACKS, load_wording
@@ -228,11 +229,12 @@ class DomainWords(Words):
 domain_words = functools.lru_cache(maxsize=128)(DomainWords)
 
 
-def own_english(wording: object) -> dict[str, str]:
+def own_english(wording: object) -> dict[Rule, str]:
     """Our own sentence for the formula of each of a user's rules, to be shown beside their text."""
     if not (theory := getattr(wording, "theory", None)):
         return {}
-    return {str(each): domain_words(theory.domain).sentence(each) for each in theory.formulas}
+    sentences = map(domain_words(theory.domain).sentence, theory.formulas)
+    return dict(zip(theory.rules, sentences, strict=True))
 
 
 def words_from_data(data: Mapping[str, Any]) -> Words:

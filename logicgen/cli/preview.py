@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 from ..errors import UsageError
-from ..pipeline.preview import preview
+from ..pipeline.preview import Preview, preview
 from ..rows.row_type import Row
+from ..words import own_english
 from .common import emit, json_option
 from .recipe_flags import RecipeCommand
 
@@ -39,8 +40,23 @@ def command(as_json: bool, explained: bool, reasoning: Any, **settings: Any) -> 
             raise UsageError(f"Relation rows have no explanations. Leave out {flag}.")
         for row in shown.rows:
             row["explanation"] = explain(row, shown.wording, reasoning=reasoning)
-    text = "\n\n".join(_format(row, shown.labels) for row in shown.rows)
-    emit(as_json, {"labels": shown.labels, "rows": shown.rows}, text)
+    data: dict[str, object] = {"labels": shown.labels, "rows": shown.rows}
+    blocks = [_format(row, shown.labels) for row in shown.rows]
+    if rules := _users_rules(shown):
+        data["theory"] = rules
+        lines = (f"{r['name']}: {r['text']}\n  logicgen reads: {r['english']}" for r in rules)
+        blocks.insert(0, "\n".join(lines))
+    emit(as_json, data, "\n\n".join(blocks))
+
+
+def _users_rules(shown: Preview) -> list[dict[str, str]]:
+    """Those that the rows show, so that each text can be compared with what its formula says."""
+    texts = {text for row in shown.rows for text in row.get("premises", ())}
+    return [
+        {"name": rule.name, "text": rule.text, "formula": rule.formula, "english": english}
+        for rule, english in own_english(shown.wording).items()
+        if rule.text in texts
+    ]
 
 
 def _format(row: Row, labels: Sequence[str]) -> str:

@@ -15,6 +15,7 @@ from ..puzzle import Puzzle
 from ..rows.entailment import TRIO
 from ..rows.row_type import Row
 from ..tasks import VERDICTS, Question, Task, pose_rows
+from ..words import own_english
 from .evidence import evidence_of_problem, evidence_of_puzzle
 from .replies import replies_to
 
@@ -38,8 +39,13 @@ class PageRows:
 
     @property
     def sentences(self) -> list[tuple[str, ...]]:
-        """The text and the formula of each sentence that has been given a number."""
-        return list(self._sentences)
+        """The text and the formula of each sentence that has been given a number.
+
+        A user's own rule also has our English for its formula, and its name.
+        """
+        rules = own_english(self._manifest.wording).items() if self._task else ()
+        more = {(rule.text, rule.formula): (english, rule.name) for rule, english in rules}
+        return [(*each, *more.get(each, ())) for each in self._sentences]
 
     def of(self, groups: Sequence[Group]) -> Iterator[Json]:
         """The rows by tier, with the members of a pair or a trio side by side."""

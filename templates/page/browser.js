@@ -11,7 +11,7 @@ async function loadSections() {
   const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
   const sections = await new Response(stream).json();
   for (const section of sections) {
-    section.sentences = section.sentences.map(([text, formula, english]) => ({ text, formula, english }));
+    section.sentences = section.sentences.map(([text, formula, english, name]) => ({ text, formula, english, name }));
     section.groups = new Map();
     for (const row of section.rows) {
       row.sentences = row.sentences.map((number) => section.sentences[number]);

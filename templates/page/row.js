@@ -87,13 +87,13 @@ class RowView {
     this.browser.go(members[(members.indexOf(this.row) + by + members.length) % members.length]);
   }
 
-  sentence({ text, formula, english }) {
+  sentence({ text, formula, english, name }) {
     const found = this.pattern?.test(text) ? ".is-found" : "";
     return make(
       "span",
       {},
       make(`span.sentence${found}`, { dir: "auto" }, marked(text, this.differences.changed.get(text))),
-      english && make("span.beside", {}, `logicgen reads: ${english}`),
+      name && make("span.beside.reading", {}, make("i", {}, `${name}, as logicgen reads it: `), english),
       switches.formulas && formula && make("code.beside", {}, formula),
     );
   }

@@ -9,6 +9,7 @@ import pytest
 import logicgen
 from logicgen.dataset.reader import Dataset
 from logicgen.dataset.sample import sample_groups
+from logicgen.words import own_english
 
 RELEASED = Path(__file__).parents[1] / "released"
 
@@ -57,6 +58,12 @@ def test_preview_prints_a_folders_own_rows_with_the_members_together(small_trios
 )
 def test_preview_takes_the_folder_of_any_kind_of_row(cli, folder, flags, words):
     assert cli("preview", RELEASED / folder, "-n", 2, *flags).stdout.count(words) == 2
+
+
+def test_preview_prints_our_english_beside_each_of_a_users_rules(small_scenarios, cli):
+    printed = cli("preview", small_scenarios.path, "-n", 3).stdout
+    for rule, ours in own_english(small_scenarios.manifest.wording).items():
+        assert printed.count(f"{rule.name}: {rule.text}\n  logicgen reads: {ours}\n") == 1
 
 
 @pytest.mark.parametrize(

@@ -147,7 +147,7 @@ def test_a_dataset_needs_no_file_and_its_text_stays_text(cli, tmp_path):
     name = rows[0]["needed_rules"][0]
     count = sum(name in row["needed_rules"] for row in rows)
     assert re.search(rf"(?m)^\| {name} \|.* \| {count} \|[^|]*\|$", card)
-    english = own_english(dataset.manifest.wording)
+    english = {rule.formula: ours for rule, ours in own_english(dataset.manifest.wording).items()}
     assert english["∀x (guest(x) → ¬member(x))"] == "No guest is a member."
     for task in ("entailment", "three-way", "verdict", "certificate", "proof"):
         cli(

@@ -11,6 +11,7 @@ from page_cases import posed, two_models, write_replies
 
 import logicgen
 from logicgen.tasks import make_task
+from logicgen.words import own_english
 
 sync_api = pytest.importorskip("playwright.sync_api")
 
@@ -188,6 +189,14 @@ def test_rows_replies_and_names_stay_text(visit, sat_copy, tmp_path):
     assert texts(page, ".models tbody th") == [f"A{HOSTILE}?", "B&lt;i&gt;"]
     shown = page.evaluate("JSON.stringify(document.querySelector('.reply pre').textContent)")
     assert json.loads(shown) == reply
+
+
+def test_our_english_stands_beside_each_of_a_users_rules(visit, small_scenarios, tmp_path):
+    page = visit(logicgen.view(small_scenarios, rows=3, out=tmp_path / "a.html"))
+    english = own_english(small_scenarios.manifest.wording)
+    assert texts(page, "li:has(.reading) .sentence") == [rule.text for rule in english]
+    beside = [f"{rule.name}, as logicgen reads it: {ours}" for rule, ours in english.items()]
+    assert texts(page, ".reading") == beside
 
 
 def test_the_policy_lets_no_other_script_run(tab, report):

@@ -49,6 +49,15 @@ def test_long_rows_get_a_smaller_sample_unless_more_are_asked_for(small_sat, tmp
     assert len(shown(tmp_path, small_sat, rows=50)["rows"]) == 50
 
 
+def test_a_rule_that_every_row_shows_is_stored_once(small_scenarios, tmp_path):
+    found = json.dumps(shown(tmp_path, small_scenarios, rows=6))
+    rules = small_scenarios.manifest.wording.theory.rules
+    assert {found.count(json.dumps(rule.text)[1:-1]) for rule in rules} <= {
+        1,
+        2,
+    }  # Ours may be alike.
+
+
 def test_the_scores_are_of_all_rows_though_few_are_shown(small_trios, tmp_path):
     files = two_models(small_trios, tmp_path)
     assert len(shown(tmp_path, small_trios, files, rows=3)["rows"]) == 3
