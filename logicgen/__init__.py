@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from .version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from .benchmarking.bench import bench as bench
     from .errors import LogicgenError as LogicgenError
     from .errors import UsageError as UsageError
     from .explanations.explain import explain as explain
@@ -39,6 +40,7 @@ _HOMES = {
     "ProofCheck": "tasks.proof",
     "UsageError": "errors",
     "audit": "shortcuts.audit",
+    "bench": "benchmarking.bench",
     "build": "pipeline.build",
     "check_proof": "tasks.proof",
     "compare": "llm.scores.compare",

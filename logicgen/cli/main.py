@@ -27,6 +27,7 @@ _COMMANDS = {
     "verify": "Check every row of a dataset again.",
     "audit": "Measure what cheap solvers score on a dataset.",
     "export": "Write a split for lm-eval, TRL, Inspect and other tools.",
+    "bench": "Benchmark language models, and write a report.",
     "score": "Score the predictions of a language model.",
     "view": "Write a page that shows rows, proofs and replies.",
     "push": "Publish a dataset on the Hugging Face Hub.",

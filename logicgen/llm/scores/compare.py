@@ -73,7 +73,7 @@ def compare(
     split, column = decode(str | None, split, "--split"), decode(str | None, column, "--column")
     settings = Settings(task, answers, limit, decode(Missing | None, missing, "--missing"), rules)
     paths = [parse_value(Path, each, "PREDICTIONS") for each in _listed(predictions)]
-    opened = _scorable(_listed(datasets), paths)
+    opened = _datasets(_listed(datasets), paths)
     found: dict[tuple[int, str, Task], list[Score]] = {}
     for model in _read_models(paths, column, filter):
         for place, held, given, strays in _by_dataset(opened, model, split):
@@ -124,20 +124,24 @@ def _listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, list | tuple) else [given]
 
 
-def _scorable(sources: Sequence[DatasetSource], paths: Sequence[Path]) -> list[Dataset]:
+def _datasets(sources: Sequence[DatasetSource], paths: Sequence[Path]) -> list[Dataset]:
     logs = list(filter(is_log, paths))
-    datasets = list(map(open_dataset, sources)) or (datasets_named(logs) if logs else [])
+    datasets = list(map(scorable, sources)) or (datasets_named(logs) if logs else [])
     if not (datasets and paths):
         raise UsageError(
             "Name a dataset and the replies to it, as in: logicgen score data/rules replies.jsonl. "
             "Only a run of logicgen bench needs no dataset."
         )
-    if any(dataset.manifest.kind is RELATIONS for dataset in datasets):
+    return datasets
+
+
+def scorable(source: DatasetSource) -> Dataset:
+    if (dataset := open_dataset(source)).manifest.kind is RELATIONS:
         raise UsageError(
-            "score takes entailment datasets and puzzles, and this one holds relations. "
+            f"{dataset.path} holds relations, which are not asked of a language model. "
             "For a model that logicgen trained on it, use logicgen evaluate."
         )
-    return datasets
+    return dataset
 
 
 def _read_models(

@@ -117,7 +117,11 @@ def _ours(log: "EvalLog") -> dict[str, Any]:
 def _settings(log: "EvalLog") -> dict[str, Any]:
     """All that decides a model's replies. A task that is not ours may have prompts of its own."""
     spec, configs = log.eval, (log.eval.model_generate_config, log.plan.config)
-    settings = {"model": spec.model, "base_url": spec.model_base_url, **spec.model_args}
+    settings = {
+        "model": spec.model.removeprefix("openai-api/"),
+        "base_url": spec.model_base_url,
+        **spec.model_args,
+    }
     for config in configs:
         settings |= config.model_dump(exclude_none=True, exclude=_TRANSPORT)
     settings["solver"] = spec.solver and [spec.solver, spec.solver_args]

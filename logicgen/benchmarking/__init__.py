@@ -1,0 +1,1 @@
+"""`bench`, and the tasks that Inspect finds by entry point."""

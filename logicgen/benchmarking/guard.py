@@ -1,0 +1,96 @@
+"""What stands between Inspect and a model's server: it hides keys, and gives up on a dead server.
+
+Inspect keeps keys out of the settings that it logs. But it logs errors and replies as they come,
+and some servers quote the key in them. A guard wraps the provider's `generate`, which lies below
+Inspect's logging, retries and cache. So a reply in the cache is found whatever the guard does.
+"""
+
+import contextlib
+import os
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
+
+from inspect_ai.model import Model
+from pydantic import BaseModel
+from tenacity import RetryError
+
+NOT_SENT = "Not sent"
+_HIDDEN = "<key>"
+_SHORTEST_IN_REPLY = 12  # A placeholder such as "EMPTY" may well be a word of a reply.
+_SHORTEST_IN_ENVIRONMENT = 8
+_MOST_FAILURES = 5
+
+
+class Guard:
+    def __init__(self, model: Model) -> None:
+        self.api, self.generate = model.api, model.api.generate
+        self.on_done: Callable[[], object] = lambda: None
+        """Called when a request has its reply or has failed for good."""
+        self._error: str | None = None  # What the last call raised, if it did.
+        self._failures = 0
+
+    async def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if self._failures >= _MOST_FAILURES:
+            raise RuntimeError(
+                f"{NOT_SENT}, after {_MOST_FAILURES} failures in a row: {self._error}"
+            )
+        keys = known_keys(self.api.api_key)
+        try:
+            result = await self.generate(*args, **kwargs)
+        except Exception as error:
+            self._error = str(hide(error, keys))
+            raise
+        # Even a refusal of this one prompt, which a provider returns, shows that the server works.
+        self._error, self._failures = None, 0
+        output = result[0] if isinstance(result, tuple) else result
+        if isinstance(output, Exception):
+            return hide(result, keys)
+        if output.choices and output.stop_reason == "model_length" and not output.usage:
+            # The prompt is too long. The cache would keep that refusal as if it were a reply.
+            hide(result, keys)
+            raise RuntimeError(output.completion)
+        return hide(result, [key for key in keys if len(key) >= _SHORTEST_IN_REPLY])
+
+    @contextlib.contextmanager
+    def request(self) -> Iterator[None]:
+        """Count the failure of a request with all of its retries."""
+        try:
+            yield
+        except Exception as error:
+            self._failures += self._error is not None
+            if isinstance(error, RetryError):  # Its own message does not say what went wrong.
+                raise error.__cause__ or error from None
+            raise
+        finally:
+            self.on_done()
+
+
+def guard_of(model: Model) -> Guard:
+    """The model's guard, which is put in place on the first call."""
+    if not isinstance(model.api.generate, Guard):
+        model.api.generate = Guard(model)  # type: ignore[method-assign]
+    return model.api.generate
+
+
+def known_keys(own: str | None = None) -> list[str]:
+    """This key and those in the environment, the longest first."""
+    keys = [value for name, value in os.environ.items() if name.endswith(("API_KEY", "_TOKEN"))]
+    keys = [key for key in keys if len(key) >= _SHORTEST_IN_ENVIRONMENT] + [own or ""]
+    return sorted(filter(None, {key.strip() for key in keys}), key=len, reverse=True)
+
+
+def hide(value: Any, keys: Collection[str]) -> Any:
+    """The value without the keys. Errors and Inspect's objects are changed in place."""
+    if isinstance(value, str):
+        for key in keys:
+            value = value.replace(key, _HIDDEN)
+    elif type(value) in (list, tuple):
+        value = type(value)(hide(each, keys) for each in value)
+    elif type(value) is dict:
+        value = {name: hide(each, keys) for name, each in value.items()}
+    elif isinstance(value, BaseModel | BaseException):
+        vars(value).update(hide(vars(value), keys))
+    if isinstance(value, BaseException):
+        value.args = hide(value.args, keys)
+        hide(value.__cause__ or value.__context__, keys)
+    return value
