@@ -125,6 +125,8 @@ class Formulas:
     layout: Layout
     names: Sequence[str]
     """Of the symbols."""
+    survive_existence: bool = False
+    """The sampler's promise that it lets no problem become a row if it `needs_existence`."""
 
     def __len__(self) -> int:
         return len(self.layout.problem_starts) - 1

@@ -119,12 +119,13 @@ def changes(
     """Which of these problems get another verdict, or none, if formula f is read as readings[f]."""
     table, found = _table(formulas.shapes), np.zeros(len(problems), np.bool_)
     shapes, symbols, symbol_starts, problem_starts = formulas.layout
-    runs = table.runs[shapes, readings]
-    asked = np.logical_or.reduceat(runs != table.runs[shapes, 0], problem_starts[:-1])[problems]
+    old, old_starts = _spans(problem_starts, problems)
+    differs = table.runs[shapes[old], readings[old]] != table.runs[shapes[old], 0]
+    asked = np.logical_or.reduceat(differs, old_starts[:-1])
     if not asked.any():
         return found
     old, old_starts = _spans(problem_starts, problems[asked])
-    new, new_starts = _spans(table.run_starts, runs[old])
+    new, new_starts = _spans(table.run_starts, table.runs[shapes[old], readings[old]])
     slots, starts = _spans(table.slot_starts, new)
     firsts = symbol_starts[old].repeat(np.diff(new_starts)).repeat(np.diff(starts))
     layout = Layout(

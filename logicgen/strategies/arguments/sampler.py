@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -131,7 +131,7 @@ def _sample(options: ArgumentsOptions, vocab_size: int, seeds: Seeds) -> Candida
     styles = drawn.styles[:, None].repeat(MEMBERS, axis=1)[drawn.lines[..., 0] != NONE]
     constructs = pa.array([theme.construct for theme in THEMES])
     return Candidates(
-        formulas,
+        replace(formulas, survive_existence=True),
         tiers=drawn.needed.sum(axis=1),
         kept=~failed,
         vet=functools.partial(_vet, drawn, formulas, styles),

@@ -133,12 +133,10 @@ def _blame(
         families = list(filter(None, reading))
         is_open = (asked & (blamed == 0)).repeat(members)
         is_open &= np.all([used & each for each in families], axis=0)
-        if families == [_ALL]:
-            # A verdict that survives with all rules fitted also survives with only some. A sampler
-            # may have asked that already, which spares a search.
-            only_grants = marks[formulas.problem_starts[1:] - 1] & MARKS["all"] == 0
-            slow = np.flatnonzero(is_open & formulas.needs_search & only_grants)
-            is_open[slow] = readings.needs_existence(formulas, slow, stated[slow])
+        if families == [_ALL] and formulas.survive_existence:
+            # A verdict that survives with all rules fitted also survives with only some. But an
+            # "all" in the hypothesis claims more than that.
+            is_open &= marks[formulas.problem_starts[1:] - 1] & MARKS["all"] != 0
         if len(problems := np.flatnonzero(is_open)):
             changed = readings.changes(formulas, problems, stated[problems], marks & sum(families))
             blamed[problems[changed] // members] = families[0]

@@ -1,6 +1,7 @@
 """Giving each drawn candidate a domain, and that domain's words for its symbols."""
 
 import functools
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -102,7 +103,7 @@ def named(drawn: Formulas, wording: FormulaWording, seeds: Seeds, strategy: str)
     symbols, needs = _name(drawn.layout, programs, starts, seeds, wishes, lexicon.pools)
     for domain, needed in zip(wording.domains, needs.tolist(), strict=True):
         domain.require(Needs(*needed), f"a problem of {strategy}")
-    return Formulas(drawn.shapes, drawn.layout._replace(symbols=symbols), lexicon.names)
+    return replace(drawn, layout=drawn.layout._replace(symbols=symbols), names=lexicon.names)
 
 
 def domains_of(problems: Formulas, wording: FormulaWording) -> Ints:
