@@ -13,7 +13,7 @@ from ..llm.exports.export import Export, Format, export
 from ..llm.exports.lengths import Dropped
 from ..llm.records import NO_TIER, Reasoning
 from ..tasks import task_names
-from .common import emit, format_table, json_option
+from .common import emit, format_table, json_option, workers_option
 
 
 @click.command("export")
@@ -47,6 +47,7 @@ from .common import emit, format_table, json_option
 @click.option("--max-tokens", metavar="N", help="Drop longer records, with their pairs or trios.")
 @click.option("--tokenizer", metavar="NAME", help="The model or folder that counts the tokens.")
 @click.option("--overwrite", is_flag=True, help="Replace an earlier export.")
+@workers_option
 @json_option
 def command(datasets: tuple[str, ...], as_json: bool, **settings: Any) -> None:
     """Write a split in the form that another tool reads.

@@ -15,6 +15,7 @@ from ..tasks import Question, Task, pose_rows, record_of
 from ..tasks.choice import ChoiceTask
 from ..tasks.countermodels import symbols_of
 from ..wording.formulas.wording import AnyWording
+from .crew import Job, Result
 from .prompts import SYMBOLS, Prompt, Style
 
 Reasoning = Literal[ReasoningName, "none"]
@@ -56,6 +57,10 @@ class Recorder:
     def all_records(self, tables: Iterable[pa.Table]) -> Iterator[_Record]:
         """The records of those rows that suit the task."""
         return (record for table in tables for record in self.records(table) if record)
+
+    def job(self, finish: Callable[[_Record], Result]) -> Job[Result]:
+        """Makes and finishes the records of rows that all suit the task."""
+        return lambda table: map(finish, self.all_records([table]))
 
     def _record(
         self, problem: Any, question: Question | None, style: Style, render: _Render

@@ -18,6 +18,7 @@ from ..rows.row_type import rows_of
 from ..settings import size
 from ..tasks import VERDICTS, Task, pose_rows
 from ..tasks.base import columns_posed
+from .crew import Crew, Job, Result
 from .parts import NAMING, Part
 
 _log = logging.getLogger("logicgen")
@@ -63,6 +64,10 @@ class Subset:
         for table in self.shards(columns):
             for start in range(0, len(table), _ROWS_AT_A_TIME):
                 yield table.slice(start, _ROWS_AT_A_TIME).select(columns or table.column_names)
+
+    def results(self, job: Job[Result], crew: Crew) -> Iterator[Result]:
+        """The job's result for each row, in the split's order."""
+        return crew.results(job, self.shards(), len(self))
 
     def shards(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """The rows of each shard, in these columns and in those that name their groups."""

@@ -16,9 +16,9 @@ from pysat.solvers import Minisat22
 from small_shards import build_in_shards
 
 import logicgen
-from logicgen.llm.exports import export
 from logicgen.llm.prompts import load_prompt
 from logicgen.llm.records import Recorder
+from logicgen.progress import progress_bar
 from logicgen.tasks import make_task
 
 TASKS = ["entailment", "verdict", "certificate"]
@@ -271,7 +271,7 @@ def test_an_export_is_replaced_only_on_request_and_only_whole(
     def files():
         return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
 
-    def interrupted(bar, rows):
+    def interrupted(bar):
         raise KeyboardInterrupt
 
     words = ["export", small_sat.path, "--format", format]
@@ -280,7 +280,7 @@ def test_an_export_is_replaced_only_on_request_and_only_whole(
     before = files()
     assert "--overwrite" in cli(*words, code=2).stderr
     with monkeypatch.context() as patch:
-        patch.setattr(type(export.progress_bar("", 1, shown=False)), "update", interrupted)
+        patch.setattr(type(progress_bar("", 1, shown=False)), "update", interrupted)
         cli(*words, "--overwrite", code=130)
     assert files() == before
     cli(*words, "--overwrite", "--limit", 2)

@@ -1,8 +1,9 @@
 """A corpus: which rows of which datasets each task asks, and their records in one mixed order."""
 
+import bisect
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import pyarrow as pa
@@ -16,6 +17,7 @@ from ...rows.entailment import GROUPS
 from ...rows.row_type import Row
 from ...tasks import Task
 from ...tasks.choice import ChoiceTask
+from ..crew import Crew, Result
 from ..parts import Part, group_names
 from ..records import Recorder
 from ..subsets import Subset, limited, suited
@@ -57,6 +59,15 @@ class Source:
         """The most rows that must stay together."""
         names = self.subset.dataset.manifest.schema.names
         return max((count for count, column in GROUPS.items() if column.name in names), default=1)
+
+    def columns(self) -> list[str]:
+        """Those of its records."""
+        assert self.recorder
+        return list(next(self.recorder.all_records([next(self.subset.shards()).slice(0, 1)])))
+
+    def records(self, finish: Callable[[Row], Result], crew: Crew) -> Iterator[Result]:
+        assert self.recorder
+        return self.subset.results(self.recorder.job(finish), crew)
 
     def take(self, rows: int | None, *, quiet: bool) -> "Source":
         """At most this many rows that fit. No more are measured than it takes to find them."""
@@ -150,18 +161,23 @@ def take_rows(sources: Sequence[Source], limit: int | None) -> list[Source]:
     return taken
 
 
-def mixed(streams: Sequence[Iterator[Row]], sizes: Sequence[int]) -> Iterator[tuple[int, Row]]:
-    """Each record with the place of its stream, in a random order that the sizes fix.
+def mixed(
+    sources: Sequence[Source], finish: Callable[[Row], Result], crew: Crew
+) -> Iterator[tuple[Source, Result]]:
+    """Each record, finished and with its source, in a random order that the sizes fix.
 
-    Every record has every column, with null for those of other streams. The first of each stream
+    Every record has every column, with null for those of other sources. The first of each source
     comes first, because `datasets` and Parquet take the columns' types from the start of a file.
     """
-    firsts = [next(stream) for stream in streams]
-    blank = dict.fromkeys(name for record in firsts for name in record)
-    yield from ((place, {**blank, **record}) for place, record in enumerate(firsts))
+    blank = dict.fromkeys(name for source in sources for name in source.columns())
+    streams = [source.records(lambda record: finish(blank | record), crew) for source in sources]
+    yield from zip(sources, map(next, streams), strict=True)
+    sizes = [len(source.subset) for source in sources]
     left, rng = [size - 1 for size in sizes], Random(stream_key("mix", sizes))
+    if len(sources) == 1:
+        yield from zip(itertools.repeat(sources[0]), streams[0])
+        return
     for total in range(sum(left), 0, -1):
-        drawn = rng.below(total)
-        place = next(n for n, end in enumerate(itertools.accumulate(left)) if drawn < end)
+        place = bisect.bisect(list(itertools.accumulate(left)), rng.below(total))
         left[place] -= 1
-        yield place, {**blank, **next(streams[place])}
+        yield sources[place], next(streams[place])

@@ -2,17 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-import pyarrow as pa
-
 from ...dataset.reader import Dataset
 from ...errors import UsageError, unknown
+from ...executors.local import worker_count
 from ...files import StrPath, replacing, replacing_folder
-from ...progress import progress_bar
 from ...rows.entailment import TRIO
 from ...rows.kinds import RELATIONS
 from ...rows.row_type import rows_of
@@ -22,18 +20,19 @@ from ...sources import DatasetSource, open_dataset
 from ...tasks import Task, default_task, make_task
 from ...tasks.choice import ChoiceTask, words_in
 from ...tasks.registry import require_suited
+from ..crew import Crew, Job, Result
 from ..parts import Part, parse_part
 from ..prompts import load_prompt
 from ..records import Reasoning, Recorder, parse_system
 from ..subsets import no_row_suits, parse_limit
 from ..tokens import TokenCounter
 from .corpus import Share, Source, deal_tasks, mixed, take_rows
-from .formats import write_csv, write_dimacs, write_records
+from .formats import PARQUET, json_line, write_csv, write_dimacs, write_json, write_parquet
 from .lengths import Sieve
 from .lm_eval import write_harness
 from .places import FOLDERS, checked_place
 from .tptp import write_tptp
-from .verl import write_verl
+from .verl import measured, write_verl
 
 Format = Literal["lm-eval", "chat", "prompts", "verl", "jsonl", "dimacs", "tptp", "csv"]
 _MIXABLE = ("chat", "prompts", "verl")
@@ -89,6 +88,7 @@ def export(
     max_tokens: int | str | None = None,
     tokenizer: StrPath | None = None,
     overwrite: bool = False,
+    workers: int | None = None,
     progress: bool = False,
 ) -> Export:
     """Write a split to the file `out`, or for "lm-eval", "dimacs" and "tptp" to that folder.
@@ -105,6 +105,8 @@ def export(
     `max_tokens`, as counted by the `tokenizer` of that name or folder.
 
     "chat" and "prompts" are JSON Lines, unless `out` ends in .parquet or .json.
+
+    A long export uses `workers` cores, by default all. Their number changes no byte.
     """
     kind = parse_value(Format, format, "--format")
     datasets = _opened(dataset)
@@ -135,16 +137,17 @@ def export(
         template = load_prompt(source.task, prompt, wording, training=training, bare=told == "none")
         return Recorder(source.task, wording, template, is_chat, conversational, told, system)
 
-    sources = deal_tasks(asked, split, which)
-    if kind in _PROMPTED:
-        sources = [replace(source, recorder=recorder_of(source)) for source in sources]
-    if most and tokenizer:
-        counter = TokenCounter(os.fspath(tokenizer), for_messages=is_chat or conversational)
-        sources = [replace(source, sieve=Sieve(counter, most, progress)) for source in sources]
-    sources = take_rows(sources, rows)
-    if not (filled := [source for source in sources if source.subset]):
-        raise _nothing_left(sources, which, most)
-    tasks, lengths = _write(path, kind, filled, progress)
+    with Crew(worker_count(workers), progress=progress) as crew:
+        sources = deal_tasks(asked, split, which)
+        if kind in _PROMPTED:
+            sources = [replace(source, recorder=recorder_of(source)) for source in sources]
+        if most and tokenizer:
+            counter = TokenCounter(os.fspath(tokenizer), for_messages=is_chat or conversational)
+            sources = [replace(source, sieve=Sieve(counter, most, crew)) for source in sources]
+        sources = take_rows(sources, rows)
+        if not (filled := [source for source in sources if source.subset]):
+            raise _nothing_left(sources, which, most)
+        tasks, lengths = _write(path, kind, filled, crew)
     if lengths and most:
         lengths["most_tokens"] = most
     shares = [source.summary() for source in sources]
@@ -168,40 +171,44 @@ def _name_details(
 
 
 def _write(
-    path: Path, kind: str, sources: Sequence[Source], progress: bool
+    path: Path, kind: str, sources: Sequence[Source], crew: Crew
 ) -> tuple[list[str], dict[str, int] | None]:
     """Return the names of lm-eval's tasks, and the lengths of verl's prompts."""
-    first, sizes = sources[0], [len(source.subset) for source in sources]
-    manifest, tasks, lengths = first.subset.dataset.manifest, [], None
+    first, rows = sources[0], sum(len(source.subset) for source in sources)
+    manifest, suffix, tasks, lengths = first.subset.dataset.manifest, path.suffix.lower(), [], None
     with (
         replacing_folder(path) if kind in FOLDERS else replacing(path, sweep=True) as temporary,
-        progress_bar("export", sum(sizes), shown=progress) as bar,
+        crew.bar("export", rows) as bar,
     ):
 
-        def tables(source: Source) -> Iterator[pa.Table]:
-            for table in source.subset.tables():
-                bar.update(len(table))
-                yield table
+        def counted(results: Iterable[Result]) -> Iterator[Result]:
+            for result in results:
+                bar.update()
+                yield result
 
-        streams = [each.recorder.all_records(tables(each)) for each in sources if each.recorder]
+        def run(job: Job[Result]) -> Iterator[Result]:
+            return counted(first.subset.results(job, crew))
+
         if kind == "lm-eval":
             assert first.recorder
-            tasks = write_harness(temporary, first.subset, tables(first), first.recorder)
+            tasks = write_harness(temporary, run, first.subset, first.recorder, crew)
         elif kind == "dimacs":
-            write_dimacs(temporary, rows_of(tables(first)), manifest.wording)
+            write_dimacs(temporary, run, manifest)
         elif kind == "tptp":
-            write_tptp(temporary, rows_of(tables(first)), manifest.wording)
+            write_tptp(temporary, run, manifest.wording)
         elif kind == "csv":
-            write_csv(temporary, rows_of(tables(first)), manifest, first.task)
+            write_csv(temporary, run, manifest, first.task)
         elif kind == "jsonl":
-            write_records(temporary, rows_of(tables(first)))
+            write_json(temporary, run(lambda table: map(json_line, rows_of([table]))))
         elif kind == "verl":
-            names = [source.subset.dataset.manifest.about.name for source in sources]
-            named = ((names[place], record) for place, record in mixed(streams, sizes))
+            prompts = counted(mixed(sources, measured, crew))
+            named = ((source.subset.dataset.manifest.about.name, each) for source, each in prompts)
             lengths = write_verl(temporary, first.subset.split, named)
+        elif suffix in PARQUET:
+            write_parquet(temporary, counted(record for _, record in mixed(sources, dict, crew)))
         else:
-            records = (record for _, record in mixed(streams, sizes))
-            write_records(temporary, records, path.suffix.lower())
+            lines = counted(line for _, line in mixed(sources, json_line, crew))
+            write_json(temporary, lines, as_array=suffix == ".json")
     return tasks, lengths
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from ...progress import progress_bar
+from ..crew import Crew
 from ..parts import group_names
 from ..records import NO_TIER, Recorder
 from ..subsets import Subset
@@ -42,8 +42,8 @@ class _Group(NamedTuple):
 class Sieve:
     """Measures the records of one dataset and task."""
 
-    def __init__(self, counter: TokenCounter, most: int, progress: bool) -> None:
-        self._counter, self._most, self._progress = counter, most, progress
+    def __init__(self, counter: TokenCounter, most: int, crew: Crew) -> None:
+        self._counter, self._most, self._crew = counter, most, crew
         self._known: dict[str, int] = {}
         """The lengths within a limit, whose rows are sifted again if too few of them fit."""
 
@@ -51,12 +51,19 @@ class Sieve:
         """The rows that fit, with pairs and trios whole and each tier's labels in proportion."""
         report, long = Dropped(), set[str]()
         before, after = Counter[tuple[int, int]](), Counter[tuple[int, int]]()
-        with progress_bar("measure", len(subset), shown=self._progress) as bar:
+        with self._crew.bar("measure", len(subset)) as bar:
             for shard in subset.shards():
                 lengths = self._known if subset.ids else {}
-                for start in range(0, len(shard), _ROWS_AT_A_TIME):
-                    self._measure(rows := shard.slice(start, _ROWS_AT_A_TIME), recorder, lengths)
-                    bar.update(len(rows))
+                new = shard.filter([id_ not in lengths for id_ in shard["id"].to_pylist()])
+                bar.update(len(shard) - len(new))
+                records = self._crew.results(
+                    recorder.job(dict), [new], len(subset) - report.measured.total()
+                )
+                # The tokenizer has threads of its own, and is slow to load in a worker.
+                while batch := list(itertools.islice(records, _ROWS_AT_A_TIME)):
+                    counts = self._counter.count(batch)
+                    lengths.update(zip((record["id"] for record in batch), counts, strict=True))
+                    bar.update(len(batch))
                 for ids, tier, label in _groups(shard):
                     tokens = max(map(lengths.__getitem__, ids))
                     report.fewest_tokens = min(tokens, report.fewest_tokens or tokens)
@@ -76,12 +83,6 @@ class Sieve:
                 report.for_balance[tier] += len(ids)
                 spare.update(ids)
         return subset.without(spare), report
-
-    def _measure(self, table: pa.Table, recorder: Recorder, lengths: dict[str, int]) -> None:
-        new = table.filter([id_ not in lengths for id_ in table["id"].to_pylist()])
-        records = list(recorder.all_records([new]))
-        ids = (record["id"] for record in records)
-        lengths.update(zip(ids, self._counter.count(records), strict=True))
 
 
 def _groups(shard: pa.Table) -> Iterator[_Group]:

@@ -1,6 +1,5 @@
 """Task files for EleutherAI's lm-evaluation-harness."""
 
-import itertools
 import logging
 import re
 from collections.abc import Iterable, Iterator
@@ -14,10 +13,11 @@ import yaml
 from ...dataset.card import environment_for
 from ...explanations.trace import ExplanationTooLongError
 from ...tasks import Task
+from ..crew import Crew
 from ..records import Recorder
 from ..subsets import Subset, choose_subset
 from ..tokens import most_tokens
-from .formats import write_records
+from .formats import Run, json_line, write_json
 
 _log = logging.getLogger("logicgen")
 _EXAMPLES = 200
@@ -42,13 +42,14 @@ _Dumper.add_representer(
 
 
 def write_harness(
-    folder: Path, subset: Subset, tables: Iterable[pa.Table], recorder: Recorder
+    folder: Path, run: Run, subset: Subset, recorder: Recorder, crew: Crew
 ) -> list[str]:
-    """Write the tasks for the subset, whose rows are `tables`, and return their names."""
-    manifest, tokens = subset.dataset.manifest, _token_limit(subset, recorder)
+    """Write the tasks for the subset, and return their names."""
+    manifest, tokens = subset.dataset.manifest, _token_limit(subset, recorder, crew)
     tiers = {tier for table in subset.tables(["id", "tier"]) for tier in table["tier"].to_pylist()}
     tiers.discard(None)
-    write_records(folder / "problems.jsonl", _docs(tables, recorder))
+    lines = run(lambda table: map(json_line, _docs([table], recorder)))
+    write_json(folder / "problems.jsonl", lines)
     has_trios = "trio" in manifest.schema.names
     template = environment_for("prompts").get_template("lm_eval_hooks.py.jinja")
     hooks = template.render(trios=has_trios, tiers=sorted(tiers))
@@ -86,12 +87,15 @@ def _metrics(tiers: list[int], has_trios: bool) -> dict[str, str]:
     return {"acc": "mean", **balanced, "trio_acc": _Hook("whole_trios")}
 
 
-def _token_limit(subset: Subset, recorder: Recorder) -> int:
+def _token_limit(subset: Subset, recorder: Recorder, crew: Crew) -> int:
     """Room for the longest of our own replies: a model that learnt from them writes as much."""
-    chats, limit = replace(recorder, is_chat=True).all_records(subset.tables()), _FEWEST_TOKENS
+    job = replace(recorder, is_chat=True).job(
+        lambda chat: most_tokens(chat["messages"][-1]["content"])
+    )
+    limit = _FEWEST_TOKENS
     try:
-        for chat in itertools.islice(chats, _ROWS_MEASURED):
-            if (limit := max(limit, most_tokens(chat["messages"][-1]["content"]))) > _MOST_TOKENS:
+        for tokens in crew.results(job, _first_rows(subset), min(len(subset), _ROWS_MEASURED)):
+            if (limit := max(limit, tokens)) > _MOST_TOKENS:
                 break
     except ExplanationTooLongError:
         limit = _MOST_TOKENS
@@ -105,6 +109,15 @@ def _token_limit(subset: Subset, recorder: Recorder) -> int:
             "for replies as long as ours" if limit < _MOST_TOKENS else "and ours may need more",
         )
     return limit
+
+
+def _first_rows(subset: Subset) -> Iterator[pa.Table]:
+    """They lack the names of their trios, so that the replies come one by one, in order."""
+    left = _ROWS_MEASURED
+    for table in subset.shards():
+        yield table.slice(0, left).drop_columns({"trio"}.intersection(table.column_names))
+        if (left := left - len(table)) <= 0:
+            return
 
 
 def _kinds(task: Task, tokens: int) -> dict[str, tuple[str, dict[str, Any]]]:
@@ -155,5 +168,5 @@ def _write_examples(folder: Path, subset: Subset, recorder: Recorder) -> dict[st
         _log.warning("These problems are too hard for our own replies: tasks are zero-shot.")
         return {"num_fewshot": 0}
     worked = (doc | {"reply": reply} for doc, reply in zip(docs, replies, strict=True))
-    write_records(folder / "examples.jsonl", worked)
+    write_json(folder / "examples.jsonl", map(json_line, worked))
     return {"fewshot_split": "examples"}

@@ -2,10 +2,9 @@
 
 import itertools
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from pathlib import Path
 
-from ...errors import LogicgenError
 from ...logic.formulas.tree import (
     AND,
     AT_LEAST,
@@ -20,7 +19,7 @@ from ...logic.formulas.tree import (
 from ...problem import Problem
 from ...rows.row_type import Row
 from ...wording.formulas.wording import AnyWording
-from .formats import write_problems
+from .formats import File, Run, write_problems
 
 _CONNECTIVES = {"∧": "&", "∨": "|", "⊕": "<~>", "→": "=>", "↔": "<=>"}
 _QUANTIFIERS = {"∀": "!", "∃": "?"}
@@ -33,17 +32,16 @@ _STATUS = {
 }
 
 
-def write_tptp(folder: Path, rows: Iterable[Row], wording: AnyWording) -> None:
+def write_tptp(folder: Path, run: Run, wording: AnyWording) -> None:
     """The premises are the axioms, and the hypothesis is the conjecture."""
 
-    def describe(row: Row) -> tuple[list[str], list[object]]:
-        if (status := _STATUS.get(row["verdict"])) is None:
-            raise LogicgenError(f"The row {row['id']!r} is damaged. Run logicgen verify.")
+    def describe(row: Row) -> File:
+        status = _STATUS[row["verdict"]]
         head = [f"% File   : {row['id']}", f"% Status : {status}"]
         lines = tptp_lines(Problem.from_row(row, wording))
         return head + lines, [status, row["label"], row["verdict"]]
 
-    write_problems(folder, rows, ".p", ["status", "label", "verdict"], describe)
+    write_problems(folder, run, ".p", ["status", "label", "verdict"], describe)
 
 
 def tptp_lines(problem: Problem) -> list[str]:
