@@ -13,7 +13,9 @@ async function loadSections() {
   for (const section of sections) {
     section.sentences = section.sentences.map(([text, formula, english, name]) => ({ text, formula, english, name }));
     section.groups = new Map();
+    const asksAll = section.rows.every((row) => "answer" in row);
     for (const row of section.rows) {
+      if (!asksAll) row.facts.asked = "answer" in row ? "yes" : "no";
       row.sentences = row.sentences.map((number) => section.sentences[number]);
       section.groups.set(row.group, [...(section.groups.get(row.group) ?? []), row]);
     }
@@ -141,7 +143,7 @@ class Browser {
         (!pattern || isFound(row)),
     );
     this.place = 0;
-    this.open(wanted ?? this.rows[0]);
+    this.open(wanted ?? this.rows.find((row) => "answer" in row) ?? this.rows[0]);
   }
 
   /** The row may be a member of the open trio that the filters leave out. */

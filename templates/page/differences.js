@@ -33,7 +33,12 @@ function sharedWords(text, candidates) {
   for (const others of candidates.map(solid)) {
     const places = commonPlaces(words, others);
     const likeness = (2 * places.size) / (words.length + others.length);
-    if (likeness > best.likeness) best = { places, likeness };
+    if (likeness > best.likeness) best = { places, likeness, others };
+  }
+  // If the other only has more words, such as a "not", the word after them stands for the gap.
+  if (best.others && best.places.size === words.length) {
+    const gap = words.findIndex((word, place) => word !== best.others[place]);
+    best.places.delete(gap < 0 ? words.length - 1 : gap);
   }
   return best.places;
 }

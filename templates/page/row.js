@@ -58,11 +58,13 @@ class RowView {
     const halves = make(section.models.length ? "div.halves.has-replies" : "div.halves", {}, parts);
     redraw(find("#row"), this.heading(), halves, factList({ ...row.facts, id: row.id }));
     // Flipping between members leaves the premises where they were, so that the change stands out.
-    if (RowView.lastGroup === this.members && find("#premises")) find("#premises").parentNode.scrollTop = top;
+    const box = find("#premises")?.parentNode;
+    if (box && RowView.lastGroup === this.members) box.scrollTop = top;
+    else reveal(box, find("#premises .in-core, #premises mark")?.closest("li"));
     RowView.lastGroup = this.members;
-    for (const box of findAll(".reply .scrolls")) {
+    for (const reply of findAll(".reply .scrolls")) {
       // A reply opens at its bad step, or else at its end, where the answer is.
-      box.scrollTop = (box.querySelector(".bad-step")?.offsetTop ?? box.scrollHeight) - box.clientHeight / 2;
+      reply.scrollTop = (reply.querySelector(".bad-step")?.offsetTop ?? reply.scrollHeight) - reply.clientHeight / 2;
     }
     this.goToStep(this.step);
   }
@@ -199,8 +201,9 @@ class RowView {
   world() {
     if (!this.row.table) return null;
     const [header, ...lines] = this.row.table;
+    const truth = (value) => (header.length > 2 ? (value ? "✓" : "–") : value ? "✓ true" : "false");
     const cell = (value) =>
-      typeof value === "boolean" ? make(`td.is-${value}`, {}, value ? "✓ true" : "false") : make("td", {}, value);
+      typeof value === "boolean" ? make(`td.is-${value}`, { "aria-label": value }, truth(value)) : make("td", {}, value);
     const table = make(
       "table.world",
       {},
@@ -208,7 +211,7 @@ class RowView {
       make("tbody", {}, lines.map(([name, ...values]) => make("tr", {}, make("th", { scope: "row" }, name), values.map(cell)))),
     );
     if (this.section.kind === "puzzle") return part("Solution", [], scrolling("Solution", table));
-    const note = `Here every premise is true and the hypothesis is false.${header[0] ? "" : " All else is false."}`;
+    const note = `Here every premise is true and the hypothesis is false.${header[0] ? "" : " Whatever has no ✓ is false."}`;
     const world = [make("p.note", {}, note), scrolling("Countermodel", table)];
     // Beside a proof that the hypothesis is false, one world in which it is false says little.
     if (this.steps.length) return make("details.part", {}, make("summary.note", {}, "A countermodel"), world);

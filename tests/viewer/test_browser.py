@@ -10,6 +10,7 @@ import pytest
 from page_cases import posed, two_models, write_replies
 
 import logicgen
+from logicgen.files import TEMPLATES
 from logicgen.tasks import make_task
 from logicgen.words import own_english
 
@@ -123,6 +124,19 @@ def test_a_trio_is_flipped_through_with_the_differences_marked(visit, report, st
         assert len(marks) < sum(len(row["premises"][place]) for place in differing) * 0.8
         page.keyboard.press("m")
     assert [row["verdict"] for row in seen] == ["entailed", "contradicted", "undetermined"]
+
+
+def test_a_word_that_only_another_member_has_leaves_a_mark_beside_the_gap(tab):
+    script = (TEMPLATES / "page" / "differences.js").read_text("utf-8")
+    own, other = ["Bo is tall.", "Al hums."], ["Bo is not tall.", "Al hums.", "Rain falls."]
+    shown = f"""([own, other]) => {{
+      {script}
+      const make = (tag, attributes, text) => `[${{text}}]`;
+      const {{ changed, absent }} = differences(own, [other]);
+      return [own.map((text) => [marked(text, changed.get(text))].flat(2).join("")), absent];
+    }}"""
+    assert tab.evaluate(shown, [own, other]) == [["Bo is [tall].", "Al hums."], ["Rain falls."]]
+    assert tab.evaluate(shown, [other[:2], own]) == [["Bo is [not] tall.", "Al hums."], []]
 
 
 def test_the_core_is_lit_and_each_step_lights_the_premises_that_it_cites(visit, report, stored):
