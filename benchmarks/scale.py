@@ -28,7 +28,11 @@ def verify(dataset: Path, scratch: Path) -> Cost:
     return measure(*LOGICGEN, "verify", dataset, "--workers", 1)
 
 
-JOBS: dict[str, Callable[[Path, Path], Cost]] = {"verify": verify}
+def view(dataset: Path, scratch: Path) -> Cost:
+    return measure(*LOGICGEN, "view", dataset, "--split", "train", "--out", scratch / "page.html")
+
+
+JOBS: dict[str, Callable[[Path, Path], Cost]] = {"verify": verify, "view": view}
 """What `--also` can measure. A job gets the dataset's folder, and an empty one for its files."""
 
 
