@@ -1,12 +1,15 @@
 """The HTML file: charts that need no script, the packed rows, and the script that shows them."""
 
 import base64
+import functools
 import gzip
 import hashlib
 import json
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
+
+import jinja2
 
 from ..dataset.card import environment_for
 from ..files import TEMPLATES
@@ -20,7 +23,6 @@ MARK = b'<meta name="generator" content="logicgen view">'
 """It stands near the start of each page, which can so be told from a user's file."""
 _SCRIPTS = ("dom.js", "differences.js", "row.js", "browser.js")
 _COLOURS = 6  # The style sheet has so many.
-_WORDS = (format_score, format_breaking_point, format_difference, format_gap)
 
 
 def render_page(
@@ -34,15 +36,10 @@ def render_page(
         for section in sections
     ]
     script = "\n".join((TEMPLATES / "page" / name).read_text("utf-8") for name in _SCRIPTS)
-    environment = environment_for("page", autoescape=True)
-    environment.filters.update({function.__name__: function for function in _WORDS})
-    page = environment.get_template("view.html.jinja").render(
+    page = _template().render(
         sections=sections,
         titles=_titles(sections),
         models=models,
-        row_charts=row_charts,
-        score_charts=score_charts,
-        weak_groups=weak_groups,
         shown=[len(each["rows"]) for each in data],
         seed=seed,
         version=VERSION,
@@ -51,6 +48,15 @@ def render_page(
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     return page.encode(errors="replace")  # A name may hold half of a surrogate pair.
+
+
+@functools.cache
+def _template() -> jinja2.Template:
+    environment = environment_for("page", autoescape=True)
+    words = (format_score, format_breaking_point, format_difference, format_gap)
+    environment.filters.update({each.__name__: each for each in words})
+    environment.globals.update({f.__name__: f for f in (row_charts, score_charts, weak_groups)})
+    return environment.get_template("view.html.jinja")
 
 
 def _models(sections: Sequence[Section]) -> dict[str, dict[str, Any]]:

@@ -176,6 +176,7 @@ def test_a_shortcut_in_one_tier_is_shown_in_that_tier_alone(tmp_path):
     assert by_tier["10"]["accuracy"] < 0.56
 
 
+@pytest.mark.slow
 def test_the_figures_on_sat_are_near_those_known_for_it(built, tmp_path):
     result = logicgen.audit(built("sat", train=8000, validation=0, test=4000), out=tmp_path)
     found = scores(result)
