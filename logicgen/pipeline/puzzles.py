@@ -15,8 +15,8 @@ from ..logic.puzzle_keys import keys_of_puzzles
 from ..puzzle import Puzzles, answer_of
 from ..rng import Seeds
 from ..rows.puzzle import COLUMNS
-from ..rows.puzzle_checks import Faults, check_puzzle
-from ..rows.row_type import Row
+from ..rows.puzzle_checks import check_puzzle
+from ..rows.row_type import Faults, Row
 from ..strategies.interface import Candidates, Strategy
 from ..wording.puzzles import Domains, PuzzleWording
 

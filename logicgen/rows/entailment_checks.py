@@ -14,6 +14,12 @@ from .row_type import Row
 Clause = frozenset[int]
 
 
+def has_model(solver: Minisat22, assumed: Sequence[int] = ()) -> bool | None:
+    """None if the solver has a budget, and has spent it."""
+    # `solve` would replace the handler of Ctrl-C with one that crashes other threads.
+    return solver.solve_limited(assumed, expect_interrupt=True)  # type: ignore[no-any-return]
+
+
 class AnyJudge(Protocol):
     def satisfiable(self, selection: Iterable[int]) -> bool: ...
 
@@ -34,9 +40,7 @@ class Judge:
             self._solver.add_clause(literals)
 
     def satisfiable(self, selection: Iterable[int]) -> bool:
-        switches = [number + 1 for number in selection]
-        # `solve` would replace the handler of Ctrl-C with one that crashes other threads.
-        return bool(self._solver.solve_limited(switches, expect_interrupt=True))
+        return bool(has_model(self._solver, [number + 1 for number in selection]))
 
 
 def check_logic(row: Row) -> Iterator[tuple[str, str]]:

@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from pysat.solvers import Minisat22
 
+from .entailment_checks import has_model
 from .formula_shapes import Formula, formula_of, named_in
 from .formula_trees import Tree, unsigned
 from .formula_worlds import (
@@ -69,8 +70,7 @@ class _Solver:
     def solve(self, literals: list[int], conflicts: int) -> bool | None:
         """Whether the literals can all be true, or None if that takes more conflicts."""
         self._sat.conf_budget(conflicts)
-        # `solve` would replace the handler of Ctrl-C with one that crashes other threads.
-        return self._sat.solve_limited(literals, expect_interrupt=True)  # type: ignore[no-any-return]
+        return has_model(self._sat, literals)
 
     def add_identity(self) -> None:
         """Give = its meaning, if any formula has needed it."""

@@ -1,20 +1,26 @@
 """What must hold of any puzzle. python-sat judges, with the checker's own parser and clauses."""
 
+import functools
 import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from pysat.solvers import Minisat22
 
+from .entailment_checks import has_model
 from .puzzle_formulas import Encoding, holds, read, unknowns_in
-from .row_type import Row
+from .row_type import Faults, Row
 
-Faults = Iterator[tuple[str, str]]
 _RESERVED = {"none", "and"}
 
 
 def encode(formulas: Sequence[str]) -> tuple[Encoding, list[int]]:
-    """The clauses that define the formulas, and the literal that asserts each."""
+    """The clauses that define the formulas, and the literal that asserts each. Change neither."""
+    return _encode(tuple(formulas))
+
+
+@functools.lru_cache(maxsize=1)  # A row's own checks follow those of every puzzle.
+def _encode(formulas: tuple[str, ...]) -> tuple[Encoding, list[int]]:
     trees = list(map(read, formulas))
     encoding = Encoding(unknowns_in(trees))
     return encoding, list(map(encoding.literal, trees))
@@ -24,8 +30,8 @@ def solutions(formulas: Sequence[str], limit: int = 2) -> list[set[str]]:
     """Up to `limit` solutions, each as its true atoms."""
     encoding, asserted = encode(formulas)
     found: list[set[str]] = []
-    with Minisat22(bootstrap_with=[*encoding.clauses, *([each] for each in asserted)]) as solver:
-        while len(found) < limit and solver.solve():
+    with Minisat22(bootstrap_with=[*zip(asserted), *encoding.clauses]) as solver:
+        while len(found) < limit and has_model(solver):
             true = set(solver.get_model())
             found.append({atom for atom, number in encoding.atoms.items() if number in true})
             solver.add_clause([-n if n in true else n for n in encoding.atoms.values()])
@@ -36,11 +42,12 @@ def spare_premises(formulas: Sequence[str]) -> list[int]:
     """The places of the formulas that follow from the others. Rules and ⊤ are not asked about."""
     encoding, asserted = encode(formulas)
     clues = [place for place, text in enumerate(formulas) if not text.startswith(("{", "⊤"))]
-    with Minisat22(bootstrap_with=encoding.clauses) as solver:
+    rules = [[literal] for place, literal in enumerate(asserted) if place not in clues]
+    with Minisat22(bootstrap_with=[*rules, *encoding.clauses]) as solver:
         return [
             place
             for place in clues
-            if not solver.solve([*asserted[:place], -asserted[place], *asserted[place + 1 :]])
+            if not has_model(solver, [asserted[n] * (-1 if n == place else 1) for n in clues])
         ]
 
 
@@ -52,7 +59,7 @@ def are_equivalent(one: str, other: str, formulas: Sequence[str]) -> bool:
     encoding = Encoding(unknowns)
     a, b = map(encoding.literal, trees)
     with Minisat22(bootstrap_with=[*encoding.clauses, [a, b], [-a, -b]]) as solver:
-        return not solver.solve()
+        return not has_model(solver)
 
 
 def check_puzzle(row: Row, *, search: bool = True) -> Faults:

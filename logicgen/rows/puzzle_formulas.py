@@ -12,6 +12,7 @@ Tree = tuple[Any, ...]
 whether one each, *names) gives names their numbers. ("test", predicate, *names) compares those."""
 
 NAME = re.compile(r"[^\W\d_][\w'-]*")
+_NUMBER = re.compile("[0-9]{1,9}")
 _TOKEN = re.compile(rf"{NAME.pattern}|[0-9]+|\.\.|\S")
 _COMPARISONS = {"=": operator.eq, "≠": operator.ne, "≥": operator.ge, "≤": operator.le}
 _CONNECTIVES: dict[str, Callable[[int, int], bool]] = {
@@ -37,8 +38,22 @@ def read(formula: str) -> Tree:
     return tree
 
 
+def _counted(parts: Sequence[Tree], is_allowed: Callable[[int], bool]) -> Tree:
+    if len(parts) > _HIGHEST:
+        raise ValueError(f"a formula that joins more than {_HIGHEST} parts cannot be read")
+    return "count", tuple(map(is_allowed, range(len(parts) + 1))), *parts
+
+
 def _negated(tree: Tree) -> Tree:
     return "count", (True, False), tree
+
+
+@functools.lru_cache(maxsize=256)
+def _with_number(sign: str, number: int) -> Callable[..., bool]:
+    """The test in `a + 2 = b` or `a ≠ 2`. Equal tests are one object, so they share a `_table`."""
+    if sign == "+":
+        return lambda a, b: a + number == b
+    return functools.partial(_COMPARISONS[sign], number)
 
 
 class _Reader:
@@ -48,27 +63,30 @@ class _Reader:
     def skip(self, *wanted: str) -> str:
         return self._tokens.pop() if self._tokens[-1] in wanted else ""
 
-    def take(self, pattern: str | re.Pattern[str]) -> str:
-        if not re.fullmatch(pattern, token := self._tokens[-1]):
-            raise ValueError(f"{self._formula!r} cannot be read at {token or 'its end'}")
-        return self._tokens.pop()
+    def take(self, *wanted: str) -> str:
+        return self._take_if(self._tokens[-1] in wanted)
 
     def name(self) -> str:
-        return self.take(NAME)
+        return self._take_if(NAME.fullmatch(self._tokens[-1]))
 
     def number(self) -> int:
-        return int(self.take("[0-9]{1,4}"))
+        return int(self._take_if(_NUMBER.fullmatch(self._tokens[-1])))
+
+    def _take_if(self, fits: object) -> str:
+        if not fits:
+            raise ValueError(f"{self._formula!r} cannot be read at {self._tokens[-1] or 'its end'}")
+        return self._tokens.pop()
 
     def listed(self, item: Callable[[], Any], closing: str) -> list[Any]:
         items = [item()]
         while self.skip(","):
             items.append(item())
-        self.take(re.escape(closing))
+        self.take(closing)
         return items
 
     def rule(self) -> Tree:
-        names, sign = self.listed(self.name, "}"), self.take("[=⊆]")
-        low, _, high = self.number(), self.take(r"\.\."), self.number()
+        names, sign = self.listed(self.name, "}"), self.take("=", "⊆")
+        low, _, high = self.number(), self.take(".."), self.number()
         if not low <= high <= _HIGHEST or (sign == "=" and len(names) != high - low + 1):
             raise ValueError(f"the numbers in {self._formula!r} do not suit its names")
         return "rule", range(low, high + 1), sign == "=", *names
@@ -81,8 +99,7 @@ class _Reader:
         while sign in "∧∨" and self.skip(sign):
             parts.append(self.operand())
         parts[0] = _negated(parts[0]) if sign == "→" else parts[0]
-        counts = range(len(parts) + 1)
-        return "count", tuple(_CONNECTIVES[sign](true, len(parts)) for true in counts), *parts
+        return _counted(parts, lambda true: _CONNECTIVES[sign](true, len(parts)))
 
     def operand(self) -> Tree:
         if self.skip("⊤"):
@@ -90,19 +107,18 @@ class _Reader:
         if self.skip("¬"):
             return _negated(self.operand())
         if self.skip("("):
-            inner, _ = self.formula(), self.take(r"\)")
+            inner, _ = self.formula(), self.take(")")
             return inner
         return self.count() if self.skip("#") else self.statement(self.name())
 
     def count(self) -> Tree:
-        self.take(r"\(")
-        parts, sign = self.listed(self.formula, ")"), self.take("[=≠≥≤∈]")
-        counts = range(len(parts) + 1)
+        self.take("(")
+        parts, sign = self.listed(self.formula, ")"), self.take(*_COMPARISONS, "∈")
         if sign == "∈":
             _, numbers = self.take("{"), self.listed(self.number, "}")
-            return "count", tuple(true in numbers for true in counts), *parts
+            return _counted(parts, numbers.__contains__)
         number = self.number()
-        return "count", tuple(_COMPARISONS[sign](true, number) for true in counts), *parts
+        return _counted(parts, lambda true: _COMPARISONS[sign](true, number))
 
     def statement(self, name: str) -> Tree:
         if self.skip("("):
@@ -112,13 +128,13 @@ class _Reader:
             return "test", _PREDICATES[name, len(names)], *names
         if self.skip("+"):
             gap, _ = self.number(), self.take("=")
-            return "test", lambda a, b: a + gap == b, name, self.name()
+            return "test", _with_number("+", gap), name, self.name()
         if self.skip("<"):
             return "test", operator.lt, name, self.name()
         if not (sign := self.skip("=", "≠")):
             return "name", name
         if self._tokens[-1].isdigit():
-            return "test", functools.partial(_COMPARISONS[sign], self.number()), name
+            return "test", _with_number(sign, self.number()), name
         return "test", _COMPARISONS[sign], name, self.name()
 
 
@@ -168,7 +184,7 @@ class Encoding:
             self._at[name] = {n: len(self.atoms) + i for i, n in enumerate(spelt, 1)}
             self.atoms |= {atom: self._at[name][n] for n, atom in spelt.items()}
         self._true = self.variables = len(self.atoms) + 1
-        self.clauses = [[self._true]]
+        self.clauses: list[Sequence[int]] = [[self._true]]
         for name in (name for name, numbers in unknowns.items() if numbers):
             own = list(self._at[name].values())
             self.clauses += [own, *([-a, -b] for a, b in itertools.combinations(own, 2))]
@@ -181,26 +197,30 @@ class Encoding:
             return self._count(first, [self.literal(part) for part in rest])
         if kind == "test":
             return self._test(first, rest)
+        # There are as many names as numbers, so if each number is taken, each is taken once.
         places = [self._at[name] for name in rest[1:]]
         demands = [-variable for at in places for n, variable in at.items() if n not in first]
-        for column in ([at[number] for at in places] for number in first if rest[0]):
-            demands.append(self._count([true == 1 for true in range(len(column) + 1)], column))
-        return self._count([true == len(demands) for true in range(len(demands) + 1)], demands)
+        columns = [[at[number] for at in places] for number in first if rest[0]]
+        result = self._all(demands + [-self._all([-n for n in column]) for column in columns])
+        for column in columns:  # These follow from the other clauses, but shorten the search.
+            self.clauses += [(-result, -a, -b) for a, b in itertools.combinations(column, 2)]
+        return result
 
     def _new(self) -> int:
         self.variables += 1
         return self.variables
 
-    def _test(self, predicate: Callable[..., bool], names: Sequence[str]) -> int:
-        """Given the numbers of all names but the last, the test says which the last may have."""
-        *others, last = (self._at[name] for name in names)
+    def _all(self, parts: Sequence[int]) -> int:
         result = self._new()
-        for numbers in itertools.product(*others):
-            given = [-at[number] for at, number in zip(others, numbers, strict=True)]
-            true = [variable for n, variable in last.items() if predicate(*numbers, n)]
-            false = [variable for variable in last.values() if variable not in true]
-            self.clauses += [-result, *given, *true], [result, *given, *false]
+        self.clauses += (result, *[-part for part in parts]), *[(-result, part) for part in parts]
         return result
+
+    def _test(self, predicate: Callable[..., bool], names: Sequence[str]) -> int:
+        own = [self._new(), *itertools.chain(*[self._at[name].values() for name in names])]
+        literals = [0, *own, *map(operator.neg, reversed(own))]
+        pickers = _table(predicate, tuple(map(self._unknowns.__getitem__, names)))
+        self.clauses += [pick(literals) for pick in pickers]
+        return own[0]
 
     def _count(self, truths: Sequence[bool], parts: Sequence[int]) -> int:
         """A decision diagram, whose nodes are known by the counts that the later parts may have."""
@@ -221,3 +241,21 @@ class Encoding:
         self.clauses += [-node, -condition, yes], [-node, condition, no], [-node, yes, no]
         self.clauses += [node, -condition, -yes], [node, condition, -no], [node, -yes, -no]
         return node
+
+
+@functools.lru_cache(maxsize=256)
+def _table(predicate: Callable[..., bool], ranges: tuple[range, ...]) -> list[Callable[..., Any]]:
+    """Given the numbers of all names but the last, a test says which the last may have.
+
+    Each getter picks such a clause from a list with the test's result at 1, then the atoms of each
+    name, and with the negation of item k at −k.
+    """
+    places, clauses = itertools.count(2), []
+    *others, last = ([(number, next(places)) for number in each] for each in ranges)
+    for chosen in itertools.product(*others):
+        numbers, given = [number for number, _ in chosen], [-place for _, place in chosen]
+        for result, truth in ((-1, True), (1, False)):
+            allowed = [place for number, place in last if predicate(*numbers, number) == truth]
+            clauses.append([result, *given, *allowed])
+    # A getter of one item would give no tuple.
+    return [operator.itemgetter(*each * (1 if each[1:] else 2)) for each in clauses]

@@ -1,5 +1,6 @@
 """What `verify` asks of a grid. Its clues are read back with none of the code that wrote them."""
 
+import functools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -14,6 +15,17 @@ _COMPOUNDS = {
     "Exactly two of these are true: (.+); (.+); (.+)": "#({}, {}, {}) = 2",
     "(.+)": "{}",
 }
+_RELATIONS = {
+    "before": "{0} < {1}",
+    "after": "{1} < {0}",
+    "next_to": "next({0}, {1})",
+    "between": "between({0}, {1}, {2})",
+}
+
+
+@functools.lru_cache(maxsize=256)
+def _pattern(phrase: str) -> re.Pattern[str]:
+    return re.compile("(.+)".join(map(re.escape, phrase.split("{}"))))
 
 
 def read(row: Row, domains: Domains) -> list[str]:
@@ -87,12 +99,7 @@ class Reader:
     def _readings(self, name: str, predicate: str) -> Iterator[str]:
         if predicate in self._predicates:
             yield f"{name} {self._predicates[predicate]}"
-        for phrase, formula in (
-            (self._domain["before"], "{0} < {1}"),
-            (self._domain["after"], "{1} < {0}"),
-            (self._domain["next_to"], "next({0}, {1})"),
-            (self._domain["between"], "between({0}, {1}, {2})"),
-        ):
-            found = re.fullmatch("(.+)".join(map(re.escape, phrase.split("{}"))), predicate)
+        for relation, formula in _RELATIONS.items():
+            found = _pattern(self._domain[relation]).fullmatch(predicate)
             if found and all(other in self._subjects for other in found.groups()):
                 yield formula.format(name, *map(self._subjects.get, found.groups()))
