@@ -7,20 +7,20 @@ import itertools
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 
 from .entailment_checks import core_fault, verdict_of
 from .formula_judge import FormulaJudge, Solvers
 from .formula_laws import is_law, names_witnesses
-from .formula_shapes import formula_of
+from .formula_shapes import Formula, formula_of
 from .formula_trees import Tree, deny, evaluate, read, unsigned, value_given
-from .formula_worlds import CannotTellError
+from .formula_worlds import MOST_WORK, CannotTellError
 from .row_type import Faults, Row
 
-_LOG = logging.getLogger("logicgen")
 Unchecked = Callable[[str], object]
 """It gets a sentence for each claim that was beyond the checker's limits."""
+warn = logging.getLogger("logicgen").warning
 
 
 class _Doubter:
@@ -48,7 +48,7 @@ class _Doubter:
 def check_formulas(
     row: Row,
     solvers: Solvers | None = None,
-    unchecked: Unchecked = _LOG.warning,
+    unchecked: Unchecked = warn,
 ) -> Faults:
     """Yield each column that is wrong about the row's formulas, with the reason.
 
@@ -92,20 +92,20 @@ def _check(row: Row, solvers: Solvers | None, unchecked: Unchecked) -> Faults:
         faults = {
             "core": core and "a row that is not entailed has none",
             "proof": row["proof"] and "a row that is not entailed has none",
-            "countermodel_atoms": countermodel_fault(exact, denied.stop, model, domain),
+            "countermodel_atoms": countermodel_fault(exact, exact.formulas[:-1], model, domain),
         }
     yield from ((column, fault) for column, fault in faults.items() if fault)
 
 
 def countermodel_fault(
-    judge: FormulaJudge, count: int, true_atoms: Collection[str], domain: Sequence[str]
+    judge: FormulaJudge, lines: list[Formula], true_atoms: Collection[str], domain: Sequence[str]
 ) -> str | None:
-    """What keeps just these atoms from making the judge's first `count` formulas true, if any."""
+    """What keeps just these atoms from making the lines true, if anything."""
     try:
         true = set(map(read, true_atoms))
     except ValueError as error:
         return str(error)
-    everyone, lines = set(domain), judge.formulas[:count]
+    everyone = set(domain)
     known = {(names[slot], arity) for shape, names in lines for slot, arity in shape.predicates}
     if not (is_plain := judge.is_plain or all(shape.is_plain for shape, _ in lines)):
         known.add(("=", 2))
@@ -115,7 +115,7 @@ def countermodel_fault(
     true.update([("atom", "=", name, name) for name in domain])
     if not is_plain and _tells_equals_apart(true):
         return "it tells equal names apart"
-    if domain and everyone.issuperset(judge.named) and judge.is_model(lines, true, domain):
+    if judge.is_model(lines, true, domain):
         return None
     return "it makes a premise false or the hypothesis true"
 
@@ -157,6 +157,18 @@ def _proof_fault(
     return None
 
 
+class _People(list[str]):
+    """Those over whom a step's quantifiers range. Nested ones could otherwise take for ever."""
+
+    visits = 0
+
+    def __iter__(self) -> Iterator[str]:
+        self.visits += len(self)
+        if self.visits > MOST_WORK:
+            raise CannotTellError("a step of the proof is too large to check")
+        return super().__iter__()
+
+
 def _follows(clause: Sequence[Tree], used: Sequence[Sequence[Tree]], domain: Sequence[str]) -> bool:
     """Whether a step of a proof follows from the lines that it uses.
 
@@ -175,7 +187,7 @@ def _follows(clause: Sequence[Tree], used: Sequence[Sequence[Tree]], domain: Seq
     # else, since those in the domain need not be all that there are.
     named = {name for each in map(unsigned, clause) if each[0] == "atom" for name in each[2:]}
     for some in (named.intersection(domain), domain):
-        value_of = partial(value_given, true, people := [*some, "?"])
+        value_of = partial(value_given, true, people := _People([*some, "?"]))
         for tree in true:
             if evaluate(unsigned(tree), value_of, people) is (tree[0] == "¬"):
                 return True

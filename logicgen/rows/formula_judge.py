@@ -14,15 +14,7 @@ from pysat.solvers import Minisat22
 from .entailment_checks import has_model
 from .formula_shapes import Formula, formula_of, named_in
 from .formula_trees import Tree, unsigned
-from .formula_worlds import (
-    EQUALS,
-    MOST_WORK,
-    CannotTellError,
-    Grounder,
-    Grounding,
-    World,
-    places_of,
-)
+from .formula_worlds import EQUALS, MOST_WORK, CannotTellError, Grounder, Grounding, World
 
 # The limits for formulas that are not plain, where no search is sure to end.
 _MOST_WORK, _MOST_CONFLICTS, _MOST_SPARE, _MOST_ROUNDS = 200_000, 20_000, 32, 9
@@ -40,11 +32,21 @@ class _Solver:
         """So many of the world's predicates have their laws of identity."""
 
     def rename(self, named: list[str]) -> None:
-        """Give the places to other names. A formula that names someone must be grounded again."""
-        if named != self._named and (places := places_of(named)) != self.world.places:
-            self.world.places = places
-            self._switches = {f: on for f, on in self._switches.items() if not f.shape.named}
-        self._named = named
+        """Give places to these names. A formula that names anyone else must be grounded again."""
+        if named == self._named:
+            return
+        self._named, old = named, self.world.places
+        self.world.places = self.places_for(named)
+        if not (gone := old.keys() - named):
+            return
+        for formula in [each for each in self._switches if not gone.isdisjoint(each.names)]:
+            del self._switches[formula]
+
+    def places_for(self, names: Sequence[str]) -> dict[str, int]:
+        """Those who have a place keep it, and the others take what is left."""
+        kept = {name: place for name, place in self.world.places.items() if name in names}
+        free = (place for place in range(self.world.size) if place not in kept.values())
+        return {name: kept[name] if name in kept else next(free) for name in names}
 
     def switches(self, formulas: Iterable[Formula], most: int = MOST_WORK) -> list[int]:
         """For each formula, a literal that makes it hold."""
@@ -165,13 +167,29 @@ class FormulaJudge:
             return False
         raise CannotTellError("The checker's search found neither a model nor a refutation.")
 
-    def is_model(self, formulas: Iterable[Formula], true: set[Tree], domain: Sequence[str]) -> bool:
-        """Whether the formulas hold in a world of just these individuals and just these atoms."""
+    def has_world(self, formulas: Sequence[Formula]) -> bool:
+        """Whether a finite model is found in which no two names are the same individual."""
+        with contextlib.suppress(CannotTellError):
+            for size in range(len(self.named) or 1, len(self.named) + _MOST_SPARE):
+                solver = self._solver(size)
+                switches = solver.switches(formulas, _MOST_WORK)
+                equations = solver.world.numbers.get(EQUALS, {}).items()
+                apart = [number if a == b else -number for (a, b), number in equations]
+                if solver.solve([*apart, *switches], 10 * _MOST_CONFLICTS):
+                    return True
+        return False
+
+    def is_model(self, formulas: Sequence[Formula], true: set[Tree], domain: Sequence[str]) -> bool:
+        """Whether the formulas hold in a world of just these individuals and just these atoms.
+
+        The world needs room for all whom the judge's own formulas name, under any name.
+        """
+        missing = set(self.named).difference(domain)
+        if len(domain) < max(1, len(self.named)) or (missing and missing & {*named_in(formulas)}):
+            return False
         solver = self._solver(len(domain))
-        switches = solver.switches(formulas)
-        numbers, places = solver.world.numbers, dict(solver.world.places)
-        for name in domain:
-            places.setdefault(name, len(places))
+        switches, numbers = solver.switches(formulas), solver.world.numbers
+        places = solver.places_for(domain)
         values = {n: -n for block in numbers.values() for n in block.values()}
         for atom in true:
             block = numbers.get((atom[1], len(atom) - 2))

@@ -13,8 +13,9 @@ Tree = tuple[Any, ...]
 
 NAME = r"\w++(?:[-.'’]\w++)*+"
 """A name, such as `w1` or `o'neil-smith`."""
+_COUNT = r"∃[≥≤=][0-9]{1,4}(?![0-9])"
 # A token is an atom such as `likes(ann, x)` or `x ≠ bo`, a count such as `∃≥2`, or one character.
-_TOKEN = re.compile(rf"({NAME})(?:\(({NAME}(?:, {NAME})*)\)| ([=≠]) ({NAME}))?|∃[≥≤=][0-9]+|\S")
+_TOKEN = re.compile(rf"({NAME})(?:\(({NAME}(?:, {NAME})*)\)| ([=≠]) ({NAME}))?|{_COUNT}|\S")
 # Most texts are one literal, such as `¬likes(ann, bo)`, which is quicker to read by itself.
 _LITERAL = re.compile(r"(¬?)(\w+)\((\w+(?:, \w+)*)\)")
 _CONSTANTS = {"⊤": ("∧",), "⊥": ("∨",)}
@@ -52,7 +53,8 @@ def _connect(tokens: list[Any], weakest: int) -> Tree:
         sides = left, _connect(tokens, _BINDING[connective] + (connective != "→"))
         flat = connective in "∧∨"
         runs = [side[1:] if flat and side[0] == connective else [side] for side in sides]
-        left = (connective, *runs[0], *runs[1])
+        parts = (*runs[0], *runs[1])
+        left = parts[0] if len(parts) == 1 else (connective, *parts)  # p ∧ ⊤ has one part.
     return left
 
 

@@ -47,7 +47,7 @@ class World:
     """Gives a number to each atom over `size` individuals, and turns formulas into clauses."""
 
     def __init__(self, named: Iterable[str], size: int) -> None:
-        self.places, self.size = places_of(named), size
+        self.places, self.size = dict(zip(sorted(named), itertools.count())), size
         self.new_number = itertools.count(1).__next__
         self.numbers: dict[Predicate, dict[Terms, int]] = defaultdict(
             functools.partial(defaultdict, self.new_number)
@@ -82,10 +82,6 @@ class World:
             for (at, term), other in itertools.product(enumerate(terms), range(self.size)):
                 if other != term:
                     yield -same[term, other], -own[terms], own[*terms[:at], other, *terms[at + 1 :]]
-
-
-def places_of(named: Iterable[str]) -> dict[str, int]:
-    return dict(zip(sorted(named), itertools.count()))
 
 
 @functools.lru_cache(maxsize=1 << 14)

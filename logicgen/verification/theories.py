@@ -31,22 +31,13 @@ class TheoryLanguage(Language):
             yield "text", "it has not one sentence for each formula"
         if row["domain"] != theory.domain.name:
             yield "domain", f"the manifest has no domain {row['domain']!r}"
-        stated = [*zip(sentences, formulas, strict=False)]
-        facts = [*itertools.dropwhile(theory.places.__contains__, stated)]
-        for sentence, formula in [*facts, (row["hypothesis"], row["hypothesis_formula"])]:
-            if (sentence, formula) in facts and formula in theory.hasher.rules:
-                yield (
-                    "text",
-                    f"{sentence!r} is not the manifest's text of {formula}, or is misplaced",
-                )
-                break
-            try:
-                if said := self._english.misreading(sentence, formula, theory.domain.name):
-                    yield "text", f"{sentence!r} says {said}, not {formula}"
-            except (ValueError, RecursionError) as error:
-                yield (
-                    "text",
-                    f"{sentence!r} is no rule of the manifest, and cannot be read: {error}",
-                )
-                break
+        stated = zip(sentences, formulas, strict=False)
+        facts = list(itertools.dropwhile(theory.places.__contains__, stated))
+        if misplaced := [fact for fact in facts if fact[1] in theory.hasher.rules]:
+            sentence, formula = misplaced[0]
+            yield "text", f"{sentence!r} is not the manifest's text of {formula}, or is misplaced"
+        else:
+            for sentence, formula in [*facts, (row["hypothesis"], row["hypothesis_formula"])]:
+                if fault := self._english.text_fault(sentence, formula, theory.domain.name):
+                    yield "text", fault
         yield from check_scenario(row, theory, self.doubts.append)

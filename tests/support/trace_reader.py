@@ -239,7 +239,8 @@ class TraceReader:
         claims = [*self.premises, self.hypothesis if truth else deny(self.hypothesis)]
         claims += [each for each in (*self.known, *self.assumed) if is_literal(each)]
         world = list(self.world or ["anyone"])
-        assert countermodel_fault(FormulaJudge(claims), len(claims), atoms, world) is None
+        judge = FormulaJudge(claims)
+        assert countermodel_fault(judge, judge.formulas, atoms, world) is None
         self.possible[truth] = True
 
     def described(self, text):

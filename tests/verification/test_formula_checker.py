@@ -59,7 +59,8 @@ def test_a_model_passes_exactly_if_the_formula_is_true_in_it(body, quantifier, a
     atoms = [atom for atom in atoms if {*read(atom)[2:]} <= {*domain}]
     known, tree = read(" ∨ ".join([*ATOMS, "¬p(a)"])), read(f"{quantifier}({body})")
     for each in (tree, deny(tree)):
-        fault = countermodel_fault(FormulaJudge([known, each]), 2, atoms, domain)
+        judge = FormulaJudge([known, each])
+        fault = countermodel_fault(judge, judge.formulas, atoms, domain)
         assert (fault is None) == holds(each, set(map(read, atoms)), domain)
 
 
