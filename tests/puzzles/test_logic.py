@@ -11,7 +11,13 @@ from pysat.solvers import Minisat22
 
 from logicgen.logic.puzzle_keys import keys_of_puzzles
 from logicgen.logic.puzzles.solve import solve_puzzle
-from logicgen.rows.puzzle_checks import are_equivalent, encode, solutions, spare_premises
+from logicgen.rows.puzzle_checks import (
+    are_equivalent,
+    check_puzzle,
+    encode,
+    solutions,
+    spare_premises,
+)
 from logicgen.rows.puzzle_formulas import holds, read, unknowns_in
 
 BARE, NUMBERED = ["Ada", "Bo", "Cy"], ["red", "ice_tea", "Zoë", "O'Neil"]
@@ -78,6 +84,16 @@ def test_spare_and_equivalent_formulas_are_found():
     assert are_equivalent("next(a, b)", "a + 1 = b ∨ b + 1 = a", formulas)
     assert not are_equivalent("a < b", "b < a", formulas)
     assert not are_equivalent("a < b", "a < b ∧ (d ∨ ¬d)", formulas)
+
+
+def test_a_forged_puzzle_gains_nothing_from_the_clauses_of_the_one_before():
+    formulas = ["{a, b, c} = 1..3", "a + 1 = b", "b + 1 = c"]
+    row = {"premise_formulas": formulas, "solution": ["a = 1", "b = 2", "c = 3"]}
+    row["answer"] = "1: a; 2: b; 3: c"
+    assert not dict(check_puzzle(row)) and not spare_premises(formulas)
+    assert "solution" in dict(check_puzzle(row | {"solution": ["a = 2", "b = 1", "c = 3"]}))
+    formulas[0] = "{a, b, c} ⊆ 1..4"  # The same list and the same clues, over other numbers.
+    assert "unique" in dict(check_puzzle(row))
 
 
 def test_names_and_order_never_change_the_pool_and_order_never_changes_the_id():
