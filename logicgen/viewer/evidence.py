@@ -1,23 +1,22 @@
 """Why a row has its answer, as the page shows it: a proof to step through, or a table."""
 
+import functools
 import re
-import time
 from collections.abc import Callable
 from typing import Any
 
-from ..errors import UsageError
+from ..errors import LogicgenError
 from ..explanations.puzzles import puzzle_reply, truth_words
 from ..explanations.trace import ExplanationTooLongError, worked
 from ..logic.formulas.instances import Situation
 from ..logic.formulas.tree import ATOM, Formula, subformulas
-from ..logic.glucose import Deadline, SolverTimeout
 from ..problem import Problem
 from ..puzzle import Puzzle
 from ..tasks.countermodels import atoms_of
 from ..tasks.puzzle import names_of
 
 # Nobody steps through more than this, and a page of such proofs would take minutes to write.
-_MOST_CHARACTERS, _MOST_DECISIONS, _MOST_SECONDS = 12_000, 12, 5
+_MOST_CHARACTERS, _MOST_DECISIONS = 12_000, 12
 _TOO_LONG = "The reasoning is too long for this page."
 _LISTING = re.compile(r"\{(.*)\} [=⊆]")  # As in "{red, green} = 1..2".
 _SUBJECT = "w0"  # No word has this name, so a sentence about it starts with these letters.
@@ -31,9 +30,8 @@ def evidence_of_problem(problem: Problem, *, is_three_way: bool) -> dict[str, An
     found: dict[str, Any] = {"core": problem.core}
     if problem.is_entailed or (is_three_way and problem.verdict == "contradicted"):
         task = "three-way" if is_three_way else None
-        deadline = Deadline(_MOST_SECONDS, time.monotonic())
-        limits: dict[str, Any] = {"deadline": deadline, "most_characters": _MOST_CHARACTERS}
-        found |= _steps(lambda: worked(problem, task, "certificate", **limits).text)
+        told = functools.partial(worked, most_characters=_MOST_CHARACTERS)
+        found |= _steps(lambda: told(problem, task, "certificate").text)
     if problem.countermodel is not None:
         found["table"] = _countermodel(problem, problem.countermodel)
     return found
@@ -50,9 +48,9 @@ def _steps(tell: Callable[[], str]) -> dict[str, str]:
     """A row whose proof does not hold is still shown, since someone may be looking for it."""
     try:
         return {"steps": tell()}
-    except (ExplanationTooLongError, SolverTimeout):
+    except ExplanationTooLongError:
         return {"no_steps": _TOO_LONG}
-    except UsageError as error:
+    except LogicgenError as error:
         return {"no_steps": str(error)}
 
 

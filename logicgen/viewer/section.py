@@ -44,7 +44,7 @@ class Section:
         most_rows = most_rows or max(1, min(_MOST_ROWS, int(_MOST_BYTES / self._bytes_a_row())))
         groups = sample_groups(self.dataset, self.split, most_rows, seed, shown.columns, among)
         rows = []
-        with progress_bar("Explaining", sum(map(len, groups)), shown=progress) as bar:
+        with progress_bar(manifest.about.name, sum(map(len, groups)), shown=progress) as bar:
             for row in shown.of(groups):
                 rows.append(row)
                 bar.update()

@@ -23,6 +23,7 @@ function fill(element, ...children) {
 const find = (selector) => document.querySelector(selector);
 const findAll = (selector) => [...document.querySelectorAll(selector)];
 const count = (number) => number.toLocaleString("en");
+const listed = (items) => new Intl.ListFormat("en-GB").format(items.map(String));
 const spaced = (name) => name.replaceAll("_", " ");
 
 /** A button with a `name` keeps the focus when the part that holds it is drawn again. */

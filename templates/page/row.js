@@ -151,7 +151,7 @@ class RowView {
     const ontoggle = (event) => row.is_altered || (switches.prompt = event.target.open);
     const title = (models) =>
       models.length
-        ? `The prompt that ${models.map((model) => section.models[model].letter).join(", ")} saw`
+        ? `The prompt that ${listed(models.map((model) => section.models[model].letter))} saw`
         : `logicgen's prompt for the task ${section.task}`;
     return row.prompts?.map(({ parts, models }) =>
       make(
@@ -175,7 +175,7 @@ class RowView {
       (samples ?? []).map((sample, place) => this.reply(sample, model, samples.length > 1 && place + 1)),
     );
     const silent = this.section.models.filter((_, model) => !this.row.replies[model]?.length);
-    const note = silent.length > 0 && make("p.note", {}, `No reply from ${silent.map(({ name }) => name).join(", ")}.`);
+    const note = silent.length > 0 && make("p.note", {}, `No reply from ${listed(silent.map(({ name }) => name))}.`);
     return part("Replies", [], cards, note);
   }
 

@@ -166,6 +166,17 @@ def test_the_keyboard_alone_reaches_a_row_whose_address_opens_it_again(visit, re
     assert open_id(visit(report, ending=f"#{page.url.partition('#')[2]}")) == opened
 
 
+def test_each_sample_is_shown_and_a_failed_request_is_no_wrong_answer(visit, small_sat, tmp_path):
+    problem, question = posed(small_sat, "entailment")[0]
+    row = {"id": problem.id, "task": "entailment"}
+    twice = write_replies(tmp_path / "a.jsonl", [row | {"prediction": [question.answer, "Hm."]}])
+    down = write_replies(tmp_path / "b.jsonl", [row | {"error": "HTTP 503"}])
+    page = visit(logicgen.view(small_sat, [twice, down], missing="skip", out=tmp_path / "a.html"))
+    assert texts(page, ".reply .tag") == ["✓ right", "? unreadable", "! failed"]
+    assert texts(page, "#list .tag") == ["A 1/2", "B !"]
+    assert [text.split()[0] for text in texts(page, ".models td:first-of-type")] == ["50.0%", "no"]
+
+
 def test_the_first_bad_step_of_a_proof_is_marked(visit, small_trios, tmp_path):
     problem, question = next(each for each in posed(small_trios, "proof") if each[0].core)
     first, second, *rest = make_task("proof").reply(problem, question, "certificate").split("\n")

@@ -12,7 +12,7 @@ from logicgen.logic.formulas.instances import Situation
 from logicgen.logic.formulas.syntax import parse_formula
 from logicgen.metrics import format_score
 from logicgen.tasks import task_names
-from logicgen.viewer import section
+from logicgen.viewer import evidence, section
 
 RELEASED = Path(__file__).parents[1] / "released"
 
@@ -118,6 +118,14 @@ def test_a_solution_is_a_table_that_says_what_the_answer_says(small_grid, small_
         knights = [name for name, kind in row["table"][1:] if kind == "a knight"]
         assert len(row["table"]) == row["facts"]["tier"] + 1
         assert knights == sorted({*row["answer"].split(", ")} - {"none"})
+
+
+def test_a_proof_that_is_too_long_is_left_out_but_its_core_stays(
+    small_pairs, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(evidence, "_MOST_CHARACTERS", 50)
+    entailed, _ = shown(tmp_path, small_pairs, rows=2)["rows"]
+    assert "too long" in entailed["no_steps"] and entailed["core"] and "steps" not in entailed
 
 
 def test_a_plugins_puzzle_is_shown(plugins, tmp_path):
