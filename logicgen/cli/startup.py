@@ -16,13 +16,13 @@ class _Absent:
 def skip_unused_imports() -> None:
     """Let pyarrow look for pandas, and numba for SciPy, while they seem absent.
 
-    Each looks once and remembers, except that pyarrow 27 looks again in `to_numpy`. Both can
-    still be imported afterwards, by a plugin for one. Only a process that does nothing but build
-    or verify may call this.
+    Each remembers what it found. Both can still be imported afterwards, by a plugin for one. Only
+    a process that does nothing but build or verify may call this.
     """
     sys.meta_path.insert(0, _Absent)  # type: ignore[arg-type]
     try:
-        importlib.import_module("pyarrow").array(importlib.import_module("numpy").zeros(1))
+        zeros = importlib.import_module("numpy").zeros(1)
+        importlib.import_module("pyarrow").array(zeros).to_numpy()  # It looks in each step.
         importlib.import_module("numba.np.arraymath")
     except ImportError:
         pass  # Another version of numba may keep that code elsewhere. It only costs time.

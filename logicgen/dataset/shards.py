@@ -65,18 +65,29 @@ def write_parquet(table: pa.Table, path: Path, labels: Sequence[str]) -> None:
     """Row groups are small and indexed, as the Hub's viewer and streaming want them."""
     features = {"label": {"_type": "ClassLabel", "names": list(labels)}} if labels else {}
     metadata = {"huggingface": json.dumps({"info": {"features": features}})}
-    flat = [field.name for field in table.schema if not pa.types.is_nested(field.type)]
-    repetitive = [name for name in flat if name in COUNTED]
+    nested = {field.name: field.type for field in table.schema if pa.types.is_nested(field.type)}
+    repetitive = [name for name in table.column_names if name in COUNTED and name not in nested]
+    listed_numbers = [path for name in nested for path in _numbers_in(name, nested[name])]
     pq.write_table(
         table.replace_schema_metadata(metadata),
         path,
         compression="zstd",
         row_group_size=max(1, len(table) * _ROW_GROUP_BYTES // max(1, table.nbytes)),
-        use_dictionary=repetitive,
+        use_dictionary=[*repetitive, *listed_numbers],
+        column_encoding={"id": "DELTA_LENGTH_BYTE_ARRAY"},
         write_statistics=repetitive,
         write_page_index=True,
         write_batch_size=_VALUES_AT_A_TIME,
     )
+
+
+def _numbers_in(path: str, kind: pa.DataType) -> list[str]:
+    """Parquet's names for the whole numbers in a column, such as core.list.element."""
+    if pa.types.is_list(kind):
+        return _numbers_in(f"{path}.list.element", kind.value_type)
+    if pa.types.is_struct(kind):
+        return [each for field in kind for each in _numbers_in(f"{path}.{field.name}", field.type)]
+    return [path] if pa.types.is_integer(kind) else []
 
 
 def write_shard(table: pa.Table, path: Path, labels: Sequence[str], key_sum: int = 0) -> Written:

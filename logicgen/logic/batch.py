@@ -26,11 +26,6 @@ class Batch(NamedTuple):
     problem_starts: Ints
 
 
-def size(batch: Batch) -> int:
-    """The number of problems."""
-    return len(batch.problem_starts) - 1
-
-
 @jit_inner
 def premises_in(batch: Batch, problem: int) -> int:
     return int(batch.problem_starts[problem + 1] - batch.problem_starts[problem] - 1)
@@ -95,6 +90,26 @@ def to_columns(problem_starts: Ints, clauses: pa.Array) -> tuple[pa.ListArray, p
     is_premise[hypotheses] = False
     starts = problem_starts - np.arange(len(problem_starts))
     return lists(starts.astype(np.int32), clauses.filter(is_premise)), clauses.take(hypotheses)
+
+
+@jit
+def hypotheses_last(batch: Batch) -> tuple[Ints, Ints, Ints]:
+    """The literals and the starts of all premises and then all hypotheses, and their old places."""
+    literals, starts, problem_starts = batch
+    problems, clauses = len(problem_starts) - 1, len(starts) - 1
+    order, moved_starts = np.empty(clauses, np.int32), np.zeros(clauses + 1, np.int32)
+    moved, place = np.empty(len(literals), np.int32), 0
+    for is_premise in (1, 0):
+        for problem in range(problems):
+            end = problem_starts[problem + 1] - is_premise
+            first = problem_starts[problem] if is_premise else end - 1
+            shift = moved_starts[place] - starts[first]
+            for i in range(starts[first], starts[end]):
+                moved[i + shift] = literals[i]
+            for clause in range(first, end):
+                order[place], moved_starts[place + 1] = clause, starts[clause + 1] + shift
+                place += 1
+    return moved, moved_starts, order
 
 
 def joined(premises: pa.ListArray, hypotheses: pa.Array) -> tuple[Ints, pa.Array]:

@@ -1,11 +1,10 @@
 """Labels and certificates for a batch: from the small search where it suffices, else python-sat."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from . import glucose
@@ -51,55 +50,45 @@ def count_hard(batch: Batch) -> int:
 def certify(batch: Batch, deadline: Deadline = NO_DEADLINE) -> pa.Table:
     """The columns label, verdict, kind, depth, core, proof and countermodel."""
     found = find_evidence(workspace_for(batch), batch)
-    table = evidence_table(found)
-    hard = np.flatnonzero(found.verdicts == UNDECIDED)
-    if len(hard):
-        starts = table["core"].take(hard).to_pylist()
-        solved = [
-            _certify_hard(*problem_at(batch, problem), start, deadline)
-            for problem, start in zip(hard.tolist(), starts, strict=True)
-        ]
-        table = with_rows(table, hard, solved)
-    verdicts = table["verdict"].to_numpy()
-    entailed = verdicts >= VERDICTS.index("entailed")
+    table = certificates(
+        found, lambda n, core: _certify_hard(*problem_at(batch, n), core, deadline)
+    )
     # Round 0 finds a clash exactly when the hypothesis is a tautology or contains a premise.
     kinds = np.where(
         found.depths == 0,
-        np.minimum(pc.list_value_length(table["core"]).to_numpy(), 1),
-        np.where(verdicts == VERDICTS.index("inconsistent"), 2, 3),
+        np.minimum(np.diff(found.core_starts), 1),
+        np.where(found.verdicts == VERDICTS.index("inconsistent"), 2, 3),
     )
-    return pa.table(
-        {
-            "label": entailed.astype(np.int64),
-            "verdict": pa.array(VERDICTS).take(verdicts),
-            "kind": pa.array(KINDS).take(pa.array(kinds, mask=~entailed)),
-            "depth": pa.array(found.depths, mask=found.depths == NONE),
-            **{name: table[name] for name in ("core", "proof", "countermodel")},
-        }
-    )
+    kind = pa.array(KINDS).take(pa.array(kinds, mask=found.verdicts < VERDICTS.index("entailed")))
+    depth = pa.array(found.depths, mask=found.depths == NONE)
+    return table.add_column(2, "kind", kind).add_column(3, "depth", depth)
 
 
-def with_rows(table: pa.Table, places: NDArray[np.intp], rows: list[dict[str, Any]]) -> pa.Table:
-    """The table with other rows in these places."""
-    order = np.arange(len(table))
-    order[places] = len(table) + np.arange(len(places))
-    return pa.concat_tables([table, pa.Table.from_pylist(rows, table.schema)]).take(order)
+def certificates(found: Evidence, solve: Callable[[int, list[int]], dict[str, Any]]) -> pa.Table:
+    """The columns label, verdict, core, proof and countermodel. It completes `found.verdicts`.
 
-
-def evidence_table(found: Evidence) -> pa.Table:
+    `solve` certifies each problem that is undecided, given its number and its core so far.
+    """
     halves = lists(found.step_starts, found.steps)
     clauses = np.arange(0, len(halves), 2)
     steps = pa.StructArray.from_arrays(
         [halves.take(clauses), halves.take(clauses + 1)], ["clause", "uses"]
     )
-    return pa.table(
+    table = pa.table(
         {
-            "verdict": found.verdicts,
             "core": lists(found.core_starts, found.cores),
             "proof": lists(found.proof_starts, steps),
             "countermodel": lists(found.model_starts, found.models),
         }
     )
+    if hard := np.flatnonzero(found.verdicts == UNDECIDED).tolist():
+        rows = [solve(problem, table["core"][problem].as_py()) for problem in hard]
+        found.verdicts[hard] = [row["verdict"] for row in rows]
+        order = np.arange(len(table))
+        order[hard] = len(table) + np.arange(len(hard))
+        table = pa.concat_tables([table, pa.Table.from_pylist(rows, table.schema)]).take(order)
+    table = table.add_column(0, "label", pa.array(found.verdicts // 2, pa.int64()))
+    return table.add_column(1, "verdict", pa.array(VERDICTS).take(found.verdicts))
 
 
 def _certify_hard(

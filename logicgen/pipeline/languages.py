@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ..errors import UsageError
 from ..jit import jit
 from ..logic import certify as clause_logic
-from ..logic.batch import Batch, Ints, lists, to_columns
+from ..logic.batch import Batch, Ints, hypotheses_last, lists, starts_of, to_columns
 from ..logic.formulas import certify as formula_logic
 from ..logic.formulas.batch import Formulas, from_trees
 from ..logic.formulas.syntax import parse_problem
@@ -41,9 +41,6 @@ _WORDING = np.uint64(0xA4093822299F31D0)
 _LITERALS_A_SEARCH = 1_000
 """A problem that needs the search is slow, so that shards and a stream's blocks hold few."""
 
-Statements = tuple[pa.Array, pa.Array, dict[str, pa.Array]]
-"""Each clause or formula in words, each in logic, and any further columns of the problems."""
-
 
 @jit
 def _styles(seeds: Seeds, candidate_starts: Ints) -> NDArray[np.uint32]:
@@ -57,7 +54,6 @@ def _styles(seeds: Seeds, candidate_starts: Ints) -> NDArray[np.uint32]:
 
 
 class _Entailment(ABC):
-    noun: str
     certify: Callable[..., pa.Table]
     trial_draws, trial_rows = 32, 10
     """How many draws show what a source costs, and how many rows of each stratum a stream finds on
@@ -65,9 +61,9 @@ class _Entailment(ABC):
 
     @abstractmethod
     def state(
-        self, drawn: Candidates, styles: np.ndarray, wording: Any, verdicts: np.ndarray
-    ) -> Statements:
-        """`verdicts` has a row for each candidate, and a column for each of its members."""
+        self, drawn: Candidates, styles: np.ndarray, wording: Any, verdicts: Any, members: int
+    ) -> dict[str, pa.Array]:
+        """The columns that state the problems, in words and in logic."""
 
     def columns(
         self, drawn: Candidates, seeds: Seeds, members: int, wording: AnyWording
@@ -81,21 +77,13 @@ class _Entailment(ABC):
                 shifts = starts[:-1:members].repeat(members) - starts[:-1]
                 styles = styles[np.arange(len(styles)) + shifts.repeat(np.diff(starts))]
         certificates = self.certify(drawn.batch)
-        verdicts = pc.index_in(certificates["verdict"], pa.array(VERDICTS)).to_numpy()
-        sentences, logic, more = self.state(drawn, styles, wording, verdicts.reshape(-1, members))
-        stating = ("premises", "hypothesis", f"premise_{self.noun}s", f"hypothesis_{self.noun}")
-        statements = (*to_columns(starts, sentences), *to_columns(starts, logic))
-        return {
-            **more,
-            **dict(zip(stating, statements, strict=True)),
-            **dict(zip(certificates.column_names, certificates.columns, strict=True)),
-        }
+        stating = self.state(drawn, styles, wording, certificates["verdict"], members)
+        return stating | dict(zip(certificates.column_names, certificates.columns, strict=True))
 
 
 @dataclass(frozen=True)
 class ClauseLanguage(_Entailment):
     vocab_size: int
-    noun = "clause"
     decide = staticmethod(clause_logic.decide)
     certify = staticmethod(clause_logic.certify)
     check_row = staticmethod(check_logic)
@@ -142,18 +130,25 @@ class ClauseLanguage(_Entailment):
         return clause_logic.count_hard(batch) > 0
 
     def state(
-        self, drawn: Candidates, styles: np.ndarray, wording: Wording, verdicts: np.ndarray
-    ) -> Statements:
-        literals, starts, _ = drawn.batch
-        cuts = np.full(len(styles), ANY_CUT, np.int8) if drawn.cuts is None else drawn.cuts
-        sentences = clause_text.render(wording, literals, starts, cuts, styles)
-        return sentences, lists(starts, literals), {}
+        self, drawn: Candidates, styles: np.ndarray, wording: Wording, verdicts: Any, members: int
+    ) -> dict[str, pa.Array]:
+        # Parting premises from hypotheses before they are worded spares a copy of all the text.
+        literals, starts, order = hypotheses_last(drawn.batch)
+        cuts = np.full(len(order), ANY_CUT, np.int8) if drawn.cuts is None else drawn.cuts[order]
+        sentences = clause_text.render(wording, literals, starts, cuts, styles[order])
+        clauses = lists(starts, literals)
+        rows = starts_of(np.diff(drawn.batch.problem_starts) - 1)
+        return {
+            "premises": lists(rows, sentences[: rows[-1]]),
+            "hypothesis": sentences[rows[-1] :],
+            "premise_clauses": lists(rows, clauses[: rows[-1]]),
+            "hypothesis_clause": clauses[rows[-1] :],
+        }
 
 
 @dataclass(frozen=True)
 class FormulaLanguage(_Entailment):
     wording: FormulaWording
-    noun = "formula"
     certify = staticmethod(formula_logic.certify)
     check_row = staticmethod(check_formulas)
 
@@ -193,11 +188,17 @@ class FormulaLanguage(_Entailment):
         return decided.solver_calls > len(batch) // 10
 
     def state(
-        self, drawn: Candidates, styles: np.ndarray, wording: FormulaWording, verdicts: np.ndarray
-    ) -> Statements:
-        names = pa.array([domain.name for domain in wording.domains])
-        more = {"domain": names.take(domains_of(drawn.batch, wording))}
-        return formula_text.render(wording, drawn.batch, styles, verdicts), drawn.batch.text, more
+        self, drawn: Candidates, styles: np.ndarray, wording: Any, verdicts: Any, members: int
+    ) -> dict[str, pa.Array]:
+        batch, domains = drawn.batch, pa.array([domain.name for domain in wording.domains])
+        codes = pc.index_in(verdicts, pa.array(VERDICTS)).to_numpy().reshape(-1, members)
+        columns = (
+            *to_columns(batch.problem_starts, formula_text.render(wording, batch, styles, codes)),
+            *to_columns(batch.problem_starts, batch.text),
+            domains.take(domains_of(batch, wording)),
+        )
+        names = ("premises", "hypothesis", "premise_formulas", "hypothesis_formula", "domain")
+        return dict(zip(names, columns, strict=True))
 
 
 def language_for(wording: AnyWording) -> _Entailment | PuzzleLanguage | TheoryLanguage:

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from .. import glucose
 from ..batch import Clause, lists, problem_at, starts_of
-from ..certify import LINES_A_PROPAGATION, Decisions, certify_hard, evidence_table, with_rows
+from ..certify import LINES_A_PROPAGATION, Decisions, certificates, certify_hard
 from ..glucose import NO_DEADLINE, Deadline, UndecidedError
-from ..kernel.evidence import MOST_CORE_WORK, VERDICTS
+from ..kernel.evidence import MOST_CORE_WORK
 from ..kernel.search import UNDECIDED
 from .batch import Formulas
 from .evidence import find_evidence
@@ -99,20 +99,13 @@ def _certify(some: Ground, deadline: Deadline) -> pa.Table:
     most = min(2**60, deadline.left * MOST_CORE_WORK / 2)  # No deadline can stop compiled code.
     found, _ = find_evidence(some, max(1, int(most)))
     deadline.check()
-    hard = np.flatnonzero(found.verdicts == UNDECIDED)
-    table = evidence_table(found)
-    solved = [_certify_hard(some, n, table["core"][n].as_py(), deadline) for n in hard.tolist()]
-    table = with_rows(table, hard, solved)
-    verdicts = table["verdict"].to_numpy()
+    table = certificates(found, lambda problem, core: _certify_hard(some, problem, core, deadline))
+    individuals = pa.array(some.atoms.names).take(some.individuals)
     return pa.table(
         {
-            "label": verdicts.astype(np.int64) // 2,
-            "verdict": pa.array(VERDICTS).take(verdicts),
-            "core": table["core"],
+            **{name: table[name] for name in ("label", "verdict", "core")},
             "proof": _proofs(some, table["proof"].to_pylist()),
-            "individuals": lists(
-                some.individual_starts, pa.array(some.atoms.names).take(some.individuals)
-            ),
+            "individuals": lists(some.individual_starts, individuals),
             "countermodel_atoms": _true_atoms(some, table["countermodel"].combine_chunks()),
         }
     )
