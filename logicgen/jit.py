@@ -13,43 +13,99 @@ import os
 import re
 import tempfile
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import codegen, compiler, event
+from numba.core.registry import CPUDispatcher
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _PACKAGE = Path(__file__).parent
 # Finds `from ..logic import batch`, and the form with brackets. Parsing each file with `ast`
 # would slow every start.
 _IMPORT = re.compile(r"^ *from (\.[\w.]*|logicgen[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
+INTERPRETER: ContextVar[Callable[..., Any] | None] = ContextVar("interpreter", default=None)
+"""It gets the first try at each call, and may return NotImplemented. See `interpreter`."""
+
 
 def jit(function: Function) -> Function:
     """Compile `function` on first use. It runs without the GIL and without bounds checks."""
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": True}
-    root = cache_root()
-    if root is None:
-        return cast(Function, numba.njit(**options)(function))
-    before = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(root / _hash_of(sources_of(function.__module__)))
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    finally:
-        numba.config.CACHE_DIR = before
+    return _cached(Interpretable, function)
 
 
-def jit_inner(function: Function) -> Function:
+def jit_at_once(function: Function) -> Function:
+    """As `jit`, for a function that is never interpreted, since even a preview keeps it busy."""
+    return _cached(_Compiled, function)
+
+
+def jit_inner(function: Function, *, inlined: bool = False) -> Function:
     """Compile a function that allocates nothing and that only compiled code calls.
 
     Without a Python entry point it compiles sooner, and without reference counts a call with
     several arrays costs a fraction. It is cached as part of its callers. Calling it from Python
     is not supported.
     """
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    options = {**_OPTIONS, "no_cpython_wrapper": True, "_nrt": False, "forceinline": inlined}
+    return cast(Function, Interpretable(function, {}, options, _InnerCompiler))
+
+
+def jit_inlined(function: Function) -> Function:
+    """As `jit_inner`, for a hot function. A call would copy the addresses of all its arrays."""
+    return jit_inner(function, inlined=True)
+
+
+def _cached(kind: type["_Compiled"], function: Function) -> Function:
+    compiled = kind(function, {}, {**_OPTIONS, "nogil": True, "_nrt": True})
+    if root := cache_root():
+        before = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(root / _hash_of(sources_of(function.__module__)))
+        try:
+            compiled.enable_caching()
+        finally:
+            numba.config.CACHE_DIR = before
+    return cast(Function, compiled)
+
+
+class _Compiled(CPUDispatcher):
+    def get_call_template(self, arguments: Any, named: Any) -> Any:
+        """numba would compile the function anew for each constant that a caller passes."""
+        return super().get_call_template(tuple(map(numba.types.unliteral, arguments)), named)
+
+
+class Interpretable(_Compiled):
+    """A function that `INTERPRETER` may run in place of its compiled code."""
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        run = INTERPRETER.get()
+        result = run(self, arguments) if run and not named else NotImplemented
+        return super().__call__(*arguments, **named) if result is NotImplemented else result
+
+
+class _InnerLibrary(codegen.JITCodeLibrary):
+    """Hands a function to its callers as it is, since each optimizes its own copy anyway.
+
+    numba would also optimize it, with all that it calls, into machine code that is never run.
+    """
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._final_module.data_layout
+
+    def _optimize_final_module(self) -> None:
+        self._shared_module = self._final_module.clone()
+        for own in self._final_module.functions:
+            if not own.is_declaration and own.linkage.name in ("external", "linkonce_odr"):
+                self._shared_module.get_function(own.name).linkage = "linkonce_odr"
+                own.linkage = "available_externally"  # For such, LLVM makes no machine code.
+
+
+class _InnerCompiler(compiler.Compiler):
+    def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:
+        super().__init__(typing, target, _InnerLibrary(target.codegen(), "inner"), *rest)
 
 
 @functools.cache
@@ -84,7 +140,9 @@ def _imports_of(file: Path) -> list[str]:
     modules = []
     for origin, names in _IMPORT.findall(file.read_text("utf-8")):
         module = importlib.util.resolve_name(origin, package)
-        modules += [module, *(f"{module}.{name}" for name in re.findall(r"\w+", names))]
+        modules.append(module)
+        if (found := _file_of(module)) and found.stem == "__init__":
+            modules += [f"{module}.{name}" for name in re.findall(r"\w+", names)]
     return modules
 
 
@@ -121,7 +179,8 @@ class _CompilationNotice(event.Listener):
     said = False
 
     def on_start(self, started: Any) -> None:
-        if not self.said and started.data["dispatcher"].__module__.startswith("logicgen."):
+        is_ours = started.data["dispatcher"].__module__.startswith("logicgen.")
+        if is_ours and not self.said and not INTERPRETER.get():  # The interpreter has its own line.
             self.said = True
             logging.getLogger("logicgen").info(
                 "Compiling for this machine, which takes up to 30 s. Later runs reuse the result."

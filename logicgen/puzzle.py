@@ -70,8 +70,6 @@ class Puzzles:
     """Whether the draws at these places have exactly one solution. None if all kept ones do."""
     work: int = 0
     """What the batch costs, in units of about 10 ns, so that a hopeless build stops in time."""
-    is_attainable: bool = False
-    """Every stratum is known to come up, so a build does not give up on account of `work`."""
 
     @classmethod
     def of(cls, solved: Sequence[Puzzle], work: int) -> "Puzzles":

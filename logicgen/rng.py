@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .jit import jit
+from .jit import jit, jit_at_once
 
 Item = TypeVar("Item")
 Seeds = NDArray[np.uint64]
@@ -60,7 +60,7 @@ def next_word(rng: Generator) -> np.uint64:
     return mix(rng[0])
 
 
-@jit
+@jit_at_once
 def below(rng: Generator, bound: int) -> int:
     """A uniform number from 0 to `bound` − 1, for a bound under 2³²: ⌊word × bound / 2⁶⁴⌋."""
     word = next_word(rng)

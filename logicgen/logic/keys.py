@@ -126,8 +126,8 @@ def _hash_problems(
 
 @jit_inner
 def _pool_of(word: np.uint64) -> int:
-    percentile = mix(word) % _U(100)
-    return (percentile >= POOL_PERCENTS[0]) + (percentile >= 100 - POOL_PERCENTS[2])  # type: ignore[return-value]
+    percentile = int(mix(word) % _U(100))
+    return (percentile >= POOL_PERCENTS[0]) + (percentile >= 100 - POOL_PERCENTS[2])
 
 
 @jit

@@ -18,12 +18,12 @@ from .kernel.workspace import NONE, Workspace, load, workspace_for
 def _uses(w: Workspace, batch: Batch, number: int) -> NDArray[np.int64]:
     """The earlier lines from which line `number` follows, last first. Empty if it does not."""
     if not w.counts[0].lines:
-        load(w, batch, np.int64(0))  # type: ignore[arg-type]
+        load(w, batch, 0)
     for later in range(number, w.counts[0].premises):
         w.lines[later].active = False
     restart(w)
     for cell in range(w.lines[number].start, w.lines[number].end):
-        assign(w, -w.cells[cell].literal, np.int64(NONE))  # type: ignore[arg-type]
+        assign(w, -w.cells[cell].literal, NONE)
     conflict = propagate(w)
     if conflict == NONE:
         return w.uses[:0]

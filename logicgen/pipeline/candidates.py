@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import LogicgenError
+from ..jit import jit
 from ..logic.kernel.search import UNDECIDED
 from ..logic.keys import POOL_PERCENTS, POOLS
 from ..recipe import Part
@@ -132,10 +133,12 @@ def scan(block: Block) -> Scan:
         if source.cell(pool, stratum) in cells
     ]
     passed, work = source.strategy.screen(part.options, source.seeds(indices), strata)
-    # A batch cannot be empty, so the first candidate always goes on.
-    indices = indices[passed | (indices == block.start)]
-    found = _scan(block, indices)
+    indices = indices[passed]
     skipped = (block.count - len(indices)) * np.array(POOL_PERCENTS) // 100
+    if not len(indices):
+        keys = np.empty((0, source.members), np.uint64)
+        return Scan(indices, indices, keys, block.count, skipped, work)
+    found = _scan(block, indices)
     return found._replace(pool_draws=found.pool_draws + skipped, work=found.work + work)
 
 
@@ -174,8 +177,11 @@ def _scan(block: Block, indices: NDArray[np.int64]) -> Scan:
     )
 
 
+@jit
 def places(cells: NDArray[np.int64], known: NDArray[np.int64]) -> NDArray[np.int64]:
     """The index of each cell in `known`, or −1 if it is not there."""
-    order = np.argsort(known)
-    nearest = order[np.searchsorted(known[order], cells).clip(max=len(known) - 1)]
-    return np.where(known[nearest] == cells, nearest, -1)
+    found = np.full(len(cells), -1)
+    for place, cell in enumerate(known):
+        for i in range(len(cells)):
+            found[i] = place if cells[i] == cell else found[i]
+    return found

@@ -95,22 +95,31 @@ class ShardPlan:
     wording: AnyWording
     columns: Sequence[Column]
 
-    def materialize(self) -> tuple[pa.Table, int]:
-        """The shard's rows, and the sum of their keys."""
+    def materialize(self, most: int | None = None) -> tuple[pa.Table, int]:
+        """The shard's rows, and the sum of their keys.
+
+        With `most`, it makes only the rows of so many candidates: those that have the first rows.
+        """
         positions, indices = np.divmod(self.chosen, 1 << INDEX_BITS)
+        # Rows are made part by part. This gives the candidate of each.
+        owners = np.argsort(positions, kind="stable")
+        owners = owners.repeat(np.array([s.members for s in self.sources])[positions[owners]])
+        order = np.arange(len(owners))
+        if is_mixed := len(owners) > len(indices) or positions.min() < positions.max():
+            # Mix the parts again, and part the members of each pair or trio.
+            key = stream_key("shard", self.sources[0].seed, self.split, self.number)
+            shuffle(generator(key), order)
+        if most is not None:
+            kept = sorted(list(dict.fromkeys(owners[order].tolist()))[:most])
+            positions, indices, is_made = positions[kept], indices[kept], np.isin(owners, kept)
+            order = (np.cumsum(is_made) - 1)[order[is_made[order]]]
         made = [
             make_rows(source, indices[positions == position], self.wording, self.columns)
             for position, source in enumerate(self.sources)
             if position in positions
         ]
         table = pa.concat_tables(table for table, _ in made)
-        if len(table) > len(indices) or len(made) > 1:
-            # Mix the parts again, and part the members of each pair or trio.
-            order = np.arange(len(table))
-            key = stream_key("shard", self.sources[0].seed, self.split, self.number)
-            shuffle(generator(key), order)
-            table = table.take(order)
-        return table, sum(key_sum for _, key_sum in made) % 2**64
+        return table.take(order) if is_mixed else table, sum(key for _, key in made) % 2**64
 
 
 def plan_shards(

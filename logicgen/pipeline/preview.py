@@ -7,6 +7,7 @@ from ..dataset.sample import sample_groups
 from ..errors import UsageError, unknown
 from ..executors.local import Workers
 from ..files import StrPath
+from ..interpreter import MOST_LOOPS, interpreting
 from ..recipe import Part, Recipe, make_recipe, pool_of, resized, step_of
 from ..rows import entailment
 from ..rows.kinds import RELATIONS
@@ -18,6 +19,9 @@ from ..wording.formulas.wording import AnyWording
 from .materialize import columns_of, plan_shards
 from .select import plan_splits, select
 from .write import make_tables
+
+_MOST_INTERPRETED = 100
+"""For more rows than this, compiling is mostly quicker than interpreting."""
 
 
 @dataclass(frozen=True)
@@ -52,11 +56,13 @@ def preview(
         name = _chosen(split, [name for name, table in tables.splits.items() if len(table)])
         return Preview(tables.splits[name].slice(0, rows).to_pylist(), tables.labels, None)
     name = _chosen(split, [name for name, parts in plan.splits.items() if _rows(parts)])
-    (selection,) = select(plan_splits(_shrunk(plan, name, rows)), Workers())
     groups: dict[object, list[dict[str, Any]]] = {}
-    for shard in plan_shards(selection, plan.wording, columns_of(plan.parts)):
-        for row in shard.materialize()[0].to_pylist():
-            groups.setdefault(entailment.group_of(row) or len(groups), []).append(row)
+    with interpreting(MOST_LOOPS if rows <= _MOST_INTERPRETED else 0):
+        (selection,) = select(plan_splits(_shrunk(plan, name, rows), hasty=True), Workers())
+        needed = -(-rows // min(source.members for source in selection.plan.sources))
+        for shard in plan_shards(selection, plan.wording, columns_of(plan.parts)):
+            for row in shard.materialize(needed)[0].to_pylist():
+                groups.setdefault(entailment.group_of(row) or len(groups), []).append(row)
     shown = [row for group in groups.values() for row in group][:rows]
     return Preview(shown, plan.kind.labels, plan.wording)
 

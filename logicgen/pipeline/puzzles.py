@@ -46,8 +46,7 @@ class PuzzleLanguage:
         """A draw without exactly one solution counts as undecided, and is dropped."""
         labels = np.zeros(len(problems), np.int8)
         unique = batch.unique(problems) if batch.unique and len(problems) else labels == 0
-        work = 0 if batch.is_attainable else batch.work
-        return Decisions(labels, work, 0, np.where(unique, labels, UNDECIDED))
+        return Decisions(labels, batch.work, 0, np.where(unique, labels, UNDECIDED))
 
     def size(self, batch: Puzzles) -> int:
         """The characters of the formulas. A shard then holds about a thousand large puzzles."""

@@ -50,8 +50,8 @@ class Selection:
     """The sum of the chosen problems' keys, modulo 2⁶⁴. Pass two must arrive at the same."""
 
 
-def plan_splits(recipe: Recipe) -> list[SplitPlan]:
-    """Plan each split that has rows."""
+def plan_splits(recipe: Recipe, *, hasty: bool = False) -> list[SplitPlan]:
+    """Plan each split that has rows. `estimate_cost` says what `hasty` means."""
     assert recipe.wording
     plans, costs = [], {}
     uses: Counter[tuple[str, int]] = Counter()
@@ -66,7 +66,7 @@ def plan_splits(recipe: Recipe) -> list[SplitPlan]:
             if part.size:
                 sources.append(source)
                 if source.key not in costs:
-                    costs[source.key] = estimate_cost(source)
+                    costs[source.key] = estimate_cost(source, hasty=hasty)
         if sources:
             plans.append(SplitPlan(split, sources, [costs[source.key] for source in sources]))
     return plans
@@ -175,7 +175,7 @@ def _fill(fillings: Sequence[_Filling], workers: Workers, advance: Callable[[int
         start, wanted = 0, sum(int(filling.lacking.sum()) for filling in fillings)
         while True:
             # Blocks grow, so that a short scan wastes few draws and a long one has few tasks.
-            count = min(cost.largest_block, 512 + start // 8, 4 * wanted + start // 2)
+            count = min(cost.largest_block, 1 + min(wanted // 16, 512) + start // 8)
             yield Block(source, start, count, open_cells())
             start += count
 

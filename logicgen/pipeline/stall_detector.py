@@ -19,8 +19,6 @@ _MANY_DRAWS = 3_000
 _ENOUGH_DRAWS = 300_000
 _ENOUGH_WORK = 300_000_000
 """This takes a few seconds. It replaces `_ENOUGH_DRAWS` where problems are large or hard."""
-_PUZZLES_A_STRATUM = 500
-"""One hard puzzle may be enough work by itself, and yet most draws fall in another pool or tier."""
 _ENOUGH_ROWS = 50
 _RUNNING_OUT = 1 / 500
 _TOO_MANY_REPEATS = 1_000_000
@@ -56,8 +54,7 @@ class StallDetector:
         rare = (in_pool >= _ENOUGH_DRAWS) & (at_most < _RAREST * in_pool)
         no_pool = (draws >= _ENOUGH_DRAWS) & (in_pool == 0)
         barren = (work >= _ENOUGH_WORK) & (new == 0) & ((self._found == 0) | (hits >= 100))
-        if self._part.plugin.drawn_language == "puzzles":
-            barren &= draws >= _PUZZLES_A_STRATUM * len(self._strata)
+        barren &= draws >= self._part.plugin.patience * len(self._strata)
         # By the rule of three, the share of hits that are new is hardly more than this.
         fresh = (new + 3) / np.maximum(hits, 1)
         running_out = (fresh < _RUNNING_OUT) & (lacking / fresh > _TOO_MANY_REPEATS)

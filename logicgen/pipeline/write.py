@@ -1,7 +1,6 @@
 """From a recipe to staged shards and their manifest."""
 
 import functools
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,7 +86,7 @@ def _write(staging: Staging, labels: tuple[str, ...], shard: ShardPlan) -> Writt
 
 def _is_current(shard: ShardPlan, path: Path) -> bool:
     """Make a few of a finished shard's rows again, in case a plugin has been edited since."""
-    sample, _ = replace(shard, chosen=shard.chosen[:_REDRAWN_ON_RESUMING]).materialize()
+    sample, _ = shard.materialize(_REDRAWN_ON_RESUMING)
     with pq.ParquetFile(path) as file:
         table = file.read()
     stored = table.filter(pc.is_in(table["id"], sample["id"])).to_pylist()

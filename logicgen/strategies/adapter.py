@@ -120,7 +120,8 @@ def from_puzzle(
 
     is_tiered = bool(tiers or "strata" in fields)
     sample = functools.partial(_sample_puzzles, draw, name, is_tiered, fields.get("columns", ()))
-    fields = {"strata": strata, "sizes": (10_000, 1_000, 1_000), **fields, "compiled": False}
+    defaults = {"strata": strata, "sizes": (10_000, 1_000, 1_000), "patience": 500}
+    fields = defaults | fields | {"compiled": False}
     return Strategy(name=name, options=options, sample=sample, language="puzzles", **fields)
 
 

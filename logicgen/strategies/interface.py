@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from ..errors import UsageError
 from ..logic.formulas.batch import Formulas
-from ..rng import Seeds, seeds_at
+from ..rng import Random, Seeds, seeds_at
 from ..rows.row_type import Column, Failure, Row
 from ..settings import MOST_LITERALS, Range
 from ..wording.formulas.domain import Needs
@@ -77,6 +77,16 @@ def each_tier(tiers: Range, labels: Sequence[tuple[int, ...]] = ((0,), (1,))) ->
     return [Stratum(group, tier) for tier in range(tiers.low, tiers.high + 1) for group in labels]
 
 
+def screen_by_tier(option: str) -> Callable[..., tuple[NDArray[np.bool_], int]]:
+    """The `screen` of a sampler whose first random number is the tier, from this option's range."""
+
+    def screen(options: Any, seeds: Seeds, strata: Sequence[Stratum]) -> tuple[Any, int]:
+        drawn = [Random(seed).between(*getattr(options, option)) for seed in seeds.tolist()]
+        return np.isin(drawn, [stratum.tier or 0 for stratum in strata]), 0
+
+    return screen
+
+
 @dataclass(frozen=True, kw_only=True)
 class Strategy:
     """A distribution of entailment problems, or of puzzles."""
@@ -102,6 +112,8 @@ class Strategy:
     screen: Callable[[Any, Seeds, Sequence[Stratum]], tuple[NDArray[np.bool_], int]] | None = None
     """Skips candidates where a stratum is rare. It takes the options, seeds and the strata not yet
     full. It returns false for seeds that surely give none of those, and the literals it drew."""
+    patience: int = 0
+    """The draws that each stratum gets, however costly, before a build may give up on it."""
     members: int = 1
     """The problems in a candidate, which get one split and one shard. Two get a `pair` column.
     Three must be in formulas, have one of each verdict, and get a `trio` column."""

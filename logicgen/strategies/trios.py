@@ -5,7 +5,6 @@ some lines, of which the last is its hypothesis. NONE fills the slots and lines 
 """
 
 from collections.abc import Collection, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -15,8 +14,7 @@ from ..logic.formulas.batch import Formulas, Layout, Shapes
 from ..logic.formulas.syntax import parse_formula
 from ..logic.formulas.tree import NOT, Formula, is_literal, negated, with_usual_variables
 
-NONE: Any = np.int64(-1)
-"""It is NumPy's integer, since numba compiles a function again for each plain constant."""
+NONE = -1
 MEMBERS = 3
 
 

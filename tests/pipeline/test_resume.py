@@ -14,6 +14,8 @@ from logicgen.pipeline import write
 from logicgen.strategies import Column, Problem, from_function
 
 FAULTS = ("kill", "interrupt", "truncate", "no-space", "worker")
+KINDS = ('strategy = "knights"\npeople = "5-9"\n', "", 'strategy = "rules"\ndepth = 2\n')
+"""Rows of puzzles, clauses and formulas. Within 15 seeds, each meets each fault."""
 STEPS = 160
 """A little more than a build takes, from its first folder to the end of its tidying."""
 # Eight splits make eight shards.
@@ -63,8 +65,7 @@ def pytest_generate_tests(metafunc):
 @pytest.mark.posix
 def test_after_any_fault_the_folder_is_whole_and_a_rerun_ends_the_job(seed, folder):
     rng, out, fault = random.Random(seed), folder / "sat", FAULTS[seed % len(FAULTS)]
-    if seed % 5 == 3:
-        (folder.parent / "mine.toml").write_text(f'strategy = "rules"\ndepth = 2\n{SPLITS}')
+    (folder.parent / "mine.toml").write_text(KINDS[seed % len(KINDS)] + SPLITS)
     new, old = build(out="../new"), None
     if overwrite := rng.random() < 0.6:
         old = build(seed=1).digest

@@ -16,10 +16,10 @@ from logicgen.strategies.registry import strategy_names
 
 PACKAGE = Path(__file__).parents[2] / "logicgen"
 LAYERS = """
-    version errors decoding settings signatures progress files targets text_files tables jit rng
-    executors metrics logic wording rows words problem puzzle strategies explanations proofs tasks
-    recipe dataset hub sources verification shortcuts pipeline llm viewer benchmarking
-    integrations publishing cli __main__
+    version errors decoding settings signatures progress files targets text_files tables jit
+    interpreter rng executors metrics logic wording rows words problem puzzle strategies
+    explanations proofs tasks recipe dataset hub sources verification shortcuts pipeline llm viewer
+    benchmarking integrations publishing cli __main__
 """.split()  # noqa: SIM905
 
 

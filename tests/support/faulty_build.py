@@ -16,7 +16,7 @@ from pathlib import Path
 from unittest import mock
 
 from logicgen.cli.main import run
-from logicgen.logic import certify
+from logicgen.pipeline.cost_estimate import CostEstimate
 
 EVENTS = {"open", "os.mkdir", "os.rename", "os.link", "os.remove", "os.rmdir", "ctypes.dlsym"}
 
@@ -57,7 +57,7 @@ def arrange(fault, step):
 
         resource.setrlimit(resource.RLIMIT_FSIZE, (150 * step, 150 * step))
     elif fault == "worker":
-        certify.count_hard = lambda batch: 1  # So that the work goes to processes.
+        CostEstimate.wants_processes = lambda cost, source: True
         threading.Thread(target=kill_a_worker, args=(step % 6,), daemon=True).start()
 
 

@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import logicgen
+from logicgen.interpreter import interpreting
 from logicgen.jit import cache_root, package_hash
 
 RELEASED = Path(__file__).parents[1] / "released"
@@ -36,6 +37,7 @@ JOBS = (
 )
 
 
+@interpreting(0)  # Otherwise a preview would compile next to nothing.
 def run(jobs):
     for function, subject in jobs:
         # A job that fails only costs time here. It is for the tests to say what is wrong.

@@ -72,7 +72,7 @@ def _cut_core(w: Workspace, owners: Ints, active: Flags, denial: int, work: int)
 def _fill(
     w: Workspace, batch: Batch, all_owners: Ints, premises: Ints, found: Evidence, core_work: int
 ) -> tuple[Ints, Ints]:
-    step_starts, steps, lists = found.step_starts, found.steps, np.int64(0)
+    step_starts, steps, lists = found.step_starts, found.steps, 0
     counts, active = w.counts[0], np.empty(len(all_owners) + 2, np.bool_)
     core_end, model_end, certified = 0, 0, core_work > 0
     for problem in range(len(premises)):
@@ -96,7 +96,7 @@ def _fill(
             last = w.lines[counts.lines - 1]
             step_starts = with_room(step_starts, lists + 2 * counts.lines + 1)
             steps = with_room(steps, step_starts[lists] + last.end + last.uses_end)
-            lists = write_proof(w, step_starts, steps, lists)  # type: ignore[arg-type, assignment]
+            lists = write_proof(w, step_starts, steps, lists)
         found.core_starts[problem + 1], found.model_starts[problem + 1] = core_end, model_end
         found.proof_starts[problem + 1] = lists // 2
         if label != UNDECIDED:

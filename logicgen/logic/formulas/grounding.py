@@ -145,7 +145,7 @@ def _survey(
         for owner in range(owners + 1):
             at = _program_of(layout, programs, problem, owner)[1]
             _add_size(programs.code, at, starts[i + 1] - starts[i], sizes[i])
-    return np.array(individuals), starts, sizes
+    return np.array(individuals, np.int32), starts, sizes
 
 
 @jit_inner

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...jit import jit, jit_inner
+from ...jit import jit, jit_inlined, jit_inner
 from ..batch import Batch, Ints, premises_in, with_room
 from .search import REFUTED, SATISFIED, UNDECIDED, search
 from .truth_tables import TruthTables, first_model, tables_for, tabulate, write_model
@@ -35,7 +35,7 @@ class Evidence(NamedTuple):
     steps: Ints
 
 
-@jit_inner
+@jit_inlined
 def mark_used(w: Workspace) -> None:
     """Mark the lines on which the last lemma rests."""
     counts = w.counts[0]
@@ -69,7 +69,7 @@ def _cut_core(w: Workspace) -> int:
     return search(w)
 
 
-@jit_inner
+@jit_inlined
 def _cut_small_core(w: Workspace, t: TruthTables, atoms: int) -> int:
     """The same core, from truth tables. The refutation stands if no premise is dropped."""
     premises, core, dropped = w.counts[0].premises, 0, False
@@ -93,7 +93,7 @@ def _find_verdict(w: Workspace, label: int) -> int:
     return UNDECIDED if outcome == UNDECIDED else 2 * label + outcome
 
 
-@jit_inner
+@jit_inlined
 def write_proof(w: Workspace, step_starts: Ints, steps: Ints, lists: int) -> int:
     """Append the lemmas that are used, numbered as a proof's lines. Return the count of lists."""
     counts = w.counts[0]
@@ -116,7 +116,7 @@ def write_proof(w: Workspace, step_starts: Ints, steps: Ints, lists: int) -> int
     return lists
 
 
-@jit_inner
+@jit_inlined
 def _examine(w: Workspace, t: TruthTables, atoms: int, found: Evidence, problem: int) -> int:
     """Write the depth, and the countermodel or the core. Return the label, or UNDECIDED."""
     counts = w.counts[0]
@@ -143,7 +143,7 @@ def _examine(w: Workspace, t: TruthTables, atoms: int, found: Evidence, problem:
     return label
 
 
-@jit_inner
+@jit_inlined
 def _disprove(t: TruthTables, atoms: int, premises: int, found: Evidence, problem: int) -> bool:
     """Write a small problem's verdict, and all its evidence if it has a countermodel."""
     word, bit = first_model(t, atoms, (1 << premises) - 1, premises)
@@ -161,7 +161,7 @@ def _disprove(t: TruthTables, atoms: int, premises: int, found: Evidence, proble
 
 @jit
 def _fill(w: Workspace, t: TruthTables, batch: Batch, found: Evidence) -> tuple[Ints, Ints]:
-    step_starts, steps, lists = found.step_starts, found.steps, np.int64(0)
+    step_starts, steps, lists = found.step_starts, found.steps, 0
     counts = w.counts[0]
     for problem in range(len(found.verdicts)):
         atoms = tabulate(t, batch, problem)
@@ -173,7 +173,7 @@ def _fill(w: Workspace, t: TruthTables, batch: Batch, found: Evidence) -> tuple[
             last = w.lines[counts.lines - 1]
             step_starts = with_room(step_starts, lists + 2 * counts.lines + 1)
             steps = with_room(steps, step_starts[lists] + last.end + last.uses_end)
-            lists = write_proof(w, step_starts, steps, lists)  # type: ignore[arg-type, assignment]
+            lists = write_proof(w, step_starts, steps, lists)
         found.proof_starts[problem + 1] = lists // 2
         if label == UNDECIDED:
             found.verdicts[problem] = UNDECIDED

@@ -4,13 +4,13 @@ Where there is a choice, the line with the lowest number is the reason or the co
 cut from these refutations, so that rule is part of the data's definition.
 """
 
-from ...jit import jit_inner
+from ...jit import jit_inlined, jit_inner
 from .workspace import NONE, Workspace, sort
 
 _NOT_A_UNIT, _FALSIFIED = 0, 2**40
 
 
-@jit_inner
+@jit_inlined
 def assign(w: Workspace, literal: int, reason: int) -> None:
     """Make a literal true, because of the line `reason`, or by assumption if that is NONE."""
     counts = w.counts[0]
@@ -28,7 +28,7 @@ def assign(w: Workspace, literal: int, reason: int) -> None:
         cell = w.cells[cell].next_cell
 
 
-@jit_inner
+@jit_inlined
 def undo(w: Workspace, kept: int) -> None:
     """Take back all but the first `kept` literals of the trail, and empty the queue."""
     counts = w.counts[0]
@@ -39,7 +39,7 @@ def undo(w: Workspace, kept: int) -> None:
     counts.trail, counts.queue = kept, 0
 
 
-@jit_inner
+@jit_inlined
 def restart(w: Workspace) -> int:
     """Start afresh with round 0, in which the active denials fire. Return a conflict or NONE."""
     counts = w.counts[0]
@@ -61,7 +61,7 @@ def restart(w: Workspace) -> int:
     return NONE
 
 
-@jit_inner
+@jit_inlined
 def _last_open_literal(w: Workspace, number: int) -> int:
     found = _FALSIFIED
     for cell in range(w.lines[number].start, w.lines[number].end):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...jit import jit_inner
+from ...jit import jit_inlined
 from ..batch import Batch, Ints
 from .workspace import NONE, Workspace
 
@@ -44,7 +44,7 @@ def tables_for(w: Workspace) -> TruthTables:
     )
 
 
-@jit_inner
+@jit_inlined
 def tabulate(t: TruthTables, batch: Batch, problem: int) -> int:
     """Make the problem's tables. Return the number of its atoms, or NONE if it is too large."""
     literals, starts, problem_starts = batch
@@ -77,7 +77,7 @@ def tabulate(t: TruthTables, batch: Batch, problem: int) -> int:
     return count
 
 
-@jit_inner
+@jit_inlined
 def first_model(t: TruthTables, atoms: int, true: int, false: int) -> tuple[int, int]:
     """The word and the lone bit of the first assignment that gives clauses these values.
 
@@ -94,7 +94,7 @@ def first_model(t: TruthTables, atoms: int, true: int, false: int) -> tuple[int,
     return 0, 0
 
 
-@jit_inner
+@jit_inlined
 def write_model(t: TruthTables, atoms: int, word: int, bit: int, models: Ints, at: int) -> None:
     """Write an assignment's literals, in ascending order of their atoms."""
     for i in range(atoms):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...jit import jit_inner
+from ...jit import jit_inlined, jit_inner
 from ..batch import Batch
 
 NONE = -1
@@ -50,7 +50,7 @@ class Workspace(NamedTuple):
 
 def workspace_for(batch: Batch) -> Workspace:
     """A workspace large enough for each problem of the batch."""
-    largest_atom = int(np.abs(batch.literals).max(initial=0))
+    largest_atom = max(int(batch.literals.max(initial=0)), -int(batch.literals.min(initial=0)))
     literals = int(np.diff(batch.clause_starts[batch.problem_starts]).max(initial=0))
     clauses = int(np.diff(batch.problem_starts).max(initial=0))
     atoms = min(largest_atom, literals)
@@ -86,7 +86,7 @@ def sort(values: NDArray[np.int64], count: int) -> None:
         gap //= 3
 
 
-@jit_inner
+@jit_inlined
 def _add_line(w: Workspace, literals: NDArray[np.int32], start: int, end: int, sign: int) -> None:
     counts = w.counts[0]
     line = w.lines[counts.lines]
@@ -123,8 +123,8 @@ def load(w: Workspace, batch: Batch, problem: int) -> None:
         if clause == hypothesis:
             counts.premises = counts.lines
             for i in range(start, end):
-                _add_line(w, literals, i, i + 1, np.int64(-1))  # type: ignore[arg-type]
+                _add_line(w, literals, i, i + 1, -1)
             counts.hypothesis = counts.lines
-        _add_line(w, literals, start, end, np.int64(1))  # type: ignore[arg-type]
+        _add_line(w, literals, start, end, 1)
     w.lines[counts.hypothesis].active = False
     sort(w.atoms, counts.atoms)

@@ -15,11 +15,9 @@ It learns nothing. To show that a solution is the only one it tries every case, 
 nothing to luck or to the order of the constraints. Rows depend on all this, so it never changes.
 """
 
-from typing import Any, cast
+from typing import Any
 
-import numba
-
-from ...jit import Function, jit_inner
+from ...jit import jit_inlined, jit_inner
 from ..bits import count_bits, lowest
 from .constraints import AT, BETWEEN, Solver
 from .relations import is_settled, supported
@@ -37,13 +35,7 @@ _PENDING = -1
 _SCORE_BITS = 32
 
 
-def _inlined(function: Function) -> Function:
-    """As `jit_inner`. A call would copy all the arrays' addresses, which takes most of the time."""
-    options = cast(Any, jit_inner(function)).targetoptions
-    return cast(Function, numba.jit(**options, forceinline=True)(function))
-
-
-@_inlined
+@jit_inlined
 def _note(s: Solver, cause: int, unknown: int, values: int) -> None:
     if s.counts[0].steps < len(s.steps):
         step = s.steps[s.counts[0].steps]
@@ -51,7 +43,7 @@ def _note(s: Solver, cause: int, unknown: int, values: int) -> None:
     s.counts[0].steps += 1
 
 
-@_inlined
+@jit_inlined
 def _narrow(s: Solver, level: int, cause: int, unknown: int, kept: int) -> bool:
     """Leave an unknown only values that are in `kept`. False if it then has none."""
     values = s.values[level, unknown]
@@ -63,14 +55,14 @@ def _narrow(s: Solver, level: int, cause: int, unknown: int, kept: int) -> bool:
     return values & kept != 0  # type: ignore[no-any-return]
 
 
-@_inlined
+@jit_inlined
 def _supported(s: Solver, level: int, statement: Any, truth: int) -> tuple[int, int, int]:
     x, y = s.values[level, statement.x], s.values[level, statement.y]
     z = s.values[level, statement.z] if statement.relation == BETWEEN else 0
     return supported(statement, truth == statement.truth, x, y, z)
 
 
-@_inlined
+@jit_inlined
 def _totals(s: Solver, level: int, constraint: Any) -> int:
     """The totals that a constraint can still reach.
 
@@ -92,7 +84,7 @@ def _totals(s: Solver, level: int, constraint: Any) -> int:
     return totals
 
 
-@_inlined
+@jit_inlined
 def _enforce(s: Solver, level: int, cause: int, statement: Any, truth: int) -> bool:
     if statement.relation == AT:
         value = 1 << statement.y
@@ -105,7 +97,7 @@ def _enforce(s: Solver, level: int, cause: int, statement: Any, truth: int) -> b
     )
 
 
-@_inlined
+@jit_inlined
 def _use_constraint(s: Solver, level: int, number: int) -> bool:
     constraint = s.constraints[number]
     totals, good = _totals(s, level, constraint), constraint.allowed
@@ -153,7 +145,7 @@ def _use_group(s: Solver, level: int, number: int) -> bool:
     return True
 
 
-@_inlined
+@jit_inlined
 def _deduce(s: Solver, level: int) -> bool:
     """Use the first pending constraint until none is left. False on a conflict."""
     word, is_consistent = 0, True
@@ -192,7 +184,7 @@ def _choose(s: Solver, level: int) -> int:
     return chosen
 
 
-@_inlined
+@jit_inlined
 def _add_scores(s: Solver, constraint: Any) -> None:
     score = 1 << _SCORE_BITS
     for place in range(constraint.start, constraint.end):

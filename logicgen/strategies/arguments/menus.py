@@ -23,9 +23,7 @@ from .schemas import CONSTRUCTS, HYPOTHESES, IDLE, LEANINGS, STEPS, THEMES, Them
 LETTERS = "abcoRSNOPQABFGH"
 SLOTS = 4
 """The most symbols in a sentence."""
-# These are NumPy's integers, since numba compiles a function again for each plain constant.
-_PURPOSES: Any = np.arange(4)
-STEP, EDIT, HYPOTHESIS, DISTRACTOR = _PURPOSES
+STEP, EDIT, HYPOTHESIS, DISTRACTOR = _PURPOSES = range(4)
 
 _FAVOUR = 4
 """How much more often a theme takes a step that shows its construct."""

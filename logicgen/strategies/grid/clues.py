@@ -91,11 +91,11 @@ def _draw_part(rng: Generator, part: NDArray[np.int64], items: int, values: int)
 @jit_inner
 def _repeats(parts: NDArray[np.int64], last: int) -> bool:
     """Whether an earlier part is about the same two terms, as in "either a < b or b < a"."""
-    relation, x, y = parts[last, 0], parts[last, 1], parts[last, 2]
-    for i in range(last):
-        is_turned = relation != AT and (parts[i, 1], parts[i, 2]) == (y, x)
-        is_alike = is_turned or (parts[i, 1], parts[i, 2]) == (x, y)
-        if is_alike and (parts[i, 0] == AT) == (relation == AT):
+    relation, x, y = parts[last][0], parts[last][1], parts[last][2]
+    for part in parts[:last]:
+        is_turned = relation != AT and (part[1], part[2]) == (y, x)
+        is_alike = is_turned or (part[1], part[2]) == (x, y)
+        if is_alike and (part[0] == AT) == (relation == AT):
             return True
     return False
 

@@ -4,9 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from ...errors import UsageError
 from ...puzzle import Puzzle, Puzzles
@@ -15,7 +13,7 @@ from ...rows.row_type import Column, Row
 from ...settings import Range, option
 from ...wording.puzzles import Domains, PuzzleWording
 from ..adapter import NO_PUZZLE, candidates_of
-from ..interface import Candidates, Strategy, Stratum, each_tier
+from ..interface import Candidates, Strategy, each_tier, screen_by_tier
 from . import checks
 from .clues import MOST_ATTRIBUTES, MOST_ITEMS
 from .domain import BUILT_IN, Domain, checked_once, load_domain
@@ -80,14 +78,6 @@ def _validate(options: Options, domains: Domains) -> None:
                 )
 
 
-def _screen(
-    options: Options, seeds: Seeds, strata: Sequence[Stratum]
-) -> tuple[NDArray[np.bool_], int]:
-    """The tier is a seed's first number, so no grid need be drawn for a tier that is full."""
-    wanted = {stratum.tier for stratum in strata}
-    return np.array([Random(seed).between(*options.items) in wanted for seed in seeds.tolist()]), 0
-
-
 def _draw(rng: Random, options: Options, domains: Sequence[Domain]) -> Puzzle:
     items, attributes = rng.between(*options.items), rng.between(*options.attributes)
     if grid := draw_grid(rng.below(2**64), items, attributes, options.decisions):
@@ -125,7 +115,8 @@ STRATEGY = Strategy(
     sample=_sample,
     validate=_validate,
     strata=lambda options, pool: each_tier(options.items, [()]),
-    screen=_screen,
+    patience=500,
+    screen=screen_by_tier("items"),
     columns=_COLUMNS,
     read=checks.read,
     check=_check,

@@ -27,9 +27,6 @@ from ...settings import Range
 from .clues import CLUE, HARD_MIX, IS, USUAL_MIX, draw_clue, holds
 
 _FAILED = -1
-# numba would compile the search again for each plain number.
-_ONE: Any = np.int64(1)
-_TWO: Any = np.int64(2)
 _CLUES_A_VALUE = 5
 _DRAWS = 100
 _CLIMBS_A_VALUE = 30
@@ -134,7 +131,7 @@ def _mend(
     if count == _FAILED or s.counts[0].decisions > most:
         return _FAILED, 0
     count = _drop_spare_clues(s, clues, count, limit)
-    if count == _FAILED or search(s, _TWO, most) == GAVE_UP:
+    if count == _FAILED or search(s, 2, most) == GAVE_UP:
         return _FAILED, 0
     return count, s.counts[0].decisions
 
@@ -176,7 +173,7 @@ def _add_clues(
 ) -> int:
     """Add a clue against each rival solution that turns up. Return the new number of clues."""
     for new in range(count, len(clues)):
-        found = search(s, _TWO, limit)
+        found = search(s, 2, limit)
         if found != 2:
             return _FAILED if found == GAVE_UP else new
         clue, rival = clues[new], s.solutions[_found_ours_first(s, solution)]
@@ -201,7 +198,7 @@ def _drop_spare_clues(s: Solver, clues: NDArray[Any], count: int, limit: int) ->
         clue, constraint = clues[i], s.constraints[first + i]
         if not clue.has_rival:
             constraint.allowed = ~constraint.allowed
-            found = search(s, _ONE, limit)
+            found = search(s, 1, limit)
             constraint.allowed, constraint.active = ~constraint.allowed, found
             if found == GAVE_UP:
                 return _FAILED

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...jit import jit, jit_inner
+from ...jit import jit, jit_at_once, jit_inner
 from ...logic.batch import Ints
 from ...logic.kernel.workspace import sort
 from ...logic.puzzles import constraints
@@ -156,7 +156,7 @@ def _solve(s: Solver, islands: Islands, claims: Claims, i: int) -> bool:
     return found == 1
 
 
-@jit
+@jit_at_once
 def solve_each(s: Solver, islands: Islands, claims: Claims, places: Table) -> None:
     for i in places:
         islands.is_unique[i] = _solve(s, islands, claims, i)

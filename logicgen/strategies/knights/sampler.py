@@ -22,7 +22,7 @@ from ...rng import Seeds
 from ...rows.row_type import Column
 from ...settings import Range, option
 from ..citations import LOGICGEN, XIE
-from ..interface import Candidates, Strategy, each_tier
+from ..interface import Candidates, Strategy, each_tier, screen_by_tier
 from .checks import check_knights, read_claims
 from .claims import MOST_WIDTH, Claim, lopsided_percent, menu, question
 from .draw import Claims, Islands, Table, draw, new_islands, solve_each
@@ -148,7 +148,7 @@ def _sample(options: KnightsOptions, domains: object, seeds: Seeds) -> Candidate
     doublings = np.minimum(mentions // _MENTIONS_A_DOUBLING, _MOST_DOUBLINGS)
     work = _WORK_A_MENTION * int((mentions << doublings).sum())
     return Candidates(
-        Puzzles(_filled(formulas, islands), write, unique, work, is_attainable=True),
+        Puzzles(_filled(formulas, islands), write, unique, work),
         tiers=islands.people,
         kept=islands.kept,
         columns={_WIDTH.name: pa.array(islands.widths, _WIDTH.type)},
@@ -177,6 +177,8 @@ STRATEGY = Strategy(
     sample=_sample,
     validate=_validate,
     strata=lambda options, pool: each_tier(options.people, labels=[()]),
+    patience=30_000,  # At 64 people and width 4, about 1 draw in 1,000 gives a test row.
+    screen=screen_by_tier("people"),
     columns=(_WIDTH,),
     read=read_claims,
     check=check_knights,

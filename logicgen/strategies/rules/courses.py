@@ -6,7 +6,7 @@ and a switch turns it by the individual's guard. These do not commute, so leave 
 nothing is known of the last lane. Otherwise a lane keeps its number, which no row shows.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,6 @@ INDIVIDUALS, LANES, RELATIONS = 6, 3, 6
 FORWARDS, BACKWARDS, PLAIN, SWITCH = range(4)
 """The kinds of layer. The first two are hops, with and against the direction of a relation."""
 _MOST_TRIES, _FINE = 1000, 2**30
-_NONE_REVERSED: Any = np.int64(0)
 
 
 class Course(NamedTuple):
@@ -68,7 +67,7 @@ def draw_course(course: Course, depth: int) -> None:
     for _ in range(_MOST_TRIES):
         _draw_relations(course)
         _draw_layers(course, depth)
-        lane = _last_lane(course, depth, _NONE_REVERSED)
+        lane = _last_lane(course, depth, 0)
         _vote_on_directions(course, depth)
         if _is_kept(course, lane):
             _vote_on_relations(course, depth)
@@ -85,7 +84,8 @@ def _is_kept(course: Course, lane: int) -> bool:
 
 @jit_inner
 def _vote_on_directions(course: Course, depth: int) -> None:
-    course.votes[:] = 0
+    for lane in range(LANES):
+        course.votes[lane] = 0
     for reading in range(1 << RELATIONS):
         course.votes[_last_lane(course, depth, reading)] += 1
 
@@ -106,7 +106,8 @@ def _vote_on_relations(course: Course, depth: int) -> None:
                     total += ways[before, source, lane] * (before != relation)
             above[relation, who, lane] = total
         ways, above = above, ways
-    course.votes[:] = 0
+    for lane in range(LANES):
+        course.votes[lane] = 0
     for relation, lane in np.ndindex(RELATIONS, LANES):
         course.votes[lane] += ways[relation, 0, lane]
 
@@ -151,8 +152,8 @@ def _draw_relations(course: Course) -> None:
 def _draw_layers(course: Course, depth: int) -> None:
     rng, kinds = course.rng, course.kinds
     hops, switches = (3 * depth + 1) // 5, depth // 4
-    kinds[:depth] = PLAIN
-    kinds[hops + 1 : hops + 1 + switches] = SWITCH
+    for level in range(depth):
+        kinds[level] = SWITCH if hops < level <= hops + switches else PLAIN
     for level in range(1, hops + 1):
         kinds[level] = BACKWARDS if below(rng, 2) else FORWARDS
     # Two hops come first, so that no guard is about an individual whose start is known.

@@ -79,7 +79,7 @@ def _depths(
         # A clause with a compound atom only unpacks a witness's facts, and takes no round.
         for _ in range(3):
             for clause in range(first, goal):
-                count, _, literal = _open_literals(batch, clause, known, np.int64(1))  # type: ignore[arg-type]
+                count, _, literal = _open_literals(batch, clause, known, 1)
                 start, stop = batch.clause_starts[clause], batch.clause_starts[clause + 1]
                 free = compound[atom_starts[problem] + abs(batch.literals[start]) - 1]
                 if count == 1 and (free or stop == start + 1):

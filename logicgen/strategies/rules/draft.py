@@ -1,6 +1,6 @@
 """A trio while it is being drawn: its rules, its facts, and the goals that are still open."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from .steps import FIRST_NEED, LETTERS, OTHER, RELATION, SCOPE, SUBJECT
 INDIVIDUALS, SHARED_RELATIONS, TREES = 5, 5, 3
 RELATIONS = SHARED_RELATIONS + TREES
 # Symbols are numbered in this order: individuals, relations, the scope, sockets and properties.
-ASKED_ABOUT: Any = np.int64(0)
+ASKED_ABOUT = 0
 """The individual whom the hypothesis is about. If that is quantified, it stands for every K."""
 SCOPE_SYMBOL = INDIVIDUALS + RELATIONS
 """The K in "every K is G" or "some K is G"."""

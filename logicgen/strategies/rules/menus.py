@@ -22,9 +22,7 @@ from .variants import Variant, variants_of
 Records = NDArray[Any]
 """An array of records of whole numbers, whose fields compiled code reads by name."""
 
-# These are NumPy's integers, since numba compiles a function again for each plain constant.
-_MENUS: Any = np.arange(5)
-SOUND_MENU, HYPOTHESIS_MENU, IDLE_THEN_MENU, IDLE_IF_MENU, FIRST_MISS_MENU = _MENUS
+SOUND_MENU, HYPOTHESIS_MENU, IDLE_THEN_MENU, IDLE_IF_MENU, FIRST_MISS_MENU = range(5)
 """An idle rule holds of everyone if its "then" part G is true, or if its "if" part A is false."""
 SLOTS = 6
 """The most symbols in one premise."""

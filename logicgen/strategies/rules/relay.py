@@ -13,7 +13,7 @@ its direction would tell its signs. No rule has "or" or ↔, since those have no
 import functools
 import itertools
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from ...rng import Generator, Seeds, below, between, shuffle
 from ...settings import Range, option
 from ...wording.formulas.domain import Needs
 from ..citations import LOGICGEN
-from ..interface import Candidates, Strategy, each_tier
+from ..interface import Candidates, Strategy, each_tier, screen_by_tier
 from ..trios import NONE, formulas_of, new_lines, parse_all
 from . import courses
 from .checks import check_relay
@@ -51,7 +51,7 @@ _RULES = (
 _FIRST_RULE = len(_FACTS)
 _FIRST_PROPERTY = INDIVIDUALS + RELATIONS
 _SLOTS = 4
-_SUBJECT: Any = np.int64(0)
+_SUBJECT = 0
 
 
 @dataclass(frozen=True)
@@ -193,6 +193,7 @@ STRATEGY = Strategy(
     language="formulas",
     needs=_needs,
     strata=lambda options, pool: each_tier(options.depth, [(0, 0, 1)]),
+    screen=screen_by_tier("depth"),
     members=3,
     check=check_relay,
     sizes=(24_000, 3_000, 6_000),

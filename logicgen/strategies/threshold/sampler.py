@@ -21,7 +21,7 @@ from ...rng import Generator, Seeds, below, between, draw_atoms, next_word, shuf
 from ...rows.row_type import Column
 from ...settings import Range, option
 from ..citations import DAVIS, LOGICGEN, MITCHELL, SELSAM
-from ..interface import Candidates, Strategy, each_tier, require_atoms
+from ..interface import Candidates, Strategy, each_tier, require_atoms, screen_by_tier
 from . import dpll
 from .checks import check_threshold
 from .dpll import LENGTH, Solver
@@ -233,6 +233,7 @@ STRATEGY = Strategy(
     longest=lambda options: LENGTH,
     validate=_validate,
     strata=lambda options, pool: each_tier(options.atoms, [(0, 1)]),
+    screen=screen_by_tier("atoms"),
     members=2,
     columns=(_DECISIONS,),
     check=check_threshold,

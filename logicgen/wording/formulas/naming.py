@@ -162,9 +162,9 @@ def _name(
     scratch = np.empty((3, wishes.shape[1]), np.int32)
     arities, words, found = scratch[0], scratch[1], scratch[2]
     seen, taken = np.full(wishes.shape[1], -1, np.int32), np.full(len(pools.arities), -1, np.int32)
-    rng, needed = np.empty(1, np.uint64), np.empty(_ARITIES, np.int64)
+    rng = np.empty(1, np.uint64)
     for candidate, seed in enumerate(seeds):
-        rng[0], needed[:], count = mix(seed ^ _NAMING), 0, 0
+        rng[0], needed, count = mix(seed ^ _NAMING), np.zeros(_ARITIES, np.int64), 0
         for formula in range(starts[candidate], starts[candidate + 1]):
             slot = programs.slot_starts[layout.shapes[formula]] - layout.symbol_starts[formula]
             for place in range(layout.symbol_starts[formula], layout.symbol_starts[formula + 1]):
