@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 from .errors import LogicgenError, UsageError
 from .logic.formulas.instances import Numbering, Situation, literals_of, needs_search, symbols_in
@@ -32,6 +32,23 @@ _SYMBOLS = Words()
 _ATOM = re.compile(r"(\w+)\((\w+(?:, \w+)*)\)", re.ASCII)
 
 
+class _Premises:
+    """The field `premises`. If it is given None, it is made from `shaped` when first read.
+
+    A worked reply needs few premises as trees, and making them all would add a tenth to its time.
+    """
+
+    def __get__(self, problem: "Problem | None", kind: type) -> tuple[Formula, ...]:
+        if problem is None:
+            raise AttributeError  # This tells `dataclass` that the field has no default.
+        if vars(problem)["premises"] is None:
+            vars(problem)["premises"] = tuple([each.formula for each in problem.shaped[:-1]])
+        return cast("tuple[Formula, ...]", vars(problem)["premises"])
+
+    def __set__(self, problem: "Problem", premises: tuple[Formula, ...] | None) -> None:
+        vars(problem)["premises"] = premises
+
+
 @dataclass(frozen=True)
 class Problem:
     """Premises and a hypothesis, as formulas and as the sentences that a model is shown.
@@ -40,7 +57,7 @@ class Problem:
     The verdict, the core and the countermodel hold what is known of the answer, or None.
     """
 
-    premises: tuple[Formula, ...]
+    premises: _Premises = _Premises()  # noqa: RUF009
     hypothesis: Formula
     premise_sentences: tuple[str, ...]
     hypothesis_sentence: str
@@ -67,11 +84,11 @@ class Problem:
         try:
             formulas, read, words, countermodel = _read(row, wording)
             sentences, verdict = tuple(row["premises"]), row.get("verdict")
-            if len(sentences) != len(formulas) - 1:
+            if len(sentences) != len(read or formulas) - 1:
                 raise ValueError("its sentences and its formulas differ in number")
             core = row.get("core") if verdict in ENTAILING else None
             problem = cls(
-                premises=formulas[:-1],
+                premises=None if read else formulas[:-1],
                 hypothesis=formulas[-1],
                 premise_sentences=sentences,
                 hypothesis_sentence=row["hypothesis"],
@@ -215,7 +232,7 @@ def uses_identity(*formulas: Formula) -> bool:
 def _read(
     row: Mapping[str, Any], wording: AnyWording
 ) -> tuple[tuple[Formula, ...], list[Shaped], Words, Situation | None]:
-    """The row's formulas, their shapes unless they are clauses, its words and any countermodel."""
+    """The row's clauses or else its hypothesis, any shapes, its words and any countermodel."""
     if isinstance(wording, Wording):
         clauses = [*row["premise_clauses"], row["hypothesis_clause"]]
         model = row.get("countermodel")
@@ -230,7 +247,7 @@ def _read(
     words = _SYMBOLS if wording.pack == "symbolic" else domain_words(wording.domain(row["domain"]))
     if (model := row.get("countermodel_atoms")) is not None:
         model = Situation(tuple(row["individuals"]), frozenset(map(_read_atom, model)))
-    return tuple([each.formula for each in read]), read, words, model
+    return (read[-1].formula,), read, words, model
 
 
 @functools.lru_cache(maxsize=1 << 14)

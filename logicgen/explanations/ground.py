@@ -80,18 +80,17 @@ class Ground:
     def __init__(self, problem: Problem, places: Sequence[int], deadline: Deadline) -> None:
         *every, asked = problem.shaped
         self.premises, self.deadline = {place: every[place] for place in places}, deadline
-        _, shapes, names = zip(*every, asked, strict=True)
+        shapes, names = zip(*every, asked, strict=True)
         is_named = b"".join([shape.is_individual for shape in shapes])
         self.named = list(dict.fromkeys(itertools.compress(_chain(names), is_named)))
         is_rich = any(map(_needs_search, shapes)) or needs_search(asked.shape.formula, False)
-        self.has_terms = any(each.shape.has_terms for each in (asked, *self.premises.values()))
+        self.has_terms = asked.shape.has_terms or any(shapes[n].has_terms for n in places)
         claimed = {
-            place: each.formula
+            place: each
             for place, each in self.premises.items()
-            if is_rich or not each.shape.is_universal or each.formula == asked.formula
+            if is_rich or not each.shape.is_universal or each == asked
         }
-        formulas = (*claimed.values(), asked.formula)
-        self.claims, hypothesis, flat, laws = _claims(formulas, is_rich)
+        self.claims, hypothesis, flat, laws = _claims((*claimed.values(), asked), is_rich)
         self.has_identity = self.claims.has_identity
         rules = [*(self.premises | dict(zip(claimed, flat, strict=True))).values(), *laws]
         self._rules = self._compiled(rules, [*places, *[LOGIC] * len(laws)], hypothesis)
@@ -106,7 +105,7 @@ class Ground:
 
     def _compiled(self, rules: list[Shaped], owners: list[int], goal: Formula) -> kernel.Rules:
         """Give each name a digit, with the claims' first, and join the code of the rules."""
-        _, shapes, names = zip(*rules, shaped(goal), strict=True)
+        shapes, names = zip(*rules, shaped(goal), strict=True)
         symbols = list(_chain(names))
         self._names = list(dict.fromkeys(["", EQUALS, *self.claims.operators, *symbols]))
         self._digits = dict(zip(self._names, itertools.count()))
@@ -168,7 +167,8 @@ class Ground:
 
     def atom(self, literal: int) -> Formula:
         """The literal as the lines have it, with a claim as one atom."""
-        atom = _new(Formula, (ATOM, self.name(literal), self.terms[literal], ()))
+        name = self._names[self._keys[abs(literal)] & self._mask]
+        atom = _new(Formula, (ATOM, name, self.terms[literal], ()))
         return atom if literal > 0 else _new(Formula, (NOT, "", (), (atom,)))
 
     def formula(self, literal: int) -> Formula:
@@ -248,12 +248,13 @@ class Ground:
 
 @functools.lru_cache(maxsize=256)
 def _claims(
-    formulas: tuple[Formula, ...], is_rich: bool
+    given: tuple[Shaped, ...], is_rich: bool
 ) -> tuple[Claims, Formula, list[Shaped], list[Shaped]]:
     """The claims of these premises and of the hypothesis after them, which a trio mostly shares.
 
     With them come the literal for the hypothesis, the premises as rules, and the laws.
     """
+    formulas = [each.formula for each in given]
     if is_rich and any(map(_is_constant, _chain(map(tree.subformulas, formulas)))):
         raise StuckError
     claims = Claims(names_in(*formulas), keeps_whole=is_rich)

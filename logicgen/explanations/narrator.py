@@ -1,6 +1,7 @@
 """The one narrator: a sentence for each move, whether a `Search` made it or a `Reasoning`."""
 
-from collections.abc import Callable, Iterable, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..logic.formulas.instances import Clause, Situation, literals_of, put
@@ -55,7 +56,7 @@ class Narrator:
         self._problem, self._formula, self._source = problem, formula, source
         self._speaker, self._renames = speaker_of(problem.words), names is not None
         self._named, self._new = set(named), dict[str, str]()
-        self._spare = (n for n in names or () if not any(n in f.names for f in problem.shaped))
+        self._spare = _unused(names or (), problem)
         self._phrases: dict[int, Phrase] = {}
         self._cited: set[int] = set()
         self._premises: list[int] = []
@@ -250,6 +251,11 @@ class Narrator:
         if individual not in self._named and individual not in self._new:
             self._new[individual] = next(self._spare)
         return self._new.get(individual, individual)
+
+
+def _unused(names: Iterable[str], problem: Problem) -> Iterator[str]:
+    taken = set(itertools.chain.from_iterable([each.names for each in problem.shaped]))
+    yield from itertools.filterfalse(taken.__contains__, names)
 
 
 def _has_one_quantifier(formula: Formula) -> bool:

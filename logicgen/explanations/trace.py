@@ -135,7 +135,7 @@ class _Trace:
         """The reasoning from all the premises or from a core, or None if it gets stuck."""
         problem = self._problem
         with contextlib.suppress(StuckError):
-            places = range(len(problem.premises)) if core is None else sorted(core)
+            places = range(len(problem.shaped) - 1) if core is None else sorted(core)
             reasoning = Reasoning(
                 Ground(problem, places, self._deadline), is_brief=core is not None
             )

@@ -23,7 +23,7 @@ from logicgen.logic.formulas.syntax import parse_formula
 )
 def test_a_formula_read_by_its_shape_is_the_parsed_one(text):
     read, parsed = read_shaped(text), shaped(parse_formula(text))
-    assert (read.formula, read.names) == (parsed.formula, parsed.names)
+    assert (read.formula, read.names) == (parse_formula(text), parsed.names)
     assert read.shape.formula == parsed.shape.formula
 
 

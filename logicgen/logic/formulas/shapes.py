@@ -5,19 +5,16 @@ The rows of a dataset hold endless formulas, but only a few thousand shapes.
 
 import functools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ...errors import UsageError
 from .instances import needs_search
 from .syntax import parse_formula
-from .tree import ATOM, INDIVIDUAL, Formula, is_quantified, shape_of, subformulas
+from .tree import INDIVIDUAL, Formula, is_quantified, shape_of, subformulas
 
 # A single letter is most likely a variable, which is part of the shape.
 _LONG_NAME = re.compile(r"([a-zA-Z]\w+)", re.ASCII)
-# A NamedTuple's own constructor runs in Python, and takes twice as long.
-_new = tuple.__new__
-_Filler = Callable[[tuple[str, ...]], Formula]
 
 
 class Shape:
@@ -25,6 +22,7 @@ class Shape:
 
     def __init__(self, formula: Formula, arities: Sequence[int]) -> None:
         self.formula, self.arity = formula, max(arities, default=0)
+        self.slots = [f"{{{slot}}}" for slot in range(len(arities))]
         self.is_individual = bytes(arity == INDIVIDUAL for arity in arities)
         """For each slot, whether it takes an individual."""
         self.has_terms = any(part.terms or is_quantified(part) for part in subformulas(formula))
@@ -35,10 +33,13 @@ class Shape:
 
 
 class Shaped(NamedTuple):
-    formula: Formula
     shape: Shape
     names: tuple[str, ...]
     """What the formula has in each slot."""
+
+    @property
+    def formula(self) -> Formula:
+        return _tree(self)
 
 
 _shape = functools.lru_cache(maxsize=1 << 14)(Shape)
@@ -47,8 +48,8 @@ _shape = functools.lru_cache(maxsize=1 << 14)(Shape)
 @functools.lru_cache(maxsize=1 << 12)
 def shaped(formula: Formula) -> Shaped:
     slotted, symbols = shape_of(formula)
-    shape = _shape(slotted, tuple(symbol.arity for symbol in symbols))
-    return Shaped(formula, shape, tuple(symbol.name for symbol in symbols))
+    names, arities = zip(*symbols, strict=True) if symbols else ((), ())
+    return Shaped(_shape(slotted, arities), names)
 
 
 @functools.lru_cache(maxsize=1 << 12)
@@ -56,14 +57,13 @@ def read_shaped(text: str) -> Shaped:
     """The same as `shaped(parse_formula(text))`, but the parser sees each shape only once."""
     pieces = _LONG_NAME.split(text)
     found = pieces[1::2]
-    if known := _read_outline("#".join(pieces[::2]), *map(found.index, found)):
-        names = tuple(dict.fromkeys(found))
-        return _new(Shaped, (known[1](names), known[0], names))
+    if shape := _read_outline("#".join(pieces[::2]), *map(found.index, found)):
+        return Shaped(shape, tuple(dict.fromkeys(found)))
     return shaped(parse_formula(text))
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def _read_outline(outline: str, *firsts: int) -> tuple[Shape, _Filler] | None:
+def _read_outline(outline: str, *firsts: int) -> Shape | None:
     """The outline has "#" for each name, and `firsts` tells which of those are the same name.
 
     It gives None unless these names are exactly the symbols of a formula.
@@ -71,31 +71,23 @@ def _read_outline(outline: str, *firsts: int) -> tuple[Shape, _Filler] | None:
     names = [f"n{first}" for first in firsts]
     try:
         pieces = zip(outline.split("#"), [*names, ""], strict=True)
-        _, shape, symbols = shaped(parse_formula("".join(map("".join, pieces))))
+        shape, symbols = shaped(parse_formula("".join(map("".join, pieces))))
     except (UsageError, ValueError):
         return None
-    is_whole = symbols == tuple(dict.fromkeys(names))
     # A variable may have a long name too, and so may an individual in the same formula.
-    is_whole &= not any(part.name in names for part in subformulas(shape.formula))
-    return (shape, _filler(shape.formula)) if is_whole else None
+    has_variable = any(part.name in names for part in subformulas(shape.formula))
+    return shape if symbols == tuple(dict.fromkeys(names)) and not has_variable else None
 
 
-@functools.lru_cache(maxsize=1 << 14)
-def _filler(part: Formula) -> _Filler:
-    """The function that puts names into the slots of this part of a shape."""
-    kind, name, terms, parts = part
-    if kind != ATOM:
-        fillers = list(map(_filler, parts))
-        if len(fillers) == 1:
-            (inner,) = fillers
-            return lambda names: _new(Formula, (kind, name, (), (inner(names),)))
-        return lambda names: _new(Formula, (kind, name, (), tuple([f(names) for f in fillers])))
-    places = [int(each[1:-1]) if each[0] == "{" else each for each in (name, *terms)]
-    if isinstance(slot := places[0], int) and places[1:] == list(terms):
-        return lambda names: _new(Formula, (ATOM, names[slot], terms, ()))
+@functools.lru_cache(maxsize=1 << 12)
+def _tree(formula: Shaped) -> Formula:
+    return _filled(
+        formula.shape.formula, dict(zip(formula.shape.slots, formula.names, strict=True))
+    )
 
-    def atom(names: tuple[str, ...]) -> Formula:
-        predicate, *filled = [names[each] if isinstance(each, int) else each for each in places]
-        return _new(Formula, (ATOM, predicate, tuple(filled), ()))
 
-    return atom
+def _filled(formula: Formula, names: Mapping[str, str]) -> Formula:
+    operator, name, terms, parts = formula
+    if parts:
+        return Formula(operator, name, (), tuple([_filled(part, names) for part in parts]))
+    return Formula(operator, names.get(name, name), tuple(map(names.get, terms, terms)))
