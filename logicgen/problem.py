@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, cast
+from typing import Any
 
 from .errors import LogicgenError, UsageError
 from .logic.formulas.instances import Numbering, Situation, literals_of, needs_search, symbols_in
@@ -32,23 +32,6 @@ _SYMBOLS = Words()
 _ATOM = re.compile(r"(\w+)\((\w+(?:, \w+)*)\)", re.ASCII)
 
 
-class _Premises:
-    """The field `premises`. If it is given None, it is made from `shaped` when first read.
-
-    A worked reply needs few premises as trees, and making them all would add a tenth to its time.
-    """
-
-    def __get__(self, problem: "Problem | None", kind: type) -> tuple[Formula, ...]:
-        if problem is None:
-            raise AttributeError  # This tells `dataclass` that the field has no default.
-        if vars(problem)["premises"] is None:
-            vars(problem)["premises"] = tuple([each.formula for each in problem.shaped[:-1]])
-        return cast("tuple[Formula, ...]", vars(problem)["premises"])
-
-    def __set__(self, problem: "Problem", premises: tuple[Formula, ...] | None) -> None:
-        vars(problem)["premises"] = premises
-
-
 @dataclass(frozen=True)
 class Problem:
     """Premises and a hypothesis, as formulas and as the sentences that a model is shown.
@@ -57,7 +40,7 @@ class Problem:
     The verdict, the core and the countermodel hold what is known of the answer, or None.
     """
 
-    premises: _Premises = _Premises()  # noqa: RUF009
+    premises: tuple[Formula, ...]
     hypothesis: Formula
     premise_sentences: tuple[str, ...]
     hypothesis_sentence: str
@@ -88,7 +71,7 @@ class Problem:
                 raise ValueError("its sentences and its formulas differ in number")
             core = row.get("core") if verdict in ENTAILING else None
             problem = cls(
-                premises=None if read else formulas[:-1],
+                premises=formulas[:-1],
                 hypothesis=formulas[-1],
                 premise_sentences=sentences,
                 hypothesis_sentence=row["hypothesis"],
@@ -106,7 +89,8 @@ class Problem:
                 "and the manifest of that dataset."
             ) from None
         if read:
-            vars(problem)["shaped"] = read  # The cached property need not work it out again.
+            vars(problem)["shaped"] = read
+            del vars(problem)["premises"]  # See _premises.
         return problem
 
     @property
@@ -206,6 +190,17 @@ class Problem:
                 "The column problem does not describe a problem. Pass it on unchanged from the "
                 'format "prompts", and export again if an older logicgen wrote it.'
             ) from None
+
+
+@functools.cached_property  # type: ignore[misc]
+def _premises(problem: Problem) -> tuple[Formula, ...]:
+    """A row's premises become trees only when they are read. A worked reply needs few as trees."""
+    return tuple([each.formula for each in problem.shaped[:-1]])
+
+
+# Within the class, `dataclass` would take it for the field's default.
+Problem.premises = _premises  # type: ignore[assignment]
+_premises.__set_name__(Problem, "premises")  # type: ignore[attr-defined]
 
 
 def names_in(*formulas: Formula) -> list[str]:

@@ -33,7 +33,7 @@ def example(
     world: Situation,
     claim: Formula,
     traits: Iterable[Formula],
-    premises: Iterable[Shaped],
+    premises: Collection[Shaped],
     known: Collection[Formula],
     has_identity: bool,
 ) -> Example:
@@ -91,7 +91,7 @@ class _Reasons:
         self.everyone = tuple(dict.fromkeys(self.firsts.values()))
         self._world, self._known = world, known
 
-    def add_premises(self, premises: Iterable[Shaped]) -> None:
+    def add_premises(self, premises: Collection[Shaped]) -> None:
         """Choose why the instances hold that have a chosen atom, until too much is chosen."""
         done = set[Formula]()
         while len(self.chosen) <= _MOST_FACTS:

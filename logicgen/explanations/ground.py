@@ -3,7 +3,6 @@
 import array
 import functools
 import itertools
-import operator
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -22,8 +21,8 @@ from .claims import Claims, unsigned
 from .lines import LOGIC
 
 _MOST_LITERALS = 5_000_000
-_needs_search = operator.attrgetter("needs_search")
-_chain, _new = itertools.chain.from_iterable, tuple.__new__
+_chain = itertools.chain.from_iterable
+_new = tuple.__new__  # A NamedTuple's own constructor runs in Python, and takes twice as long.
 
 
 class StuckError(Exception):
@@ -83,7 +82,10 @@ class Ground:
         shapes, names = zip(*every, asked, strict=True)
         is_named = b"".join([shape.is_individual for shape in shapes])
         self.named = list(dict.fromkeys(itertools.compress(_chain(names), is_named)))
-        is_rich = any(map(_needs_search, shapes)) or needs_search(asked.shape.formula, False)
+        # With equality, counting or an ∃ inside a ∀, every premise may bear on the claims.
+        is_rich = any(each.needs_search for each in shapes) or needs_search(
+            asked.shape.formula, False
+        )
         self.has_terms = asked.shape.has_terms or any(shapes[n].has_terms for n in places)
         claimed = {
             place: each
@@ -95,7 +97,7 @@ class Ground:
         rules = [*(self.premises | dict(zip(claimed, flat, strict=True))).values(), *laws]
         self._rules = self._compiled(rules, [*places, *[LOGIC] * len(laws)], hypothesis)
         self._bits, self._mask = self._rules.bits, (1 << self._rules.bits) - 1
-        self._keys, self._numbers = array.array("q", [0]), {0: 0}
+        self._keys, self._numbers = array.array("q", [0]), {0: 0}  # The kernel says what keys are.
         self.operators: dict[int, str] = {}
         """For the number of each claim, its operator."""
         self.terms: Mapping[int, tuple[str, ...]] = _Terms(self._keys, self._names, self._bits)
@@ -114,19 +116,15 @@ class Ground:
             raise StuckError
         codes, sizes = zip((b"", [0]), *map(_code, shapes[:-1]), strict=True)
         self._sizes = list(map(sum, itertools.zip_longest(*sizes, fillvalue=0)))
-        code, digits = (
-            np.frombuffer(b"".join(codes), np.int64),
-            map(self._digits.__getitem__, symbols),
-        )
-        return kernel.Rules(code, ints(digits), ints(owners), ints(self._sizes), bits)
+        code = np.frombuffer(b"".join(codes), np.int64)
+        digits = ints(map(self._digits.__getitem__, symbols))
+        return kernel.Rules(code, digits, ints(owners), ints(self._sizes), bits)
 
     def lines(self, individuals: Sequence[str], old: Instances | None = None) -> Instances:
         """The lines about these individuals. The `old` ones are those about all but the last."""
         self.deadline.check()
-        if (
-            sum([n * len(individuals) ** power for power, n in enumerate(self._sizes)])
-            > _MOST_LITERALS
-        ):
+        literals = sum([n * len(individuals) ** power for power, n in enumerate(self._sizes)])
+        if literals > _MOST_LITERALS:
             raise StuckError
         digits, first = ints(map(self._digit, individuals)), len(self._keys)
         arrays, keys, is_empty = kernel.fill_in(
@@ -149,7 +147,9 @@ class Ground:
     def find(self, name: str, terms: Sequence[str]) -> int:
         """The number of an atom, or 0 if it has none yet."""
         number = self._numbers.get(self._key(name, terms), 0)
-        return number or (self._numbers.get(self._key(name, terms[::-1]), 0) * (name == EQUALS))
+        if name == EQUALS and not number:
+            return self._numbers.get(self._key(name, terms[::-1]), 0)
+        return number
 
     def number(self, literal: Formula, names: Mapping[str, str] = {}) -> int:
         """The inverse of `atom`, once these `names` are put for its terms."""

@@ -20,7 +20,6 @@ from .trace import ExplanationTooLongError
 
 MOST_EFFORT = 5_000
 """The greatest product of decisions and premises that is told."""
-_USUAL_STEPS = 1024
 
 Step = tuple[int, int, int]
 """A cause, an unknown and the values that are left to it."""
@@ -38,13 +37,13 @@ def puzzle_reply(puzzle: Puzzle) -> str:
             "tell. Use smaller puzzles, or pass --reasoning none."
         )
     constraints = Constraints(puzzle.formulas)
-    solver, found = constraints.search(puzzle.decisions, _USUAL_STEPS)
-    if (count := int(solver.counts[0]["steps"])) > _USUAL_STEPS:
-        solver, found = constraints.search(puzzle.decisions, count)
+    # A case takes a step to open and one to end, and each step between rules out a value.
+    most_steps = (2 * puzzle.decisions + 2) * (2 + sum(map(int.bit_count, constraints.values())))
+    solver, found = constraints.search(puzzle.decisions, most_steps)
     if found != 1 or {*constraints.atoms(solver.solutions[0].tolist())} != {*puzzle.solution}:
         raise UsageError(f"The solution of {puzzle.id} does not hold. Run logicgen verify.")
     teller = _Teller(constraints, truth_words(puzzle.strategy))
-    return "\n".join(teller.lines(solver.steps[:count].tolist()))
+    return "\n".join(teller.lines(solver.steps[: solver.counts[0]["steps"]].tolist()))
 
 
 def truth_words(name: str) -> Sequence[tuple[str, str]]:

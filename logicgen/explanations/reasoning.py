@@ -61,7 +61,7 @@ class Reasoning:
         else:
             self._back.attempt = functools.partial(self._attempt, is_hypothesis=False)
         self._decide_all(truths, is_consistent)
-        # With these circles, the garbage collector would take a fifth of the time.
+        # Left as a cycle, each reply's objects would wait for the garbage collector, which is slow.
         self._telling.derive = self._back.attempt = None
 
     def _decide_all(self, truths: Sequence[bool], is_consistent: bool) -> None:
@@ -74,15 +74,12 @@ class Reasoning:
             self.worlds, self._proved = dict.fromkeys((False, True)), [0]
             return
         goals = [(truth, -hypothesis if truth else hypothesis) for truth in truths]
-        if not self._is_backwards and not any(
-            map(self.ground.is_general, (hypothesis, -hypothesis))
-        ):
+        is_general = self.ground.is_general
+        if not (self._is_backwards or is_general(hypothesis) or is_general(-hypothesis)):
             root.split(hypothesis)
         if not self._is_backwards and is_consistent:
             # What the facts give comes first, and then what can be asked of anybody.
-            goals.sort(
-                key=lambda pair: (not root.has(pair[1]), not self.ground.is_general(pair[1]))
-            )
+            goals.sort(key=lambda pair: (not root.has(pair[1]), not is_general(pair[1])))
         for truth, goal in goals:
             if not (is_consistent and None in self.worlds.values()):
                 self._decide(truth, goal)
@@ -104,15 +101,10 @@ class Reasoning:
                 kept = self._telling.met.union(*map(ground.terms.__getitem__, traits))
                 wanted = filter(world.holds, map(ground.formula, self._traits[truth]))
                 world = self.worlds[truth] = smallest(world, [claim, *wanted, *existential], kept)
-                known = self._shown[truth].union(self._telling.told, self._telling.scope.stated)
-                shown, rules = (
-                    list(map(ground.atom, traits)),
-                    () if self._is_backwards else premises,
-                )
-                yield (
-                    truth,
-                    example(world, claim, shown, rules, Atoms(ground, known), ground.has_identity),
-                )
+                told = self._shown[truth].union(self._telling.told, self._telling.scope.stated)
+                shown, known = map(ground.atom, traits), Atoms(ground, told)
+                rules = () if self._is_backwards else premises
+                yield truth, example(world, claim, shown, rules, known, ground.has_identity)
 
     def _open(self) -> None:
         """State the facts, or if they are many, those about anybody whom the hypothesis names."""
@@ -148,17 +140,15 @@ class Reasoning:
 
     def _attempt(self, goal: int, *, is_hypothesis: bool) -> Situation | None:
         """Show the goal, or else where that fails. Then return a world in which it is false."""
-        scope = self._telling.scope
-        is_told_first = not self._is_backwards and (
-            is_hypothesis or not self.ground.is_general(goal)
-        )
+        scope, is_general = self._telling.scope, self.ground.is_general(goal)
+        is_told_first = not self._is_backwards and (is_hypothesis or not is_general)
         if -goal in scope.known and (self._telling.is_at_hand(-goal) or is_told_first):
             if -goal not in self._telling.told:
                 self._telling.reach(-goal)
             if world := world_of(scope):
                 return world
             raise StuckError
-        if self.ground.is_general(goal) and not scope.has(goal):
+        if is_general and not scope.has(goal):
             self._back.sought.add(goal)
             inner = scope.enter(goal)
             if not inner.has(inner.result) and world_of(inner, -inner.result):

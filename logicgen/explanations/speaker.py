@@ -310,18 +310,17 @@ class Speaker:
             return self._words.say(literal)
         names = list(map(self._words.name, atom.terms))
         if atom.name == EQUALS:
-            one, other = names
-            return (
-                f"{one} is {'not ' * (atom is not literal)}the same {self._words.kind} as {other}"
-            )
-        if len(names) > 1 and len({*names}) < len(names):  # It may need "herself".
-            return self._words.say(literal)
-        return self._frame(atom.name, len(names), atom is literal).format(*names)
+            verb = "is" if atom is literal else "is not"
+            return f"{names[0]} {verb} the same {self._words.kind} as {names[1]}"
+        frame = self._frame(atom.name, len(names), atom is literal)
+        is_plain = frame and len({*names}) == len(names)  # A name that recurs may be "herself".
+        return frame.format(*names) if is_plain else self._words.say(literal)
 
     def _frame_of(self, predicate: str, arity: int, is_true: bool) -> str:
-        """The text of a literal, with {0} and {1} for the names."""
+        """The text of a literal with {0} and {1} for the names, or "" if it stays in symbols."""
         atom = Formula(ATOM, predicate, tuple(f"\0{place}\1" for place in range(arity)))
-        return self._words.say(atom if is_true else negated(atom)).translate(_AS_FORMAT)
+        text = self._words.say(literal := atom if is_true else negated(atom))
+        return "" if text == str(literal) else text.translate(_AS_FORMAT)
 
     def _claim(self, formula: Formula) -> str:
         """Where the grammar would need a variable, a noun phrase takes the variable's place."""

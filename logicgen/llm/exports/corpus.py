@@ -170,7 +170,9 @@ def mixed(
     comes first, because `datasets` and Parquet take the columns' types from the start of a file.
     """
     blank = dict.fromkeys(name for source in sources for name in source.columns())
-    streams = [source.records(lambda record: finish(blank | record), crew) for source in sources]
+    streams = [
+        source.records(lambda record: finish({**blank, **record}), crew) for source in sources
+    ]
     yield from zip(sources, map(next, streams), strict=True)
     sizes = [len(source.subset) for source in sources]
     left, rng = [size - 1 for size in sizes], Random(stream_key("mix", sizes))

@@ -77,7 +77,7 @@ def write_csv(path: Path, run: Run, manifest: Manifest, task: Task) -> None:
             "answer": itemgetter("answer"),
         },
     }
-    columns = {"id": itemgetter("id"), **layouts[manifest.row_type]}
+    columns = {"id": lambda row: row["id"]} | layouts[manifest.row_type]
 
     def cells(table: pa.Table) -> Iterator[list[str]]:
         for row in rows_of([table]):
