@@ -54,8 +54,14 @@ def test_no_commit_has_more_files_than_the_hub_advises(hub, builds, tmp_path, ro
     assert len(hub.repos[REPO].files("v1.0.0")["README.md"]) < 10_000
 
 
-@pytest.mark.parametrize("landed", [1, 2, 3, 4])
-@pytest.mark.parametrize("version", ["1.1.0", "1.2.0"])
+@pytest.mark.parametrize(
+    ("landed", "version"),
+    [
+        pytest.param(landed, f"1.{minor}.0", marks=[pytest.mark.slow] * ((landed + minor) % 2))
+        for landed in (1, 2, 3, 4)
+        for minor in (1, 2)
+    ],
+)
 def test_a_push_stopped_after_any_commit_is_finished_or_cleared_by_the_next(
     hub, many, builds, small_commits, landed, version
 ):
