@@ -1,4 +1,4 @@
-"""The commands. `logicgen --help` imports this module, so it imports nothing heavy."""
+"""The commands. This module imports nothing heavy, so that their --help needs no torch."""
 
 import dataclasses
 import typing

@@ -19,19 +19,26 @@ _OWN_PROCESS = object()
 
 # Each is `command` in the module of its name. Their summaries stand here, so that `--help`
 # imports none of them.
-_COMMANDS = {
-    "build": "Build a dataset.",
-    "preview": "Print a few rows, and write nothing.",
-    "strategies": "List the strategies, with their options.",
-    "solve": "Decide and explain one problem of formulas or sentences.",
-    "verify": "Check every row of a dataset again.",
-    "audit": "Measure what cheap solvers score on a dataset.",
-    "export": "Write a split for lm-eval, TRL, Inspect and other tools.",
-    "bench": "Benchmark language models, and write a report.",
-    "score": "Score the predictions of a language model.",
-    "view": "Write a page that shows rows, proofs and replies.",
-    "push": "Publish a dataset on the Hugging Face Hub.",
+_JOBS = {
+    "Make a dataset": {
+        "strategies": "List the strategies, with their options.",
+        "preview": "Print a few rows, and write nothing.",
+        "build": "Build a dataset.",
+        "push": "Publish a dataset on the Hugging Face Hub.",
+    },
+    "Test or train a language model": {
+        "bench": "Benchmark language models, and write a report.",
+        "export": "Write rows as prompts or chats, for other tools.",
+        "score": "Score and compare the replies of language models.",
+    },
+    "Check a dataset or a problem": {
+        "view": "Write a page that shows rows, proofs and replies.",
+        "verify": "Check every row of a dataset again.",
+        "audit": "Measure what cheap solvers score on a dataset.",
+        "solve": "Decide and explain one problem of formulas or sentences.",
+    },
 }
+_COMMANDS = [name for commands in _JOBS.values() for name in commands]
 
 
 def _added_commands() -> dict[str, Any]:
@@ -42,7 +49,7 @@ def _added_commands() -> dict[str, Any]:
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list({**_COMMANDS, **_added_commands()})
+        return list(dict.fromkeys([*_COMMANDS, *_added_commands()]))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in ("build", "preview", "verify") and ctx.obj is _OWN_PROCESS:
@@ -53,9 +60,11 @@ class _Commands(click.Group):
         return entry and entry.load()
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        added = {name: e.load().get_short_help_str(64) for name, e in _added_commands().items()}
-        with formatter.section("Commands"):
-            formatter.write_dl(list({**_COMMANDS, **added}.items()))
+        for job, commands in _JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(10), line) for name, line in commands.items()])
+        with formatter.section("Run the papers' baseline models"):
+            formatter.write_text(", ".join(_added_commands()))
 
     def invoke(self, ctx: click.Context) -> Any:
         log = logging.getLogger("logicgen")
@@ -91,7 +100,7 @@ def _message(error: Exception) -> str:
 def main() -> None:
     """Logical-reasoning datasets: every label proved, every row reproducible.
 
-    Start with `logicgen preview`, then `logicgen build --strategy sat --atoms 5-9`.
+    Start with `logicgen preview`. Each command has its own --help.
     """
 
 
