@@ -9,6 +9,7 @@ below. In between nothing moves, so noise does not make the curriculum go back a
 """
 
 import functools
+import itertools
 import json
 import sys
 from collections import Counter
@@ -36,6 +37,7 @@ _FEWEST, _WINDOW = 30, 200
 """A tier is judged on its latest problems, once it has the fewest."""
 _HIGHEST_TARGET = 0.9
 """Above this, a full window of successes might not clear the bar."""
+_ROWS_TRIED = 300
 _Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
@@ -125,9 +127,12 @@ class Curriculum:
                 "one. Choose a strategy that has tiers, or set its depth=, as in depth=(0, 6)."
             )
         self.tiers = tuple(tier for tier in tiers if tier is not None)
-        """All tiers, from the easiest."""
+        """All tiers, from the easiest. Those of which the task asks hardly any row are skipped."""
+        self._is_asked: dict[int, bool] = {}
+        if (first := next(filter(self._asks, self.tiers), None)) is None:
+            raise UsageError("Hardly any row suits the task. Choose other settings.")
         fresh = {str(tier): _Tier(0, {}) for tier in self.tiers}
-        self._state = _State(FORMAT_VERSION, self._settings_of(self._rows), self.tiers[0], 0, fresh)
+        self._state = _State(FORMAT_VERSION, self._settings_of(self._rows), first, 0, fresh)
         self._streams: dict[int, Stream] = {}
 
     @property
@@ -215,10 +220,19 @@ class Curriculum:
         file = parse_value(Path, path, "path")
         self.load_state_dict(read_versioned(file, "curriculum", FORMAT_VERSION))
 
+    def _asks(self, tier: int) -> bool:
+        """A selective task may find every row of an easy tier too easy to guess."""
+        assert self._rows._recorder
+        if self._rows._recorder.task.is_selective and tier not in self._is_asked:
+            records = narrowed(self._rows, [tier], 0)._generate(0, 1)
+            self._is_asked[tier] = any(itertools.islice(records, _ROWS_TRIED))
+        return self._is_asked.get(tier, True)
+
     def _next(self) -> dict[str, Any]:
         number, endless = self.drawn, self._rows._endless
         rng = Random(stream_key("curriculum", endless.parts[0].source.seed, endless.rank, number))
-        tier, easier = self.tier, self.tiers[: self.tiers.index(self.tier)]
+        tier = self.tier
+        easier = list(filter(self._asks, self.tiers[: self.tiers.index(tier)]))
         if easier and rng.random() < self._review:
             # A learner that gets worse shows it first just below, so half of the review is there.
             tier = rng.choice(easier) if rng.below(2) else easier[-1]
@@ -279,8 +293,8 @@ class Curriculum:
                 own.window = {}  # Or what the learner could once do would carry it up again.
             elif tier < state.tier and own.standing(self._target) < 0:
                 state.tier = tier
-            elif tier == state.tier != self.tiers[-1] and own.standing(self._target) > 0:
-                state.tier = self.tiers[place + 1]
+            elif tier == state.tier and own.standing(self._target) > 0:
+                state.tier = next(filter(self._asks, self.tiers[place + 1 :]), tier)
 
     def _migrated(self, state: _State) -> dict[str, Any]:
         """Format 1 knew its task only by the answers that it counted, and entailment by default.

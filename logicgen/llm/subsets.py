@@ -44,6 +44,8 @@ class Subset:
     """Whether a limit balances the verdicts in place of the labels."""
     parts: tuple[Part, ...] = ()
     """A row must lie in each of these."""
+    is_selected: bool = False
+    """Whether a selective task chose the rows, so that their labels need no balance."""
 
     def __len__(self) -> int:
         return self._rows if self.ids is None else len(self.ids)
@@ -94,9 +96,9 @@ def choose_subset(
 ) -> Subset:
     """The rows that suit the task, or as many of them as the limit allows."""
     dataset.shards(split)
-    if not (whole := suited(Subset(dataset, split, None), task)):
-        raise no_row_suits(split, [task])
     rows = parse_limit(limit)
+    if not (whole := suited(Subset(dataset, split, None), task, rows)):
+        raise no_row_suits(split, [task])
     return whole if rows is None else limited(whole, rows, quiet=quiet)
 
 
@@ -113,8 +115,10 @@ def parse_limit(limit: int | str | None) -> int | None:
     return rows
 
 
-def suited(whole: Subset, task: Task) -> Subset:
-    """Those of the rows that suit the task, which may be none."""
+def suited(whole: Subset, task: Task, enough: int | None = None) -> Subset:
+    """Those of the rows that suit the task, which may be none, or of a selective task `enough`."""
+    if task.is_selective:
+        return _selected(whole, task, enough)
     if task.verdicts is not None and set(task.verdicts) == set(VERDICTS):
         return whole
     unsuited = list(_unsuited(whole, task))
@@ -136,6 +140,7 @@ def limited(whole: Subset, rows: int, *, quiet: bool) -> Subset:
     counts = Counter(labels.values()).values()
     # Trios are balanced by verdict, and `export` reports the counts of verdicts itself.
     is_even = max(counts) - min(counts) < 2 or whole.by_verdict or max(map(len, strata)) > 2
+    is_even |= whole.is_selected
     if not quiet and (len(labels) < rows or not is_even):
         _log.warning(
             "--limit gives %d rows%s, since no id repeats and pairs and trios stay whole.",
@@ -143,6 +148,37 @@ def limited(whole: Subset, rows: int, *, quiet: bool) -> Subset:
             "" if is_even else ", which are not balanced",
         )
     return replace(whole, ids=frozenset(labels))
+
+
+def _selected(whole: Subset, task: Task, enough: int | None) -> Subset:
+    """Posing is slow, so the tiers take turns, each in the order of its ids, until enough suit."""
+    tiers: dict[int, set[str]] = defaultdict(set)
+    ids = []
+    for row in rows_of(whole.tables(["id", "tier", "verdict"])):
+        ids.append(row["id"])
+        if row["verdict"] in (task.verdicts or VERDICTS):
+            tiers[-1 if row["tier"] is None else row["tier"]].add(row["id"])
+    rounds = itertools.zip_longest(*(sorted(tiers[tier]) for tier in sorted(tiers)))
+    order = list(filter(None, itertools.chain.from_iterable(rounds)))
+    dataset, wording = whole.dataset, whole.dataset.manifest.wording
+    suits, tried = _suitability(dataset.path, dataset.digest, task), 0
+    kept: list[str] = []
+    while tried < len(order) and len(kept) <= (enough or len(order)):
+        tried = max(2 * tried, 2 * (enough or len(order)))
+        due = Subset(dataset, whole.split, frozenset(order[:tried]).difference(suits))
+        for table in due.tables(columns_posed(wording)) if due else ():
+            suits |= {row.id: bool(question) for row, question in pose_rows(task, table, wording)}
+        kept = list(filter(suits.get, order[:tried]))
+    if enough and len(kept) > enough:
+        return replace(whole, ids=frozenset(kept[:enough]), is_selected=True)
+    unsuited = [id_ for id_ in ids if not suits.get(id_)]
+    return replace(whole.without(set(unsuited)), left_out=len(unsuited), is_selected=True)
+
+
+@functools.lru_cache(maxsize=4)
+def _suitability(path: object, digest: str, task: Task) -> dict[str, bool]:
+    """By id, whether a row that has been posed suits. `score` tries one limit after another."""
+    return {}
 
 
 def _unsuited(whole: Subset, task: Task) -> Iterator[str]:

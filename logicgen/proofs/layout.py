@@ -1,6 +1,7 @@
 """Finding the numbered lines of a proof in a reply, under its Markdown and LaTeX."""
 
 import re
+from collections.abc import Callable
 
 from ..wording.plain_text import plain
 
@@ -22,20 +23,22 @@ _LAYOUTS = (
     (r"(?m)^(\| ?\d{1,5})\.? ?\|(.*)\|([^|\n]*)\|$", r"\1. \2 (\3)"),  # "| 2 | A1 | premise 1 |"
 )
 _LATEX = {"land": "∧", "wedge": "∧", "lor": "∨", "vee": "∨", "oplus": "⊕", "bot": "⊥"}
-_LATEX |= {"forall": "∀", "exists": "∃", "left": " ", "right": " ", "quad": " ", "qquad": " "}
+_LATEX |= {"forall": "∀", "exists": "∃", "nexists": "¬∃", "veebar": "⊕", "sim": "¬", "colon": ":"}
+_LATEX |= dict.fromkeys(["left", "right", "quad", "qquad", "operatorname", "displaystyle"], " ")
+_LATEX |= dict.fromkeys(["big", "bigl", "bigr", "bigg", "biggl", "biggr"], " ")
 _LATEX |= {"neq": "≠", "ne": "≠", "geq": "≥", "ge": "≥", "leq": "≤", "le": "≤", "top": "⊤"}
-_LATEX |= dict.fromkeys(["to", "implies", "rightarrow", "longrightarrow"], "→")
-_LATEX |= dict.fromkeys(["iff", "leftrightarrow", "longleftrightarrow"], "↔")
+_LATEX |= dict.fromkeys(["to", "implies", "rightarrow", "longrightarrow", "supset"], "→")
+_LATEX |= dict.fromkeys(["iff", "leftrightarrow", "longleftrightarrow", "equiv"], "↔")
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _KEPT_UNDERSCORE = "\u02cd"  # `plain` takes every _ for Markdown.
 
 
-def tidy(text: str) -> str:
-    """As `plain`, but LaTeX's connectives become symbols, and data_steward stays one name."""
-    text = text.lower().translate(_SUBSCRIPTS)
+def tidy(text: str, cleaned: Callable[[str], str] = plain) -> str:
+    """As `cleaned`, but LaTeX's connectives become symbols, and data_steward stays one name."""
+    text = text.lower().translate(_SUBSCRIPTS).replace("/\\", "∧").replace("\\/", "∨")
     text = re.sub(r"\\([a-z]+)", lambda command: _LATEX.get(command[1], command[0]), text)
     text = re.sub(r"(?<=[^\W_])\\?_\{?(?=[^\W_])", _KEPT_UNDERSCORE, text)
-    return plain(text).replace(_KEPT_UNDERSCORE, "_")
+    return cleaned(text).replace(_KEPT_UNDERSCORE, "_")
 
 
 def numbered_list(text: str) -> tuple[list[tuple[str, str]], str]:

@@ -2,6 +2,8 @@
 
 import re
 
+from ..proofs.layout import tidy
+from ..settings import MOST_PREMISES
 from ..wording.plain_text import plain
 
 # A box or a tag counts only once it is closed: \boxed{\text{yes}}, <answer>yes</answer>.
@@ -51,6 +53,21 @@ def final_answer(text: str, strict: bool = False) -> str:
         return ""
     earlier = text[markers[-1].end() : first.start()] if markers else None
     return "" if earlier is not None and _is_rival(earlier, answer) else answer
+
+
+def formal_answer(text: str, strict: bool = False) -> str:
+    """`final_answer`, on one line, with LaTeX's connectives as symbols and names kept whole."""
+    return " ".join(tidy(text, lambda kept: final_answer(kept, strict)).split())
+
+
+def places_in(numbers: str) -> list[int] | None:
+    """The places, from 0, that a list such as "5, 1-3" names. None if no list could be so long."""
+    places: set[int] = set()
+    for first, last in set(re.findall(r"(\d+)(?:[-–](\d+))?", numbers)):
+        if not 0 <= int(last or first) - int(first) < MOST_PREMISES - len(places):
+            return None
+        places.update(range(int(first) - 1, int(last or first)))
+    return sorted(places)
 
 
 def _is_rival(earlier: str, answer: str) -> bool:

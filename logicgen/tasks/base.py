@@ -30,6 +30,8 @@ class Question(NamedTuple):
     """A right answer, which goes into the record's column `answer`."""
     columns: Mapping[str, Any] = {}
     """Any further columns that `grade` needs, as JSON data."""
+    odds: float = 0.0
+    """How often a guess is right, if posing the question has shown that."""
 
 
 class Mark(NamedTuple):
@@ -59,8 +61,11 @@ class Task(abc.ABC):
     row_type = "entailment"
     """The rows that it asks. With "puzzle", its methods get a `Puzzle` in place of a `Problem`."""
     verdicts: Collection[str] | None = None
-    """If the verdict alone decides whether a row suits, those that do. Otherwise every row of a
-    split is posed once more, to find out."""
+    """If the verdict alone decides whether a row suits, those that do. Otherwise rows are posed
+    once more, to find out."""
+    is_selective = False
+    """Whether it asks only some rows of its `verdicts`, each by itself. A limit then poses no more
+    rows than it needs, and keeps no pair or trio whole."""
     unsuited = "do not suit the task"
     """What is said of the rows that it does not pose."""
     classes = "label"
@@ -125,7 +130,18 @@ def pose_rows(
     columns = columns_posed(wording)
     for row in rows_of([table.select(columns or table.column_names)]):
         problem = Problem.from_row(row, wording) if columns else Puzzle.from_row(row)
-        yield problem, task.pose(problem, Random(stream_key("task", task.name, problem.id)))
+        yield problem, question_of(task, problem)
+
+
+def question_of(task: Task, problem: Problem | Puzzle) -> Question | None:
+    """The question that this problem always gets."""
+    return task.pose(problem, Random(stream_key("task", task.name, problem.id)))
+
+
+def mean_odds(task: Task, problems: Sequence[Problem]) -> float:
+    """The mean of the `odds` of the problems' questions."""
+    questions = (question_of(task, problem) for problem in problems)
+    return sum(question.odds for question in questions if question) / len(problems)
 
 
 def record_of(task: Task, problem: Problem | Puzzle, question: Question) -> dict[str, Any]:

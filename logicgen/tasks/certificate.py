@@ -20,9 +20,8 @@ from ..rows.entailment_checks import core_fault
 from ..rows.formula_judge import FormulaJudge
 from ..rows.formula_trees import read
 from ..rows.row_type import Row
-from ..settings import MOST_PREMISES
 from ..words import PackWords, Words, clause_formula
-from .answers import final_answer
+from .answers import final_answer, places_in
 from .base import VERDICTS, Mark, Question, Rules, Task, sentences_of
 from .countermodels import (
     NOTHING_TRUE,
@@ -157,12 +156,7 @@ def _core_in(answer: str) -> list[int] | None:
     """The places, from 0, of the premises that make up the whole answer."""
     if not (found := _CORE.fullmatch(answer)):
         return None
-    places: set[int] = set()
-    for first, last in set(re.findall(r"(\d+)(?:[-–](\d+))?", found["numbers"] or "")):
-        if not 0 <= int(last or first) - int(first) < MOST_PREMISES - len(places):
-            return None
-        places.update(range(int(first) - 1, int(last or first)))
-    return sorted(places) if places or not found["numbers"] else None
+    return (places_in(found["numbers"]) or None) if found["numbers"] else []
 
 
 def _columns(problem: Problem) -> dict[str, Any]:

@@ -238,11 +238,13 @@ def columns_of(rows):
 @pytest.mark.parametrize("settings", EVERY_TASK, ids=name_of)
 def test_right_replies_move_the_curriculum_on_every_task(settings):
     curriculum, logged = small(conversational=True, **settings), {}
-    chats = narrowed(logicgen.stream("rp", format="chat", **SMALL, **settings), [0], 0)
+    first = curriculum.tier  # At tier 0, the missing fact would be the hypothesis itself.
+    assert first == (settings["task"] == "missing")
+    chats = narrowed(logicgen.stream("rp", format="chat", **SMALL, **settings), [first], 0)
     columns = columns_of(curriculum.draw(40))
     replies = [chat["messages"][1:] for chat in itertools.islice(chats, 40)]
     assert curriculum.reward(replies, log_metric=logged.__setitem__, **columns) == [1] * 40
-    assert logged == {"curriculum/tier": 1}
+    assert logged == {"curriculum/tier": first + 1}
 
 
 @pytest.mark.parametrize(("settings", "earned"), [({}, 0), ({"strict": False}, 1)])

@@ -72,7 +72,7 @@ def test_the_scores_are_of_all_rows_though_few_are_shown(small_trios, tmp_path):
 @pytest.mark.parametrize("task", task_names())
 def test_the_prompt_and_the_answer_are_those_of_an_export(small_trios, small_grid, tmp_path, task):
     dataset = small_grid if task == "puzzle" else small_trios
-    found = shown(tmp_path, dataset, task=task, rows=9)
+    found = shown(tmp_path, dataset, task=task, rows=30)
     out = tmp_path / "prompts.jsonl"
     logicgen.export(dataset, format="prompts", split="test", task=task, out=out)
     records = {each["id"]: each for each in map(json.loads, out.read_text("utf-8").splitlines())}

@@ -96,12 +96,16 @@ class Source:
 
 
 def deal_tasks(
-    asked: Sequence[tuple[Dataset, Sequence[Task]]], split: str, part: Part | None
+    asked: Sequence[tuple[Dataset, Sequence[Task]]],
+    split: str,
+    part: Part | None,
+    enough: int | None,
 ) -> list[Source]:
     """Give each problem to one task. A pair or a trio goes to one task whole.
 
     A problem that several datasets hold is taken from the first. A task that suits no row of a
-    dataset gets an empty source, and the other tasks share its rows.
+    dataset gets an empty source, and the other tasks share its rows. No source will need more than
+    `enough` rows, if that is given.
     """
     sources, earlier = [], list[pa.Array]()
     for place, (dataset, tasks) in enumerate(asked, 1):
@@ -109,13 +113,13 @@ def deal_tasks(
         repeats = frozenset(_repeats(whole, earlier))
         if place < len(asked):
             earlier += (ids for table in whole.shards(["id"]) for ids in table["id"].chunks)
-        subsets = [suited(whole.without(repeats), task) for task in tasks]
+        subsets = [suited(whole.without(repeats), task, enough) for task in tasks]
         count = sum(map(bool, subsets))
         turns = itertools.count(1)
         for task, subset in zip(tasks, subsets, strict=True):
             if subset and count > 1:
                 parts = (*whole.parts, Part(next(turns), count, "task"))
-                subset = suited(replace(whole, parts=parts).without(repeats), task)
+                subset = suited(replace(whole, parts=parts).without(repeats), task, enough)
             sources.append(Source(subset, task, len(repeats) if task is tasks[0] else 0))
     return sources
 

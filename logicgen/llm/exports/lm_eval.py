@@ -50,7 +50,7 @@ def write_harness(
     tiers.discard(None)
     lines = run(lambda table: map(json_line, _docs([table], recorder)))
     write_json(folder / "problems.jsonl", lines)
-    has_trios = "trio" in manifest.schema.names
+    has_trios = "trio" in manifest.schema.names and not recorder.task.is_selective
     template = environment_for("prompts").get_template("lm_eval_hooks.py.jinja")
     hooks = template.render(trios=has_trios, tiers=sorted(tiers))
     (folder / "logicgen_hooks.py").write_text(hooks, encoding="utf-8")

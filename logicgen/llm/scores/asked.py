@@ -152,6 +152,11 @@ def rows_asked(
     subset_of = functools.partial(
         choose_subset, answered.dataset, answered.split, task=task, quiet=True
     )
+    # To pose a whole split would take long, and a complete file shows its rows without that.
+    if task.is_selective:
+        own = subset_of(limit or len(given.attempts))
+        if own.left_out is None and own.ids == given.attempts.keys():
+            return own, missing or "wrong"
     whole = subset_of(None)
     asked = whole if limit is None else subset_of(limit)
     order = _ids_of(asked)
