@@ -63,11 +63,10 @@ class Hasher:
         self.rules, self._theory = set(rules), _hash(*rules)
         self._free, self._ignored = set(free_names), set(ignored)
 
-    def pool(self, facts: Iterable[str]) -> int:
-        words = (word for fact in facts for word in _NAME.findall(fact))
-        # A count is left out, since its negation is written with another number.
-        kept = (w for w in words if w not in self._ignored and not w.isdecimal())
-        return _POOL_AT[_hash(*sorted(kept)) % 100]
+    def predicates(self, facts: Iterable[str]) -> list[str]:
+        """Their words. A count is left out, since its negation has another number."""
+        words = _NAME.findall(" ".join(facts))
+        return [word for word in words if word not in self._ignored and not word.isdecimal()]
 
     def keys(self, problems: Iterable[tuple[Sequence[str], str]]) -> Keys:
         """For each problem's premises and hypothesis, as rows store them."""
@@ -76,9 +75,14 @@ class Hasher:
             facts = list(itertools.filterfalse(self.rules.__contains__, premises))
             own = [fact for fact in facts if not _DISTINCTNESS.match(fact)]
             key = _hash(self._theory, _nameless([*own, f"? {hypothesis}"], self._free))
-            found.append((key, _hash(*premises, hypothesis), self.pool(facts)))
+            found.append((key, _hash(*premises, hypothesis), pool_of(self.predicates(facts))))
         keys, checks, pools = np.array(found, np.uint64).reshape(-1, 3).T.copy()
         return Keys(keys, checks, pools.astype(np.int8))
+
+
+def pool_of(predicates: Iterable[str]) -> int:
+    """The place in POOLS of a scenario whose facts have these predicates, each so often."""
+    return _POOL_AT[_hash(*sorted(predicates)) % 100]
 
 
 def _nameless(formulas: Sequence[str], names: Collection[str]) -> str:

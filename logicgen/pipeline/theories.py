@@ -5,13 +5,14 @@ a countermodel comes from the worlds of the whole theory, which makes it one of 
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from ..dataset.manifest import SplitInfo
 from ..errors import LogicgenError
 from ..logic.batch import lists, starts_of
 from ..logic.certify import Decisions
@@ -24,8 +25,9 @@ from ..logic.kernel.evidence import VERDICTS
 from ..logic.kernel.search import UNDECIDED
 from ..logic.keys import Keys
 from ..logic.scenarios import Scenario, Scenarios
+from ..progress import warn
 from ..rng import Seeds
-from ..rows.entailment import FORMULA_COLUMNS
+from ..rows.entailment import FORMULA_COLUMNS, NEEDED_RULES
 from ..rows.row_type import Row
 from ..rows.theory_checks import check_scenario
 from ..strategies.interface import Candidates, Strategy
@@ -137,6 +139,18 @@ class TheoryLanguage:
 
     def check_row(self, row: Row) -> list[tuple[str, str]]:
         return check_scenario(row, self.theory)
+
+
+def warn_of_untested_rules(theory: Theory, splits: Mapping[str, SplitInfo]) -> None:
+    """Name the rules that no test row needs or, if there are no test rows, that no row needs."""
+    tested = [name for name in splits if name.startswith("test")] or list(splits)
+    needed = {rule for name in tested for rule in splits[name].counts[NEEDED_RULES.name]}
+    needed |= {rule.name for rule in theory.rules if rule.is_redundant}
+    if idle := [place for place, rule in enumerate(theory.rules) if rule.name not in needed]:
+        warn(
+            f"No row of {' or '.join(tested)} needs {len(idle):,} of the rules: "
+            f"{theory.listed(idle)}. More rows, or more [names], may cover them."
+        )
 
 
 def _among_all_premises(row: Row, scenario: Scenario, named: Sequence[str]) -> dict[str, Any]:

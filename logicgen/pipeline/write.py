@@ -20,6 +20,7 @@ from .forecast import forecast_proofs
 from .make_manifest import describe_split, make_manifest
 from .materialize import ShardPlan, columns_of, plan_shards
 from .select import plan_splits, select
+from .theories import warn_of_untested_rules
 
 _RELATIONS_IN_A_SHARD = 1_000_000
 _REDRAWN_ON_RESUMING = 8
@@ -69,6 +70,8 @@ def write_shards(recipe: Recipe, staging: Staging, execution: Execution) -> Mani
                 "The shards were discarded. Mend its sampler if need be, and build again."
             )
         splits[name] = describe_split(recipe, name, own, selection.distinct)
+    if theory := getattr(recipe.wording, "theory", None):
+        warn_of_untested_rules(theory, splits)
     notes = list(dict.fromkeys(note for part in recipe.parts for note in part.plugin.notes))
     examples = written[plans[0].split][0].examples
     return make_manifest(recipe, recipe.splits, splits, labels, columns, examples, notes)

@@ -63,12 +63,12 @@ def parse_recipe(
             f"The splits have {total:,} rows in all. Set --train, --validation and --test so that "
             f"they have 1 to {MOST_ROWS:,}."
         )
-    wording = wording or wording_for(language, given, recipe.parts)
+    is_stored, wording = bool(wording), wording or wording_for(language, given, recipe.parts)
     for split, parts in recipe.splits.items():
         for position, part in enumerate(parts):
             with _located(given, split, position, len(parts)):
                 _check_part(split, part, wording)
-                if theory := getattr(wording, "theory", None):
+                if not is_stored and (theory := getattr(wording, "theory", None)):
                     parts[position] = replace(
                         part, options=part.plugin.fitted(part.options, theory)
                     )

@@ -12,6 +12,7 @@ import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from operator import neg
 
 from pysat.solvers import Minisat22
 
@@ -25,6 +26,7 @@ _MOST_CONFLICTS = 20_000
 
 Clause = tuple[tuple[Hashable, bool], ...]
 """Each literal is a variable and a value. An atom's variable is (predicate, *individuals)."""
+_Keys = tuple[Hashable, ...]
 
 
 def bounds_of(formula: Formula, true: bool) -> list[tuple[bool, int, bool]]:
@@ -134,12 +136,18 @@ class _Ground:
             true = set(solver.get_model() if _solve(solver, []) else ())
         self.background = {key: None for key, number in numbers.items() if number in true}
         """The true variables of a model. If there is none, all are false."""
-        self.watching = defaultdict[Hashable, list[tuple[int, Clause]]](list)
-        """For each variable, the clauses that it satisfies in the background, with their rules."""
+        self.watching = defaultdict[Hashable, list[tuple[int, _Keys, _Keys]]](list)
+        """For each variable, the clauses that it satisfies in the background: each one's rule, and
+        its `sides`. Those that the background violates are under None."""
         for rule, clause in owned:
-            satisfying = [key for key, value in clause if value == (key in self.background)]
-            for key in dict.fromkeys(satisfying or [None]):
-                self.watching[key].append((rule, clause))
+            staying, changing = self.sides(clause)
+            for key in dict.fromkeys(staying or [None]):
+                self.watching[key].append((rule, staying, changing))
+
+    def sides(self, clause: Clause) -> tuple[_Keys, _Keys]:
+        """The variables that satisfy the clause as they are in the background, and if changed."""
+        staying = tuple(key for key, value in clause if value == (key in self.background))
+        return staying, tuple(key for key, value in clause if value != (key in self.background))
 
 
 def _solve(solver: Minisat22, assumptions: Sequence[int]) -> bool | None:
@@ -176,19 +184,21 @@ class _Solver:
         self._ground, self._encoder, self._names = ground, _Encoder(size), names
         self._solver, self._new_number = Minisat22(), itertools.count(1).__next__
         self._numbers = defaultdict[Hashable, int](self._new_number)
-        self._switches = defaultdict[int | Formula, int](self._new_number)
-        self._rules: dict[int, int] = {}
+        self._rules = defaultdict[int, int](self._new_number)
+        self._statements = defaultdict[Formula, int](self._new_number)
+        """Like `_rules`, it gives each the variable that switches its clauses on."""
         self._departed: set[Hashable] = set()
         self._depart([None])
 
     def solve(self, statements: Sequence[Formula], without: Collection[int]) -> bool | None:
-        for statement in (each for each in statements if each not in self._switches):
-            switch = self._switches[statement]
+        for statement in (each for each in statements if each not in self._statements):
+            switch = self._statements[statement]
             for clause in self._encoder.clauses(statement, self._names):
-                self._depart(self._add(switch, clause))
+                self._depart(self._add(switch, *self._ground.sides(clause)))
+        stated = [self._statements[each] for each in statements]
         while True:
             rules = [switch for rule, switch in self._rules.items() if rule not in without]
-            if not (found := _solve(self._solver, [*map(self._switches.get, statements), *rules])):  # type: ignore[list-item]
+            if not (found := _solve(self._solver, stated + rules)):
                 return found
             true = set(self._solver.get_model())
             self._changed = [key for key, number in self._numbers.items() if number in true]
@@ -208,24 +218,19 @@ class _Solver:
 
     def _depart(self, keys: Iterable[Hashable]) -> None:
         """Add the clauses that may be false once these variables change, and follow them up."""
-        waiting, background, departed = list(keys), self._ground.background, self._departed
+        waiting, watching, departed = list(keys), self._ground.watching, self._departed
         for key in waiting:
-            if key in departed:
-                continue
-            departed.add(key)
-            for rule, clause in self._ground.watching.get(key, ()):
-                if all(k in departed or value != (k in background) for k, value in clause):
-                    waiting += self._add(self._rules.setdefault(rule, self._switches[rule]), clause)
+            if key not in departed:
+                departed.add(key)
+                for rule, staying, changing in watching.get(key, ()):
+                    if departed.issuperset(staying):
+                        waiting += self._add(self._rules[rule], staying, changing)
 
-    def _add(self, switch: int, clause: Clause) -> list[Hashable]:
-        """Add the clause. If only one change can make it true, return that variable."""
-        background, numbers = self._ground.background, self._numbers
-        literals = [
-            -numbers[k] if value == (k in background) else numbers[k] for k, value in clause
-        ]
-        self._solver.add_clause([-switch, *literals])
-        changes = [key for (key, _), number in zip(clause, literals, strict=True) if number > 0]
-        return changes if len(changes) == 1 else []
+    def _add(self, switch: int, staying: _Keys, changing: _Keys) -> _Keys:
+        """Add a clause. If only one change can make it true, return that variable."""
+        number = self._numbers.__getitem__
+        self._solver.add_clause([-switch, *map(neg, map(number, staying)), *map(number, changing)])
+        return changing if len(changing) == 1 else ()
 
 
 class Inquiry:

@@ -132,6 +132,16 @@ class Argument(NamedTuple):
     facts: Breach
     conclusion: Claim
 
+    def about(self, names: Mapping[str, str]) -> "Argument":
+        facts = tuple(fact.about(names) for fact in self.facts)
+        return Argument(self.rules, facts, self.conclusion.about(names))
+
+    def numbered(self) -> "Argument":
+        """With the unknowns numbered from 0, so that two draws of one argument are equal."""
+        terms = (term for claim in (self.conclusion, *self.facts) for term in claim.terms)
+        unknowns = dict.fromkeys(term for term in terms if term[0] == UNKNOWN)
+        return self.about({term: f"{UNKNOWN}{number}" for number, term in enumerate(unknowns)})
+
 
 class Breaches:
     """The breaches of each rule of a theory."""

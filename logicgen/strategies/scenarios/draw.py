@@ -13,7 +13,7 @@ from ...logic.formulas import tree
 from ...logic.formulas.instances import symbols_in
 from ...logic.formulas.tree import ATOM, EQUALS, Formula
 from ...logic.formulas.worlds import Inquiry
-from ...logic.scenarios import Scenario
+from ...logic.scenarios import Scenario, pool_of
 from ...rng import Random
 from ...wording.formulas.theory import Theory
 from .breaches import MOST_APART, UNKNOWN, Argument, Breaches, Claim, formula_of
@@ -21,7 +21,8 @@ from .sorts import sorts_of_places
 
 _ATTEMPTS = {"same": 16, "opposite": 10, "any": 6}
 """For each way to give the members their hypotheses, best first, how often it is tried."""
-_TRIES_FOR_A_POOL, _TRIES_FOR_A_MEMBER = 60, 8
+_TRIES_FOR_A_POOL, _TRIES_FOR_A_MEMBER = 60, 5
+_SMALL_THEORY = 300
 
 Member = tuple[tuple[Claim, ...], Claim]
 """The two facts that vary, and the hypothesis."""
@@ -46,24 +47,33 @@ class Drawer:
             for predicate in own:
                 self.rules_with[predicate.name].append(rule)
         self.sort_of = {name: sort for sort, names in theory.sorts.items() for name in names}
+        self._is_tight = functools.lru_cache(maxsize=1 << 15)(self._is_tight_alone)
         self.nouns = {word.name for word in theory.domain.words if word.sort == "noun"}
 
     def trio(self, rng: Random, rule: int, tier: int, pool: int, context: int) -> list[Scenario]:
         """The entailed, contradicted and undetermined members, or none. One needs this rule."""
         for asking, attempts in _ATTEMPTS.items():
             for _ in range(attempts if self.breaches.of_rule[rule] else 0):
-                if not (one := self.breaches.using(rng, rule, tier)):
-                    continue
-                if asking == "same":
+                one = other = self.breaches.using(rng, rule, tier)
+                if one and asking == "same":
                     other = self.breaches.proving(rng, one.conclusion.denial, tier)
-                    if not other or len({*one.rules, *other.rules}) > context:
-                        continue
-                if found := _Draft(self, rng, asking).trio(
-                    one, other if asking == "same" else one, pool
-                ):
+                if not (one and other) or len({*one.rules, *other.rules}) > context:
+                    continue
+                # A last resort may give an unknown the name of someone whom a rule names.
+                if asking != "any" and not (self._may_serve(one) and self._may_serve(other)):
+                    continue
+                if found := _Draft(self, rng, asking).trio(one, other, pool):
                     shown = self._shown(rng, found[-1].needed, context)
                     return [each._replace(shown=shown) for each in found]
         return []
+
+    def _may_serve(self, argument: Argument) -> bool:
+        """This spares many drafts, but pays only in a small theory, whose arguments recur."""
+        return len(self.predicates) > _SMALL_THEORY or self._is_tight(argument.numbered())
+
+    def _is_tight_alone(self, argument: Argument) -> bool:
+        cast = (term for claim in (*argument.facts, argument.conclusion) for term in claim.terms)
+        return _needs_each_rule(Inquiry(self.worlds, cast), argument, argument.facts)
 
     def near(self, rng: Random, rules: Sequence[int]) -> int:
         """A random rule that shares a predicate with one of these."""
@@ -84,6 +94,14 @@ class Drawer:
 drawer_for = functools.lru_cache(maxsize=2)(Drawer)
 
 
+def _needs_each_rule(inquiry: Inquiry, argument: Argument, facts: Iterable[Claim]) -> bool:
+    """Whether the facts are possible, and prove nothing once any of these rules is dropped."""
+    stated, denial = list(map(formula_of, facts)), formula_of(argument.conclusion.denial)
+    return inquiry.is_possible(stated) and all(
+        inquiry.is_possible([*stated, denial], without=[rule]) for rule in argument.rules
+    )
+
+
 class _Draft:
     """One attempt at a trio."""
 
@@ -97,10 +115,7 @@ class _Draft:
         names = self._names([one.conclusion, *one.facts, *other.facts])
         if not all(names.values()):
             return None
-        one, other = (
-            Argument(rules, tuple(fact.about(names) for fact in facts), conclusion.about(names))
-            for rules, facts, conclusion in (one, other)
-        )
+        one, other = one.about(names), other.about(names)
         asked, claims = one.conclusion, list(dict.fromkeys(one.facts + other.facts))
         if {asked, asked.denial} & {*claims} or (
             asked.form.name in sorts and self._asking != "any"
@@ -125,7 +140,8 @@ class _Draft:
         slots = [self._variants(fact, asked) for fact in varying]
         questions = [asked, asked.denial] if self._asking != "same" else [asked]
         if self._asking == "any":
-            questions += self._variants(self._idle_fact(rules, asked) or asked, asked)
+            others = [asked, *(self._idle_fact(form, asked) for form in self._idle_forms(rules, 1))]
+            questions += (v for q in others if all(q.terms) for v in self._variants(q, asked))
         sorted_ = (name for name in self._cast if name in self._drawer.sort_of)
         common = [fact for fact in facts + idle if fact not in varying]
         common += [c for c in claims if c.form.name in sorts and not c.true]
@@ -167,34 +183,40 @@ class _Draft:
         known = [n for n in self._cast if self._drawer.sort_of.get(n) == sort and n not in but]
         return self._rng.choice(known) if known else self._newcomer(sort)
 
-    def _idle_fact(self, rules: Sequence[int], asked: Claim) -> Claim | None:
-        """A fact in the words of a nearby rule. Most are about the subject of the question."""
-        rng, drawer = self._rng, self._drawer
-        rule = drawer.near(rng, rules) if rng.below(4) else rng.below(len(drawer.predicates))
-        if not drawer.predicates[rule]:
-            return None
-        form, terms = rng.choice(drawer.predicates[rule]), list[str]()
+    def _idle_forms(self, rules: Sequence[int], count: int) -> list[Formula]:
+        """Up to so many predicates, most of them from nearby rules."""
+        rng, predicates = self._rng, self._drawer.predicates
+        chosen = (
+            self._drawer.near(rng, rules) if rng.below(4) else rng.below(len(predicates))
+            for _ in range(count)
+        )
+        return [rng.choice(predicates[rule]) for rule in chosen if predicates[rule]]
+
+    def _idle_fact(self, form: Formula, asked: Claim) -> Claim:
+        """Most are about the subject of the question. A term is "" if no name is left for it."""
+        rng, drawer, terms = self._rng, self._drawer, list[str]()
         for place in range(len(form.terms)):
             sort = drawer.sorts.get((form.name, place))
             fitting = [t for t in asked.terms if drawer.sort_of.get(t) == sort and t not in terms]
             is_subject = fitting and rng.below(3)
             terms.append(fitting[0] if is_subject else self._someone(sort, [*terms, *fitting]))
-        return Claim(rng.below(3) > 0, form, tuple(terms)) if all(terms) else None
+        return Claim(rng.below(3) > 0, form, tuple(terms))
 
     def _idle_facts(
         self, facts: Sequence[Claim], asked: Claim, rules: Sequence[int], pool: int
     ) -> list[Claim] | None:
         """Up to three more facts, with which the scenario falls in this pool."""
-        texts, cast = [str(formula_of(fact)) for fact in facts], list(self._cast)
-        for _ in range(_TRIES_FOR_A_POOL):
-            taken, idle = {claim[1:] for claim in (asked, *facts)}, []
-            for _ in range(self._rng.between(1, 3)):
-                if (fact := self._idle_fact(rules, asked)) and fact[1:] not in taken:
-                    taken.add(fact[1:])
-                    idle.append(fact)
-            if self._drawer.theory.hasher.pool([*texts, *(f.form.name for f in idle)]) == pool:
-                return idle
-            self._cast[:] = cast
+        hasher, cast = self._drawer.theory.hasher, list(self._cast)
+        predicates = hasher.predicates(str(formula_of(fact)) for fact in facts)
+        for attempt in range(_TRIES_FOR_A_POOL):
+            # A tiny theory may have no room for any.
+            forms = self._idle_forms(rules, self._rng.between(attempt < _TRIES_FOR_A_POOL // 2, 3))
+            if pool_of([*predicates, *(form.name for form in forms)]) == pool:
+                idle = [self._idle_fact(form, asked) for form in forms]
+                atoms = {claim[1:] for claim in (asked, *facts, *idle) if all(claim.terms)}
+                if len(atoms) == 1 + len(facts) + len(idle):
+                    return idle
+                self._cast[:] = cast
         return None
 
     def _variants(self, fact: Claim, asked: Claim) -> list[Claim]:
@@ -217,16 +239,7 @@ class _Draft:
     ) -> list[Scenario] | None:
         """Fill the slots for each member, so that counts of "not" and of names tell little."""
         rng, asked = self._rng, one.conclusion
-        inquiry, fixed = Inquiry(self._drawer.worlds, self._cast), list(map(formula_of, common))
-
-        def is_possible(own: Sequence[Claim], *more: Claim, without: Sequence[int] = ()) -> bool:
-            return inquiry.is_possible([*fixed, *map(formula_of, (*own, *more))], without)
-
-        def proves(argument: Argument, own: Sequence[Claim]) -> bool:
-            denial = argument.conclusion.denial
-            return is_possible(own) and all(
-                is_possible(own, denial, without=[rule]) for rule in argument.rules
-            )
+        inquiry = Inquiry(self._drawer.worlds, self._cast)
 
         def options(wanted: Iterable[Claim], questions: Sequence[Claim]) -> Iterator[Member]:
             lacking = {fact for fact in wanted if fact.form.name != EQUALS} - {*common}
@@ -242,12 +255,15 @@ class _Draft:
 
         members: list[Member] = []
         for argument, question in ((one, asked), (other, asked.denial if other == one else asked)):
-            fitting = (m for m in options(argument.facts, [question]) if proves(argument, m[0]))
-            if not (member := next(fitting, None)):
+            for own, _ in options(argument.facts, [question]):
+                if _needs_each_rule(inquiry, argument, [*common, *own]):
+                    members.append((own, question))
+                    break
+            else:
                 return None
-            members.append(member)
         for own, question in options((), questions):
-            if is_possible(own, question) and is_possible(own, question.denial):
+            cases = ([*common, *own, each] for each in (question, question.denial))
+            if all(inquiry.is_possible(list(map(formula_of, case))) for case in cases):
                 members.append((own, question))
                 return self._scenarios(members, (one, other), common, different)
         return None

@@ -22,6 +22,7 @@ from ...wording.formulas.theory import Theory
 
 _MOST_ROUNDS, _MOST_SHOWN = 200, 20
 _NOT_SMALLEST = "None of them is spare, but the search for a smaller set reached its limit"
+_REDUNDANT = "is redundant, so no row can need it"
 _MAY_BE_A_SLIP = ", so check that no other word was meant."
 _RULES_AN_INQUIRY = 50
 """Nearby rules touch the same clauses, but a solver that holds all clauses is slow."""
@@ -47,7 +48,8 @@ def reviewed(theory: Theory) -> Theory:
         lone = [part.name for part in tree.subformulas(formula) if uses[part.name] == 1]
         remarks = [*_remarks(theory, place, inquiry)]
         remarks += [f"has the only use of {' and of '.join(lone)}{_MAY_BE_A_SLIP}"] * bool(lone)
-        rules.append(replace(rule, remarks=tuple(remarks)))
+        is_redundant = any(remark.startswith(_REDUNDANT) for remark in remarks)
+        rules.append(replace(rule, remarks=tuple(remarks), is_redundant=is_redundant))
     # A remark on the logic matters more than one on a word, so it is not the one to be cut off.
     found = [f"{rule.name!r} {remark}" for rule in rules for remark in rule.remarks]
     found.sort(key=lambda line: line.endswith(_MAY_BE_A_SLIP))
@@ -69,7 +71,7 @@ def _remarks(theory: Theory, place: int, inquiry: Inquiry) -> Iterator[str]:
         if (cause := _proof(theory, inquiry.blamed, negated(formula))) is None:
             yield "may be redundant. The solver could not decide that."
         else:
-            yield f"is redundant, so no row can need it: it follows from {cause}."
+            yield f"{_REDUNDANT}: it follows from {cause}."
 
 
 def _application(rule: Formula) -> Formula | None:
@@ -86,7 +88,7 @@ def _proof(theory: Theory, blamed: Sequence[int], claim: Formula) -> str | None:
     given = [*(theory.formulas[rule] for rule in blamed), claim]
     for apart in dict.fromkeys([(), tuple(_all_different(theory.worlds, given))]):
         if (found := settle([*given, *apart], MOST_WORK / 10)).satisfiable is False:
-            causes = [_listed(theory, [blamed[n] for n in found.used if n < len(blamed)])]
+            causes = [theory.listed([blamed[n] for n in found.used if n < len(blamed)])]
             causes += ["different names being different individuals"] * bool(apart)
             return " and ".join(filter(None, causes)) or "logic alone"
     return None
@@ -96,12 +98,6 @@ def _all_different(worlds: Worlds, formulas: Sequence[Formula]) -> list[Formula]
     terms = {term for each in formulas for part in tree.subformulas(each) for term in part.terms}
     pairs = itertools.combinations([name for name in worlds.named if name in terms], 2)
     return [negated(tree.equal(*pair)) for pair in pairs]
-
-
-def _listed(theory: Theory, rules: Sequence[int]) -> str:
-    names = [repr(theory.rules[rule].name) for rule in rules]
-    more = [f"{len(names) - _MOST_SHOWN:,} more"] * (len(names) > _MOST_SHOWN)
-    return ", ".join(names[:_MOST_SHOWN] + more)
 
 
 def _refusal(theory: Theory, inquiry: Inquiry) -> UsageError:

@@ -72,16 +72,17 @@ def _screen(
 
 
 @functools.lru_cache(maxsize=32)
-def _order(rules: int, tier: int) -> list[int]:
+def _order(theory: Theory, tier: int) -> list[int]:
     """Each tier takes the rules in an order of its own, so that few rows cover many rules."""
-    return Random(tier).sample(range(rules), rules)
+    places = [place for place, rule in enumerate(theory.rules) if not rule.is_redundant] or [0]
+    return Random(tier).sample(places, len(places))
 
 
 # A build draws each trio twice: once to choose it, and once to write it.
 @functools.lru_cache(maxsize=1 << 13)
 def _draw(options: Options, theory: Theory, seed: int) -> list[Scenario]:
     pool, tier, turn = _turn(options, seed)
-    rule = _order(len(theory.rules), tier)[turn % len(theory.rules)]
+    rule = (order := _order(theory, tier))[turn % len(order)]
     return drawer_for(theory).trio(Random(seed), rule, tier, pool, options.context or MOST_RULES)
 
 

@@ -23,7 +23,7 @@ from ...text_files import read_text
 from .domain import PRONOUNS, Domain, make_domain, symbol_for
 
 BUILT_IN_THEORIES = ("handbook",)
-MOST_RULES = 4_000
+MOST_RULES, _MOST_FAULTS, _MOST_LISTED = 4_000, 20, 10
 # Control characters other than a tab and a line break, which a terminal would act on.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _ROLES = {INDIVIDUAL: "a name", 0: "a statement", 1: "a property", 2: "a relation"}
@@ -40,8 +40,9 @@ class Rule:
     name: str
     text: str
     formula: str
-    remarks: tuple[str, ...] = field(default=(), compare=False)
+    remarks: tuple[str, ...] = ()
     """What the checks of the theory found, each as it follows the rule's name in a sentence."""
+    is_redundant: bool = False
 
 
 class _WrittenRule(Struct, forbid_unknown_fields=True):
@@ -76,7 +77,7 @@ class Theory:
 
     @functools.cached_property
     def worlds(self) -> Worlds:
-        return Worlds(self.formulas)
+        return _worlds_of(self.formulas)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker gets the theory with each task, and keeps one copy with all that it caches."""
@@ -98,6 +99,13 @@ class Theory:
         """Whether a row's sentence and formula are those of one of the rules."""
         return (sentence, str(formula)) in self.places
 
+    def listed(self, places: Sequence[int]) -> str:
+        """The names of these rules for a message, or of the first few."""
+        names = [repr(self.rules[place].name) for place in places[:_MOST_LISTED]]
+        return ", ".join(
+            names + [f"{len(places) - len(names):,} more"] * (len(places) > len(names))
+        )
+
     def to_json(self) -> dict[str, Any]:
         return {"rules": list(map(asdict, self.rules)), "sorts": self.sorts}
 
@@ -111,13 +119,16 @@ class Theory:
         return theory
 
 
+_worlds_of = functools.lru_cache(maxsize=2)(Worlds)
+
+
 @functools.lru_cache(maxsize=2)
 def _shared(domain: Domain, rules: tuple[Rule, ...], sorts: Any) -> Theory:
     return Theory(domain, rules, dict(sorts))
 
 
 def load_theory(source: StrPath) -> Theory:
-    """The built-in example, or the theory in a TOML file. One error lists all faulty rules."""
+    """The built-in example, or the theory in a TOML file. One error lists the faulty rules."""
     path = Path(source)
     if source in BUILT_IN_THEORIES:
         path = TEMPLATES / "theories" / f"{source}.toml"
@@ -196,6 +207,9 @@ def _formulas(rules: Sequence[_WrittenRule], names: Sequence[str], domain: Domai
     reader, known = functools.cache(lambda: Reader(domain)), {word.name for word in domain.words}
     formulas, faults = {}, []
     for number, (rule, name) in enumerate(zip(rules, names, strict=True), 1):
+        if len(faults) == _MOST_FAULTS:
+            faults.append(f"Rule {number} and those after it were not read.")
+            break
         place = f"Rule {number}" + f" ({name})" * (rule.name is not None)
         try:
             if rule.formula is None:
@@ -230,7 +244,7 @@ def _wordless(formulas: Sequence[Formula], places: Sequence[str], domain: Domain
                 yield f"{place} uses {name} as {_ROLES[arity]}, but it is {_ROLES[arities[name]]}."
             else:
                 # A search for each of thousands of strangers would take minutes.
-                near = get_close_matches(name, arities, 1) if len(seen) < 20 else ()
+                near = get_close_matches(name, arities, 1) if len(seen) < _MOST_FAULTS else ()
                 guess = "".join(f" Did you mean {each}?" for each in near)
                 yield (
                     f"{place} uses {name}, which has no words.{guess} If it is new, list "
