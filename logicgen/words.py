@@ -135,11 +135,10 @@ class PackWords(Words):
         )
 
     def _filled(self, frame: Frame, literals: Sequence[Formula]) -> str:
-        sentence = frame.texts[0]
-        for slot, literal, after in zip(frame.slots, literals, frame.texts[1:], strict=True):
-            phrase = self._tables[slot.phrasing][negated(literal) if slot.negated else literal]
-            sentence += (capitalize(phrase) if slot.capitalized else phrase) + after
-        return sentence
+        return frame.filled(
+            self._tables[slot.phrasing][negated(literal) if slot.negated else literal]
+            for slot, literal in zip(frame.slots, literals, strict=True)
+        )
 
     def to_data(self, symbols: Collection[Symbol]) -> dict[str, Any]:
         atoms = [Formula(ATOM, name) for name, _ in symbols]

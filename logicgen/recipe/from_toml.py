@@ -9,6 +9,7 @@ from ..errors import UsageError, unknown
 from ..files import TEMPLATES, StrPath
 from ..settings import parse_value
 from ..text_files import read_text
+from ..wording.formulas.domain import is_bare_name
 from .from_settings import parse_recipe
 from .model import Recipe
 
@@ -33,7 +34,7 @@ def make_recipe(recipe: StrPath | None = None, **flags: Any) -> Recipe:
     path = parse_value(Path, recipe, "--recipe")
     if recipe in recipe_names():
         path = TEMPLATES / "recipes" / f"{recipe}.toml"
-    elif not (path.suffix or Path(path.name) != path or path.is_file()):
+    elif is_bare_name(path):
         raise unknown("recipe", str(recipe), [*recipe_names(), "FILE.toml"])
     text = read_text(path)
     if text.lstrip().startswith("{"):

@@ -3,8 +3,10 @@
 Rendering, parsing and the manifest use nothing else, so reading a dataset never runs a template.
 """
 
+import contextlib
 import functools
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
@@ -60,6 +62,18 @@ class _Stored(Struct):
     word_list: Literal["neutral"] | None = None
 
 
+@contextlib.contextmanager
+def reading_stored_wording() -> Iterator[None]:
+    """Report a ValueError as a fault of the manifest."""
+    try:
+        yield
+    except ValueError as error:
+        raise UsageError(
+            f"The manifest's wording is damaged, or needs a newer logicgen: "
+            f"{str(error).rstrip('.')}. Download or build the dataset again."
+        ) from None
+
+
 def capitalize(phrase: str) -> str:
     """The phrase as it opens a sentence. A first word with capitals of its own (iPods) stays."""
     return phrase[0].title() + phrase[1:] if phrase.partition(" ")[0].islower() else phrase
@@ -93,6 +107,12 @@ class Frame:
     @functools.cached_property
     def negations(self) -> tuple[bool, ...]:
         return tuple(slot.negated for slot in self.slots)
+
+    def filled(self, phrases: Iterable[str]) -> str:
+        """The sentence with these phrases in its slots."""
+        pieces = zip(self.slots, phrases, self.texts[1:], strict=True)
+        ends = ((capitalize(p) if slot.capitalized else p) + after for slot, p, after in pieces)
+        return self.texts[0] + "".join(ends)
 
     @property
     def cut(self) -> int | None:
@@ -182,13 +202,8 @@ class Wording:
                 f"The manifest's wording has format_version {version}, but this logicgen reads "
                 f"only up to {FORMAT_VERSION}. Upgrade logicgen."
             )
-        try:
+        with reading_stored_wording():
             return _from_stored(decode(_Stored, data), decode(_Phrases, vocabulary, "vocabulary"))
-        except ValueError as error:
-            raise UsageError(
-                f"The manifest's wording is damaged: {str(error).rstrip('.')}. Download or build "
-                "the dataset again."
-            ) from None
 
 
 def _phrasing_to_json(phrasing: Phrasing) -> dict[str, Any]:

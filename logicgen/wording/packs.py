@@ -3,16 +3,16 @@
 import functools
 import logging
 import re
-import tomllib
 from pathlib import Path
 
+from ..decoding import parse_toml
 from ..errors import UsageError, unknown
 from ..files import TEMPLATES, StrPath
 from ..settings import MOST_LITERALS, MOST_VOCABULARY
 from ..text_files import read_text
 from .ambiguity import find_ambiguity
 from .explanation_sentences import fault_in, gaps_in, in_use
-from .frames import MAX_FRAME, UNPRINTABLE, WORD_LIST, Wording, capitalize
+from .frames import MAX_FRAME, UNPRINTABLE, WORD_LIST, Wording
 from .pack_templates import make_frames, make_phrasings
 from .sandbox import Template
 from .vocabulary import Vocabulary, built_in_vocabulary
@@ -53,18 +53,13 @@ def load_wording(
     wording = _assemble(name, folder, words, longest)
     # The tests show once and for all that our own packs and words are unambiguous.
     if name not in BUILT_IN_PACKS or words.path:
-        _refuse_ambiguity(wording, words)
+        check_unambiguous(wording, words)
         _refuse_connectives(wording, words)
     if words.path:
         _log.info('Read %d atoms from %s. Example: "%s"', len(words), words.path, _example(wording))
     if wording.explanation and (gaps := gaps_in(name, dict(wording.explanation))):
         _log.warning("%s", gaps)
     return wording
-
-
-def check_unambiguous(wording: Wording) -> None:
-    """Raise UsageError, with an example, if any sentence of the wording has two readings."""
-    _refuse_ambiguity(wording, None)
 
 
 def mislabelled(wording: Wording) -> str | None:
@@ -101,12 +96,8 @@ def mislabelled(wording: Wording) -> str | None:
 def _example(wording: Wording) -> str:
     """A sentence that shows the first atom and, if it has room, the negation of the last."""
     frame = [frame for frame in wording.frames if len(frame.slots) <= 2][-1]
-    sentence = frame.texts[0]
-    for position, (slot, after) in enumerate(zip(frame.slots, frame.texts[1:], strict=True)):
-        phrasing = wording.phrasings[slot.phrasing]
-        phrase = phrasing.negative[-1] if position else phrasing.positive[0]
-        sentence += (capitalize(phrase) if slot.capitalized else phrase) + after
-    return sentence
+    first, *others = (wording.phrasings[slot.phrasing] for slot in frame.slots)
+    return frame.filled([first.positive[0], *(each.negative[-1] for each in others)])
 
 
 def _find_pack(templates: StrPath) -> tuple[str, Path]:
@@ -132,10 +123,9 @@ def _assemble(name: str, folder: Path, words: Vocabulary, longest: int) -> Wordi
     phrasings = make_phrasings(_template(literal) if literal.exists() else None, words)
     names = [phrasing.name for phrasing in phrasings]
     frames = make_frames(_template(forms), names, longest)
-    sentences = _read_sentences(explanation, names) if explanation.exists() else {}
-    script = tuple(sorted(sentences.items()))
+    script = sorted(_read_sentences(explanation, names).items()) if explanation.exists() else ()
     word_list = None if words.path else WORD_LIST
-    return Wording(name, words.source, phrasings, frames, script, word_list)
+    return Wording(name, words.source, phrasings, frames, tuple(script), word_list)
 
 
 def _template(path: Path) -> Template:
@@ -143,10 +133,7 @@ def _template(path: Path) -> Template:
 
 
 def _read_sentences(path: Path, phrasings: list[str]) -> dict[str, str]:
-    try:
-        sentences = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(f"{path} is not valid TOML: {error}.") from None
+    sentences = parse_toml(read_text(path), path)
     if fault := fault_in(sentences, phrasings):
         raise UsageError(f"{path}: {fault}.")
     for key, sentence in sentences.items():
@@ -155,9 +142,9 @@ def _read_sentences(path: Path, phrasings: list[str]) -> dict[str, str]:
     return sentences
 
 
-def _refuse_ambiguity(wording: Wording, words: Vocabulary | None) -> None:
-    found = find_ambiguity(wording)
-    if found is None:
+def check_unambiguous(wording: Wording, words: Vocabulary | None = None) -> None:
+    """Raise UsageError, with an example, if any sentence of the wording has two readings."""
+    if (found := find_ambiguity(wording)) is None:
         return
     phrases = wording.phrases()
     first, second = (

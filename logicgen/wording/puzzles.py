@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from ..decoding import decode
-from ..errors import UsageError
+from .frames import reading_stored_wording
 
 FORMAT_VERSION = 3
 Domains = tuple[dict[str, Any], ...]
@@ -40,13 +40,8 @@ class PuzzleWording:
     @classmethod
     def from_json(cls, data: Any) -> "PuzzleWording":
         """The inverse of `to_json`, for data that anyone may have written."""
-        try:
+        with reading_stored_wording():
             stored = decode(_Stored, data, "wording")
-        except UsageError as error:
-            raise UsageError(
-                f"The manifest's wording is damaged, or needs a newer logicgen. {error} Download "
-                "or build the dataset again."
-            ) from None
         return cls(stored.domains, stored.built_in)
 
 

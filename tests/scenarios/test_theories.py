@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from hub_fixtures import REPO
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from theory_cases import WORDS, judged_by_z3, write_theory, z3_allows
@@ -237,3 +238,44 @@ def test_any_edit_of_a_file_gives_a_theory_or_a_clear_error(tmp_path, examples):
             )
 
     check()
+
+
+def test_our_own_replies_earn_full_reward_and_are_scored_by_rule(small_scenarios, tmp_path):
+    for task in ("three-way", "certificate", "proof"):
+        asked = {"task": task, "split": "test", "limit": 9}
+        for format in ("chat", "prompts"):
+            logicgen.export(small_scenarios, format=format, out=tmp_path / task / format, **asked)
+        chats, prompts = (
+            list(map(json.loads, (tmp_path / task / name).read_text("utf-8").splitlines()))
+            for name in ("chat", "prompts")
+        )
+        replies = {chat["id"]: chat["messages"][1]["content"] for chat in chats}
+        columns = {name: [each[name] for each in prompts] for name in prompts[0]}
+        assert set(logicgen.reward([replies[each] for each in columns["id"]], **columns)) == {1}
+    rows = small_scenarios.read("test").to_pylist()
+    answers = [{"id": row["id"], "prediction": f"Answer: {row['verdict']}"} for row in rows]
+    (file := tmp_path / "answers.jsonl").write_text("\n".join(map(json.dumps, answers)), "utf-8")
+    by_rule = logicgen.score(small_scenarios, file, task="verdict").by["needed_rules"]
+    assert by_rule.keys() == {name for row in rows for name in row["needed_rules"]}
+
+
+def test_a_recipe_finds_its_theory_beside_it_and_a_stream_draws_from_it(tmp_path):
+    write_theory(tmp_path, CHAIN)
+    parts = "[[splits.train]]\nsize = 3\n[[splits.test_short]]\nsize = 3\ncontext = 1\n"
+    recipe = tmp_path / "mix.toml"
+    recipe.write_text(f'strategy = "scenarios"\ntheory = "policy.toml"\n{parts}', "utf-8")
+    (row,) = logicgen.preview(recipe=recipe, split="test_short", rows=1).rows
+    assert sum(premise.startswith("Text ") for premise in row["premises"]) == 1
+    assert next(iter(logicgen.stream(recipe=recipe)))["premises"][0] == "Text 1."
+    recipe.write_text(f'{recipe.read_text("utf-8")}[[splits.test]]\nstrategy = "rules"', "utf-8")
+    with pytest.raises(logicgen.UsageError, match="separate datasets"):
+        logicgen.preview(recipe=recipe)
+
+
+def test_a_pushed_dataset_verifies_from_the_hub(hub, small_scenarios, tmp_path):
+    folder = shutil.copytree(small_scenarios.path, tmp_path / "copy")
+    logicgen.push(folder, repo=REPO, version="1.0.0", validation=False)
+    assert (
+        logicgen.open_dataset(f"{REPO}@v1.0.0").manifest.wording.theory.rules[0].name
+        == "1.1 payroll"
+    )

@@ -65,7 +65,9 @@ def build(theory, out, rows, **settings):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_z3_agrees_and_every_rule_is_covered(kind, tmp_path):
-    dataset = build(write_theory(tmp_path, KINDS[kind]), tmp_path / "out", 15, context=2)
+    dataset = build(
+        write_theory(tmp_path, KINDS[kind]), tmp_path / "out", 24, context=2, repeats=True
+    )
     rows, theory = dataset.read("train").to_pylist(), dataset.manifest.wording.theory
     assert judged_by_z3(rows, theory) > 0.9
     missed = {rule.formula for rule in theory.rules} - {

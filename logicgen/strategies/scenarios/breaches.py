@@ -35,6 +35,11 @@ class Claim(NamedTuple):
     terms: tuple[str, ...]
 
     @property
+    def atom(self) -> tuple[Formula, tuple[str, ...]]:
+        """What it shares with its denial."""
+        return self.form, self.terms
+
+    @property
     def denial(self) -> "Claim":
         return Claim(not self.true, self.form, self.terms)
 

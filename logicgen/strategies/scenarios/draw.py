@@ -16,11 +16,12 @@ from ...logic.formulas.worlds import Inquiry
 from ...logic.scenarios import Scenario, pool_of
 from ...rng import Random
 from ...wording.formulas.theory import Theory
-from .breaches import MOST_APART, UNKNOWN, Argument, Breaches, Claim, formula_of
-from .sorts import sorts_of_places
+from .breaches import MOST_APART, Argument, Breaches, Claim, formula_of
+from .cast import Cast, Casting
 
 _ATTEMPTS = {"same": 16, "opposite": 10, "any": 6}
-"""For each way to give the members their hypotheses, best first, how often it is tried."""
+"""How often each way to choose the hypotheses is tried, best first: all members ask the same, or
+some ask the opposite, or the undetermined member asks anything."""
 _TRIES_FOR_A_POOL, _TRIES_FOR_A_MEMBER = 60, 5
 _SMALL_THEORY = 300
 
@@ -33,7 +34,7 @@ class Drawer:
 
     def __init__(self, theory: Theory) -> None:
         self.theory, self.worlds = theory, theory.worlds
-        self.breaches, self.sorts = Breaches(theory.formulas), sorts_of_places(theory)
+        self.breaches, self.casting = Breaches(theory.formulas), Casting(theory)
         self.formulas = set(theory.formulas)
         self.predicates = [
             [Formula(ATOM, name, ("{0}", "{1}")[:n]) for name, n in symbols_in([rule]) if n >= 0]
@@ -46,9 +47,7 @@ class Drawer:
         for rule, own in enumerate(self.predicates):
             for predicate in own:
                 self.rules_with[predicate.name].append(rule)
-        self.sort_of = {name: sort for sort, names in theory.sorts.items() for name in names}
         self._is_tight = functools.lru_cache(maxsize=1 << 15)(self._is_tight_alone)
-        self.nouns = {word.name for word in theory.domain.words if word.sort == "noun"}
 
     def trio(self, rng: Random, rule: int, tier: int, pool: int, context: int) -> list[Scenario]:
         """The entailed, contradicted and undetermined members, or none. One needs this rule."""
@@ -107,81 +106,49 @@ class _Draft:
 
     def __init__(self, drawer: Drawer, rng: Random, asking: str) -> None:
         self._drawer, self._rng, self._asking = drawer, rng, asking
-        self._cast: list[str] = []
+        # A rule may say that those whom it names are all there are.
+        self._cast = Cast(drawer.casting, rng, prefers_named=asking == "any" and not rng.below(2))
 
     def trio(self, one: Argument, other: Argument, pool: int) -> list[Scenario] | None:
         """`other` is `one` again if no argument for the opposite conclusion is to be used."""
-        rng, sorts = self._rng, self._drawer.theory.sorts
-        names = self._names([one.conclusion, *one.facts, *other.facts])
-        if not all(names.values()):
-            return None
+        cast, sorts, asking = self._cast, self._drawer.theory.sorts, self._asking
+        names = cast.names_for([one.conclusion, *one.facts, *other.facts])
         one, other = one.about(names), other.about(names)
         asked, claims = one.conclusion, list(dict.fromkeys(one.facts + other.facts))
-        if {asked, asked.denial} & {*claims} or (
-            asked.form.name in sorts and self._asking != "any"
-        ):
-            return None
-        apart = [claim for claim in claims if claim.form.name == EQUALS]
-        facts = list({c[1:]: c for c in claims if c.form.name not in (EQUALS, *sorts)}.values())
-        # The facts that vary are those on which the arguments disagree, or else one of each.
-        varying = [fact for fact in facts if fact.denial in claims]
-        for mine, theirs in [(one, other), (other, one)][: 1 + (self._asking == "same")]:
-            own = [
-                f for f in facts if f in mine.facts and (mine == theirs or f not in theirs.facts)
-            ]
-            if own and not {f[1:] for f in varying} & {f[1:] for f in mine.facts}:
-                varying.append(rng.choice(own))
-        if len(varying) > 2 or not (varying or self._asking == "any"):
-            return None
         rules = sorted({*one.rules, *other.rules})
-        if (idle := self._idle_facts(facts, asked, rules, pool)) is None:
+        facts = list({c.atom: c for c in claims if c.form.name not in (EQUALS, *sorts)}.values())
+        varying = self._varying(facts, one, other)
+        different = _distinctness(claim for claim in claims if claim.form.name == EQUALS)
+        if (
+            not all(names.values())
+            or different is None
+            or len(varying) > 2
+            or any(claim.atom == asked.atom for claim in claims)
+            or (asking != "any" and (not varying or asked.form.name in sorts))
+            or (idle := self._idle_facts(facts, asked, rules, pool)) is None
+        ):
             return None
         varying += idle[: 2 - len(varying)]
-        slots = [self._variants(fact, asked) for fact in varying]
-        questions = [asked, asked.denial] if self._asking != "same" else [asked]
-        if self._asking == "any":
-            others = [asked, *(self._idle_fact(form, asked) for form in self._idle_forms(rules, 1))]
-            questions += (v for q in others if all(q.terms) for v in self._variants(q, asked))
-        sorted_ = (name for name in self._cast if name in self._drawer.sort_of)
-        common = [fact for fact in facts + idle if fact not in varying]
-        common += [c for c in claims if c.form.name in sorts and not c.true]
-        common += (
-            Claim(True, Formula(ATOM, self._drawer.sort_of[n], ("{0}",)), (n,)) for n in sorted_
-        )
-        if (different := _distinctness(apart)) is None or any(
-            claim.form.name in sorts and claim not in common for claim in claims
+        slots = [cast.variants(fact, asked.terms) for fact in varying]
+        questions = [asked] if asking == "same" else [asked, asked.denial]
+        if asking == "any":
+            others = [asked, *(cast.fact(form, asked.terms) for form in self._idle_forms(rules, 1))]
+            questions += (v for q in others if all(q.terms) for v in cast.variants(q, asked.terms))
+        common = [fact for fact in facts + idle if fact not in varying] + cast.sort_facts()
+        common += [claim for claim in claims if claim.form.name in sorts and not claim.true]
+        members = self._members(one, other, common, slots, questions)
+        return self._scenarios(members, (one, other), common, different) if members else None
+
+    def _varying(self, facts: Sequence[Claim], one: Argument, other: Argument) -> list[Claim]:
+        """The facts on which the arguments disagree, or else one that each has to itself."""
+        varying = [fact for fact in facts if fact.denial in one.facts + other.facts]
+        for mine, theirs in (
+            [(one.facts, ())] if one == other else itertools.permutations((one.facts, other.facts))
         ):
-            return None
-        return self._members(one, other, common, different, slots, questions)
-
-    def _names(self, claims: Iterable[Claim]) -> dict[str, str]:
-        """A name of the right sort for each unknown individual, or "" if there are too few."""
-        sorts: dict[str, str | None] = {}
-        for claim in claims:
-            for term, sort in zip(claim.terms, self._sorts(claim), strict=True):
-                sorts[term] = sorts.get(term) or sort
-        self._cast += (term for term in sorts if term[0] != UNKNOWN)
-        return {term: self._newcomer(sort) for term, sort in sorts.items() if term[0] == UNKNOWN}
-
-    def _sorts(self, claim: Claim) -> list[str | None]:
-        atoms = [part for part in tree.subformulas(claim.form) if part.terms]
-        places = {term: (atom.name, n) for atom in atoms for n, term in enumerate(atom.terms)}
-        return [self._drawer.sorts.get(places[f"{{{n}}}"]) for n in range(len(claim.terms))]
-
-    def _newcomer(self, sort: str | None) -> str:
-        """A name that is not yet in the cast, or "". One that a rule names is a last resort."""
-        drawer = self._drawer
-        groups = [drawer.theory.free_names, drawer.worlds.named]
-        # A rule may say that those whom it names are all there are.
-        for names in groups[:: -1 if self._asking == "any" and self._rng.below(2) else 1]:
-            if free := [n for n in names if drawer.sort_of.get(n) == sort and n not in self._cast]:
-                self._cast.append(self._rng.choice(free))
-                return self._cast[-1]
-        return ""
-
-    def _someone(self, sort: str | None, but: Sequence[str]) -> str:
-        known = [n for n in self._cast if self._drawer.sort_of.get(n) == sort and n not in but]
-        return self._rng.choice(known) if known else self._newcomer(sort)
+            own = [fact for fact in facts if fact in mine and fact not in theirs]
+            if own and {fact.atom for fact in varying}.isdisjoint(fact.atom for fact in mine):
+                varying.append(self._rng.choice(own))
+        return varying
 
     def _idle_forms(self, rules: Sequence[int], count: int) -> list[Formula]:
         """Up to so many predicates, most of them from nearby rules."""
@@ -192,62 +159,40 @@ class _Draft:
         )
         return [rng.choice(predicates[rule]) for rule in chosen if predicates[rule]]
 
-    def _idle_fact(self, form: Formula, asked: Claim) -> Claim:
-        """Most are about the subject of the question. A term is "" if no name is left for it."""
-        rng, drawer, terms = self._rng, self._drawer, list[str]()
-        for place in range(len(form.terms)):
-            sort = drawer.sorts.get((form.name, place))
-            fitting = [t for t in asked.terms if drawer.sort_of.get(t) == sort and t not in terms]
-            is_subject = fitting and rng.below(3)
-            terms.append(fitting[0] if is_subject else self._someone(sort, [*terms, *fitting]))
-        return Claim(rng.below(3) > 0, form, tuple(terms))
-
     def _idle_facts(
         self, facts: Sequence[Claim], asked: Claim, rules: Sequence[int], pool: int
     ) -> list[Claim] | None:
         """Up to three more facts, with which the scenario falls in this pool."""
-        hasher, cast = self._drawer.theory.hasher, list(self._cast)
-        predicates = hasher.predicates(str(formula_of(fact)) for fact in facts)
+        cast, before = self._cast, len(self._cast.names)
+        predicates = self._drawer.theory.hasher.predicates(str(formula_of(f)) for f in facts)
         for attempt in range(_TRIES_FOR_A_POOL):
-            # A tiny theory may have no room for any.
-            forms = self._idle_forms(rules, self._rng.between(attempt < _TRIES_FOR_A_POOL // 2, 3))
+            least = attempt < _TRIES_FOR_A_POOL // 2  # A tiny theory may have no room for any.
+            forms = self._idle_forms(rules, self._rng.between(least, 3))
             if pool_of([*predicates, *(form.name for form in forms)]) == pool:
-                idle = [self._idle_fact(form, asked) for form in forms]
-                atoms = {claim[1:] for claim in (asked, *facts, *idle) if all(claim.terms)}
-                if len(atoms) == 1 + len(facts) + len(idle):
+                idle = [cast.fact(form, asked.terms) for form in forms]
+                if all(all(fact.terms) for fact in idle) and _differ(asked, *facts, *idle):
                     return idle
-                self._cast[:] = cast
+                del cast.names[before:]
         return None
-
-    def _variants(self, fact: Claim, asked: Claim) -> list[Claim]:
-        """The fact and its negation, said of the same individuals and with one of them changed."""
-        variants = [fact]
-        if terms := [term for term in fact.terms if term in asked.terms] or fact.terms:
-            term = self._rng.choice(terms)
-            if other := self._someone(self._drawer.sort_of.get(term), fact.terms):
-                variants.append(fact.about({term: other}))
-        return variants + [each.denial for each in variants]
 
     def _members(
         self,
         one: Argument,
         other: Argument,
         common: list[Claim],
-        different: list[Formula],
         slots: Sequence[Sequence[Claim]],
         questions: Sequence[Claim],
-    ) -> list[Scenario] | None:
+    ) -> list[Member]:
         """Fill the slots for each member, so that counts of "not" and of names tell little."""
         rng, asked = self._rng, one.conclusion
-        inquiry = Inquiry(self._drawer.worlds, self._cast)
+        inquiry = Inquiry(self._drawer.worlds, self._cast.names)
 
         def options(wanted: Iterable[Claim], questions: Sequence[Claim]) -> Iterator[Member]:
             lacking = {fact for fact in wanted if fact.form.name != EQUALS} - {*common}
             fitting = [
                 (own, question)
                 for own, question in itertools.product(itertools.product(*slots), questions)
-                if lacking.issubset(own)
-                and len({c[1:] for c in (*own, question, *common)}) == len(own) + 1 + len(common)
+                if lacking.issubset(own) and _differ(*own, question, *common)
             ]
             rng.shuffle(fitting)
             fitting.sort(key=lambda member: sum(_unlike(member, m, asked) for m in members))
@@ -260,13 +205,12 @@ class _Draft:
                     members.append((own, question))
                     break
             else:
-                return None
+                return []
         for own, question in options((), questions):
             cases = ([*common, *own, each] for each in (question, question.denial))
             if all(inquiry.is_possible(list(map(formula_of, case))) for case in cases):
-                members.append((own, question))
-                return self._scenarios(members, (one, other), common, different)
-        return None
+                return [*members, (own, question)]
+        return []
 
     def _scenarios(
         self,
@@ -283,7 +227,7 @@ class _Draft:
         common = [fact for fact in common if present.issuperset(fact.terms)]
         first = [*common, *members[0][0]]
         order = self._rng.sample(range(len(first)), len(first))
-        order.sort(key=lambda place: first[place].form.name not in drawer.nouns)
+        order.sort(key=lambda place: first[place].form.name not in drawer.casting.nouns)
         # Asking for the negation swaps the two verdicts, so that "not" does not tell which it is.
         is_swapped, scenarios = self._rng.below(2) and arguments[0] != arguments[1], []
         for (own, question), argument in itertools.zip_longest(members, arguments):
@@ -296,9 +240,16 @@ class _Draft:
             given = [*map(formula_of, argument.facts), *different] if argument else []
             grounds = [place for place, fact in enumerate(facts) if fact in given]
             scenarios.append(
-                Scenario((), facts, hypothesis, sorted({*needed}), grounds, follows, self._cast)
+                Scenario(
+                    (), facts, hypothesis, sorted({*needed}), grounds, follows, self._cast.names
+                )
             )
         return scenarios
+
+
+def _differ(*claims: Claim) -> bool:
+    """Whether none of them repeats or denies another."""
+    return len({claim.atom for claim in claims}) == len(claims)
 
 
 def _unlike(one: Member, other: Member, asked: Claim) -> int:

@@ -88,7 +88,7 @@ def _draw(options: Options, theory: Theory, seed: int) -> list[Scenario]:
 
 def _sample(options: Options, theory: Theory, seeds: Seeds) -> Candidates:
     trios = [_draw(options, theory, seed) for seed in seeds.tolist()]
-    members = [each for trio in trios for each in trio or [None] * 3]
+    members = [trio[place] if trio else None for trio in trios for place in range(3)]
     names = [each and [theory.rules[rule].name for rule in each.needed] for each in members]
     return Candidates(
         Scenarios(members),

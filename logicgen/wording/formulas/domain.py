@@ -5,19 +5,23 @@ import itertools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import msgspec
 
-from ...decoding import decode
+from ...decoding import decode, parse_toml
 from ...errors import UsageError, unknown
+from ...files import StrPath
 from ...logic.formulas.tree import INDIVIDUAL
+from ...text_files import read_text
 from ..frames import UNPRINTABLE
 from .grammar import PLURAL, PLURAL_NOT
 from .plurals import plural_noun, plural_verb
 
+Made = TypeVar("Made")
 PRONOUNS = ("she", "he", "it")
 # For each sort of word: its arity, and an example of its forms.
 SORTS: dict[str, tuple[int, tuple[str, ...]]] = {
@@ -141,6 +145,21 @@ class Domain:
                 f"{' and '.join(lacking)}. Add words to it, ask for smaller problems, or pass "
                 "another --domain."
             )
+
+
+def is_bare_name(source: StrPath) -> bool:
+    """Whether a setting such as `peple` was meant as a built-in name, and not as a file."""
+    path = Path(source)
+    return not (path.suffix or path.parent != Path() or path.is_file())
+
+
+def from_file(path: Path, make: Callable[[str, Any], Made]) -> Made:
+    """What `make` gives for the name and the data of a TOML file. Its errors name the file."""
+    data = parse_toml(read_text(path), path)
+    try:
+        return make(re.sub(r"[^\w.-]+", "-", path.stem), data)
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
 
 
 def make_domain(name: str, data: Any, *, built_in: bool) -> Domain:

@@ -12,15 +12,14 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from ...decoding import decode, parse_toml
+from ...decoding import decode
 from ...errors import UsageError, unknown
 from ...files import TEMPLATES, StrPath
 from ...logic.formulas.syntax import check_problem, parse_formula, parse_typed
 from ...logic.formulas.tree import INDIVIDUAL, Formula, renamed, shape_of
 from ...logic.formulas.worlds import Worlds
 from ...logic.scenarios import Hasher
-from ...text_files import read_text
-from .domain import PRONOUNS, Domain, make_domain, symbol_for
+from .domain import PRONOUNS, Domain, from_file, is_bare_name, make_domain, symbol_for
 
 BUILT_IN_THEORIES = ("handbook",)
 MOST_RULES, _MOST_FAULTS, _MOST_LISTED = 4_000, 20, 10
@@ -133,13 +132,9 @@ def load_theory(source: StrPath) -> Theory:
     if source in BUILT_IN_THEORIES:
         path = TEMPLATES / "theories" / f"{source}.toml"
         logging.getLogger("logicgen").info("To write your own theory, copy %s.", path)
-    elif not (path.suffix or path.parent != Path() or path.is_file()):
+    elif is_bare_name(source):
         raise unknown("theory", str(source), [*BUILT_IN_THEORIES, "FILE.toml"])
-    data = parse_toml(read_text(path), path)
-    try:
-        return make_theory(re.sub(r"[^\w.-]+", "-", path.stem), data)
-    except UsageError as error:
-        raise UsageError(f"{path}: {error}") from None
+    return from_file(path, make_theory)
 
 
 def make_theory(name: str, data: Mapping[str, Any]) -> Theory:
@@ -205,7 +200,7 @@ def _formulas(rules: Sequence[_WrittenRule], names: Sequence[str], domain: Domai
     from .reading import Reader  # A stored theory needs none of its grammars.
 
     reader, known = functools.cache(lambda: Reader(domain)), {word.name for word in domain.words}
-    formulas, faults = {}, []
+    formulas, faults = {}, list[str]()
     for number, (rule, name) in enumerate(zip(rules, names, strict=True), 1):
         if len(faults) == _MOST_FAULTS:
             faults.append(f"Rule {number} and those after it were not read.")

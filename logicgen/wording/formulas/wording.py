@@ -1,7 +1,6 @@
 """The wording of a dataset of formulas: its domains, and its pack of sentences."""
 
 import functools
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +12,9 @@ from ...decoding import decode, parse_toml
 from ...errors import UsageError, unknown
 from ...files import TEMPLATES, StrPath
 from ...text_files import read_text
-from ..frames import Wording
+from ..frames import Wording, reading_stored_wording
 from ..puzzles import PuzzleWording
-from .domain import Domain, make_domain
+from .domain import Domain, from_file, is_bare_name, make_domain
 from .theory import Theory
 
 FORMAT_VERSION = 2
@@ -95,17 +94,12 @@ class FormulaWording:
     @classmethod
     def from_json(cls, data: Any) -> "FormulaWording":
         """The inverse of `to_json`, for data that anyone may have written."""
-        try:
+        with reading_stored_wording():
             stored = decode(_Stored, data, "wording")
             wording = _checked(stored.pack, list(map(_restored, stored.domains)))
             if stored.theory is None:
                 return wording
             return cls.of_theory(Theory.from_json(stored.theory, wording.domains[0]))
-        except UsageError as error:
-            raise UsageError(
-                f"The manifest's wording is damaged, or needs a newer logicgen. {error} Download "
-                "or build the dataset again."
-            ) from None
 
 
 AnyWording = Wording | FormulaWording | PuzzleWording
@@ -143,15 +137,10 @@ def _contents(domain: Domain) -> set[object]:
 
 
 def load_domain(source: StrPath) -> Domain:
-    """A built-in domain, or the one in a TOML file, which is named after the file."""
-    path = Path(source)
-    if source in BUILT_IN_DOMAINS or not (path.suffix or path.parent != Path() or path.is_file()):
+    """A built-in domain, or the one in a TOML file."""
+    if source in BUILT_IN_DOMAINS or is_bare_name(source):
         return _built_in(str(source))
-    data, name = parse_toml(read_text(path), path), re.sub(r"[^\w.-]+", "-", path.stem)
-    try:
-        return make_domain(name, data, built_in=False)
-    except UsageError as error:
-        raise UsageError(f"{path}: {error}") from None
+    return from_file(Path(source), functools.partial(make_domain, built_in=False))
 
 
 @functools.cache
