@@ -1,11 +1,12 @@
 """`logicgen verify` against the build, as whole processes with one worker, in one run.
 
-python benchmarks/verify_speed.py [--tenfold] [sat arguments rules relay threshold]
+python benchmarks/verify_speed.py [rules arguments ...] [--scales 0.1 1]
 
-Hold it to one core, as with `taskset -c 0`. `sat` has 1.3 million rows, and the rest a default.
-`--tenfold` then does the same with ten times the rows.
+Hold it to one core, as with `taskset -c 0`. A scale multiplies the default rows, and `sat` has ten
+times as many. `benchmarks/scenarios.py` makes the same comparison for a user's own rules.
 """
 
+import argparse
 import sys
 import tempfile
 from pathlib import Path
@@ -15,36 +16,45 @@ from processes import LOGICGEN, measure
 from logicgen.strategies import Strategy
 from logicgen.strategies.registry import load_strategy
 
-GOALS = {"sat": 3, "arguments": 5, "rules": 5, "relay": 5, "threshold": 5}
+GOALS = dict.fromkeys(["sat", "arguments", "rules", "relay", "knights", "grid"], 3)
+GOALS["threshold"] = 5
 
 
-def compare(folder: Path, name: str, factors: list[int]) -> None:
-    build = (*LOGICGEN, "build", "--strategy", name, "--workers", 1, "--overwrite", "--out", folder)
-    verify = (*LOGICGEN, "verify", folder, "--workers", 1)
-    measure(*build, "--train", 0, "--validation", 0, "--test", 600)
-    measure(*verify)  # These two compile what the others need.
+def ratio(folder: Path, name: str, scale: float) -> float:
     strategy = load_strategy(name)
     assert isinstance(strategy, Strategy)
-    for factor in factors:
-        factor *= 10 if name == "sat" else 1
-        train, validation, test = (factor * rows for rows in strategy.sizes)
-        built = measure(*build, "--train", train, "--validation", validation, "--test", test)
-        print(
-            f"{name}, {train + validation + test:,} rows: build {built.cpu_seconds:.1f} CPU s "
-            f"and {built.megabytes:.0f} MB, ",
-            end="",
-            flush=True,
-        )
-        checked = measure(*verify)
-        print(
-            f"verify {checked.cpu_seconds:.1f} and {checked.megabytes:.0f}: "
-            f"{checked.cpu_seconds / built.cpu_seconds:.1f} times (goal: {GOALS.get(name)})",
-            flush=True,
-        )
+    build = (*LOGICGEN, "build", "--strategy", name, "--workers", 1, "--overwrite", "--out", folder)
+    verify = (*LOGICGEN, "verify", folder, "--workers", 1)
+    measure(*build, "--train", 0, "--validation", 0, "--test", 60)
+    measure(*verify)  # These two compile what the others need.
+    scale *= 10 if name == "sat" else 1
+    train, validation, test = (
+        strategy.members * round(scale * rows / strategy.members) for rows in strategy.sizes
+    )
+    built = measure(*build, "--train", train, "--validation", validation, "--test", test)
+    checked = measure(*verify)
+    times = checked.cpu_seconds / built.cpu_seconds
+    print(
+        f"{name}, {train + validation + test:,} rows: build {built.cpu_seconds:.1f} CPU s and "
+        f"{built.megabytes:.0f} MB, verify {checked.cpu_seconds:.1f} and {checked.megabytes:.0f}: "
+        f"{times:.1f} times (goal: {GOALS[name]})",
+        flush=True,
+    )
+    return times
+
+
+def main(folder: Path) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=list(GOALS))
+    parser.add_argument("--scales", type=float, nargs="+", default=[1])
+    given = parser.parse_args()
+    if unknown := set(given.names) - set(GOALS):
+        parser.error(f"{min(unknown)} has no goal. Choose from {', '.join(GOALS)}.")
+    runs = [(name, scale) for name in given.names for scale in given.scales]
+    if missed := [name for name, scale in runs if ratio(folder, name, scale) > GOALS[name]]:
+        sys.exit(f"These missed their goal: {', '.join(missed)}.")
 
 
 if __name__ == "__main__":
-    names = [each for each in sys.argv[1:] if each != "--tenfold"]
     with tempfile.TemporaryDirectory() as temporary:
-        for name in names or GOALS:
-            compare(Path(temporary, "data"), name, [1, 10] if "--tenfold" in sys.argv else [1])
+        main(Path(temporary, "data"))

@@ -4,14 +4,15 @@ It shares no code with `logicgen.logic`, which produces the rows, and asks anoth
 solvers. Keep it slow and obvious.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol
 
 from pysat.solvers import Minisat22
 
-from .row_type import Row
+from .row_type import Faults, Row
 
 Clause = frozenset[int]
+ENTAILING = ("entailed", "inconsistent")
 
 
 def has_model(solver: Minisat22, assumed: Sequence[int] = ()) -> bool | None:
@@ -43,7 +44,7 @@ class Judge:
         return bool(has_model(self._solver, [number + 1 for number in selection]))
 
 
-def check_logic(row: Row) -> Iterator[tuple[str, str]]:
+def check_logic(row: Row) -> Faults:
     """Each column that is wrong about the row's clauses, with the reason."""
     premises = [frozenset(clause) for clause in row["premise_clauses"]]
     hypothesis = frozenset(row["hypothesis_clause"])
@@ -51,29 +52,30 @@ def check_logic(row: Row) -> Iterator[tuple[str, str]]:
     judge = Judge([*premises, *denials, hypothesis])
     given, denied = range(len(premises)), range(len(premises), len(premises) + len(denials))
     verdict = verdict_of(judge, given, denied)
-    entailed = verdict in ("entailed", "inconsistent")
-    expected = {
-        "label": int(entailed),
-        "verdict": verdict,
-        "kind": _kind(premises, hypothesis, verdict) if entailed else None,
-        "depth": propagation_depth(premises, hypothesis) if entailed else None,
-    }
-    for column, value in expected.items():
-        if row[column] != value:
-            yield column, f"it is {row[column]!r}, but the clauses give {value!r}"
-    if entailed:
+    if entailed := verdict in ENTAILING:
+        kind, depth = _kind(premises, hypothesis, verdict), propagation_depth(premises, hypothesis)
         faults = {
             "core": core_fault(judge, given, denied, row["core"]),
             "proof": _proof_fault(premises, denials, row["core"], row["proof"]),
-            "countermodel": row["countermodel"] and "an entailed row has none",
         }
     else:
-        faults = {
-            "core": row["core"] and "a row that is not entailed has none",
-            "proof": row["proof"] and "a row that is not entailed has none",
-            "countermodel": _countermodel_fault(premises + denials, row["countermodel"]),
-        }
-    yield from ((column, fault) for column, fault in faults.items() if fault)
+        kind = depth = None
+        faults = {"countermodel": _countermodel_fault(premises + denials, row["countermodel"])}
+    expected = {"label": int(entailed), "verdict": verdict, "kind": kind, "depth": depth}
+    return column_faults(row, expected, faults, "countermodel")
+
+
+def column_faults(
+    row: Row, expected: Mapping[str, object], faults: Mapping[str, str | None], countermodel: str
+) -> Faults:
+    """`faults` has the certificates that the verdict calls for. The others must be empty."""
+    for column, value in expected.items():
+        if row[column] != value:
+            yield column, f"it is {row[column]!r}, but the problem gives {value!r}"
+    for column in ("core", "proof", countermodel):
+        unwanted = row[column] and f"a row that is {expected['verdict']} has none"
+        if fault := faults.get(column, unwanted):
+            yield column, fault
 
 
 def verdict_of(judge: AnyJudge, given: range, denied: range) -> str:

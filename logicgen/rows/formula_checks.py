@@ -10,9 +10,10 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 
-from .entailment_checks import core_fault, verdict_of
+from .entailment_checks import ENTAILING, column_faults, core_fault, verdict_of
 from .formula_judge import FormulaJudge, Solvers
 from .formula_laws import is_law, names_witnesses
+from .formula_readings import Marks, reading_faults
 from .formula_shapes import Formula, formula_of
 from .formula_trees import Tree, deny, evaluate, read, unsigned, value_given
 from .formula_worlds import MOST_WORK, CannotTellError
@@ -49,18 +50,22 @@ def check_formulas(
     row: Row,
     solvers: Solvers | None = None,
     unchecked: Unchecked = warn,
+    marks: Sequence[Marks] = (),
 ) -> Faults:
     """Yield each column that is wrong about the row's formulas, with the reason.
 
     Rows that share premises are checked faster if they come in turn, with the same `solvers`.
+    Given the `marks` of its sentences, the row must keep its verdict in their other readings.
     """
     try:
-        yield from _check(row, solvers, unchecked)
+        yield from _check(row, solvers, unchecked, marks)
     except (ValueError, CannotTellError, RecursionError) as error:
         yield "formulas", str(error)
 
 
-def _check(row: Row, solvers: Solvers | None, unchecked: Unchecked) -> Faults:
+def _check(
+    row: Row, solvers: Solvers | None, unchecked: Unchecked, marks: Sequence[Marks]
+) -> Faults:
     domain, core = row["individuals"], row["core"]
     *premises, hypothesis = map(formula_of, [*row["premise_formulas"], row["hypothesis_formula"]])
     exact = FormulaJudge([*premises, hypothesis.denied(), hypothesis], solvers, len(domain))
@@ -74,11 +79,7 @@ def _check(row: Row, solvers: Solvers | None, unchecked: Unchecked) -> Faults:
         return
     given, denied = range(len(premises)), range(len(premises), len(premises) + 1)
     verdict, model = verdict_of(judge, given, denied), row["countermodel_atoms"]
-    entailed = verdict in ("entailed", "inconsistent")
-    for column, value in (("label", int(entailed)), ("verdict", verdict)):
-        if row[column] != value:
-            yield column, f"it is {row[column]!r}, but the formulas give {value!r}"
-    if entailed:
+    if entailed := verdict in ENTAILING:
         # A proof may use no premise outside the core, so those need only bring their individuals.
         anyone = ("atom", "", *named)
         trees = [premises[n].tree() if n in core else anyone for n in given]
@@ -86,15 +87,15 @@ def _check(row: Row, solvers: Solvers | None, unchecked: Unchecked) -> Faults:
         faults = {
             "core": core_fault(judge, given, denied, core),
             "proof": _proof_fault(trees, core, row["proof"], domain),
-            "countermodel_atoms": model and "an entailed row has none",
         }
     else:
-        faults = {
-            "core": core and "a row that is not entailed has none",
-            "proof": row["proof"] and "a row that is not entailed has none",
-            "countermodel_atoms": countermodel_fault(exact, exact.formulas[:-1], model, domain),
-        }
-    yield from ((column, fault) for column, fault in faults.items() if fault)
+        fault = countermodel_fault(exact, exact.formulas[:-1], model, domain)
+        faults = {"countermodel_atoms": fault}
+    expected = {"label": int(entailed), "verdict": verdict}
+    yield from column_faults(row, expected, faults, "countermodel_atoms")
+    if any(marks):
+        for found in reading_faults([*premises, hypothesis], marks, verdict, exact, unchecked):
+            yield "readings", found
 
 
 def countermodel_fault(

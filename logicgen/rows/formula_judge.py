@@ -27,20 +27,18 @@ class _Solver:
     def __init__(self, named: list[str], size: int) -> None:
         self.world, self._sat, self._named = World(named, size), Minisat22(), named
         self.added = 0
+        """How many formulas have clauses here, those that are no longer asked about included."""
         self._switches: dict[Formula, int] = {}
         self._lawful = 0
         """So many of the world's predicates have their laws of identity."""
 
     def rename(self, named: list[str]) -> None:
         """Give places to these names. A formula that names anyone else must be grounded again."""
-        if named == self._named:
-            return
-        self._named, old = named, self.world.places
-        self.world.places = self.places_for(named)
-        if not (gone := old.keys() - named):
-            return
-        for formula in [each for each in self._switches if not gone.isdisjoint(each.names)]:
-            del self._switches[formula]
+        if named != self._named:
+            gone, switches = self.world.places.keys() - named, self._switches.items()
+            self._named, self.world.places = named, self.places_for(named)
+            if gone:
+                self._switches = {each: on for each, on in switches if gone.isdisjoint(each.names)}
 
     def places_for(self, names: Sequence[str]) -> dict[str, int]:
         """Those who have a place keep it, and the others take what is left."""
@@ -83,9 +81,8 @@ class _Solver:
 
     def clash(self, formulas: Sequence[Formula], switches: list[int]) -> list[Formula]:
         """After `solve` has said no, those of the formulas that it needed to say so."""
-        return list(
-            map(dict(zip(switches, formulas, strict=True)).__getitem__, self._sat.get_core())
-        )
+        by_switch = dict(zip(switches, formulas, strict=True))
+        return [by_switch[switch] for switch in self._sat.get_core()]
 
 
 class Solvers:
@@ -135,7 +132,8 @@ class FormulaJudge:
         return self._decide(formulas) if _are_plain(formulas) else self._search(formulas)
 
     def _decide(self, formulas: Sequence[Formula]) -> bool:
-        solver = self._solver(size := max([self._size, *self._solvers]))
+        """Try the guessed size first. A world that is too small may take very long to refute."""
+        solver = self._solver(size := self._size)
         found = solver.solve(switches := solver.switches(formulas), _MOST_CONFLICTS)
         if found or (found is False and _suffices(size, solver.clash(formulas, switches))):
             return found
@@ -199,7 +197,7 @@ class FormulaJudge:
 
 
 def _are_plain(formulas: Iterable[Formula]) -> bool:
-    return all([shape.is_plain for shape, _ in formulas])  # noqa: C419
+    return all(shape.is_plain for shape, _ in formulas)
 
 
 def _are_endless(formulas: Iterable[Formula]) -> bool:

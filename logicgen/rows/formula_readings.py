@@ -6,10 +6,9 @@ A sentence's marks, such as "or" and "some", are those of everyday.jinja. This s
 
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from .formula_checks import Unchecked
-from .formula_judge import FormulaJudge, Solvers
+from .formula_judge import FormulaJudge
 from .formula_shapes import Formula, Shape, shape_of
 from .formula_trees import Tree, deny, parts_of, unsigned, up_to_variables
 from .formula_worlds import CannotTellError
@@ -44,8 +43,8 @@ def reading_faults(
     formulas: Sequence[Formula],
     marks: Sequence[Marks],
     verdict: str,
-    solvers: Solvers,
-    unchecked: Unchecked,
+    judge: FormulaJudge,
+    unchecked: Callable[[str], object],
 ) -> Iterator[str]:
     """What is wrong with the plain wording of a problem whose formulas have this verdict."""
     used = Marks().union(*marks)
@@ -56,7 +55,7 @@ def reading_faults(
             yield 'a sentence has several "or", so each must say whether it is exclusive'
     if not (readings := _readings(used)):
         return
-    judge, answers = FormulaJudge(formulas, solvers), _ANSWERS[verdict]
+    answers = _ANSWERS[verdict]
     known = list(zip(_read(formulas, marks, Marks()), answers, strict=True))
     for name, acted_on in readings:
         questions = _read(formulas, marks, acted_on)

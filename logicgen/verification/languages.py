@@ -18,7 +18,7 @@ from ..logic.keys import Keys, keys_of, keys_of_formulas
 from ..rows.entailment_checks import check_logic
 from ..rows.formula_checks import check_formulas
 from ..rows.formula_judge import Solvers
-from ..rows.formula_readings import Marks, are_equivalent, reading_faults
+from ..rows.formula_readings import Marks, are_equivalent
 from ..rows.formula_shapes import Shape, formula_of
 from ..rows.formula_trees import Tree, read, up_to_variables
 from ..rows.quick.columns import Flags
@@ -167,16 +167,16 @@ class _Everyday(_Formulas):
         super().__init__(wording)
         self.marks = functools.lru_cache(_MOST_SHARED)(self._marks_of)
 
-    def check(self, row: Row) -> Faults:
-        yield from (faults := list(super().check(row)))
-        if faults:
-            return
+    def check_logic(self, row: Row) -> Faults:
         sentences = [*row["premises"], row["hypothesis"]]
         texts = [*row["premise_formulas"], row["hypothesis_formula"]]
-        marks = list(map(self.marks, sentences, texts, itertools.repeat(row["domain"])))
-        formulas, solvers = list(map(formula_of, texts)), self._solvers
-        for fault in reading_faults(formulas, marks, row["verdict"], solvers, self.doubts.append):
-            yield "readings", fault
+        try:
+            marks = list(map(self.marks, sentences, texts, itertools.repeat(row["domain"])))
+        except (ValueError, RecursionError):
+            marks = [None]
+        if None in marks or len(sentences) != len(texts):  # That is a fault of the text.
+            marks = []
+        return check_formulas(row, self._solvers, self.doubts.append, marks)
 
     def misreading(self, sentence: str, meaning: str, domain: str) -> str | None:
         if self.marks(sentence, meaning, domain) is not None:

@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -85,7 +86,11 @@ def test_a_faithful_copy_passes(cli, sat_copy):
 
 
 @pytest.mark.parametrize(("check", "find", "column", "value"), DAMAGE)
-def test_a_damaged_row_is_named_though_the_digest_matches(sat_copy, check, find, column, value):
+def test_a_damaged_row_is_named_though_the_digest_matches(
+    built, tmp_path, check, find, column, value
+):
+    sat_copy = shutil.copytree(built("sat", train=60, validation=0, test=0).path, tmp_path / "sat")
+
     def damage(rows):
         row = find(rows)
         row[column] = value(row)

@@ -71,10 +71,10 @@ def test_the_plain_checker_is_left_only_its_sample_of_sound_rows(name, monkeypat
     assert list(shard.failures(plain=True)) == [] and len(read) == len(rows)
 
 
-@pytest.mark.parametrize(("name", "trials"), [("sat", 200), ("patterns", 50)])
+@pytest.mark.parametrize(("name", "trials"), [("sat", 100), ("patterns", 50)])
 def test_random_damage_gets_the_same_failures_either_way(name, trials, request):
     (dataset, candidates), rng, checks = released(name), random.Random(0), Counter()
-    for _ in range(trials * (20 if request.config.getoption("--slow") else 1)):
+    for _ in range(trials * (40 if request.config.getoption("--slow") else 1)):
         # The sample takes the first row, so the damage goes elsewhere.
         clean, damaged = copy.deepcopy(rng.sample(candidates, 2))
         row, donor = rng.choice(damaged), rng.choice(rng.choice(candidates))

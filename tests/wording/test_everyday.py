@@ -21,7 +21,7 @@ from logicgen.logic.kernel.evidence import VERDICTS
 from logicgen.problem import Problem
 from logicgen.proofs.layout import tidy
 from logicgen.proofs.sentences import reader_for
-from logicgen.rows.formula_judge import Solvers
+from logicgen.rows.formula_judge import FormulaJudge
 from logicgen.rows.formula_readings import reading_faults
 from logicgen.rows.formula_shapes import formula_of
 from logicgen.strategies.arguments.menus import all_shapes
@@ -78,9 +78,8 @@ def faults_of(text):
     sentences, formulas, verdict = row_of(text)
     marks = [CHECKER.marks(*each, "people") for each in zip(sentences, formulas, strict=True)]
     assert None not in marks
-    return list(
-        reading_faults(list(map(formula_of, formulas)), marks, verdict, Solvers(), pytest.fail)
-    )
+    judge = FormulaJudge(list(map(formula_of, formulas)))
+    return list(reading_faults(judge.formulas, marks, verdict, judge, pytest.fail))
 
 
 @pytest.mark.parametrize("name", ["people", "machines"])

@@ -127,13 +127,16 @@ def _check_edits(valid: Row, denied: Row, open_: Row) -> Iterator[str]:
         is_right = denied["edit"] == "negation" and is_negation and asked not in changed
     if not is_right:
         yield f"the contradicted member was not made by the edit {denied['edit']!r}"
-    mentioned = {token for line in open_["premise_formulas"] for token in _TOKEN.findall(line)}
-    strangers = {*_predicates(_TOKEN.findall(open_["hypothesis_formula"]))} - mentioned
-    if open_["edit"] == "new_term" and not strangers:
+    if open_["edit"] == "new_term" and not _has_new_term(open_):
         yield "the undetermined member's hypothesis has no new term"
     argument, sources = {*valid["core"], asked}, (valid, denied)
     if not any(_is_edit(open_["edit"], _differences(each, open_), argument) for each in sources):
         yield f"the undetermined member was not made by the edit {open_['edit']!r}"
+
+
+def _has_new_term(row: Row) -> bool:
+    mentioned = _TOKEN.findall(" ".join(row["premise_formulas"]))
+    return not {*mentioned}.issuperset(_predicates(_TOKEN.findall(row["hypothesis_formula"])))
 
 
 def _is_edit(name: str, changed: dict[int, tuple[Tokens, Tokens]], argument: set[int]) -> bool:

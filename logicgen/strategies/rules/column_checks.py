@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...rows.formula_shapes import Formula, Shape
-from ...rows.formula_trees import Tree, atoms
+from ...rows.formula_trees import Tree, atoms, parts_of, unsigned
 from .chaining import NEVER, Chain
 from .steps import KINDS
 
@@ -97,9 +97,9 @@ def _kind_of(shape: Shape, concluded: int) -> str:
 @functools.lru_cache(maxsize=1 << 14)
 def _connectives(tree: Tree) -> set[str]:
     """The tree's connectives and quantifiers. A ¬ counts only before a compound part."""
-    if tree[0] == "atom" or (tree[0] == "¬" and tree[1][0] == "atom"):
+    if unsigned(tree)[0] == "atom":
         return set()
-    return {tree[0]}.union(*(_connectives(part) for part in tree[1:] if isinstance(part, tuple)))
+    return {tree[0]}.union(*map(_connectives, parts_of(tree)))
 
 
 def check_near_miss(claimed: str | None, chain: Chain) -> Iterator[str]:

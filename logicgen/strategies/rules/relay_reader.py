@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from ...rows.formula_trees import Tree, read
+from ...rows.formula_trees import Tree, parts_of, read
 from .courses import INDIVIDUALS, LANES
 
 Permutation = tuple[int, ...]
@@ -134,7 +134,7 @@ def _signs(formula: str) -> dict[str, int]:
     def walk(tree: Tree, sign: int) -> None:
         if tree[0] == "atom":
             found[tree[1]] = sign
-        for place, part in enumerate(each for each in tree[1:] if isinstance(each, tuple)):
+        for place, part in enumerate(parts_of(tree)):
             walk(part, -sign if place == 0 and tree[0] in "¬→↔" else sign)
 
     walk(read(formula), 1)
