@@ -97,7 +97,7 @@ def choose_subset(
     """The rows that suit the task, or as many of them as the limit allows."""
     dataset.shards(split)
     rows = parse_limit(limit)
-    if not (whole := suited(Subset(dataset, split, None), task, rows)):
+    if not (whole := suited(Subset(dataset, split, None), task, rows, Crew())):
         raise no_row_suits(split, [task])
     return whole if rows is None else limited(whole, rows, quiet=quiet)
 
@@ -115,13 +115,18 @@ def parse_limit(limit: int | str | None) -> int | None:
     return rows
 
 
-def suited(whole: Subset, task: Task, enough: int | None = None) -> Subset:
+def suited(whole: Subset, task: Task, enough: int | None, crew: Crew) -> Subset:
     """Those of the rows that suit the task, which may be none, or of a selective task `enough`."""
     if task.is_selective:
-        return _selected(whole, task, enough)
+        return _selected(whole, task, enough, crew)
     if task.verdicts is not None and set(task.verdicts) == set(VERDICTS):
         return whole
-    unsuited = list(_unsuited(whole, task))
+    if task.verdicts:
+        wrong = ~pc.field("verdict").isin(task.verdicts)
+        tables = (table.filter(wrong) for table in whole.shards(["id", "verdict"]))
+        unsuited = [id_ for table in tables for id_ in table["id"].to_pylist()]
+    else:
+        unsuited = [id_ for id_, suits in _posed(whole, task, crew) if not suits]
     by_verdict = task.classes == "verdict"
     return replace(whole.without(set(unsuited)), left_out=len(unsuited), by_verdict=by_verdict)
 
@@ -150,7 +155,7 @@ def limited(whole: Subset, rows: int, *, quiet: bool) -> Subset:
     return replace(whole, ids=frozenset(labels))
 
 
-def _selected(whole: Subset, task: Task, enough: int | None) -> Subset:
+def _selected(whole: Subset, task: Task, enough: int | None, crew: Crew) -> Subset:
     """Posing is slow, so the tiers take turns, each in the order of its ids, until enough suit."""
     tiers: dict[int, set[str]] = defaultdict(set)
     ids = []
@@ -160,14 +165,13 @@ def _selected(whole: Subset, task: Task, enough: int | None) -> Subset:
             tiers[-1 if row["tier"] is None else row["tier"]].add(row["id"])
     rounds = itertools.zip_longest(*(sorted(tiers[tier]) for tier in sorted(tiers)))
     order = list(filter(None, itertools.chain.from_iterable(rounds)))
-    dataset, wording = whole.dataset, whole.dataset.manifest.wording
+    dataset = whole.dataset
     suits, tried = _suitability(dataset.path, dataset.digest, task), 0
     kept: list[str] = []
     while tried < len(order) and len(kept) <= (enough or len(order)):
         tried = max(2 * tried, 2 * (enough or len(order)))
         due = Subset(dataset, whole.split, frozenset(order[:tried]).difference(suits))
-        for table in due.tables(columns_posed(wording)) if due else ():
-            suits |= {row.id: bool(question) for row, question in pose_rows(task, table, wording)}
+        suits.update(_posed(due, task, crew) if due else ())
         kept = list(filter(suits.get, order[:tried]))
     if enough and len(kept) > enough:
         return replace(whole, ids=frozenset(kept[:enough]), is_selected=True)
@@ -181,14 +185,14 @@ def _suitability(path: object, digest: str, task: Task) -> dict[str, bool]:
     return {}
 
 
-def _unsuited(whole: Subset, task: Task) -> Iterator[str]:
-    wording = whole.dataset.manifest.wording
-    for table in whole.tables(["id", "verdict"] if task.verdicts else columns_posed(wording)):
-        if task.verdicts:
-            yield from table.filter(~pc.field("verdict").isin(task.verdicts))["id"].to_pylist()
-        else:
-            posed = pose_rows(task, table, wording)
-            yield from (problem.id for problem, question in posed if question is None)
+def _posed(subset: Subset, task: Task, crew: Crew) -> Iterator[tuple[str, bool]]:
+    """Each row's id, and whether the task poses it."""
+    wording = subset.dataset.manifest.wording
+
+    def job(table: pa.Table) -> Iterator[tuple[str, bool]]:
+        return ((row.id, bool(question)) for row, question in pose_rows(task, table, wording))
+
+    return crew.results(job, subset.shards(columns_posed(wording)), len(subset))
 
 
 def _strata(whole: Subset, most: int) -> _Strata:

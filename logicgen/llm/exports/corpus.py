@@ -100,6 +100,7 @@ def deal_tasks(
     split: str,
     part: Part | None,
     enough: int | None,
+    crew: Crew,
 ) -> list[Source]:
     """Give each problem to one task. A pair or a trio goes to one task whole.
 
@@ -113,13 +114,13 @@ def deal_tasks(
         repeats = frozenset(_repeats(whole, earlier))
         if place < len(asked):
             earlier += (ids for table in whole.shards(["id"]) for ids in table["id"].chunks)
-        subsets = [suited(whole.without(repeats), task, enough) for task in tasks]
+        subsets = [suited(whole.without(repeats), task, enough, crew) for task in tasks]
         count = sum(map(bool, subsets))
         turns = itertools.count(1)
         for task, subset in zip(tasks, subsets, strict=True):
             if subset and count > 1:
                 parts = (*whole.parts, Part(next(turns), count, "task"))
-                subset = suited(replace(whole, parts=parts).without(repeats), task, enough)
+                subset = suited(replace(whole, parts=parts).without(repeats), task, enough, crew)
             sources.append(Source(subset, task, len(repeats) if task is tasks[0] else 0))
     return sources
 

@@ -138,7 +138,7 @@ def export(
         return Recorder(source.task, wording, template, is_chat, conversational, told, system)
 
     with Crew(worker_count(workers), progress=progress) as crew:
-        sources = deal_tasks(asked, split, which, None if most else rows)
+        sources = deal_tasks(asked, split, which, None if most else rows, crew)
         if kind in _PROMPTED:
             sources = [replace(source, recorder=recorder_of(source)) for source in sources]
         if most and tokenizer:
