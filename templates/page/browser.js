@@ -23,9 +23,10 @@ async function loadSections() {
   return sections;
 }
 
-/** The values by which a row is filtered. A list of plain values counts for each of them. */
+/** The values by which a row is filtered, as `score` names its groups. A list counts for each item. */
 function valuesOf(row, column) {
-  return [row.facts[column] ?? []].flat().filter((value) => typeof value !== "object");
+  const values = [row.facts[column] ?? []].flat().filter((value) => typeof value !== "object");
+  return values.map((value) => (value === true ? "True" : value === false ? "False" : value));
 }
 
 /** For each column that tells some rows from others, its values in order. */
@@ -55,7 +56,7 @@ class Browser {
     // An address such as #2/p0123 opens that row of the third section.
     const follow = () => {
       const [number, id] = location.hash.slice(1).split("/");
-      this.show(sections[number] ? +number : 0, {}, id);
+      this.show(sections[+number] ? +number : 0, {}, id);
     };
     follow();
     addEventListener("hashchange", follow);
