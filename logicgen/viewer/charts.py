@@ -48,7 +48,7 @@ def row_charts(split: SplitInfo) -> Iterator[Chart]:
 def score_charts(scores: Sequence[Score]) -> list[Chart]:
     """Accuracy and tokens by tier, and accuracy by verdict, as far as the rows have them."""
     guess = max(max(scores, key=lambda score: score.rows).guessing.values(), default=0)
-    by_tier = "with 95% intervals" + ". Dashed: the best guess" * bool(guess)
+    by_tier = "95% intervals" + "; dashed: best guess" * bool(guess)
     charts = [
         Chart("Accuracy by tier", by_tier, _accuracies(scores, "tier"), guess=guess),
         _tokens(scores),

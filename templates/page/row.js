@@ -40,23 +40,17 @@ class RowView {
     this.members = section.groups.get(row.group);
     this.steps = row.steps?.split("\n") ?? [];
     this.core = new Set(row.core ?? (section.kind === "puzzle" ? [] : this.steps.flatMap(citedIn)));
-    const textsOf = (member) => member.sentences.map((sentence) => sentence.text);
     const others = this.members.filter((member) => member !== row);
-    this.differences = differences(textsOf(row), others.map(textsOf));
+    const compare = (start, end) => {
+      const textsOf = (member) => member.sentences.slice(start, end).map((sentence) => sentence.text);
+      return differences(textsOf(row), others.map(textsOf));
+    };
+    this.differences = { premises: compare(0, -1), goal: compare(-1) };
   }
 
   draw() {
-    const { row, section } = this;
     const top = find("#premises")?.parentNode.scrollTop ?? 0;
-    const problem = [
-      row.is_altered && [this.prompts(), make("p.note", {}, "The question was made from this row.")],
-      section.kind === "puzzle" ? [this.premises(), this.goal()] : [this.goal(), this.premises()],
-      !row.is_altered && this.prompts(),
-    ];
-    const reasons = section.kind === "puzzle" ? [this.world(), this.proof()] : [this.proof(), this.world()];
-    const parts = [problem, [this.answer(), this.replies()], reasons].map((each) => make("div", {}, each));
-    const halves = make(section.models.length ? "div.halves.has-replies" : "div.halves", {}, parts);
-    redraw(find("#row"), this.heading(), halves, factList({ ...row.facts, id: row.id }));
+    redraw(find("#row"), this.heading(), this.body(), factList({ ...this.row.facts, id: this.row.id }));
     // Flipping between members leaves the premises where they were, so that the change stands out.
     const box = find("#premises")?.parentNode;
     if (box && RowView.lastGroup === this.members) box.scrollTop = top;
@@ -67,6 +61,21 @@ class RowView {
       reply.scrollTop = (reply.querySelector(".bad-step")?.offsetTop ?? reply.scrollHeight) - reply.clientHeight / 2;
     }
     this.goToStep(this.step);
+  }
+
+  body() {
+    const isPuzzle = this.section.kind === "puzzle";
+    const problem = isPuzzle ? [this.premises(), this.goal()] : [this.goal(), this.premises()];
+    const reasons = isPuzzle ? [this.world(), this.proof()] : [this.proof(), this.world()];
+    const answers = [this.answer(), this.replies()];
+    const halves = (selector, ...parts) => make(selector, {}, parts.map((each) => make("div", {}, each)));
+    if (this.row.is_altered) {
+      // The proof is the row's own, and its numbers may not be those of the question.
+      const source = make("h3.source", {}, "The row that the question was made from");
+      return [halves("div.halves", this.prompts(), answers), source, halves("div.halves", problem, reasons)];
+    }
+    const selector = this.section.models.length ? "div.halves.has-replies" : "div.halves";
+    return halves(selector, [problem, this.prompts()], answers, reasons);
   }
 
   heading() {
@@ -89,12 +98,12 @@ class RowView {
     this.browser.go(members[(members.indexOf(this.row) + by + members.length) % members.length]);
   }
 
-  sentence({ text, formula, english, name }) {
+  sentence({ text, formula, english, name }, { changed }) {
     const found = this.pattern?.test(text) ? ".is-found" : "";
     return make(
       "span",
       {},
-      make(`span.sentence${found}`, { dir: "auto" }, marked(text, this.differences.changed.get(text))),
+      make(`span.sentence${found}`, { dir: "auto" }, marked(text, changed.get(text))),
       name && make("span.beside.reading", {}, make("i", {}, `${name}, as logicgen reads it: `), english),
       switches.formulas && formula && make("code.beside", {}, formula),
     );
@@ -103,12 +112,12 @@ class RowView {
   goal() {
     const title = { entailment: "Hypothesis", puzzle: "Question", relation: "Statement" }[this.section.kind];
     const length = this.section.kind === "puzzle" ? "" : ".is-short";
-    return part(title, [], make(`div.goal${length}`, {}, this.sentence(this.row.sentences.at(-1))));
+    return part(title, [], make(`div.goal${length}`, {}, this.sentence(this.row.sentences.at(-1), this.differences.goal)));
   }
 
   premises() {
     if (this.section.kind === "relation") return null;
-    const { changed, absent } = this.differences;
+    const { changed, absent } = this.differences.premises;
     const premises = premisesOf(this.row);
     const matters = (premise, place) => this.core.has(place) || changed.has(premise.text);
     const canBeBrief = premises.some(matters);
@@ -118,7 +127,7 @@ class RowView {
         this.core.has(place) ? "li.in-core" : "li",
         { "data-place": place },
         make("span.number", {}, `${changed.has(premise.text) ? "≠ " : ""}${place + 1}`),
-        this.sentence(premise),
+        this.sentence(premise, this.differences.premises),
       );
     const isShown = (premise, place) => !isBrief || matters(premise, place) || this.pattern?.test(premise.text);
     const items = premises.map((premise, place) => isShown(premise, place) && item(premise, place));
@@ -130,7 +139,7 @@ class RowView {
       return control(name, text, flip, { "aria-pressed": isOn });
     };
     const legend = [
-      this.core.size > 0 && [make("span.sample-core", {}, "Core"), ` The proof needs these ${this.core.size}. `],
+      this.core.size > 0 && [make("span.sample-core", {}, "Core"), ` The proof uses ${this.core.size} of them. `],
       changed.size > 0 && [make("mark", {}, "≠"), " Differs in another member."],
     ];
     const added = absent.slice(0, MOST_ABSENT).map((text) => [make("mark", {}, text), " "]);
@@ -187,7 +196,7 @@ class RowView {
       "article.reply",
       { "data-outcome": outcome },
       make(
-        "div.line",
+        "header.line",
         {},
         make("b", {}, make("span.key", { style: `--series: var(--series-${colour})` }, letter), name),
         make("span.tag.end", {}, `${SIGNS[outcome]} ${outcome}`),

@@ -216,6 +216,13 @@ def test_rows_replies_and_names_stay_text(visit, sat_copy, tmp_path):
     assert json.loads(shown) == reply
 
 
+def test_a_question_that_withholds_a_fact_stands_apart_from_its_row(visit, small_trios, tmp_path):
+    page = visit(logicgen.view(small_trios, task="missing", rows=9, out=tmp_path / "a.html"))
+    question, source = page.locator(".halves").all_inner_texts()
+    fact = f"{page.inner_text('.answer')}."
+    assert "Premises:" in question and fact not in question and fact in source
+
+
 def test_our_english_stands_beside_each_of_a_users_rules(visit, small_scenarios, tmp_path):
     page = visit(logicgen.view(small_scenarios, rows=3, out=tmp_path / "a.html"))
     english = own_english(small_scenarios.manifest.wording)
