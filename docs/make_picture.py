@@ -14,12 +14,12 @@ from playwright.sync_api import sync_playwright
 page_file, *row = sys.argv[1:]
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1280, "height": 1400}, device_scale_factor=1.25)
+    page = browser.new_page(viewport={"width": 1280, "height": 760}, device_scale_factor=1.25)
     page.goto("#".join([Path(page_file).resolve().as_uri(), *row]))
     page.wait_for_selector("#loading", state="detached")
     box = page.locator("#row").bounding_box()
     height = min(1500, box["y"] + box["height"] + 12)
     shot = page.screenshot(full_page=True, clip={"x": 0, "y": 0, "width": 1280, "height": height})
 # With a palette, the file is a third of the size.
-picture = Image.open(io.BytesIO(shot)).quantize(256, Image.Quantize.FASTOCTREE)
+picture = Image.open(io.BytesIO(shot)).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
 picture.save(Path(__file__).with_name("report.png"), optimize=True)
