@@ -118,7 +118,7 @@ def test_verify_notices_two_rows_that_swapped_tiers(build, name):
         ("lp --atoms 5 --premises 20", "at most 19 facts and rules"),
         ("rp --atoms 250 --vocab-size 500", "--atoms 200 or fewer, or set --premises"),
         ("rp --atoms 5-151", "Pass --vocab-size 151"),
-        ("rp --atoms 13 --depth 12", "too rare"),
+        pytest.param("rp --atoms 13 --depth 12", "too rare", marks=pytest.mark.slow),
     ],
 )
 def test_what_cannot_be_drawn_is_refused_with_the_cause(cli, tmp_path, flags, words):

@@ -69,7 +69,9 @@ def test_forty_people_make_a_short_puzzle_with_a_long_search(built):
     assert statistics.median(row["decisions"] for row in rows) > 500
 
 
-@pytest.mark.parametrize("width", [1, 2, 3, 4, 5])
+@pytest.mark.parametrize(
+    "width", [1, 2, 3, *(pytest.param(w, marks=pytest.mark.slow) for w in (4, 5))]
+)
 def test_a_claim_says_little_of_its_speaker_from_sixteen_people(built, width):
     kinds = Counter(
         (re.sub("[A-Z][a-z]+", "_", formula), formula.split()[0] in row["solution"])

@@ -61,6 +61,7 @@ def test_a_problem_has_no_more_atoms_than_asked_for():
         {"atoms": 1000, "premises": 1000, "literals": "1-32", "vocab_size": 100_000},
     ],
 )
-def test_extreme_settings_build_and_verify(tmp_path, settings):
-    sizes = {"train": 12, "validation": 0, "test": 0}
+@pytest.mark.parametrize("rows", [2, pytest.param(12, marks=pytest.mark.slow)])
+def test_extreme_settings_build_and_verify(tmp_path, settings, rows):
+    sizes = {"train": rows, "validation": 0, "test": 0}
     assert logicgen.verify(logicgen.build(out=tmp_path / "d", workers=1, **sizes, **settings)).ok

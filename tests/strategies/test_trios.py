@@ -40,11 +40,12 @@ def tiny(built):
     return built("rules", depth="2-4", train=18, **NO_HELD_OUT)
 
 
-def test_verdicts_are_in_thirds_in_each_tier_and_every_promise_holds(rows):
+@pytest.mark.parametrize("checked", [126, pytest.param(630, marks=pytest.mark.slow)])
+def test_verdicts_are_in_thirds_in_each_tier_and_every_promise_holds(rows, checked):
     counts = Counter((row["tier"], row["verdict"]) for row in rows)
     assert counts == dict.fromkeys(itertools.product(range(2, 9), VERDICTS), 30)
     assert all({row["verdict"] for row in trio} == VERDICTS for trio in trios_of(rows))
-    assert faults(rows, check_rules) == []
+    assert faults(rows[:checked], check_rules) == []
 
 
 def test_nearly_any_step_that_is_added_or_dropped_is_noticed(rows):
@@ -101,8 +102,10 @@ def test_proofs_branch_and_use_one_rule_for_several_individuals(rows):
 
 
 @pytest.mark.parametrize("construct", KINDS + FORMS)
-def test_each_construct_can_stand_alone(construct):
-    rows = logicgen.preview("rules", constructs=construct, depth="3-6", rows=12).rows
+@pytest.mark.parametrize("deepest", [4, pytest.param(6, marks=pytest.mark.slow)])
+def test_each_construct_can_stand_alone(construct, deepest):
+    settings = {"constructs": construct, "depth": (3, deepest), "rows": 3 * (deepest - 2)}
+    rows = logicgen.preview("rules", **settings).rows
     assert {row["hypothesis_form"] for row in rows} == {
         construct if construct in FORMS else "literal"
     }
@@ -115,9 +118,10 @@ def test_modus_ponens_alone_needs_no_other_connective():
     assert set("∧∨⊕↔∃").isdisjoint("".join(f for row in rows for f in row["premise_formulas"]))
 
 
-def test_distractors_add_that_many_premises_up_to_the_limit_and_change_no_depth():
-    rows = logicgen.preview("rules", depth=2, distractors=954, rows=3).rows
-    assert all(960 < len(set(row["premise_formulas"])) <= 1000 for row in rows)
+@pytest.mark.parametrize("count", [100, pytest.param(954, marks=pytest.mark.slow)])
+def test_distractors_add_that_many_premises_up_to_the_limit_and_change_no_depth(count):
+    rows = logicgen.preview("rules", depth=2, distractors=count, rows=3).rows
+    assert all(6 < len(set(row["premise_formulas"])) - count <= 46 for row in rows)
     assert faults(rows, check_rules) == []
 
 

@@ -88,10 +88,15 @@ def test_the_papers_settings_give_its_dataset(read_once, build):
     assert counts == {"hypernym": 13_625, "hyponym": 13_625, "coordinate": 9_522}
     assert {("dinosaur", "hyponym", "animal"), ("animal", "hypernym", "dinosaur")} <= rows
     assert dataset.digest == "3dbbe80a59e6124755971640943f6f34c00f51935ee90cae91534d18cae5e636"
-    verified = logicgen.verify(dataset)
-    assert (verified.failures, verified.unchecked) == ([], [])
     card = (dataset.path / "README.md").read_text(encoding="utf-8")
     assert "WordNet 3.0 Copyright 2006 by Princeton University" in card
+
+
+@pytest.mark.parametrize("root", ["bird.n.01", pytest.param(None, marks=pytest.mark.slow)])
+def test_rows_from_the_installed_wordnet_verify(read_once, build, root):
+    dataset = build(root=root, include_offensive=True, split_by="row")
+    verified = logicgen.verify(dataset)
+    assert (verified.failures, verified.unchecked) == ([], [])
 
 
 def test_wordnets_marks_are_found_by_pointer_by_gloss_and_in_any_sense(real):
