@@ -120,9 +120,9 @@ def from_puzzle(
 
     is_tiered = bool(tiers or "strata" in fields)
     sample = functools.partial(_sample_puzzles, draw, name, is_tiered, fields.get("columns", ()))
-    defaults = {"strata": strata, "sizes": (10_000, 1_000, 1_000), "patience": 500}
-    fields = defaults | fields | {"compiled": False}
-    return Strategy(name=name, options=options, sample=sample, language="puzzles", **fields)
+    fields = {"strata": strata, "sizes": (10_000, 1_000, 1_000), "patience": 500, **fields}
+    fields |= {"language": "puzzles", "compiled": False}
+    return Strategy(name=name, options=options, sample=sample, **fields)
 
 
 def _sample_puzzles(

@@ -14,7 +14,7 @@ from .draft import ASKED, CONTRADICTED, FIRST_PREMISE, OPPOSED, UNDETERMINED, Dr
 from .edits import EDIT_NAMES, NEGATION, OPPOSITE_HYPOTHESIS
 from .forms import ONLY_AND
 from .menus import EDIT, SLOTS, Menus
-from .sentences import ONE, copy, goal_of, is_usual, odds_of, replace_symbol, shape_of
+from .sentences import copy, goal_of, is_usual, odds_of, replace_symbol, shape_of
 
 _NEGATION, _OPPOSITE = map(EDIT_NAMES.index, (NEGATION, OPPOSITE_HYPOTHESIS))
 _OTHER_TERM, _NEW_TERM, _HEDGED = map(EDIT_NAMES.index, ("other_term", "new_term", "hedged_fact"))
@@ -38,9 +38,9 @@ def _negate_in_premises(draft: Draft, menus: Menus, member: Ints, goal: int, mir
     sounds_usual, old = True, draft.results[0]
     for at in range(FIRST_PREMISE, draft.counts[0].end):
         copy(member[at], old)
-        replace_symbol(member[at], goal, goal, ONE)
+        replace_symbol(member[at], goal, goal, True)
         if mirrored not in (goal, NONE):
-            replace_symbol(member[at], mirrored, mirrored, ONE)
+            replace_symbol(member[at], mirrored, mirrored, True)
         sounds_usual &= is_usual(draft, menus, member[at], old)
     return sounds_usual
 

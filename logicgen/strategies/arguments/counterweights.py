@@ -12,7 +12,7 @@ from .draft import ASKED, FIRST_PREMISE, FIRST_PROPERTY, INDIVIDUALS, OPPOSED, R
 from .forms import ONLY_AND
 from .growing import add_step, grow
 from .menus import DISTRACTOR, SLOTS, Menus
-from .sentences import ONE, ZERO, copy, goal_of, is_usual, odds_of, replace_symbol, shape_of
+from .sentences import copy, goal_of, is_usual, odds_of, replace_symbol, shape_of
 
 CROWD = 4
 """So many distractors blur the counts by themselves, so a counterweight serves only as a rival."""
@@ -35,7 +35,7 @@ def add_distractors(draft: Draft, menus: Menus, end: int) -> bool:
         if counts.end == end:
             break
         if _draw_distractor(draft, menus):
-            add_results(draft, ONE, counts.end)
+            add_results(draft, 1, counts.end)
     return counts.end >= end  # type: ignore[no-any-return]
 
 
@@ -68,7 +68,7 @@ def add_idle(draft: Draft, menus: Menus) -> bool:
     for slot in range(2, 1 + SLOTS):
         for other in range(1, slot):
             fits &= result[slot] == NONE or result[slot] // 2 != result[other] // 2
-    return fits and add_results(draft, ONE, draft.counts[0].end)
+    return fits and add_results(draft, 1, draft.counts[0].end)
 
 
 @jit_inner
@@ -76,7 +76,7 @@ def _mirror_conclusion(draft: Draft, menus: Menus, goal: int) -> bool:
     """Make the result a premise that has the goal, with the other sign. False if that is odd."""
     for premise in draft.sentences[FIRST_PREMISE : draft.counts[0].end]:
         copy(premise, draft.results[0])
-        if replace_symbol(draft.results[0], goal, goal, ONE):
+        if replace_symbol(draft.results[0], goal, goal, True):
             return is_usual(draft, menus, draft.results[0], premise)
     return False
 
@@ -111,7 +111,7 @@ def _add_compound(draft: Draft, menus: Menus) -> None:
     for _ in range(MOST_TRIES):
         if _draw_distractor(draft, menus):
             is_wide = menus.connectives[shape_of(menus, draft.results[0])] > ONLY_AND
-            if is_wide and add_results(draft, ONE, draft.counts[0].end):
+            if is_wide and add_results(draft, 1, draft.counts[0].end):
                 return
 
 
@@ -128,10 +128,10 @@ def add_counterweights(draft: Draft, menus: Menus, goal: int, tier: int, count: 
     if count >= CROWD or uniform(draft.rng) < _RIVALLED:
         spared = goal
         if menus.is_outright[shape_of(menus, result)]:
-            replace_symbol(result, ZERO, theme.people - 1, ZERO)
+            replace_symbol(result, 0, theme.people - 1, False)  # It is about someone else.
     mirrored = _add_disguised(draft, menus, goal, spared)
     if theme.has_compounds:
         _add_compound(draft, menus)
     elif count and mirrored != NONE:
-        add_step(draft, menus, FIRST_PREMISE + tier, ONE)
+        add_step(draft, menus, FIRST_PREMISE + tier, 1)
     return mirrored  # type: ignore[no-any-return]

@@ -14,8 +14,7 @@ from .menus import LETTERS, SLOTS
 INDIVIDUALS, RELATIONS = 4, 4
 FIRST_PROPERTY = INDIVIDUALS + RELATIONS
 """Symbols are individuals, relations and then two for each property. The second asks for a noun."""
-_PLACES: Any = np.arange(4)
-ASKED, OPPOSED, GRANTED, FIRST_PREMISE = _PLACES
+ASKED, OPPOSED, GRANTED, FIRST_PREMISE = range(4)
 """The places of the hypothesis, its opposite, anything that makes them clash, and the premises."""
 ENTAILED, CONTRADICTED, UNDETERMINED = range(MEMBERS)
 

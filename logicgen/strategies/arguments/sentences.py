@@ -1,17 +1,10 @@
 """A sentence of a draft: its form, and for each slot twice its symbol, plus 1 if it is negated."""
 
-from typing import Any
-
-import numpy as np
-
 from ...jit import jit_inner
 from ...logic.batch import Ints
 from ..trios import NONE
 from .draft import Draft
 from .menus import SLOTS, Menus
-
-_NUMBERS: Any = np.arange(2)
-ZERO, ONE = _NUMBERS
 
 
 @jit_inner
@@ -49,7 +42,7 @@ def goal_of(sentence: Ints) -> int:
 
 
 @jit_inner
-def replace_symbol(sentence: Ints, old: int, new: int, flip: int) -> bool:
+def replace_symbol(sentence: Ints, old: int, new: int, flip: bool) -> bool:
     """Put another symbol, and perhaps sign, in place of one. False if the sentence lacks it."""
     found = False
     for slot in range(1, 1 + SLOTS):

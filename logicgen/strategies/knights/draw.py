@@ -48,7 +48,7 @@ class Islands(NamedTuple):
     widths: Table
     names: Ints
     """They are numbered from 1."""
-    claims: Table
+    claims: Ints
     slots: Table
     """For each person: that person, and then those whom the claim names."""
     kept: NDArray[np.bool_]
@@ -63,7 +63,7 @@ def new_islands(count: int, most_people: int, most_width: int) -> Islands:
         people=np.zeros(count, np.int64),
         widths=np.zeros(count, np.int64),
         names=np.zeros((count, most_people), np.int32),
-        claims=np.zeros((count, most_people), np.int64),
+        claims=np.zeros((count, most_people), np.int32),
         slots=np.zeros((count, most_people, most_width + 1), np.int64),
         kept=np.zeros(count, np.bool_),
         is_unique=np.zeros(count, np.bool_),
