@@ -32,6 +32,7 @@ JOBS = (
         ("preview", "lp"),
         ("preview", "grid"),
         ("preview", "arguments"),
+        ("export", RELEASED / "0.2.0/datasets/rules"),
         ("preview", "grid"),
     ],
 )
@@ -42,7 +43,8 @@ def run(jobs):
     for function, subject in jobs:
         # A job that fails only costs time here. It is for the tests to say what is wrong.
         with contextlib.suppress(Exception), tempfile.TemporaryDirectory() as folder:
-            getattr(logicgen, function)(subject, **{"out": folder} if function == "audit" else {})
+            settings = {"audit": {"out": folder}, "export": {"out": folder, "format": "chat"}}
+            getattr(logicgen, function)(subject, **settings.get(function, {}))
 
 
 def warm_up():
