@@ -1,8 +1,7 @@
 """The pruned depths, compiled and plain, against the definition."""
 
-import plain_horn as plain
 import pytest
-from horn_cases import compiled_label_and_depth, draw, problems_of, with_facts
+from horn_cases import compiled_label_and_depth, draw, plain, problems_of, with_facts
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

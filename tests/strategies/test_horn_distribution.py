@@ -4,9 +4,8 @@ from collections import Counter
 from random import Random
 
 import numpy as np
-import plain_horn as plain
 import pytest
-from horn_cases import compiled_label_and_depth, draw, problems_of
+from horn_cases import compiled_label_and_depth, draw, plain, problems_of
 
 from logicgen.logic.certify import decide
 

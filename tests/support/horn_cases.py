@@ -1,4 +1,7 @@
-"""The ways between the plain statement of SimpleLogic and the compiled code."""
+"""The plain statement of SimpleLogic, and the ways between it and the compiled code."""
+
+import importlib.util
+from pathlib import Path
 
 import numba
 import numpy as np
@@ -8,6 +11,12 @@ from logicgen.rng import seeds_at
 from logicgen.settings import parse_options
 from logicgen.strategies.horn.depth import NEVER, chain_forward, fail_depth, scratch_for
 from logicgen.strategies.registry import load_strategy
+
+_spec = importlib.util.spec_from_file_location(
+    "plain_horn", Path(__file__).parents[2] / "benchmarks" / "plain_horn.py"
+)
+plain = importlib.util.module_from_spec(_spec)
+_spec.loader.exec_module(plain)
 
 
 @numba.njit

@@ -1,10 +1,11 @@
 """SimpleLogic's two samplers and its depth, in plain Python with nothing pruned.
 
-The tests hold the compiled samplers against it.
+This is the yardstick of horn.py, and the tests hold the compiled samplers against it.
 """
 
 import itertools
 import math
+from collections.abc import Callable, Iterator
 from random import Random
 
 Rule = tuple[list[int], int]
@@ -83,3 +84,15 @@ def label_and_depth(problem: Problem, cap: int) -> tuple[int, float]:
         known |= new
         rounds += 1
     return 1, rounds
+
+
+def balanced(method: Callable[[Random, list[int]], Problem], each: int) -> Iterator[Problem]:
+    """`each` problems of each label and depth from 0 to 6, on 5 to 30 of 150 atoms."""
+    rng = Random(0)
+    lacking: dict[tuple[int, float], int] = {(y, d): each for y in (0, 1) for d in range(7)}
+    while any(lacking.values()):
+        problem = method(rng, rng.sample(range(1, 151), rng.randint(5, 30)))
+        stratum = label_and_depth(problem, cap=7)
+        if lacking.get(stratum):
+            lacking[stratum] -= 1
+            yield problem
