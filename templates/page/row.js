@@ -51,10 +51,14 @@ class RowView {
   draw() {
     const top = find("#premises")?.parentNode.scrollTop ?? 0;
     redraw(find("#row"), this.heading(), this.body(), factList({ ...this.row.facts, id: this.row.id }));
-    // Flipping between members leaves the premises where they were, so that the change stands out.
+    // Flipping between members leaves the premises where they were, if a change is in sight there.
     const box = find("#premises")?.parentNode;
-    if (box && RowView.lastGroup === this.members) box.scrollTop = top;
-    else reveal(box, find("#premises .in-core, #premises mark")?.closest("li"));
+    if (box && RowView.lastGroup === this.members) {
+      box.scrollTop = top;
+      const changed = findAll("#premises li:has(mark)");
+      const isInSight = ({ offsetTop }) => offsetTop >= top && offsetTop < top + box.clientHeight;
+      if (!changed.some(isInSight)) reveal(box, changed[0]);
+    } else reveal(box, find("#premises .in-core, #premises mark")?.closest("li"));
     RowView.lastGroup = this.members;
     for (const reply of findAll(".reply .scrolls")) {
       // A reply opens at its bad step, or else at its end, where the answer is.

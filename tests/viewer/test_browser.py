@@ -229,6 +229,10 @@ def test_our_english_stands_beside_each_of_a_users_rules(visit, small_scenarios,
     assert texts(page, "li:has(.reading) .sentence") == [rule.text for rule in english]
     beside = [f"{rule.name}, as logicgen reads it: {ours}" for rule, ours in english.items()]
     assert texts(page, ".reading") == beside
+    page.keyboard.press("m")  # The facts that differ come after all the rules.
+    box = page.get_by_role("group", name="Premises").bounding_box()
+    mark = page.locator("#premises mark").first.bounding_box()
+    assert 0 < mark["y"] - box["y"] < box["height"]
 
 
 def test_the_policy_lets_no_other_script_run(tab, report):
