@@ -62,6 +62,13 @@ def test_every_statement_that_is_not_read_is_named_with_its_cause():
         assert re.search(rf"\(line {line}\) .*{words}", str(error.value))
 
 
+@pytest.mark.parametrize("quote", "'\"")
+@pytest.mark.parametrize("start", ["fof(a, axiom, ", "fof(a, axiom, p, "], ids=["name", "note"])
+def test_a_quote_that_is_never_closed_is_refused_and_does_not_hang(start, quote):
+    with pytest.raises(logicgen.UsageError, match="syntax error"):
+        stored(start + f"{quote}\\" * 500_000 + f"{quote}\n")
+
+
 def test_every_file_of_the_library_is_read_and_reads_back(oracles):
     files = sorted((oracles / "tptp").glob("*.p"))
     for file in files:

@@ -12,7 +12,10 @@ from .syntax import Reader, check_problem, read_each, within_limits
 from .tree import ALL, AND, ATOM, FALSE, IF, IFF, OR, SOME, TRUE, XOR, Formula, joined, negated
 
 LOOKS_LIKE_TPTP = re.compile(r"^[ \t]*(?:fof|cnf|tff|thf)\(\s*\S+\s*,\s*[a-z_]+\s*,", re.MULTILINE)
-_QUOTED = r"""'(?:\\.|[^'\\\n])+'|"(?:\\.|[^"\\\n])*+\""""
+# A quote that is never closed runs to the end of its line. Looking for its end again from each
+# later quote would take quadratic time.
+_IN_QUOTES = r"(?:\\.|[^'\\\n])"
+_QUOTED = rf"""'{_IN_QUOTES}*+'?|"(?:\\.|[^"\\\n])*+"?"""
 # A comment is `% …` or `/* … */`. The group keeps a quoted name, or a comment that never ends.
 _COMMENT = re.compile(rf"%.*|/\*[\s\S]*?\*/|({_QUOTED}|/\*[\s\S]*)")
 # A statement, such as `fof(a1, axiom, p).`, ends with a parenthesis and a full stop.
@@ -105,7 +108,7 @@ class _Reader(Reader):
         """A name of ours. Names that differ in the file stay different."""
         if (token := self._token) in self._bound and self._take(token):
             return f"?{token}"
-        is_name = token != END and re.fullmatch(r"[a-z]\w*|'.+'", token)
+        is_name = token != END and re.fullmatch(rf"[a-z]\w*|'{_IN_QUOTES}+'", token)
         self._expect(token if is_name else "", f"{wanted} or a bound variable")
         if (written := re.sub("^'|'$", "", token)) not in self._names:
             # Our own exports write é as {e9}.
