@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import LogicgenError
-from ..jit import jit
 from ..logic.kernel.search import UNDECIDED
 from ..logic.keys import POOL_PERCENTS, POOLS
 from ..recipe import Part
 from ..rng import Seeds, seeds_at, stream_key
 from ..settings import MOST_PREMISES, options_to_json
 from ..strategies.interface import NO_TIER, Candidates, Strategy, Stratum
+from .admission import places
 
 IMPURE = (
     "drew other problems the second time, so it has randomness that is not from the generator or "
@@ -175,13 +175,3 @@ def _scan(block: Block, indices: NDArray[np.int64]) -> Scan:
         pool_draws=pool_draws,
         work=work + (0 if source.strategy.compiled else block.count * _PYTHON_DRAW),
     )
-
-
-@jit
-def places(cells: NDArray[np.int64], known: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The index of each cell in `known`, or −1 if it is not there."""
-    found = np.full(len(cells), -1)
-    for place, cell in enumerate(known):
-        for i in range(len(cells)):
-            found[i] = place if cells[i] == cell else found[i]
-    return found

@@ -21,7 +21,8 @@ from ..rng import generator, shuffle, stream_key
 from ..strategies.quotas import cycle
 from ..wording.formulas.wording import AnyWording
 from ..wording.puzzles import PuzzleWording
-from .candidates import Block, CandidateSource, places, scan
+from .admission import places
+from .candidates import Block, CandidateSource, scan
 from .cost_estimate import CostEstimate, estimate_cost
 from .languages import language_for
 from .materialize import columns_of, make_rows

@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..executors.local import Workers
-from ..jit import jit
 from ..recipe import Recipe, pool_of
 from ..rng import generator, shuffle, stream_key
 from ..strategies.quotas import quotas
-from .candidates import Block, CandidateSource, Scan, places, scan
+from .admission import admit, places
+from .candidates import Block, CandidateSource, Scan, scan
 from .cost_estimate import CostEstimate, estimate_cost
 from .forecast import Forecast
 from .languages import language_for
@@ -72,43 +72,6 @@ def plan_splits(recipe: Recipe, *, hasty: bool = False) -> list[SplitPlan]:
     return plans
 
 
-@jit
-def _slot(seen: NDArray[np.uint64], key: np.uint64) -> int:
-    """Where the key is, or would go, in an open-addressed set whose empty slots are 0."""
-    slot = np.int64(key % np.uint64(len(seen)))
-    while seen[slot] and seen[slot] != key:
-        slot = slot + 1 if slot + 1 < len(seen) else np.int64(0)
-    return slot  # type: ignore[return-value]
-
-
-@jit
-def _admit(
-    seen: NDArray[np.uint64],
-    keys: NDArray[np.uint64],
-    strata: NDArray[np.int64],
-    lacking: NDArray[np.int64],
-    repeats: bool,
-) -> tuple[NDArray[np.bool_], int]:
-    """Which candidates are taken, and how many problems among them are new.
-
-    A key's lowest bit is set, so that none looks like an empty slot.
-    """
-    taken, new = np.zeros(len(strata), np.bool_), 0
-    for i in range(len(strata)):
-        if strata[i] < 0 or not lacking[strata[i]]:
-            continue
-        taken[i] = True
-        for member in range(keys.shape[1]):
-            taken[i] &= repeats or not seen[_slot(seen, keys[i, member] | np.uint64(1))]
-        if taken[i]:
-            lacking[strata[i]] -= 1
-            for member in range(keys.shape[1]):
-                slot = _slot(seen, keys[i, member] | np.uint64(1))
-                new += not seen[slot]
-                seen[slot] = keys[i, member] | np.uint64(1)
-    return taken, new
-
-
 class _Filling:
     """One part of one split, while it is being filled."""
 
@@ -129,7 +92,7 @@ class _Filling:
     def take(self, found: Scan) -> int:
         """Take what the part lacks from a block. Return the number of rows."""
         strata, before = places(found.cells, self._cells), self.lacking.copy()
-        taken, new = _admit(self._seen, found.keys, strata, self.lacking, self.source.part.repeats)
+        taken, new = admit(self._seen, found.keys, strata, self.lacking, self.source.part.repeats)
         selection, indices = self._selection, found.indices[taken]
         start, self._end = self._end, self._end + len(indices)
         selection.chosen[start : self._end] = indices | self._position << INDEX_BITS
