@@ -13,7 +13,7 @@ import click
 
 from ..errors import LogicgenError
 from ..version import VERSION
-from .startup import skip_unused_imports
+from .startup import keep_freed_memory, skip_unused_imports
 
 _OWN_PROCESS = object()
 
@@ -52,6 +52,8 @@ class _Commands(click.Group):
         return list(dict.fromkeys([*_COMMANDS, *_added_commands()]))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name == "build" and ctx.obj is _OWN_PROCESS:
+            keep_freed_memory()
         if cmd_name in ("build", "preview", "verify") and ctx.obj is _OWN_PROCESS:
             skip_unused_imports()
         if cmd_name in _COMMANDS:
