@@ -21,5 +21,7 @@ with sync_playwright() as playwright:
     height = min(1500, box["y"] + box["height"] + 12)
     shot = page.screenshot(full_page=True, clip={"x": 0, "y": 0, "width": 1280, "height": height})
 # With a palette, the file is a third of the size.
-picture = Image.open(io.BytesIO(shot)).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
+picture = (
+    Image.open(io.BytesIO(shot)).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1)
+)
 picture.save(Path(__file__).with_name("report.png"), optimize=True)
