@@ -27,6 +27,11 @@ def sketch(formula: Formula) -> list[frozenset[Mention]]:
     ]
 
 
+def mentions_in(formula: Formula) -> frozenset[Mention]:
+    """Each of its predicates, with each sign that it has in some clause."""
+    return frozenset().union(*sketch(formula))
+
+
 def opposed(formulas: Sequence[Formula], *, by_another: bool = False) -> list[int]:
     """The places left after dropping, again and again, each clause that nothing could oppose.
 
@@ -35,6 +40,8 @@ def opposed(formulas: Sequence[Formula], *, by_another: bool = False) -> list[in
     opposition must be `by_another` formula.
     """
     clauses = [(place, each) for place, formula in enumerate(formulas) for each in sketch(formula)]
+    if by_another:  # A clause that only names a part, as for ∃x p(x), would never be dropped.
+        clauses = [(n, each) for n, each in clauses if each or not mentions_in(formulas[n])]
     while True:
         against: dict[Mention, set[int]] = defaultdict(set)
         for place, clause in clauses:

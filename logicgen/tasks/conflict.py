@@ -17,7 +17,7 @@ from ..logic.formulas.syntax import parse_formula
 from ..logic.formulas.tree import Formula, is_literal, negated
 from ..problem import Problem, uses_identity
 from ..proofs.prover import Claims, OutOfWorkError, Prover
-from ..proofs.sketch import opposed
+from ..proofs.sketch import mentions_in, opposed
 from ..rng import Random
 from ..rows.row_type import Row
 from ..wording.frames import capitalize
@@ -48,11 +48,11 @@ class ConflictTask(Task):
         if len(suspects := opposed(formulas, by_another=True)) <= _FEWEST_IN_A_CLASH:
             return None
         try:
-            claims = Claims([formulas[place] for place in suspects], Prover())
+            claims = Claims(kept := [formulas[place] for place in suspects], Prover())
             clash = _smallest(claims, range(len(suspects)))
             if len(clash) < _FEWEST_IN_A_CLASH:
                 return None
-            if (odds := _odds(claims, len(suspects), clash, rng)) > _HIGHEST_ODDS:
+            if (odds := _odds(claims, kept, len(clash), rng)) > _HIGHEST_ODDS:
                 return None
         except OutOfWorkError:
             return None
@@ -93,7 +93,7 @@ class ConflictTask(Task):
         return "\n".join(lines)
 
     def guessing(self, problems: Sequence[Problem]) -> dict[str, float]:
-        return {"a random set of the right size, less loose ends": mean_odds(self, problems)}
+        return {"a likely set of the right size": mean_odds(self, problems)}
 
 
 def _statements(problem: Problem) -> list[tuple[Formula, str]]:
@@ -127,15 +127,22 @@ def _is_minimal(claims: Claims, places: Sequence[int]) -> bool:
     return not any(claims.clash([each for each in places if each != spare]) for spare in places)
 
 
-def _odds(claims: Claims, count: int, clash: list[int], rng: Random) -> float:
-    """How often as many of the statements as `clash` has are a right answer, if drawn at random."""
-    sets = math.comb(count, len(clash))
+def _odds(claims: Claims, formulas: Sequence[Formula], size: int, rng: Random) -> float:
+    """How often a guess of the right size is right. Among many sets, it takes a connected one."""
+    places, sets = range(len(formulas)), math.comb(len(formulas), size)
     if sets <= _MOST_JUDGED:
-        drawn = list(map(list, itertools.combinations(range(count), len(clash))))
-    else:
-        drawn = [sorted(rng.sample(range(count), len(clash))) for _ in range(_MOST_JUDGED)]
-    others = [_is_minimal(claims, places) for places in drawn if places != clash]
-    return 1 / sets + (1 - 1 / sets) * sum(others) / max(1, len(others))
+        return (
+            sum(_is_minimal(claims, each) for each in itertools.combinations(places, size)) / sets
+        )
+    mentions, hits = list(map(mentions_in, formulas)), 0
+    for _ in range(_MOST_JUDGED):
+        guess: list[int] = []
+        while len(guess) < size:
+            wanted = {(name, not sign) for place in guess for name, sign in mentions[place]}
+            others = [place for place in places if place not in guess]
+            guess.append(rng.choice([n for n in others if wanted & mentions[n]] or others))
+        hits += _is_minimal(claims, guess)
+    return max(1 / sets, hits / _MOST_JUDGED)
 
 
 def _of_statements(step: str, tested: int) -> str:

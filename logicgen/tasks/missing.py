@@ -20,7 +20,7 @@ from ..problem import Problem, names_in, uses_identity
 from ..proofs.layout import tidy
 from ..proofs.prover import Claims, OutOfWorkError, Prover
 from ..proofs.sentences import reader_for
-from ..proofs.sketch import Mention, signed_atoms, sketch
+from ..proofs.sketch import mentions_in, signed_atoms, sketch
 from ..rng import Random
 from ..rows.row_type import Row
 from ..wording.formulas.domain import VARIABLE
@@ -178,10 +178,6 @@ def _withholding(problem: Problem, place: int, rng: Random) -> Question | None:
     return Question(shown, answer, {"problem": asked.to_json()}, odds) if answer else None
 
 
-def _mentions(formula: Formula) -> frozenset[Mention]:
-    return frozenset().union(*sketch(formula))
-
-
 def _guesses_by_kind(problem: Problem) -> Iterator[list[Formula]]:
     """The facts that some premise could use, in groups that a guesser can tell apart.
 
@@ -190,12 +186,12 @@ def _guesses_by_kind(problem: Problem) -> Iterator[list[Formula]]:
     """
     formulas = (*problem.premises, negated(problem.hypothesis))
     clauses = [clause for formula in formulas for clause in sketch(formula)]
-    goals = _mentions(formulas[-1])
+    goals = mentions_in(formulas[-1])
     giving = [(name, not sign) for name, sign in goals]
     near = frozenset().union(*(clause for clause in clauses if not clause.isdisjoint(giving)))
     counts = Counter(name for formula in formulas for name, _ in symbols_in([formula]))
     rules = (part for each in formulas for part in subformulas(each) if part.operator == IF)
-    conditions = {each for rule in rules for each in _mentions(rule.parts[0])}
+    conditions = {each for rule in rules for each in mentions_in(rule.parts[0])}
     subjects = set(names_in(problem.hypothesis))
     kinds: dict[tuple[object, ...], list[Formula]] = defaultdict(list)
     for atom, sign in _usable(problem):
