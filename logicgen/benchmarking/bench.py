@@ -12,7 +12,7 @@ from ..dataset.reader import Dataset
 from ..errors import LogicgenError, UsageError, require_extra
 from ..files import StrPath
 from ..llm.scores.compare import Comparison, compare, scorable
-from ..llm.subsets import parse_limit
+from ..llm.subsets import Subset, parse_limit, suited
 from ..progress import progress_bar
 from ..rows.kinds import KINDS
 from ..settings import parse_value, whole_number
@@ -148,10 +148,18 @@ def _asked(
     opened |= {name: ladder(name, seed, folder) for name in ladders}
     datasets = {dataset.digest: dataset for dataset in opened.values()}.values()
     # A dataset that suits none of the tasks gets them all, so that it is refused with a reason.
-    return [
+    asked = [
         (each, [t for t in tasks if make_task(t).row_type == each.manifest.row_type] or tasks)
         for each in datasets
     ]
+    if given or not tasks:
+        return asked
+    # A ladder that nobody named is passed over by a task that asks none of its rows.
+    kept = [
+        (each, [t for t in own if suited(Subset(each, "test", None), make_task(t), 1)])
+        for each, own in asked
+    ]
+    return [(each, own) for each, own in kept if own] or asked
 
 
 def _evaluate(

@@ -1,6 +1,7 @@
 """The answer with which a reply ends. Each task decides whether that text is one of its answers."""
 
 import re
+from collections.abc import Iterable
 
 from ..proofs.layout import tidy
 from ..settings import MOST_PREMISES
@@ -8,7 +9,7 @@ from ..wording.plain_text import plain
 
 # A box or a tag counts only once it is closed: \boxed{\text{yes}}, <answer>yes</answer>.
 _BOX = re.compile(r"\\(?:boxed|fbox) ?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}")
-_TAG = re.compile(r"(?is)<((?:final[ _]?)?answer)>((?:(?!<\1>).)*?)</\1>")
+_TAG = re.compile(r"(?is)<((?:final.?)?answer)>((?:(?!<\1>).)*?)</\1>")
 # In plain text: "answer:", or the looser "the answer is", "answer =" and a heading "Answer".
 _MARKER = re.compile(r"answer ?(?:(?P<strict>:)|is\b ?:?|=|(?=\n))")
 _BETWEEN_MARKERS = re.compile(r"[\s:>-]*(?:(?:the|my|final|correct) )*")
@@ -58,6 +59,17 @@ def final_answer(text: str, strict: bool = False) -> str:
 def formal_answer(text: str, strict: bool = False) -> str:
     """`final_answer`, on one line, with LaTeX's connectives as symbols and names kept whole."""
     return " ".join(tidy(text, lambda kept: final_answer(kept, strict)).split())
+
+
+def with_symbols(answer: str, symbols: Iterable[str]) -> str:
+    """A formal answer in which "datasteward" and "data steward" are the symbol data_steward."""
+    letters = re.sub("[_ -]", "", answer)
+    for name in sorted(
+        (s for s in symbols if s.replace("_", "") in letters), key=len, reverse=True
+    ):
+        loose = "[_ -]?".join(map(re.escape, name.split("_")))
+        answer = name.join(re.split(rf"\b{loose}\b", answer))
+    return answer
 
 
 def places_in(numbers: str) -> list[int] | None:

@@ -25,7 +25,7 @@ from ..rng import Random
 from ..rows.row_type import Row
 from ..wording.formulas.domain import VARIABLE
 from ..wording.formulas.theory import Theory
-from .answers import formal_answer
+from .answers import formal_answer, with_symbols
 from .base import Mark, Question, Rules, Task, mean_odds, sentences_of
 from .countermodels import atoms_of, has_phrases
 from .replies import Reply
@@ -37,6 +37,7 @@ _LONGEST_ANSWER = 700
 _LEAD = re.compile(
     r"\A(?:the )?(?:missing |needed |withheld )?(?:fact|premise)(?: is|:) (?:that )?"
 )
+_ATOM = re.compile(r"[^()]*\([^()]*\)")  # As in "¬DataSteward(Ann Lee)".
 # A fact that is said twice: "Ann sings (sings(ann))" or "sings(ann), i.e. Ann sings".
 _TWICE = re.compile(r"(.+?)(?:\.? \((?:i\.e\.,? )?(.+)\)|,? (?:i\.e\.|that is),? (.+))")
 # What a search lacks: "Premise 3 would show that Ann sings if Ann is tall."
@@ -50,7 +51,7 @@ class MissingTask(Task):
 
     def pose(self, problem: Problem, rng: Random) -> Question | None:
         # Of "Ann sings and is tall", one half may be all that is needed. Both are withheld.
-        places = problem.core or () if problem.verdict == "entailed" else ()
+        places = (problem.core or ()) if problem.verdict == "entailed" else ()
         facts = [n for n in places if all(map(is_literal, conjuncts(problem.premises[n])))]
         for place in rng.sample(facts, min(len(facts), _MOST_FACTS_TRIED)):
             with contextlib.suppress(OutOfWorkError):
@@ -195,7 +196,7 @@ def _guesses_by_kind(problem: Problem) -> Iterator[list[Formula]]:
     subjects = set(names_in(problem.hypothesis))
     kinds: dict[tuple[object, ...], list[Formula]] = defaultdict(list)
     for atom, sign in _usable(problem):
-        fact, opposed = atom if sign else negated(atom), (atom.name, not sign)
+        fact, opposed = (atom if sign else negated(atom)), (atom.name, not sign)
         seen = tuple(map(subjects.__contains__, atom.terms)), (atom.name, sign) in conditions
         kinds[*seen, opposed in goals, opposed in near].append(fact)
         kinds[*seen, counts[atom.name] == 1].append(fact)
@@ -225,7 +226,11 @@ def _read(answer: str, problem: Problem) -> Formula | None:
     """The statement that makes up the whole answer, if it has only the problem's predicates."""
     if len(answer := _LEAD.sub("", answer)) > _LONGEST_ANSWER:
         return None
-    read = reader_for(problem).read
+    reader, symbols = reader_for(problem), [name for name, _ in problem.symbols]
+
+    def read(text: str) -> Formula | None:
+        return reader.read(with_symbols(text, symbols) if _ATOM.fullmatch(text) else text)
+
     said = read(answer)
     if said is None and (twice := _TWICE.fullmatch(answer)):
         first, second = map(read, filter(None, twice.groups()))

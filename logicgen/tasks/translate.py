@@ -19,7 +19,7 @@ from ..proofs.sketch import sketch
 from ..rng import Random
 from ..rows.row_type import Row
 from ..words import Words
-from .answers import formal_answer
+from .answers import formal_answer, with_symbols
 from .base import VERDICTS, Mark, Question, Rules, Task, question_of
 from .replies import Reply
 
@@ -159,9 +159,7 @@ def _read(answer: str, symbols: Sequence[str], kind: str) -> Formula | None:
         return None
     for pattern, sign in _NOTATIONS:
         answer = re.sub(pattern, sign, answer)
-    for name in sorted(symbols, key=len, reverse=True):  # DataSteward and "data steward".
-        loose = "[_ -]?".join(map(re.escape, name.split("_")))
-        answer = re.sub(rf"\b{loose}\b", name.replace("\\", ""), answer)
+    answer = with_symbols(answer, symbols)
     # In "∀x baker(x) → sings(x)", the last x can only be meant to be bound too.
     widened = QUANTIFIER.sub(lambda found: found[0] + ". " * (not found["to_the_end"]), answer)
     for text in (answer, widened):

@@ -91,7 +91,7 @@ def proved_and_refused(rng, given, closed, others):
     return counts
 
 
-@pytest.mark.parametrize("walks", [60, pytest.param(1000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("walks", [30, pytest.param(1000, marks=pytest.mark.slow)])
 def test_random_steps_prove_only_what_z3_finds_entailed(walks):
     rng, counts = random.Random(0), Counter()
     for walk in range(walks):

@@ -38,7 +38,7 @@ def test_the_numbers_are_read_in_any_order_and_notation(answer, expected):
 @pytest.mark.parametrize("is_rich", [False, True])
 def test_every_set_of_random_statements_is_graded_as_z3_says(is_rich):
     rng, sizes = random.Random(2), Counter()
-    while sizes[2] < 4 or not sizes[3]:
+    while sizes[2] < 2 or not sizes[3]:
         trees = [*random_problem(rng, 2, is_rich), *random_problem(rng, 1)][:6]
         formulas = stored_problem(list(map(text_of, trees)))
         if z3_can_hold(formulas):

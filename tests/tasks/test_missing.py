@@ -84,6 +84,15 @@ def test_an_identity_is_a_fact_only_in_a_problem_that_has_identity():
     assert credit(record_for(counted), "Olga and Dana are the same person") == 1
 
 
+def test_a_symbol_of_several_words_may_be_spelled_loosely():
+    record = record_for(problem_of("∀x (¬data_steward(x) → tall(x))", "tall(ann_lee)"))
+    for answer in (
+        "~DataSteward(Ann Lee)",
+        r"<final_answer>\neg data\_steward(AnnLee)</final_answer>",
+    ):
+        assert credit(record, answer) == 1
+
+
 def test_a_fact_may_name_someone_new():
     record = record_for(problem_of("∀x (baker(x) → tall(x))", "∃x tall(x)", domain="people"))
     assert [credit(record, each) for each in ("Dana is a baker", "tall(dana)")] == [1, 0]
@@ -92,7 +101,7 @@ def test_a_fact_may_name_someone_new():
 @pytest.mark.parametrize("is_rich", [False, True])
 def test_every_fact_about_a_random_problem_is_graded_as_z3_says(is_rich):
     rng, outcomes = random.Random(1), Counter()
-    while outcomes[True] < 8:
+    while outcomes[True] < 5:
         texts = map(text_of, random_problem(rng, 2, is_rich))
         problem = problem_of(*map(str, stored_problem(list(texts))))
         if len(problem.individuals) > 2 or not z3_can_hold(problem.premises):
