@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from ..dataset.reader import Dataset
 from ..errors import LogicgenError, UsageError, require_extra
 from ..files import StrPath
+from ..llm.crew import Crew
 from ..llm.scores.compare import Comparison, compare, scorable
 from ..llm.subsets import Subset, parse_limit, suited
 from ..progress import progress_bar
@@ -156,7 +157,7 @@ def _asked(
         return asked
     # A ladder that nobody named is passed over by a task that asks none of its rows.
     kept = [
-        (each, [t for t in own if suited(Subset(each, "test", None), make_task(t), 1)])
+        (each, [t for t in own if suited(Subset(each, "test", None), make_task(t), 1, Crew())])
         for each, own in asked
     ]
     return [(each, own) for each, own in kept if own] or asked
