@@ -53,15 +53,18 @@ def check_logic(row: Row) -> Faults:
     given, denied = range(len(premises)), range(len(premises), len(premises) + len(denials))
     verdict = verdict_of(judge, given, denied)
     if entailed := verdict in ENTAILING:
-        kind, depth = _kind(premises, hypothesis, verdict), propagation_depth(premises, hypothesis)
         faults = {
             "core": core_fault(judge, given, denied, row["core"]),
             "proof": _proof_fault(premises, denials, row["core"], row["proof"]),
         }
     else:
-        kind = depth = None
         faults = {"countermodel": _countermodel_fault(premises + denials, row["countermodel"])}
-    expected = {"label": int(entailed), "verdict": verdict, "kind": kind, "depth": depth}
+    expected = {
+        "label": int(entailed),
+        "verdict": verdict,
+        "kind": _kind(premises, hypothesis, verdict) if entailed else None,
+        "depth": propagation_depth(premises, hypothesis) if entailed else None,
+    }
     return column_faults(row, expected, faults, "countermodel")
 
 
