@@ -22,7 +22,7 @@ _ENOUGH_WORK = 300_000_000
 _ENOUGH_ROWS = 50
 _RUNNING_OUT = 1 / 500
 _TOO_MANY_REPEATS = 1_000_000
-_ENOUGH_TURNS, _LEAST_NEW = 150, 1 / 25
+_ENOUGH_TURNS, _TURNS_A_ROW, _HITS_A_ROW = 150, 25, 8
 """For a strategy that takes the pools and strata in turn, and whose draws are slow."""
 
 
@@ -47,7 +47,8 @@ class StallDetector:
         draws, in_pool, work, hits, new = self._recent
         if self._part.plugin.in_turn:
             turns = draws // (len(POOLS) * len(self._strata))
-            if np.any((lacking > 0) & (turns >= _ENOUGH_TURNS) & (new < _LEAST_NEW * turns)):
+            is_dry = (new < turns / _TURNS_A_ROW) | (new < hits / _HITS_A_ROW)
+            if np.any((lacking > 0) & (turns >= _ENOUGH_TURNS) & is_dry):
                 raise self._exhausted(lacking)
         # The test is made after every block, so a stratum that has come up gets a wide margin.
         at_most = np.where(self._found > 0, new + 3 * np.sqrt(new) + 6, 0)
@@ -74,7 +75,7 @@ class StallDetector:
         return UsageError(
             f"There are too few distinct problems: {self._split} needs "
             f"{members * (self._found + lacking).sum():,} rows, and {self._part.strategy} has "
-            f"{rows:,}. It found {', '.join(found)}, and then hardly any that were new. Pass "
+            f"about {rows:,}. It found {', '.join(found)}, and then few that were new. Pass "
             f"--{self._pool} {rows} or less, pass --repeats, or change {self._part.flags}."
         )
 

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -12,8 +13,9 @@ from hypothesis import strategies as st
 from theory_cases import WORDS, judged_by_z3, write_theory, z3_allows
 
 import logicgen
+from logicgen.rows.formula_trees import individuals, read
 from logicgen.strategies.scenarios import review
-from logicgen.wording.formulas.theory import load_theory
+from logicgen.wording.formulas.theory import load_theory, make_theory
 from logicgen.words import own_english
 
 THEORIES = Path(__file__).with_name("theories")
@@ -236,6 +238,45 @@ def test_any_edit_of_a_file_gives_a_theory_or_a_clear_error(tmp_path, examples):
                 type(theory).from_json(json.loads(json.dumps(theory.to_json())), theory.domain)
                 == theory
             )
+
+    check()
+
+
+FORMULA_PIECES = [
+    *("forall x", "exists y", "exists>=2 y", "∃≤", "∀", "x", "y", "ann", "amber(x)", "helps(x, y)"),
+    *("bold(", "rain_falls", "true", "->", "<->", "&", "|", "~", "=", "!=", "9" * 30, *"().,:"),
+]
+SENTENCE_PIECES = [
+    *("Everyone", "No one", "Ann", "someone", "people", "who", "is", "are", "not", "amber", "bold"),
+    *("helps", "helped by", "rain falls", "if", "unless", "only", "and", "or", "they", "at most"),
+    *("two", "21", "x", "every person", *",.?()"),
+]
+
+
+@pytest.mark.parametrize(
+    ("key", "pieces"), [("formula", FORMULA_PIECES), ("text", SENTENCE_PIECES)]
+)
+def test_any_formula_or_sentence_is_stored_as_it_reads_back_or_is_refused(examples, key, pieces):
+    good = {
+        "formula": ["forall x", "(", "amber(x)", "->", "exists y", "helps(x, y)", ")"],
+        "text": ["Everyone", "is", "amber", "unless", "they", "are", "bold", "."],
+    }[key]
+    edit = st.tuples(st.integers(0, len(good)), st.lists(st.sampled_from(pieces), max_size=3))
+
+    @settings(examples, max_examples=examples.max_examples * 5)
+    @given(st.lists(edit, max_size=3))
+    def check(edits):
+        written = list(good)
+        for place, put in edits:
+            written[place : place + 1] = put
+        rule = {"text": "A rule.", key: " ".join(written)}
+        try:
+            theory = make_theory("t", tomllib.loads(WORDS) | {"rules": [rule]})
+        except logicgen.UsageError as error:
+            assert edits and re.search("(?i)rule 1", str(error))
+        else:
+            assert str(theory.formulas[0]) == theory.rules[0].formula
+            assert individuals([read(theory.rules[0].formula)]) in ([], ["ann"])
 
     check()
 

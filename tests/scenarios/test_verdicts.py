@@ -141,7 +141,7 @@ def test_no_scenario_recurs_under_other_names_within_or_across_splits(tmp_path):
 def test_a_small_theory_says_how_many_rows_it_has_and_has_them(tmp_path):
     file = write_theory(tmp_path, KINDS["no quantifier"][:1])
     with pytest.raises(
-        logicgen.UsageError, match=r"needs 3,000 rows, and scenarios has \d"
+        logicgen.UsageError, match=r"needs 3,000 rows, and scenarios has about \d"
     ) as error:
         build(file, tmp_path / "out", 3000)
     rows = int(re.search(r"--train (\d+)", str(error.value))[1])

@@ -1,6 +1,6 @@
 """The checks of a theory, which come before any row is drawn.
 
-Small worlds find what may be wrong, and the search then proves it from the few rules that they
+Small worlds find what may be wrong, and the solver then proves it from the few rules that they
 blame. Whatever neither settles is reported as such.
 """
 
@@ -9,14 +9,18 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
 from pysat.examples.hitman import Hitman
 
 from ...errors import UsageError
 from ...logic.formulas import tree
+from ...logic.formulas.batch import from_trees
+from ...logic.formulas.certify import decide
 from ...logic.formulas.search import settle
 from ...logic.formulas.tree import ALL, AND, EQUALS, IF, Formula, negated
 from ...logic.formulas.verdict import MOST_WORK
 from ...logic.formulas.worlds import MOST_ATOMS, Inquiry, Worlds
+from ...logic.kernel.evidence import VERDICTS
 from ...progress import warn
 from ...wording.formulas.theory import Theory
 
@@ -105,10 +109,10 @@ def _refusal(theory: Theory, inquiry: Inquiry) -> UsageError:
     clash, is_smallest = _smallest_clash(inquiry, len(theory.rules))
     formulas = [theory.formulas[rule] for rule in clash]
     apart = _all_different(theory.worlds, formulas)
-    if settle(formulas, MOST_WORK).satisfiable is False:
+    if _is_contradiction(formulas):
         size = "No smaller set of rules does" if is_smallest else _NOT_SMALLEST
         head = f"These rules contradict each other. {size}. Change or remove one of them:"
-    elif apart and settle([*formulas, *apart], MOST_WORK).satisfiable is False:
+    elif apart and _is_contradiction([*formulas, *apart]):
         head = (
             "These rules can all be kept only if two names denote one individual. Give that "
             "individual one name, or change a rule:"
@@ -122,6 +126,13 @@ def _refusal(theory: Theory, inquiry: Inquiry) -> UsageError:
     rules = (theory.rules[rule] for rule in clash)
     lines = (f"  {rule.name}: {' '.join(rule.text.split())}\n    {rule.formula}" for rule in rules)
     return UsageError("\n".join([head, *lines]))
+
+
+def _is_contradiction(formulas: Sequence[Formula]) -> bool:
+    """Whether the solver proves it. Plain formulas are always decided, however many they are."""
+    problem = from_trees([[*formulas, formulas[0]]])
+    verdicts = decide(problem, np.arange(1), MOST_WORK, certifiable=False).verdicts
+    return verdicts is not None and verdicts[0] == VERDICTS.index("inconsistent")
 
 
 def _smallest_clash(inquiry: Inquiry, count: int) -> tuple[list[int], bool]:
