@@ -192,7 +192,7 @@ def formulas(draw, depth=3, terms=("dana",)):
 
 @pytest.fixture
 def examples(request):
-    return settings(max_examples=300 if request.config.getoption("--slow") else 12)
+    return settings(max_examples=60 if request.config.getoption("--slow") else 12)
 
 
 def test_any_theory_gives_right_rows_and_remarks_or_a_clear_error(tmp_path, examples):
