@@ -7,7 +7,14 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 import dotenv
-from inspect_ai.model import GenerateConfig, Model, get_model, get_model_info
+from inspect_ai.model import (
+    GenerateConfig,
+    Model,
+    ModelInfo,
+    get_model,
+    get_model_info,
+    set_model_info,
+)
 
 from ..errors import UsageError
 from .guard import hide, known_keys
@@ -75,10 +82,11 @@ def load_model(name: str, url: str | None, *, is_limited: bool) -> Model:
             f"Inspect cannot load --model {name}: {reason[:600]}\nA model is named as "
             "PROVIDER/NAME, such as openai/NAME with --base-url, or hf/ORGANIZATION/NAME."
         ) from None
+    # To look up a name that it does not know, Inspect would load a local model a second time.
+    set_model_info(str(model), info := get_model_info(model) or ModelInfo())
     default = model.api.max_tokens_for_config(model.config) or model.api.max_tokens()
     if not is_limited and default == _INSPECTS_MOST_TOKENS:
-        info = get_model_info(model)
-        most = (info and info.output_tokens) or _AMPLE_TOKENS
+        most = info.output_tokens or _AMPLE_TOKENS
         model.config = GenerateConfig(max_tokens=most)
         logging.getLogger("logicgen").info(
             "%s needs a limit on its replies, and gets --max-tokens %d.", name, most
