@@ -8,6 +8,7 @@ It builds the strategy's default rows times each scale, on one core, and passes 
 """
 
 import argparse
+import json
 import sys
 import tempfile
 from collections.abc import Callable
@@ -32,7 +33,22 @@ def view(dataset: Path, scratch: Path) -> Cost:
     return measure(*LOGICGEN, "view", dataset, "--split", "train", "--out", scratch / "page.html")
 
 
-JOBS: dict[str, Callable[[Path, Path], Cost]] = {"verify": verify, "view": view}
+def score(dataset: Path, scratch: Path) -> Cost:
+    """Two models answer every training row, one of them after 1,000 characters of reasoning."""
+    prompts = logicgen.export(dataset, format="prompts", split="train", out=scratch / "a.jsonl")
+    with prompts.path.open() as lines, (scratch / "replies.jsonl").open("w") as replies:
+        for record in map(json.loads, lines):
+            said = {
+                "terse": "Unknown",
+                "wordy": "Let me see.\n" * 83 + f"Answer: {record['answer']}",
+            }
+            for model, reply in said.items():
+                row = {"id": record["id"], "task": record["task"], "model": model}
+                print(json.dumps(row | {"prediction": reply}), file=replies)
+    return measure(*LOGICGEN, "score", dataset, replies.name)
+
+
+JOBS: dict[str, Callable[[Path, Path], Cost]] = {"verify": verify, "view": view, "score": score}
 """What `--also` can measure. A job gets the dataset's folder, and an empty one for its files."""
 
 

@@ -15,15 +15,13 @@ from ..llm.crew import Crew
 from ..llm.scores.compare import Comparison, compare, scorable
 from ..llm.subsets import Subset, parse_limit, suited
 from ..progress import progress_bar
-from ..rows.kinds import KINDS
 from ..settings import parse_value, whole_number
 from ..signatures import checks_arguments
 from ..sources import DatasetSource
-from ..strategies.registry import load_strategy
 from ..targets import require_writable
 from ..tasks.registry import make_task
 from ..viewer.view import write_report
-from .ladders import DEFAULT_SEED, ladder, ladder_names
+from .ladders import DEFAULT_SEED, ladder, ladder_names, row_type_of
 
 if TYPE_CHECKING:
     from inspect_ai import Task
@@ -138,14 +136,14 @@ def _asked(
 ) -> list[tuple[Dataset, Sequence[str]]]:
     """Each dataset with its tasks. A folder wins over a ladder of the same name."""
     given = list(map(str, parse_value(tuple[Path, ...], sources, "DATASET")))
-    types = {name: KINDS[load_strategy(name).language].row_type for name in ladder_names()}
     wanted = {make_task(task).row_type for task in tasks}
-    names = given or [name for name in types if not tasks or types[name] in wanted]
-    ladders = [name for name in names if name in types and not (given and Path(name).exists())]
+    ladders = [name for name in given if name in ladder_names() and not Path(name).exists()]
+    if not given:
+        ladders = [name for name in ladder_names() if not tasks or row_type_of(name) in wanted]
     if seed is not None and not ladders:
         raise UsageError("--seed draws a ladder, and these datasets are built. Leave out --seed.")
     seed = DEFAULT_SEED if seed is None else whole_number(seed, "--seed", 0)
-    opened = {name: scorable(name) for name in names if name not in ladders}
+    opened = {name: scorable(name) for name in given if name not in ladders}
     opened |= {name: ladder(name, seed, folder) for name in ladders}
     datasets = {dataset.digest: dataset for dataset in opened.values()}.values()
     # A dataset that suits none of the tasks gets them all, so that it is refused with a reason.

@@ -1,6 +1,7 @@
 """The small test sets, from easy to hard, that `bench` draws when it is given no dataset.
 
-Each is the built-in recipe `ladder-NAME`, and is named after its strategy.
+Each is the built-in recipe `ladder-NAME`, and is named after its strategy. Inspect loads this
+module for every evaluation, so the heavy imports wait for a call.
 """
 
 import logging
@@ -21,9 +22,16 @@ def ladder_names() -> list[str]:
     return sorted(file.stem.removeprefix(_PREFIX) for file in files)
 
 
+def row_type_of(name: str) -> str:
+    from ..rows.kinds import KINDS
+    from ..strategies.registry import load_strategy
+
+    return KINDS[load_strategy(name).language].row_type
+
+
 def ladder(name: str, seed: int, folder: Path) -> "Dataset":
     """The dataset, which is drawn into this folder unless it is there already."""
-    from ..pipeline.build import build  # Inspect imports this module for every evaluation.
+    from ..pipeline.build import build
     from ..sources import open_dataset
 
     out = folder / f"{_PREFIX}{name}-{seed}"

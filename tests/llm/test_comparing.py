@@ -62,6 +62,10 @@ def test_two_files_are_compared_on_whole_trios(cli, small_trios, rows):
 
 def test_a_column_names_the_models_and_namesakes_stay_apart(cli, small_trios, rows):
     both = saved("both.csv", up_to(4, rows, model="a") + up_to(2, rows, model="b"))
+    stray = saved("stray.csv", up_to(4, rows[:90], model="a") + up_to(4, rows[90:], model="A "))
+    assert logicgen.score(small_trios, stray).rows == 180
+    with pytest.raises(logicgen.UsageError, match="For the model 'c': The file answers"):
+        logicgen.compare(small_trios, [both, saved("c.csv", up_to(4, rows[1:]))])
     again = saved("again/both.csv", up_to(3, rows, model="a"))
     [found] = logicgen.compare(small_trios, [both, again])
     assert [each.model for each in found.scores] == [f"a ({both})", "b", f"a ({again})"]
@@ -113,8 +117,8 @@ def test_each_row_lists_its_samples_and_tokens_go_by_tier(cli, small_trios, rows
     ]
     lines = cli("score", small_trios.path, "p.jsonl").stdout.splitlines()
     assert next(line for line in lines if line.startswith("tier 4")).endswith(" 400")
-    counted = logicgen.score(small_trios, saved("p.csv", up_to(2, rows, output_tokens=7)))
-    assert counted.tokens == {"total": 7 * 180, "mean": 7, "median": 7}
+    counted = logicgen.score(small_trios, saved("p.csv", up_to(2, rows, output_tokens="1.200")))
+    assert counted.tokens == {"total": 1200 * 180, "mean": 1200, "median": 1200}
 
 
 def test_rows_are_grouped_by_each_name_in_a_list_however_many_there_are():

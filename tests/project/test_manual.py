@@ -20,8 +20,8 @@ SMALL = ["--train", "42", "--test", "42", "--workers", "1"]
 # These train a model, take long, or need the Hub or another tool's output. Other tests run them,
 # and here their flags must parse.
 ONLY_PARSED = re.compile(
-    r"logicgen (train|evaluate|validate|retrieve|reproduce|push|audit data/)|@v\d|results/"
-    r"|--strategy (natlog|wordnet)|--tokenizer"
+    r"logicgen (train|evaluate|validate|retrieve|reproduce|push|bench|audit data/)|@v\d|results/"
+    r"|--strategy (natlog|wordnet)|--tokenizer|runs/bench"
 )
 OTHER_TOOLS = re.compile(r"^(from|import) (trl|inspect_ai|reasoning_gym)\b", re.MULTILINE)
 

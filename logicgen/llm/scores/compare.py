@@ -75,11 +75,16 @@ def compare(
     paths = [parse_value(Path, each, "PREDICTIONS") for each in _listed(predictions)]
     opened = _datasets(_listed(datasets), paths)
     found: dict[tuple[int, str, Task], list[Score]] = {}
-    for model in _read_models(paths, column, filter):
-        for place, held, given, strays in _by_dataset(opened, model, split):
-            for share, own in _by_task(given, settings, is_alone=len(opened) == 1):
-                asked, result = score_model(opened[place], held, share, strays, own)
-                found.setdefault((place, held, asked), []).append(result)
+    for model in (models := _read_models(paths, column, filter)):
+        try:
+            for place, held, given, strays in _by_dataset(opened, model, split):
+                for share, own in _by_task(given, settings, is_alone=len(opened) == 1):
+                    asked, result = score_model(opened[place], held, share, strays, own)
+                    found.setdefault((place, held, asked), []).append(result)
+        except UsageError as error:
+            if len(models) == 1:
+                raise
+            raise UsageError(f"For the model {model.model!r}: {error}") from None
     if not found:
         raise UsageError(f"No prediction is for the task {task}. Leave out --task.")
     return [

@@ -5,6 +5,7 @@ import contextlib
 import json
 import math
 import re
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,8 @@ _NO_ERROR = ("", "0", "false", "none", "null", "nan", "{}")
 # The fields that lead from a row to its count of tokens, and the names of that count.
 _TO_USAGE = ("usage", "response", "body", "result", "message")
 _TOKENS = ("completion_tokens", "output_tokens")
+# A count is whole, so "1.200" is a spreadsheet's way to write 1200.
+_GROUPED = re.compile(r"\d{1,3}(\W\d{3})+")
 
 
 def read_prediction_file(path: Path, column: str | None, filter: str | None) -> list[Predictions]:
@@ -47,7 +50,7 @@ def read_prediction_file(path: Path, column: str | None, filter: str | None) -> 
     `column` names the one with the replies, and `filter` one of the filters in lm-eval's log.
     """
     rows: dict[str, list[Prediction]] = {}
-    filters: dict[str, None] = {}
+    filters, spellings = dict[str, None](), dict[str, str]()
     for record in read_table(path, _IDS):
         row = record.fields
         if isinstance(row.get("doc"), dict) and "filtered_resps" in row and column is None:
@@ -62,7 +65,8 @@ def read_prediction_file(path: Path, column: str | None, filter: str | None) -> 
             raise UsageError(f"{record.place} has no id. Give each row the id of its problem.")
         task = task_of(row) if row.get("task") in task_names() or row.get("answers") else None
         is_named = isinstance(row.get("model"), str) and column_name(column or "") != "model"
-        model = (is_named and row["model"]) or path.stem
+        model = (is_named and row["model"].strip()) or path.stem
+        model = spellings.setdefault(unicodedata.normalize("NFKC", model).casefold(), model)
         # A spreadsheet may keep the apostrophe with which it marks text.
         id_, prompt = str(id_).strip(" '").lower(), question_in(row.get("prompt"))
         rows.setdefault(model, []).append(Prediction(id_, task, attempts, prompt))
@@ -119,7 +123,8 @@ def _tokens(holder: object) -> int | None:
         return None
     for name in _TOKENS:
         with contextlib.suppress(LookupError, TypeError, ValueError, OverflowError):
-            return abs(int(float(holder[name])))
+            count = str(holder[name])
+            return abs(int(float(re.sub(r"\D", "", count) if _GROUPED.fullmatch(count) else count)))
     return next(filter(None, (_tokens(holder.get(name)) for name in _TO_USAGE)), None)
 
 

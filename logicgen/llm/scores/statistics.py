@@ -84,7 +84,12 @@ def break_down(
 def breaking_point_of(
     table: pa.Table, by_tier: dict[str, Any], chance: float
 ) -> dict[str, Any] | None:
-    """A tier whose rows all have one label is passed over, since a constant answer may get it."""
+    """None for a mix of strategies, whose tiers measure different things.
+
+    A tier whose rows all have one label is passed over, since a constant answer may get it.
+    """
+    if len(table["strategy"].unique()) > 1:
+        return None
     units = units_of(table)
     tiers = [
         Tier(int(tier), by_tier[tier]["accuracy"], len(np.unique(units[members])))
