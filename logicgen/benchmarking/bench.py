@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from ..dataset.reader import Dataset
 from ..errors import LogicgenError, UsageError, require_extra
 from ..files import StrPath
-from ..llm.crew import Crew
 from ..llm.scores.compare import Comparison, compare, scorable
-from ..llm.subsets import Subset, parse_limit, suited
+from ..llm.subsets import parse_limit
 from ..progress import progress_bar
 from ..settings import parse_value, whole_number
 from ..signatures import checks_arguments
@@ -91,11 +90,14 @@ def bench(
     served = dict.fromkeys(zip(names, urls, strict=True))
     models = [load_model(name, url, is_limited=max_tokens is not None) for name, url in served]
     asked = _asked(datasets, tasks, seed, run / "data")
-    made = [
-        make_inspect_task(dataset, name, split, rows, run / "logs")
-        for dataset, own in asked
-        for name in own or [None]
-    ]
+    made = []
+    for dataset, name in asked:
+        try:
+            made.append(make_inspect_task(dataset, name, split, rows, run / "logs"))
+        except UsageError as error:
+            if datasets or (not made and (dataset, name) == asked[-1]):
+                raise
+            _log.info("Leaving out %s. %s", dataset.path, error)  # The user did not name it.
 
     problems = sum(len(each.dataset) for each in made)
     requests = problems * samples * len(models)
@@ -105,7 +107,7 @@ def bench(
     )
     with progress_bar("bench", requests, shown=progress, unit=" requests") as bar:
         logs = _evaluate(made, models, run, bar, epochs=samples, **options)
-    comparisons = compare([dataset for dataset, _ in asked], logs, split=split)
+    comparisons = compare([], logs, split=split)
     results = (row for each in comparisons for score in each.scores for row in score.results)
     failures = [s["text"] for row in results for s in row["samples"] if s["outcome"] == "failed"]
     if len(failures) == requests:
@@ -133,8 +135,8 @@ def _optional(kind: Any, value: object, flag: str, *bounds: float) -> Any:
 
 def _asked(
     sources: Any, tasks: Sequence[str], seed: int | None, folder: Path
-) -> list[tuple[Dataset, Sequence[str]]]:
-    """Each dataset with its tasks. A folder wins over a ladder of the same name."""
+) -> list[tuple[Dataset, str | None]]:
+    """Each dataset with each of its tasks. A folder wins over a ladder of the same name."""
     given = list(map(str, parse_value(tuple[Path, ...], sources, "DATASET")))
     wanted = {make_task(task).row_type for task in tasks}
     ladders = [name for name in given if name in ladder_names() and not Path(name).exists()]
@@ -147,18 +149,11 @@ def _asked(
     opened |= {name: ladder(name, seed, folder) for name in ladders}
     datasets = {dataset.digest: dataset for dataset in opened.values()}.values()
     # A dataset that suits none of the tasks gets them all, so that it is refused with a reason.
-    asked = [
-        (each, [t for t in tasks if make_task(t).row_type == each.manifest.row_type] or tasks)
-        for each in datasets
-    ]
-    if given or not tasks:
-        return asked
-    # A ladder that nobody named is passed over by a task that asks none of its rows.
-    kept = [
-        (each, [t for t in own if suited(Subset(each, "test", None), make_task(t), 1, Crew())])
-        for each, own in asked
-    ]
-    return [(each, own) for each, own in kept if own] or asked
+    asked: list[tuple[Dataset, str | None]] = []
+    for each in datasets:
+        suited = [task for task in tasks if make_task(task).row_type == each.manifest.row_type]
+        asked += [(each, task) for task in suited or tasks] or [(each, None)]
+    return asked
 
 
 def _evaluate(

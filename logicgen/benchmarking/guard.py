@@ -26,7 +26,7 @@ class Guard:
         self.api, self.generate = model.api, model.api.generate
         self.on_done: Callable[[], object] = lambda: None
         """Called when a request has its reply or has failed for good."""
-        self._error: str | None = None  # What the last call raised, if it did.
+        self._error: str | None = None  # That of the last call, if the server was to blame.
         self._failures = 0
 
     async def __call__(self, *args: Any, **kwargs: Any) -> Any:
@@ -38,7 +38,8 @@ class Guard:
         try:
             result = await self.generate(*args, **kwargs)
         except Exception as error:
-            self._error = str(hide(error, keys))
+            hide(error, keys)
+            self._error = str(error) if _would_meet_any_prompt(error) else None
             raise
         # Even a refusal of this one prompt, which a provider returns, shows that the server works.
         self._error, self._failures = None, 0
@@ -63,6 +64,13 @@ class Guard:
             raise
         finally:
             self.on_done()
+
+
+def _would_meet_any_prompt(error: Exception) -> bool:
+    """A timeout or a 500 may be due to one long prompt, which must not keep others from a turn."""
+    if status := getattr(error, "status_code", None):
+        return status in (401, 402, 403, 404, 429, 502, 503)
+    return "Timeout" not in type(error).__name__
 
 
 def guard_of(model: Model) -> Guard:

@@ -143,6 +143,12 @@ def test_faults_are_told_apart_and_only_failed_requests_are_sent_again(run, serv
     assert logicgen.compare([], "runs/bench")[0].scores[0].outcomes == result.outcomes
 
 
+def test_prompts_that_always_fail_do_not_keep_the_others_from_their_turn(run, server):
+    server.behave = lambda body: 413 if len(server.requests) < 8 else server.usual(body)
+    result, sent = run(connections=1)
+    assert (sent, result.rows) == (10, 3)
+
+
 def test_a_rate_limit_is_waited_out_but_not_for_ever(run, server, monkeypatch):
     monkeypatch.setattr("inspect_ai.model.ModelAPI.retry_wait", lambda _: lambda _: 0)
     server.behave = lambda body: 429 if len(server.requests) < 8 else server.usual(body)
@@ -160,11 +166,11 @@ def test_a_dead_server_ends_the_run_early_and_its_replies_are_kept(cli, server, 
 
     server.behave = dies
     words = ["bench", small_knights.path, "--model=openai/good", "--base-url", server.url, "--json"]
-    result = cli(*words, "--retries=0", "--connections=5", code=1)
+    result = cli(*words, "--retries=0", "--connections=10", code=1)
     [score], kept = json.loads(result.stdout)["scores"], len(server.answered)
     assert (score["accuracy"], score["outcomes"]["failed"]) == (1, 40 - kept)
     assert "Connection error" in result.stderr and "run the same command again" in result.stderr
-    assert len(set(map(prompt_of, server.requests))) < 25
+    assert len(set(map(prompt_of, server.requests))) < 35
     server.behave = server.usual
     assert json.loads(cli(*words).stdout)["scores"][0]["rows"] == len(server.answered) == 40
 

@@ -62,7 +62,10 @@ def test_equal_models_are_seldom_told_apart(size, samples, accuracy):
 
     found = [difference(*map(model, samples), units) for _ in range(RUNS)]
     assert np.mean([each["p"] < 0.05 for each in found]) < MOST_ERRORS
-    assert np.mean([not low <= 0 <= high for low, high in (e["interval"] for e in found)]) < 0.0775
+    assert (
+        np.mean([not low <= 0 <= high for low, high in (e["interval"] for e in found)])
+        < MOST_ERRORS
+    )
 
 
 @pytest.mark.parametrize(("size", "samples"), [(1, 1), (3, 1), (3, 4)])
@@ -90,7 +93,7 @@ def test_a_model_gains_nothing_by_failing_the_rows_that_it_gets_wrong():
 @pytest.mark.parametrize("units", [4, 10, 200])
 @pytest.mark.parametrize(
     ("chance", "middle", "slope"),
-    [(0, 20, 3), (0, 16, 1), (1 / 3, 9, 2), (0, 3, 2), (0.5, 55, 2), (0, 41, 1)],
+    [(0, 20, 3), (0, 16, 1), (1 / 3, 9, 2), (0, 3, 2), (0.5, 55, 2), (0, 41, 0.05)],
 )
 def test_the_interval_of_a_breaking_point_covers_it(units, chance, middle, slope):
     """The true point may lie on a tier, between two, below them all or above them all."""

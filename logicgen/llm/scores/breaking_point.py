@@ -41,8 +41,13 @@ def breaking_point(tiers: Sequence[Tier], chance: float) -> dict[str, Any] | Non
         lower = [min(share, level) for share in _falling(tiers[count:])]
         return _log_likelihood(tiers, upper + lower)
 
-    least = _log_likelihood(tiers, fit) - Z_95**2 / 2
-    counts = [count for count in range(len(tiers) + 1) if likelihood_if(count) >= least]
+    # A model may stay just to one side of the level on all tiers, and any of them may then stray
+    # across it by chance. So it takes more to rule out a point beyond the tiers.
+    within, beyond = Z_95**2, Z_95**2 + math.log(len(tiers))
+    allowed = [beyond, *[within] * (len(tiers) - 1), beyond]
+    best = _log_likelihood(tiers, fit)
+    ratios = [2 * (best - likelihood_if(count)) for count in range(len(tiers) + 1)]
+    counts = [count for count, most in enumerate(allowed) if ratios[count] <= most]
     numbers = [None, *(each.number for each in tiers), None]
     interval = [numbers[counts[0]], numbers[counts[-1] + 1]]
     tried = [tiers[0].number, tiers[-1].number]

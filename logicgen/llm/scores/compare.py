@@ -72,8 +72,8 @@ def compare(
     rules = Rules(switch(strict, "strict"), switch(partial, "partial"))
     split, column = decode(str | None, split, "--split"), decode(str | None, column, "--column")
     settings = Settings(task, answers, limit, decode(Missing | None, missing, "--missing"), rules)
-    paths = [parse_value(Path, each, "PREDICTIONS") for each in _listed(predictions)]
-    opened = _datasets(_listed(datasets), paths)
+    paths = parse_value(tuple[Path, ...], predictions, "PREDICTIONS")
+    opened = _datasets(datasets if isinstance(datasets, list | tuple) else [datasets], paths)
     found: dict[tuple[int, str, Task], list[Score]] = {}
     for model in (models := _read_models(paths, column, filter)):
         try:
@@ -125,11 +125,7 @@ def split_sources(sources: Sequence[DatasetSource]) -> tuple[list[Dataset], list
     return datasets, predictions
 
 
-def _listed(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, list | tuple) else [given]
-
-
-def _datasets(sources: Sequence[DatasetSource], paths: Sequence[Path]) -> list[Dataset]:
+def _datasets(sources: Sequence[Any], paths: Sequence[Path]) -> list[Dataset]:
     logs = list(filter(is_log, paths))
     datasets = list(map(scorable, sources)) or (datasets_named(logs) if logs else [])
     if not (datasets and paths):
