@@ -58,12 +58,12 @@ class Guard:
         try:
             yield
         except Exception as error:
+            self.on_done()
             self._failures += self._error is not None
             if isinstance(error, RetryError):  # Its own message does not say what went wrong.
                 raise error.__cause__ or error from None
             raise
-        finally:
-            self.on_done()
+        self.on_done()
 
 
 def _would_meet_any_prompt(error: Exception) -> bool:

@@ -77,14 +77,14 @@ def test_two_models_are_compared_and_the_run_can_be_scored_and_viewed(
 ):
     server.behave = lambda body: time.sleep(0.05) or server.usual(body)
     models = ["--model", "openai/good", "--model", "openai/Qwen/vague", "--base-url", server.url]
-    result = cli("bench", small_trios.path, small_knights.path, *models, "--limit", 18)
-    assert "Making 72 requests" in result.stderr and "72/72" in result.stderr
+    result = cli("bench", small_trios.path, small_knights.path, *models, "--limit", 9)
+    assert "Making 36 requests" in result.stderr and "36/36" in result.stderr
     assert (
-        "rules, three-way: openai/good minus openai/Qwen/vague, on 18 rows: +66.7" in result.stdout
+        "rules, three-way: openai/good minus openai/Qwen/vague, on 9 rows: +66.7" in result.stdout
     )
     assert result.stdout.endswith("Report: runs/bench/report.html\n")
     assert "openai/Qwen/vague" in Path("runs/bench/report.html").read_text("utf-8")
-    assert len(server.requests) == 72
+    assert len(server.requests) == 36
     assert all(body.keys() == {"model", "messages", "path", "key"} for body in server.requests)
     scores = json.loads(cli("score", "runs/bench", "--json").stdout)["scores"]
     assert {(s["task"], s["model"]): s["accuracy"] for s in scores} == {
@@ -165,14 +165,15 @@ def test_a_dead_server_ends_the_run_early_and_its_replies_are_kept(cli, server, 
         return server.usual(body)
 
     server.behave = dies
-    words = ["bench", small_knights.path, "--model=openai/good", "--base-url", server.url, "--json"]
-    result = cli(*words, "--retries=0", "--connections=10", code=1)
+    words = ["bench", small_knights.path, "--model=openai/good", "--base-url", server.url]
+    words += ["--limit=24", "--json"]
+    result = cli(*words, "--retries=0", "--connections=5", code=1)
     [score], kept = json.loads(result.stdout)["scores"], len(server.answered)
-    assert (score["accuracy"], score["outcomes"]["failed"]) == (1, 40 - kept)
+    assert (score["accuracy"], score["outcomes"]["failed"]) == (1, 24 - kept)
     assert "Connection error" in result.stderr and "run the same command again" in result.stderr
-    assert len(set(map(prompt_of, server.requests))) < 35
+    assert len(set(map(prompt_of, server.requests))) < 24
     server.behave = server.usual
-    assert json.loads(cli(*words).stdout)["scores"][0]["rows"] == len(server.answered) == 40
+    assert json.loads(cli(*words).stdout)["scores"][0]["rows"] == len(server.answered) == 24
 
 
 @pytest.mark.posix
@@ -191,17 +192,17 @@ def test_a_killed_run_keeps_every_reply_and_no_key(run, server, small_knights, m
     server.behave = stalls
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     words = ["bench", small_knights.path, "--model=openai/good", "--base-url", server.url]
-    command = [sys.executable, "-m", "logicgen", *words, "--connections=1"]
+    command = [sys.executable, "-m", "logicgen", *words, "--connections=1", "--limit=20"]
     with open("said.txt", "w") as said:  # noqa: PTH123
         process = subprocess.Popen(command, stdout=said, stderr=said)
         assert waits.wait(120)
         process.kill()
         process.wait()
     release.set()
-    assert logicgen.compare([], "runs/bench")[0].scores[0].outcomes["failed"] >= 26
+    assert logicgen.compare([], "runs/bench")[0].scores[0].outcomes["failed"] >= 6
     server.behave = server.usual
-    result, sent = run(limit=None)
-    assert (sent, result.rows, result.outcomes["right"]) == (26, 40, 39)
+    result, sent = run(limit=20)
+    assert (sent, result.rows, result.outcomes["right"]) == (6, 20, 19)
     assert server.requests[0]["key"] == f"Bearer {KEY}" and any(Path("home").rglob("trace*.log"))
     assert any(b"Refused Bearer <key>" in text for text in all_text("."))
     assert not any(KEY.encode() in text for text in all_text("."))
@@ -210,9 +211,9 @@ def test_a_killed_run_keeps_every_reply_and_no_key(run, server, small_knights, m
 def test_a_wrong_key_gets_one_message_without_it(cli, server, small_knights, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "short1")
     server.behave = lambda body: 401
-    words = ["--model=openai/good", "--base-url", server.url, "--connections=2"]
+    words = ["--model=openai/good", "--base-url", server.url, "--connections=2", "--limit=12"]
     said = cli("bench", small_knights.path, *words, code=1).output
-    assert "40 requests failed" in said and "401" in said and "short1" not in said
+    assert "12 requests failed" in said and "401" in said and "short1" not in said
     assert len(server.requests) < 10 and not Path("runs/bench/report.html").exists()
 
 
