@@ -43,15 +43,16 @@ def make_inspect_task(
         Sample(record.pop("prompt"), target=record["answer"], id=id_, metadata=record)
         for id_, record in records.items()
     ]
-    is_in_run = logs and place.is_relative_to(logs.resolve().parent)
-    named = os.path.relpath(place, logs.resolve()) if logs and is_in_run else str(place)
+    named = str(place)
+    if logs and place.is_relative_to(logs.resolve().parent):
+        named = os.path.relpath(place, logs.resolve())
     return inspect_ai.Task(
         MemoryDataset(samples, name=manifest.about.name),
         solver=guarded_generate(),
         scorer=logic(),
         config=GenerateConfig(max_retries=RETRIES),
         fail_on_error=False,
-        name=logs and f"logicgen/{manifest.about.name}-{asked.name}",
+        name=f"logicgen/{manifest.about.name}-{asked.name}" if logs else None,
         metadata={OURS: {"dataset": named, "digest": dataset.digest, "task": asked.name}},
     )
 

@@ -24,9 +24,12 @@ def ladder_names() -> list[str]:
 
 def row_type_of(name: str) -> str:
     from ..rows.kinds import KINDS
+    from ..strategies.interface import Strategy
     from ..strategies.registry import load_strategy
 
-    return KINDS[load_strategy(name).language].row_type
+    strategy = load_strategy(name)
+    assert isinstance(strategy, Strategy), "relations have no ladder"
+    return KINDS[strategy.language].row_type
 
 
 def ladder(name: str, seed: int, folder: Path) -> "Dataset":

@@ -257,6 +257,17 @@ def test_a_ladder_depends_on_its_seed_and_its_run_can_be_moved(server, cli):
     assert "no longer in" in cli("score", "sent", code=2).stderr
 
 
+def test_with_no_dataset_the_ladders_that_suit_the_task_are_asked(
+    server, small_knights, small_grid, monkeypatch
+):
+    drawn = {"knights": small_knights, "grid": small_grid}
+    monkeypatch.setattr("logicgen.benchmarking.bench.ladder", lambda name, *_: drawn[name])
+    result = logicgen.bench(model="openai/vague", base_url=server.url, task="puzzle", limit=1)
+    assert {each.dataset.digest for each in result.comparisons} == {
+        each.digest for each in drawn.values()
+    }
+
+
 def test_inspect_finds_our_tasks_and_score_reads_its_json_log(server, small_trios, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     from inspect_ai._util.registry import registry_lookup
