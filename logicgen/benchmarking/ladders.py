@@ -28,7 +28,7 @@ def row_type_of(name: str) -> str:
     from ..strategies.registry import load_strategy
 
     strategy = load_strategy(name)
-    assert isinstance(strategy, Strategy), "relations have no ladder"
+    assert isinstance(strategy, Strategy) and strategy.language, "relations have no ladder"
     return KINDS[strategy.language].row_type
 
 

@@ -257,15 +257,21 @@ def test_a_ladder_depends_on_its_seed_and_its_run_can_be_moved(server, cli):
     assert "no longer in" in cli("score", "sent", code=2).stderr
 
 
-def test_with_no_dataset_the_ladders_that_suit_the_task_are_asked(
-    server, small_knights, small_grid, monkeypatch
+def test_with_no_dataset_a_ladder_that_cannot_be_asked_is_left_out(
+    cli, server, small_knights, small_trios, monkeypatch
 ):
-    drawn = {"knights": small_knights, "grid": small_grid}
-    monkeypatch.setattr("logicgen.benchmarking.bench.ladder", lambda name, *_: drawn[name])
-    result = logicgen.bench(model="openai/vague", base_url=server.url, task="puzzle", limit=1)
-    assert {each.dataset.digest for each in result.comparisons} == {
-        each.digest for each in drawn.values()
-    }
+    drawn = []
+
+    def ladder(name, *_):
+        drawn.append(name)
+        return small_knights if name in ("grid", "knights") else small_trios
+
+    monkeypatch.setattr("logicgen.benchmarking.bench.ladder", ladder)
+    words = ["bench", "--model=openai/good", "--base-url", server.url, "--limit=1"]
+    assert "Pass --limit 3" in cli(*words, "--task=three-way", code=2).stderr
+    assert drawn == ["relay", "rules", "threshold"]
+    result = cli(*words)
+    assert f"Leaving out {small_trios.path}" in result.stderr and "knights, puzzle" in result.stdout
 
 
 def test_inspect_finds_our_tasks_and_score_reads_its_json_log(server, small_trios, monkeypatch):
