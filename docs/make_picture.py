@@ -18,7 +18,7 @@ with sync_playwright() as playwright:
     page.goto("#".join([Path(page_file).resolve().as_uri(), *row]))
     page.wait_for_selector("#loading", state="detached")
     box = page.locator("#row").bounding_box()
-    height = min(1500, box["y"] + box["height"] + 12)
+    height = min(1050, box["y"] + box["height"] + 12)
     shot = page.screenshot(full_page=True, clip={"x": 0, "y": 0, "width": 1280, "height": height})
 # With a palette, the file is a third of the size.
 picture = (

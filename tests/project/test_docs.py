@@ -28,11 +28,12 @@ def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if page.name not in PAGES[0].read_text("utf-8")] == []
 
 
-def test_the_readmes_problem_is_a_real_row():
-    shown = re.findall(r"^> (.*?)\\?$", (ROOT / "README.md").read_text("utf-8"), re.MULTILINE)
-    row = logicgen.preview("sat", premises=2, literals=(1, 2), seed=3, rows=40).rows[-1]
-    question = f'Does "{row["hypothesis"][:-1]}" follow? **{"Yes" if row["label"] else "No"}.**'
-    assert shown == [*row["premises"], question]
+def test_the_readmes_puzzle_is_a_real_row(built):
+    text = (ROOT / "README.md").read_text("utf-8")
+    *shown, rest = re.findall(r"^> (.*?)\\?$", text, re.MULTILINE)
+    rung = built("knights", people=24, train=0, validation=0, test=10)
+    assert shown in [each[: len(shown)] for each in rung.read("test")["premises"].to_pylist()]
+    assert f"{24 - len(shown)} more claims" in rest
 
 
 @pytest.mark.skipif(not Path("/usr/share/wordnet").is_dir(), reason="needs wordnet-base")
