@@ -27,7 +27,7 @@ def main() -> None:
         measure(*LOGICGEN, "build", "--strategy", args.strategy, *sizes, "--out", folder / "data")
         export = [*LOGICGEN, "export", folder / "data", "--format", "chat"]
         measure(*export, "--limit", 60, "--out", folder / "compiles.jsonl")
-        seconds, hashes = [], set()
+        seconds, hashes = list[float](), set[str]()
         for workers in (1, args.workers):
             out = folder / f"{len(seconds)}.jsonl"
             cost = measure(*export, "--workers", workers, "--out", out)

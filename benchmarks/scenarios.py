@@ -65,8 +65,8 @@ def main(folder: Path) -> None:
     parser.add_argument("--rules", type=int, nargs="+", default=list(MOST_SECONDS))
     parser.add_argument("--shapes", choices=shapes, nargs="+", default=list(shapes))
     given, file, out, missed = parser.parse_args(), folder / "policy.toml", folder / "rows", False
-    build = (*LOGICGEN, "build", "--strategy", "scenarios", "--workers", 1, "--overwrite")
-    build += ("--out", out, "--train", 0, "--validation", 0)
+    build = [*LOGICGEN, "build", "--strategy", "scenarios", "--workers", 1, "--overwrite"]
+    build += ["--out", out, "--train", 0, "--validation", 0]
     measure(*build, "--theory", "handbook", "--test", 12)  # Compiles.
     print("theory    rules  shown  build: CPU s     MB  verify: CPU s  ratio")
     for shape in given.shapes:

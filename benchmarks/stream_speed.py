@@ -30,7 +30,7 @@ def serve(name: str) -> None:
         import logicgen
 
         strategy, format = name.split()
-        rows = logicgen.stream(strategy, format=format)
+        rows = logicgen.stream(strategy, format=format)  # type: ignore[arg-type]
         # A block's problems are all drawn before its first row, so only whole blocks are timed.
         block = rows._endless.block_size
     for line in sys.stdin:

@@ -4,8 +4,6 @@ from pathlib import Path
 
 import pytest
 
-import logicgen
-
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 
