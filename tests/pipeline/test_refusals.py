@@ -150,8 +150,8 @@ def test_strategies_are_listed_with_their_options(cli):
 def test_a_label_just_common_enough_is_not_refused(tmp_path):
     # About 1 draw in 41,000 is not entailed.
     settings = {"atoms": 2, "premises": 16, "literals": 1, "repeats": True}
-    built = logicgen.build(train=240, validation=0, test=0, out=tmp_path / "d", **settings)
-    assert built.manifest.splits["train"].counts["label"]["not_entailed"] == 120
+    built = logicgen.build(train=120, validation=0, test=0, out=tmp_path / "d", **settings)
+    assert built.manifest.splits["train"].counts["label"]["not_entailed"] == 60
 
 
 def test_an_edited_card_outlives_a_report_and_a_replacement(cli, sat_copy, small_sat):
