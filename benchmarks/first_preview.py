@@ -12,19 +12,18 @@ from processes import LOGICGEN, measure
 import logicgen
 
 GOAL = 10
-NEED_FILES = ("scenarios", "wordnet")
+FLAGS = {"scenarios": ("--theory", "handbook")}
 
 
 def main(strategies: list[str]) -> None:
     for strategy in strategies:
         with tempfile.TemporaryDirectory() as empty:
             os.environ["NUMBA_CACHE_DIR"] = empty
-            cost = measure(*LOGICGEN, "preview", "--strategy", strategy)
+            cost = measure(*LOGICGEN, "preview", "--strategy", strategy, *FLAGS.get(strategy, ()))
         print(
             f"{strategy:12}{cost.seconds:5.1f} s, {cost.cpu_seconds:5.1f} s of CPU (goal: {GOAL})"
         )
 
 
 if __name__ == "__main__":
-    names = [each["name"] for each in logicgen.list_strategies()]
-    main(sys.argv[1:] or [name for name in names if name not in NEED_FILES])
+    main(sys.argv[1:] or [each["name"] for each in logicgen.list_strategies()])
