@@ -25,6 +25,7 @@ _SUPPOSED = re.compile(
     r"|(?:\b(?:not|never|cannot|false|wrong)\b|n't)[^,;:–—-]*\Z"
 )
 _LOOK_BACK = 300
+_GAP = "[_ .'-]"  # Between the words of a symbol, as in "Dr. O'Neil" for dr_o_neil.
 
 
 def final_answer(text: str, strict: bool = False) -> str:
@@ -63,11 +64,11 @@ def formal_answer(text: str, strict: bool = False) -> str:
 
 def with_symbols(answer: str, symbols: Iterable[str]) -> str:
     """A formal answer in which "datasteward" and "data steward" are the symbol data_steward."""
-    letters = re.sub("[_ -]", "", answer)
+    letters = re.sub(_GAP, "", answer)
     for name in sorted(
         (s for s in symbols if s.replace("_", "") in letters), key=len, reverse=True
     ):
-        loose = "[_ -]?".join(map(re.escape, name.split("_")))
+        loose = f"{_GAP}{{0,2}}".join(map(re.escape, name.split("_")))
         answer = name.join(re.split(rf"\b{loose}\b", answer))
     return answer
 

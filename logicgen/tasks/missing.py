@@ -21,6 +21,7 @@ from ..proofs.layout import tidy
 from ..proofs.prover import Claims, OutOfWorkError, Prover
 from ..proofs.sentences import reader_for
 from ..proofs.sketch import mentions_in, signed_atoms, sketch
+from ..proofs.statements import spelling
 from ..rng import Random
 from ..rows.row_type import Row
 from ..wording.formulas.domain import VARIABLE
@@ -53,6 +54,7 @@ class MissingTask(Task):
         # Of "Ann sings and is tall", one half may be all that is needed. Both are withheld.
         places = (problem.core or ()) if problem.verdict == "entailed" else ()
         facts = [n for n in places if all(map(is_literal, conjuncts(problem.premises[n])))]
+        facts = [n for n in facts if not _gives_a_sort(problem.premises[n], problem.theory)]
         for place in rng.sample(facts, min(len(facts), _MOST_FACTS_TRIED)):
             with contextlib.suppress(OutOfWorkError):
                 if question := _withholding(problem, place, rng):
@@ -130,6 +132,11 @@ class _SmallWorlds:
 
     def _allows(self, *claims: Formula) -> bool:
         return self._inquiry.is_possible([*self._facts, *claims], self._hidden)
+
+
+def _gives_a_sort(fact: Formula, theory: Theory | None) -> bool:
+    """Each case says that Claim 12 is a claim, so anyone would notice the lack of that fact."""
+    return bool(theory and {*fact.terms} & {*theory.sorts.get(fact.name, ())})
 
 
 def _is_right(fact: Formula, problem: Problem) -> bool:
@@ -227,9 +234,14 @@ def _read(answer: str, problem: Problem) -> Formula | None:
     if len(answer := _LEAD.sub("", answer)) > _LONGEST_ANSWER:
         return None
     reader, symbols = reader_for(problem), [name for name, _ in problem.symbols]
+    names = {name: spelling(problem.words.name(name)) for name in problem.individuals}
 
     def read(text: str) -> Formula | None:
-        return reader.read(with_symbols(text, symbols) if _ATOM.fullmatch(text) else text)
+        if _ATOM.fullmatch(text):
+            return reader.read(with_symbols(text, symbols))
+        # The prompt lists the names as symbols, so a sentence may be "claim_12 is approved".
+        in_words = re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text)
+        return next(filter(None, map(reader.read, dict.fromkeys([text, in_words]))), None)
 
     said = read(answer)
     if said is None and (twice := _TWICE.fullmatch(answer)):

@@ -3,14 +3,18 @@
 import itertools
 import random
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from formula_cases import random_problem, stored_problem, text_of
 from task_cases import credit, posed, problem_of, z3_can_hold
 
 from logicgen.logic.formulas.instances import conjuncts
+from logicgen.logic.formulas.syntax import parse_formula
 from logicgen.logic.formulas.tree import ATOM, EQUALS, Formula, is_literal, negated
 from logicgen.problem import Problem, uses_identity
+from logicgen.wording.formulas.domain import make_domain
+from logicgen.words import domain_words
 
 RULES = (
     "∀x (baker(x) ∧ ¬brave(x) → tall(x))",
@@ -91,6 +95,27 @@ def test_a_symbol_of_several_words_may_be_spelled_loosely():
         r"<final_answer>\neg data\_steward(AnnLee)</final_answer>",
     ):
         assert credit(record, answer) == 1
+
+
+def test_a_name_may_be_its_symbol_in_a_sentence_and_its_words_in_an_atom():
+    data = {
+        "kind": "individual",
+        "adjectives": ["paid"],
+        "relations": [["signs", "does not sign", "signed by"]],
+        "names": {"it": ["Dr. O'Neil", "Claim 12"]},
+    }
+    words = domain_words(make_domain("claims", data, built_in=False))
+    rule, paid = map(parse_formula, ("∀x (signs(dr_o_neil, x) → paid(x))", "paid(claim_12)"))
+    problem = Problem((rule,), paid, (words.sentence(rule),), words.sentence(paid), words)
+    answers = ("dr_o_neil signs claim_12", "signs(Dr. O'Neil, Claim 12)", "claim_12 is paid")
+    assert [credit(record_for(problem), answer) for answer in answers] == [1, 1, 0]
+
+
+def test_the_sort_of_a_name_is_not_withheld(built):
+    theory = Path(__file__).parents[1] / "scenarios/theories/lending.toml"
+    dataset = built("scenarios", theory=theory, context=6, train=0, validation=0, test=60)
+    answers = [question.answer for _, question in posed("missing", dataset, 20)]
+    assert answers and not any(answer.endswith("is an item") for answer in answers)
 
 
 def test_a_fact_may_name_someone_new():
