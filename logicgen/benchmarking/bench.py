@@ -17,9 +17,8 @@ from ..progress import progress_bar
 from ..settings import parse_value, whole_number
 from ..signatures import checks_arguments
 from ..sources import DatasetSource
-from ..targets import require_writable
 from ..tasks.registry import make_task
-from ..viewer.view import write_report
+from ..viewer.view import check_report, write_report
 from .ladders import DEFAULT_SEED, ladder, ladder_names, row_type_of
 
 if TYPE_CHECKING:
@@ -86,7 +85,7 @@ def bench(
         "max_retries": _optional(int, retries, "--retries", 0, _MOST_RETRIES),
     }
     run, split = Path(out), split or "test"
-    require_writable(report := run / "report.html", "--out")
+    check_report(report := run / "report.html")
     served = dict.fromkeys(zip(names, urls, strict=True))
     models = [load_model(name, url, is_limited=max_tokens is not None) for name, url in served]
     asked = _asked(datasets, tasks, seed, run / "data")

@@ -10,7 +10,7 @@ import os
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from inspect_ai.model import Model
+from inspect_ai.model import Model, ModelCall, ModelOutput
 from pydantic import BaseModel
 from tenacity import RetryError
 
@@ -43,13 +43,12 @@ class Guard:
             raise
         # Even a refusal of this one prompt, which a provider returns, shows that the server works.
         self._error, self._failures = None, 0
-        output = result[0] if isinstance(result, tuple) else result
+        output, call = result if isinstance(result, tuple) else (result, None)
         if isinstance(output, Exception):
             return hide(result, keys)
-        if output.choices and output.stop_reason == "model_length" and not output.usage:
-            # The prompt is too long. The cache would keep that refusal as if it were a reply.
+        if failure := _failure_in(output, call):  # The cache would keep it as if it were a reply.
             hide(result, keys)
-            raise RuntimeError(output.completion)
+            raise RuntimeError(hide(failure, keys))
         return hide(result, [key for key in keys if len(key) >= _SHORTEST_IN_REPLY])
 
     @contextlib.contextmanager
@@ -64,6 +63,18 @@ class Guard:
                 raise error.__cause__ or error from None
             raise
         self.on_done()
+
+
+def _failure_in(output: ModelOutput, call: ModelCall | None) -> str | None:
+    """What went wrong, if the provider returned a failure in the shape of a reply."""
+    if not output.choices:
+        return "The server's response holds no reply."
+    if output.stop_reason == "model_length" and not output.usage:
+        return output.completion or "The prompt is too long."
+    match call and call.response:  # Inspect's own stop reason for these is "unknown".
+        case {"choices": [{"finish_reason": "error" | "abort" as reason}, *_]}:
+            return f"The server broke off its reply, with the finish_reason {reason}."
+    return None
 
 
 def _would_meet_any_prompt(error: Exception) -> bool:

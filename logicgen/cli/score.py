@@ -99,8 +99,11 @@ def summary(comparisons: Sequence[Comparison]) -> str:
     """One line for each dataset, task and model, and then one for each two models."""
     header = ["", "rows", "accuracy (95% interval)", *OUTCOMES[1:], "tokens", "breaks at tier"]
     lines, differences = [header], []
+    paths = {each.dataset.path for each in comparisons}
+    names_differ = len({each.dataset.manifest.about.name for each in comparisons}) == len(paths)
     for each in comparisons:
-        title = f"{each.dataset.manifest.about.name}, {each.task}"
+        name = each.dataset.manifest.about.name if names_differ else each.dataset.path
+        title = f"{name}, {each.task}"
         lines.append([title, *[""] * (len(header) - 1)])
         for result in each.scores:
             counts = (f"{result.outcomes[outcome]:,}" for outcome in OUTCOMES[1:])

@@ -62,9 +62,14 @@ def view(
     return path
 
 
+def check_report(out: Path) -> None:
+    """Refuse a place that cannot be written, or that holds a file other than an earlier page."""
+    check_page(out, "--out", [], _is_our_page)
+
+
 def write_report(comparisons: Sequence[Comparison], out: Path) -> None:
     """The page of `view`, for scores that are at hand."""
-    check_page(out, "--out", [], _is_our_page)
+    check_report(out)
     write_atomically(out, render_page(list(map(Section.of, comparisons)), None, 0, False))
 
 

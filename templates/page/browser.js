@@ -45,7 +45,8 @@ function facetsOf(rows) {
 function hasOutcome(row, model, outcome) {
   const replies = (model === "" ? row.replies : [row.replies[model]]).filter(Boolean);
   const isRight = (samples) => samples.some((sample) => sample.outcome === "right");
-  if (outcome === DISAGREE) return new Set(row.replies.filter(Boolean).map(isRight)).size > 1;
+  const hasFailed = (samples) => samples.length > 0 && samples.every((sample) => sample.outcome === "failed");
+  if (outcome === DISAGREE) return new Set(row.replies.filter((each) => each && !hasFailed(each)).map(isRight)).size > 1;
   if (!outcome) return replies.length > 0;
   return replies.flat().some((sample) => sample.outcome === outcome);
 }

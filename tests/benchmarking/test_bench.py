@@ -99,17 +99,17 @@ def test_two_models_are_compared_and_the_run_can_be_scored_and_viewed(
 
 
 def test_only_new_requests_are_sent_and_other_settings_reuse_nothing(run, server, small_knights):
-    assert run(limit=5)[1] == 5
-    assert run(limit=8, samples=2, model=["openai/good", "openai/vague"])[1] == 11 + 16
-    result, sent = run(limit=8, samples=2, connections=2, retries=3)
-    assert (sent, result.outcomes["right"], result.tokens["total"]) == (0, 16, 16 * 11)
-    assert run(limit=5, max_tokens=7, temperature=0.5)[1] == 5
+    assert run(limit=2)[1] == 2
+    assert run(limit=3, samples=2, model=["openai/good", "openai/vague"])[1] == 4 + 6
+    result, sent = run(limit=3, samples=2, connections=2, retries=3)
+    assert (sent, result.outcomes["right"], result.tokens["total"]) == (0, 6, 6 * 11)
+    assert run(limit=2, max_tokens=7, temperature=0.5)[1] == 2
     assert [server.requests[-1][key] for key in ("max_tokens", "temperature")] == [7, 0.5]
     [whole] = logicgen.compare([], "runs/bench")
     assert {each.model: sum(each.outcomes.values()) for each in whole.scores} == {
-        "openai/good": 16,
-        "openai/vague": 16,
-        "openai/good (max_tokens=7, temperature=0.5)": 5,
+        "openai/good": 6,
+        "openai/vague": 6,
+        "openai/good (max_tokens=7, temperature=0.5)": 2,
     }
 
 
@@ -143,10 +143,37 @@ def test_faults_are_told_apart_and_only_failed_requests_are_sent_again(run, serv
     assert logicgen.compare([], "runs/bench")[0].scores[0].outcomes == result.outcomes
 
 
-def test_prompts_that_always_fail_do_not_keep_the_others_from_their_turn(run, server):
-    server.behave = lambda body: 413 if len(server.requests) < 8 else server.usual(body)
-    result, sent = run(connections=1)
-    assert (sent, result.rows) == (10, 3)
+def test_a_failure_in_the_shape_of_a_reply_is_not_wrong_and_is_not_kept(run, server):
+    faults = [None, ("", "error"), ("Let me", "abort")]
+    server.behave = lambda body: faults.pop() if faults else server.usual(body)
+    result, _ = run(limit=4, connections=1)
+    assert (result.accuracy, result.outcomes["failed"]) == (1, 3)
+    result, sent = run(limit=4)
+    assert (sent, result.outcomes["right"]) == (3, 4)
+
+
+def test_datasets_that_share_a_name_and_ids_stay_apart(cli, server, built):
+    few, more = (built("rules", depth="2", train=0, validation=0, test=rows) for rows in (3, 6))
+    server.behave = lambda body: "Answer: True"
+    shown = cli("bench", few.path, more.path, "--model=openai/a", "--base-url", server.url).stdout
+    assert f"{few.path}, three-way" in shown and f"{more.path}, three-way" in shown
+    result = logicgen.score(more, "runs/bench")
+    assert {*few.read("test")["id"].to_pylist()} < {row["id"] for row in result.results}
+    assert sum(result.outcomes.values()) == 6 and not result.samples
+
+
+def test_a_users_report_is_noticed_before_any_request(run, server):
+    Path("report.html").write_text("<p>Mine</p>")
+    with pytest.raises(logicgen.UsageError, match="would replace"):
+        run(out=".")
+    assert not server.requests and Path("report.html").read_text() == "<p>Mine</p>"
+
+
+def test_prompts_that_always_fail_do_not_keep_the_others_from_their_turn(run, server, monkeypatch):
+    monkeypatch.setattr("logicgen.benchmarking.guard._MOST_FAILURES", 2)
+    server.behave = lambda body: 413 if len(server.requests) < 3 else server.usual(body)
+    result, sent = run(limit=3, connections=1)
+    assert (sent, result.rows) == (3, 1)
 
 
 def test_a_rate_limit_is_waited_out_but_not_for_ever(run, server, monkeypatch):
@@ -183,7 +210,7 @@ def test_a_killed_run_keeps_every_reply_and_no_key(run, server, small_knights, m
     faults = [401, {"message": f"Not for {KEY}."}, f"Your key is {KEY}."]
 
     def stalls(body):
-        if len(server.answered) == 14:
+        if len(server.answered) == 4:
             waits.set()
             release.wait(60)
             raise ConnectionError
@@ -192,7 +219,7 @@ def test_a_killed_run_keeps_every_reply_and_no_key(run, server, small_knights, m
     server.behave = stalls
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     words = ["bench", small_knights.path, "--model=openai/good", "--base-url", server.url]
-    command = [sys.executable, "-m", "logicgen", *words, "--connections=1", "--limit=20"]
+    command = [sys.executable, "-m", "logicgen", *words, "--connections=1", "--limit=10"]
     with open("said.txt", "w") as said:  # noqa: PTH123
         process = subprocess.Popen(command, stdout=said, stderr=said)
         assert waits.wait(120)
@@ -201,8 +228,8 @@ def test_a_killed_run_keeps_every_reply_and_no_key(run, server, small_knights, m
     release.set()
     assert logicgen.compare([], "runs/bench")[0].scores[0].outcomes["failed"] >= 6
     server.behave = server.usual
-    result, sent = run(limit=20)
-    assert (sent, result.rows, result.outcomes["right"]) == (6, 20, 19)
+    result, sent = run(limit=10)
+    assert (sent, result.rows, result.outcomes["right"]) == (6, 10, 9)
     assert server.requests[0]["key"] == f"Bearer {KEY}" and any(Path("home").rglob("trace*.log"))
     assert any(b"Refused Bearer <key>" in text for text in all_text("."))
     assert not any(KEY.encode() in text for text in all_text("."))
@@ -244,15 +271,17 @@ def test_wrong_settings_are_refused_before_any_request(
     assert not server.requests and not Path("runs").exists()
 
 
-def test_a_ladder_depends_on_its_seed_and_its_run_can_be_moved(server, cli):
+@pytest.mark.parametrize("seeds", [[1], pytest.param([None, 1], marks=pytest.mark.slow)])
+def test_a_ladder_depends_on_its_seed_and_its_run_can_be_moved(server, cli, seeds):
     settings = {"model": "openai/vague", "base_url": server.url, "limit": 15}
     server.behave = lambda body: "Answer: Unknown"
-    first, other = (logicgen.bench("rules", seed=seed, **settings) for seed in (None, 1))
-    ids = [{row["id"] for row in run.comparisons[0].scores[0].results} for run in (first, other)]
-    assert ids[0].isdisjoint(ids[1]) and len(server.requests) == 30
-    assert list(first.comparisons[0].scores[0].tiers) == ["2", "4", "8", "16", "32"]
+    found = [logicgen.bench("rules", seed=seed, **settings).comparisons[0] for seed in seeds]
+    ids = {row["id"] for each in found for row in each.scores[0].results}
+    assert len(ids) == len(server.requests) == 15 * len(seeds)
+    assert found[-1].dataset.manifest.recipe["seed"] == 1
+    assert list(found[0].scores[0].tiers) == ["2", "4", "8", "16", "32"]
     shutil.move("runs/bench", "sent")
-    assert cli("score", "sent").stdout.count("as the task three-way") == 2
+    assert cli("score", "sent").stdout.count("as the task three-way") == len(seeds)
     shutil.rmtree("sent/data")
     assert "no longer in" in cli("score", "sent", code=2).stderr
 

@@ -74,6 +74,22 @@ def test_a_column_names_the_models_and_namesakes_stay_apart(cli, small_trios, ro
         logicgen.score(small_trios, both)
 
 
+def test_neither_a_failure_without_a_name_nor_a_file_named_twice_is_a_model(cli, small_trios, rows):
+    failure = {"id": rows[0]["id"], "error": "429"}
+    file = saved("p.jsonl", [failure, *up_to(4, rows[1:], model="a")])
+    [result] = logicgen.compare(small_trios, [file, file.resolve()])[0].scores
+    assert (result.model, result.accuracy, result.failed) == ("a", 1, [failure["id"]])
+
+
+def test_a_task_that_asks_only_entailed_rows_has_a_breaking_point(cli, small_trios):
+    logicgen.export(
+        small_trios, format="prompts", split="test", task="missing", limit=6, out="p.jsonl"
+    )
+    records = map(json.loads, Path("p.jsonl").read_text("utf-8").splitlines())
+    replies = [record | {"prediction": f"Answer: {record['answer']}"} for record in records]
+    assert logicgen.score(small_trios, saved("p.jsonl", replies)).breaking_point["side"] == "above"
+
+
 @pytest.mark.parametrize("name", ["p.csv", "p.jsonl"])
 def test_a_row_fails_only_if_the_file_says_so(cli, small_trios, rows, name):
     records = up_to(4, rows, error=None)

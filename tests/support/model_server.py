@@ -7,7 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 class ModelServer(ThreadingHTTPServer):
     """`behave` gets each request's body. It returns the text of a reply, a pair of that text and
-    its finish_reason, or the status of a refusal. Like some real ones, a refusal quotes the key.
+    its finish_reason, None for a response with no choices, or the status of a refusal. Like some
+    real ones, a refusal quotes the key.
     """
 
     daemon_threads = True
@@ -37,6 +38,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self._send(status, {"error": {"message": f"Refused {body['key']}."}}, body["key"])
             case dict(error):
                 self._send(400, {"error": error})
+            case None:
+                self._send(200, {"id": "1", "model": body["model"], "choices": []})
             case said:
                 text, reason = (said, "stop") if isinstance(said, str) else said
                 message = {"role": "assistant", "content": text, "reasoning_content": "Let me see."}

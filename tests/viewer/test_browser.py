@@ -175,6 +175,8 @@ def test_each_sample_is_shown_and_a_failed_request_is_no_wrong_answer(visit, sma
     assert texts(page, ".reply .tag") == ["✓ right", "? unreadable", "! failed"]
     assert texts(page, "#list .tag") == ["A 1/2", "B !"]
     assert [text.split()[0] for text in texts(page, ".models td:first-of-type")] == ["50.0%", "no"]
+    page.get_by_label("outcome").select_option("models disagree")
+    assert texts(page, "#matches") == ["0 matching"]
 
 
 def test_the_first_bad_step_of_a_proof_is_marked(visit, small_trios, tmp_path):

@@ -52,10 +52,8 @@ def test_long_rows_get_a_smaller_sample_unless_more_are_asked_for(small_sat, tmp
 def test_a_rule_that_every_row_shows_is_stored_once(small_scenarios, tmp_path):
     found = json.dumps(shown(tmp_path, small_scenarios, rows=6))
     rules = small_scenarios.manifest.wording.theory.rules
-    assert {found.count(json.dumps(rule.text)[1:-1]) for rule in rules} <= {
-        1,
-        2,
-    }  # Ours may be alike.
+    # Our English for a rule may be the same as its text.
+    assert {found.count(json.dumps(rule.text)[1:-1]) for rule in rules} <= {1, 2}
 
 
 def test_the_scores_are_of_all_rows_though_few_are_shown(small_trios, tmp_path):
@@ -72,12 +70,12 @@ def test_the_scores_are_of_all_rows_though_few_are_shown(small_trios, tmp_path):
 @pytest.mark.parametrize("task", task_names())
 def test_the_prompt_and_the_answer_are_those_of_an_export(small_trios, small_grid, tmp_path, task):
     dataset = small_grid if task == "puzzle" else small_trios
-    found = shown(tmp_path, dataset, task=task, rows=30)
+    found = shown(tmp_path, dataset, task=task, split="validation")
     out = tmp_path / "prompts.jsonl"
-    logicgen.export(dataset, format="prompts", split="test", task=task, out=out)
+    logicgen.export(dataset, format="prompts", split="validation", task=task, out=out)
     records = {each["id"]: each for each in map(json.loads, out.read_text("utf-8").splitlines())}
     asked = [row for row in found["rows"] if "answer" in row]
-    assert asked and {row["id"] for row in asked} == {r["id"] for r in found["rows"]} & {*records}
+    assert asked and {row["id"] for row in asked} == {*records}
     for row in asked:
         record = records[row["id"]]
         assert (prompt_of(found, row), row["answer"]) == (record["prompt"], record["answer"])

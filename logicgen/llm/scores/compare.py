@@ -151,7 +151,7 @@ def _read_models(
     """Each model under a name of its own. Two tables are never merged, whatever they name."""
     logs = [path for path in paths if is_log(path)]
     models = [(model, "Inspect") for model in (read_logs(logs) if logs else ())]
-    for path in dict.fromkeys(path for path in paths if path not in logs):
+    for path in {path.resolve(): path for path in paths if path not in logs}.values():
         models += [(model, str(path)) for model in read_prediction_file(path, column, filter)]
     counts = Counter(model.model for model, _ in models)
     return [
@@ -166,9 +166,12 @@ def _by_dataset(
     """The place of each dataset that was answered, with its split, its rows and any stray ids.
 
     As in an export, a problem belongs to the first dataset that has it, unless a log names
-    another. The ids that none has are reported with the first.
+    another. The ids that none has are reported with the first. Only if the model's logs name none
+    of these datasets are they matched by id, as for a dataset that was built again with more rows.
     """
     digests, shares, refusals = {dataset.digest for dataset in datasets}, [], []
+    if digests & (logged := {row.digest for row in given.rows if row.digest}):
+        digests |= logged
     for place, dataset in enumerate(datasets):
         rivals = digests - {dataset.digest}
         if not (ids := {row.id for row in given.rows if row.digest not in rivals}):

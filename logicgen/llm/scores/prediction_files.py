@@ -65,7 +65,7 @@ def read_prediction_file(path: Path, column: str | None, filter: str | None) -> 
             raise UsageError(f"{record.place} has no id. Give each row the id of its problem.")
         task = task_of(row) if row.get("task") in task_names() or row.get("answers") else None
         is_named = isinstance(row.get("model"), str) and column_name(column or "") != "model"
-        model = (is_named and row["model"].strip()) or path.stem
+        model = row["model"].strip() if is_named else ""
         model = spellings.setdefault(unicodedata.normalize("NFKC", model).casefold(), model)
         # A spreadsheet may keep the apostrophe with which it marks text.
         id_, prompt = str(id_).strip(" '").lower(), question_in(row.get("prompt"))
@@ -76,6 +76,11 @@ def read_prediction_file(path: Path, column: str | None, filter: str | None) -> 
         raise UsageError(f"{path} is no log of lm-eval, so it has no filters. Leave out --filter.")
     if not rows:
         raise UsageError(f"{path} has no rows. Give it one with an id and a prediction for each.")
+    if unnamed := rows.pop("", None):
+        # Where the name is copied from the server's response, a failed request has none.
+        has_failed = not any(each.reply for row in unnamed for each in row.attempts)
+        owner = next(iter(rows)) if has_failed and len(rows) == 1 else path.stem
+        rows.setdefault(owner, []).extend(unnamed)
     return [Predictions(model, own) for model, own in rows.items()]
 
 

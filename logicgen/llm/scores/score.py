@@ -196,7 +196,7 @@ def _figures(
         **{key: whole.get(key) for key in ("rows", "accuracy", "interval", "by")},
         **{key: whole.get(key) for key in ("pairs", "trios", "balanced")},
         **dict.fromkeys(("answered", "samples", "credit", "parts")),
-        "breaking_point": breaking_point_of(table, whole["by"].get("tier", {}), chance),
+        "breaking_point": breaking_point_of(table, whole["by"].get("tier", {}), chance, task),
     }
     if readable.any() and not readable.all():
         figures["answered"] = overall(table.filter(readable), right_shares(rows)[readable], classes)

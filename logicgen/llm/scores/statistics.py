@@ -82,19 +82,20 @@ def break_down(
 
 
 def breaking_point_of(
-    table: pa.Table, by_tier: dict[str, Any], chance: float
+    table: pa.Table, by_tier: dict[str, Any], chance: float, task: Task
 ) -> dict[str, Any] | None:
     """None for a mix of strategies, whose tiers measure different things.
 
-    A tier whose rows all have one label is passed over, since a constant answer may get it.
+    A tier whose rows all have one label is passed over, since a constant answer may get it. That is
+    not so for a task that selects its rows and asks something other than their label.
     """
     if len(table["strategy"].unique()) > 1:
         return None
-    units = units_of(table)
+    units, ignores_label = units_of(table), task.is_selective and not task.words
     tiers = [
-        Tier(int(tier), by_tier[tier]["accuracy"], len(np.unique(units[members])))
+        Tier(int(tier), by_tier[tier][metric], len(np.unique(units[members])))
         for tier, members in groups_of(table["tier"]).items()
-        if "accuracy" in by_tier[tier]
+        if (metric := by_tier[tier]["metric"]) == "accuracy" or ignores_label
     ]
     return breaking_point(tiers, chance)
 
