@@ -6,7 +6,6 @@ Inspect's logging, retries and cache. So a reply in the cache is found whatever 
 """
 
 import contextlib
-import os
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
@@ -14,10 +13,10 @@ from inspect_ai.model import Model, ModelCall, ModelOutput
 from pydantic import BaseModel
 from tenacity import RetryError
 
+from ..llm.keys import HIDDEN, known_keys
+
 NOT_SENT = "Not sent"
-_HIDDEN = "<key>"
 _SHORTEST_IN_REPLY = 12  # A placeholder such as "EMPTY" may well be a word of a reply.
-_SHORTEST_IN_ENVIRONMENT = 8
 _MOST_FAILURES = 5
 
 
@@ -91,18 +90,11 @@ def guard_of(model: Model) -> Guard:
     return model.api.generate
 
 
-def known_keys(own: str | None = None) -> list[str]:
-    """This key and those in the environment, the longest first."""
-    keys = [value for name, value in os.environ.items() if name.endswith(("API_KEY", "_TOKEN"))]
-    keys = [key for key in keys if len(key) >= _SHORTEST_IN_ENVIRONMENT] + [own or ""]
-    return sorted(filter(None, {key.strip() for key in keys}), key=len, reverse=True)
-
-
 def hide(value: Any, keys: Collection[str]) -> Any:
     """The value without the keys. Errors and Inspect's objects are changed in place."""
     if isinstance(value, str):
         for key in keys:
-            value = value.replace(key, _HIDDEN)
+            value = value.replace(key, HIDDEN)
     elif type(value) in (list, tuple):
         value = type(value)(hide(each, keys) for each in value)
     elif type(value) is dict:

@@ -17,7 +17,8 @@ from inspect_ai.model import (
 )
 
 from ..errors import UsageError
-from .guard import hide, known_keys
+from ..llm.keys import known_keys
+from .guard import hide
 
 _INSPECTS_MOST_TOKENS, _AMPLE_TOKENS = 2048, 32_768
 _MARKUP = re.compile(r"\[/?(?:bold|blue|red)[ a-z]*\]|ERROR: ")

@@ -112,6 +112,14 @@ def test_a_model_whose_requests_all_failed_has_no_accuracy(cli, small_trios, row
     assert "no row that both answered" in shown
 
 
+def test_a_key_in_another_tools_errors_reaches_no_result(cli, small_trios, rows, monkeypatch):
+    monkeypatch.setenv("SOME_API_KEY", "secret-one")
+    error = "secret-one was refused by https://me:secret-two@localhost/v1?key=secret-three"
+    dead = saved("dead.jsonl", [{"id": row["id"], "error": error} for row in rows[:3]])
+    shown = cli("score", small_trios.path, dead, "--json").stdout
+    assert "was refused by" in shown and "secret" not in shown
+
+
 def test_each_row_lists_its_samples_and_tokens_go_by_tier(cli, small_trios, rows):
     records = up_to(2, rows)
     for record, row in zip(records, rows, strict=True):

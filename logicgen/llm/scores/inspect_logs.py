@@ -13,6 +13,7 @@ from ...progress import warn
 from ...sources import open_dataset
 from ...tasks.registry import task_names, task_of
 from ...tasks.responses import question_in
+from ..keys import without_keys
 from .predictions import Attempt, Prediction, Predictions, attempts_in
 
 if TYPE_CHECKING:
@@ -133,7 +134,7 @@ def _name(own: dict[str, Any], everyone: Iterable[dict[str, Any]]) -> str:
     namesakes = [other for other in everyone if other["model"] == own["model"]]
     keys = [key for key in own if any(other.get(key) != own[key] for other in namesakes)]
     details = ", ".join(f"{key}={own[key]}" for key in keys if own[key] is not None)
-    return f"{own['model']} ({details})" if details else own["model"]
+    return f"{own['model']} ({without_keys(details)})" if details else own["model"]
 
 
 def _rows(log: "EvalLog") -> Iterator[tuple[int, Prediction]]:

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypedDict, get_args
 from ...rows.row_type import Row
 from ...tasks.answers import final_answer
 from ...tasks.base import Mark, Rules, Task
+from ..keys import without_keys
 from .predictions import Attempt
 
 Outcome = Literal["right", "wrong", "cut off", "unreadable", "failed"]
@@ -54,7 +55,7 @@ def grade_row(
             outcome = "unreadable" if not mark else "right" if mark.credit == 1 else "wrong"
             if mark:
                 read = str(mark.vote) if task.words else final_answer(reply.text, rules.strict)
-        graded = reply.text if reply else ""
+        text, graded = (text, reply.text) if reply else (without_keys(text), "")
         samples.append(
             SampleResult(outcome=outcome, text=text, graded=graded, read=read, tokens=tokens)
         )
