@@ -51,7 +51,7 @@ class _Interpreter:
         self._loops_left, self._even_if_cached = most_loops, even_if_cached
         self._functions: dict[Any, Callable[..., Any]] = {}
         self._has_said_why = False
-        self._cast = functools.cache(_cast)
+        self._cast: Callable[[Any], Any] = functools.cache(_cast)
 
     def run(self, function: Any, arguments: tuple[Any, ...]) -> Any:
         """The function's result, or else NotImplemented, with the arguments as they were."""
@@ -140,7 +140,7 @@ def _for_python(value: Any) -> Any:
     if isinstance(value, np.generic):
         return value.item()
     if value.dtype.names:
-        return (_structure(value.dtype) * len(value)).from_buffer(value)
+        return (_structure(value.dtype) * len(value)).from_buffer(value)  # type: ignore[arg-type]
     return value.data if value.ndim == 1 else _Table(value)
 
 

@@ -125,6 +125,6 @@ def load(w: Workspace, batch: Batch, problem: int) -> None:
             for i in range(start, end):
                 _add_line(w, literals, i, i + 1, -1)
             counts.hypothesis = counts.lines
-        _add_line(w, literals, start, end, 1)
+        _add_line(w, literals, start, end, 1)  # type: ignore[arg-type]
     w.lines[counts.hypothesis].active = False
     sort(w.atoms, counts.atoms)
