@@ -58,6 +58,8 @@ def pytest_configure(config):
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_setupnodes():
+    # Each core has a worker already, so torch's threads would spin while they wait for each other.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     warm_up()
 
 

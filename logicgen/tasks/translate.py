@@ -116,8 +116,8 @@ class TranslateTask(Task):
             links = (p[:3] for p in subformulas(shape) if tree.is_quantified(p) or p.terms[1:])
             arities = tuple(sorted(arity for _, arity in symbols))
             shapes[arities][frozenset(sketch(shape)), tuple(links)] += 1
-        # The row that shows a shape to be the commonest cannot also count as a hit.
-        hits = sum(max(counts.values()) - 1 for counts in shapes.values())
+        # On few rows this errs on the high side, which is the safe one for a floor.
+        hits = sum(max(counts.values()) for counts in shapes.values())
         return {"the commonest shape for the sentence's symbols": hits / len(problems)}
 
 

@@ -20,6 +20,7 @@ from logicgen.logic.formulas.syntax import parse_formula
 from logicgen.logic.formulas.tptp import read_tptp
 from logicgen.logic.formulas.verdict import find_verdict
 from logicgen.logic.glucose import NO_DEADLINE, Deadline, UndecidedError
+from logicgen.logic.kernel.evidence import VERDICTS
 from logicgen.logic.solve import solve_formulas
 from logicgen.rows.formula_checks import check_formulas
 from logicgen.rows.formula_laws import is_law, names_witnesses
@@ -52,8 +53,8 @@ def test_random_problems_have_z3s_verdict_and_a_sound_certificate(count):
         faults, unchecked = faults_of(row)
         assert not faults and not row["caveats"] and expected in (None, row["verdict"]), row
         seen.update([expected, *unchecked])
-    assert all(seen[verdict] > count / 20 for verdict in formula_logic.VERDICTS)
-    assert seen.total() - sum(map(seen.get, formula_logic.VERDICTS)) <= count / 100
+    assert all(seen[verdict] > count / 20 for verdict in VERDICTS)
+    assert seen.total() - sum(map(seen.get, VERDICTS)) <= count / 100
 
 
 def test_the_checker_passes_a_changed_row_only_if_its_verdict_still_holds():
