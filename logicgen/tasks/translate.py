@@ -23,7 +23,11 @@ from .answers import formal_answer, with_symbols
 from .base import VERDICTS, Mark, Question, Rules, Task, question_of
 from .replies import Reply
 
+Said = tuple[str, Formula]
+"""A sentence and its formula."""
+
 _FEWEST_ATOMS, _DISTRACTORS = 3, 3
+_RULES_DRAWN, _RULES_COMPARED = 3, 30
 _LONGEST_ANSWER, _MOST_WORK = 2_000, 100_000
 # The prompt says how logicgen's own sentences use these words. A user's text may not keep to that.
 _TWO_READINGS = re.compile(r"(?i)\b(?:or|either|unless|except|only|otherwise)\b")
@@ -66,9 +70,7 @@ class TranslateTask(Task):
         pairs = list(zip(sentences, problem.formulas, strict=True))
         rng.shuffle(pairs)
         suited = (pair for pair in pairs if _suits(*pair, problem.words))
-        # The more intricate of two evens out our shapes, but would repeat a few of a user's rules.
-        drawn = itertools.islice(suited, 1 if problem.theory else 2)
-        chosen = max(drawn, key=lambda pair: _twists(pair[1]), default=None)
+        chosen = _least_usual(suited) if problem.theory else _more_intricate(suited)
         if chosen is None or problem.words.pack == "symbolic":
             return None
         sentence, formula = chosen
@@ -111,11 +113,8 @@ class TranslateTask(Task):
         """Whoever ignores the logical words can at best put the right symbols into one shape."""
         shapes: dict[tuple[int, ...], Counter[Hashable]] = defaultdict(Counter)
         for question in filter(None, (question_of(self, problem) for problem in problems)):
-            shape, symbols = cached_shape_of(parse_formula(question.answer))
-            # Shapes with the same clauses count as one, as ¬(p ∧ q) and p → ¬q do.
-            links = (p[:3] for p in subformulas(shape) if tree.is_quantified(p) or p.terms[1:])
-            arities = tuple(sorted(arity for _, arity in symbols))
-            shapes[arities][frozenset(sketch(shape)), tuple(links)] += 1
+            arities, shape = _kind_of(parse_formula(question.answer))
+            shapes[arities][shape] += 1
         # On few rows this errs on the high side, which is the safe one for a floor.
         hits = sum(max(counts.values()) for counts in shapes.values())
         return {"the commonest shape for the sentence's symbols": hits / len(problems)}
@@ -132,6 +131,26 @@ def _suits(sentence: str, formula: Formula, words: Words) -> bool:
     if sentence == str(formula):
         return False
     return not _TWO_READINGS.search(sentence) or words.says(sentence, formula)
+
+
+def _kind_of(formula: Formula) -> tuple[tuple[int, ...], Hashable]:
+    """Its symbols' arities, and its shape. ¬(p ∧ q) and p → ¬q have one clause, so one shape."""
+    shape, symbols = cached_shape_of(formula)
+    links = (p[:3] for p in subformulas(shape) if tree.is_quantified(p) or p.terms[1:])
+    return tuple(sorted(arity for _, arity in symbols)), (frozenset(sketch(shape)), tuple(links))
+
+
+def _more_intricate(suited: Iterator[Said]) -> Said | None:
+    """The more intricate of two, which evens out the shapes of our own strategies."""
+    return max(itertools.islice(suited, 2), key=lambda pair: _twists(pair[1]), default=None)
+
+
+def _least_usual(suited: Iterator[Said]) -> Said | None:
+    """Of a few of a user's rules, the one whose symbols say least about its shape."""
+    kinds = {pair: _kind_of(pair[1]) for pair in itertools.islice(suited, _RULES_COMPARED)}
+    alike, related = Counter(kinds.values()), Counter(arities for arities, _ in kinds.values())
+    odds = {pair: alike[kind] / related[kind[0]] for pair, kind in kinds.items()}
+    return min(itertools.islice(odds, _RULES_DRAWN), key=odds.__getitem__, default=None)
 
 
 def _twists(formula: Formula) -> int:
