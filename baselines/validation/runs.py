@@ -47,8 +47,8 @@ def entailment_runs(rows: TrainingRows, profile: str) -> dict[str, Flags]:
         if epochs * math.ceil(min(rows.count, budget) / _QUICK_BATCH) < _LEAST_STEPS:
             flags |= {"epochs": _LEAST_STEPS, "max_steps": _LEAST_STEPS, "patience": 0}
     # The minimum of many premises lies so low that every score is 0, where the margin loss stalls.
-    # On the long sentences of formulas that comes sooner, as it does with the 32 of `rules`.
-    most = 15 if rows.formulas else 63
+    # With long formulas and a single pass, as on the default `rules`, fewer premises are too many.
+    most = 15 if rows.formulas and flags.get("epochs") == 1 else 63
     objective = {"objective": "likelihood"} if rows.premises > most else {}
     return {"order": flags | objective, "joint": flags}
 
