@@ -13,7 +13,7 @@ from inspect_ai.model import Model, ModelCall, ModelOutput
 from pydantic import BaseModel
 from tenacity import RetryError
 
-from ..llm.keys import HIDDEN, known_keys
+from ..llm.keys import known_keys, replace_keys
 
 NOT_SENT = "Not sent"
 _SHORTEST_IN_REPLY = 12  # A placeholder such as "EMPTY" may well be a word of a reply.
@@ -93,8 +93,7 @@ def guard_of(model: Model) -> Guard:
 def hide(value: Any, keys: Collection[str]) -> Any:
     """The value without the keys. Errors and Inspect's objects are changed in place."""
     if isinstance(value, str):
-        for key in keys:
-            value = value.replace(key, HIDDEN)
+        value = replace_keys(value, keys)
     elif type(value) in (list, tuple):
         value = type(value)(hide(each, keys) for each in value)
     elif type(value) is dict:

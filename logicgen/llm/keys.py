@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 HIDDEN = "<key>"
 _SHORTEST_IN_ENVIRONMENT = 8
@@ -16,8 +17,12 @@ def known_keys(own: str | None = None) -> list[str]:
     return sorted(filter(None, {key.strip() for key in keys}), key=len, reverse=True)
 
 
+def replace_keys(text: str, keys: Iterable[str]) -> str:
+    for key in keys:
+        text = text.replace(key, HIDDEN)
+    return text
+
+
 def without_keys(text: str) -> str:
     """An error or a setting that another tool has logged, made fit to pass on."""
-    for key in known_keys():
-        text = text.replace(key, HIDDEN)
-    return _IN_ADDRESS.sub(HIDDEN, text)
+    return _IN_ADDRESS.sub(HIDDEN, replace_keys(text, known_keys()))

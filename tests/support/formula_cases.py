@@ -69,17 +69,20 @@ def random_problem(rng, depth=4, is_rich=False):
             return trees
 
 
+def at_least(number, variable, body):
+    """Z3's formula that so many different values of the variable make the body true."""
+    z3 = pytest.importorskip("z3")
+    some = [z3.FreshConst(variable.sort()) for _ in range(number)]
+    apart = [a != b for a, b in itertools.combinations(some, 2)]
+    said = z3.And(*apart, *(z3.substitute(body, (variable, each)) for each in some))
+    return z3.Exists(some, said) if some else z3.BoolVal(True)
+
+
 def z3_verdict(trees):
     """The verdict, or None if Z3 gives up."""
     z3 = pytest.importorskip("z3")
     thing = z3.DeclareSort("thing")
     connectives = {"¬": z3.Not, "∧": z3.And, "∨": z3.Or, "→": z3.Implies, "⊕": z3.Xor}
-
-    def at_least(number, variable, body):
-        some = [z3.FreshConst(thing) for _ in range(number)]
-        apart = [a != b for a, b in itertools.combinations(some, 2)]
-        said = z3.And(*apart, *(z3.substitute(body, (variable, each)) for each in some))
-        return z3.Exists(some, said) if some else z3.BoolVal(True)
 
     def convert(tree):
         kind, *parts = tree

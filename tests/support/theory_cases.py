@@ -1,9 +1,9 @@
 """Small theories, and Z3's judgement of the rows that are drawn from them."""
 
-import itertools
 import json
 
 import pytest
+from formula_cases import at_least
 
 from logicgen.rows.formula_trees import individuals, read
 
@@ -34,12 +34,6 @@ def z3_allows(formulas, *, distinct=False):
     z3 = pytest.importorskip("z3")
     thing = z3.DeclareSort("thing")
     connectives = {"¬": z3.Not, "∧": z3.And, "∨": z3.Or, "→": z3.Implies, "⊕": z3.Xor}
-
-    def at_least(number, variable, body):
-        some = [z3.FreshConst(thing) for _ in range(number)]
-        apart = [a != b for a, b in itertools.combinations(some, 2)]
-        said = z3.And(*apart, *(z3.substitute(body, (variable, each)) for each in some))
-        return z3.Exists(some, said) if some else z3.BoolVal(True)
 
     def convert(tree):
         kind, *parts = tree
