@@ -11,7 +11,7 @@ scores from 0 to 1 vary no more than hits and misses with the same mean do.
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -37,12 +37,21 @@ def wilson(successes: float, trials: float) -> tuple[float, float]:
     return max(0.0, min(share, centre - radius)), min(1.0, max(share, centre + radius))
 
 
+def naming(columns: Collection[str]) -> list[str]:
+    """Those of the columns that may name a row's group: its pair, its trio, or the row alone."""
+    return [name for name in ("pair", "trio", "id") if name in columns]
+
+
+def group_names(table: pa.Table) -> pa.ChunkedArray:
+    """For each row, the name that it shares with its repeats and its pair or trio."""
+    return pc.coalesce(*table.select(naming(table.column_names)).columns)
+
+
 def units_of(table: pa.Table) -> NDArray[np.integer]:
-    """For each row, a number that it shares with its repeats and its pair or trio."""
-    names = [name for name in ("pair", "trio", "id") if name in table.column_names]
-    if not names:
+    """For each row, a number that stands for its `group_names`."""
+    if not naming(table.column_names):
         return np.arange(len(table))
-    units = pc.coalesce(*(table[name] for name in names)).combine_chunks()
+    units = group_names(table).combine_chunks()
     return units.dictionary_encode(null_encoding="encode").indices.to_numpy()
 
 

@@ -102,6 +102,11 @@ def _plain(kind: type, value: Any) -> Any:
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
+def one_or_more(given: Any) -> list[Any]:
+    """A setting that takes either one value or a list of them, as a list."""
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
 def whole_number(
     value: object, name: str, least: float | None = None, most: float | None = None
 ) -> int:

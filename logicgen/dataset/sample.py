@@ -8,7 +8,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..rows.entailment import PAIR, TRIO, group_of
+from ..metrics import naming
+from ..rows.entailment import group_of
 from ..rows.row_type import rows_of
 from .reader import Dataset
 
@@ -49,9 +50,8 @@ def _first_groups(
     dataset: Dataset, split: str, count: int, seed: int, among: Collection[str] | None
 ) -> list[list[str]]:
     """The ids of the groups whose names have the lowest hashes."""
-    naming = [n for n in ("id", PAIR.name, TRIO.name) if n in dataset.manifest.schema.names]
     groups: dict[bytes, dict[str, None]] = {}
-    for batch in dataset.batches(split, naming):
+    for batch in dataset.batches(split, naming(dataset.manifest.schema.names)):
         for row in batch.to_pylist():
             if among is None or row["id"] in among:
                 rank = hashlib.sha256(f"{seed} {group_of(row) or row['id']}".encode()).digest()

@@ -9,7 +9,20 @@ from typing import NamedTuple
 
 from ..logic.formulas import tree
 from ..logic.formulas.instances import conjuncts, put, symbols_in
-from ..logic.formulas.tree import ALL, AND, ATOM, IF, IFF, NOT, OR, SOME, XOR, Formula, negated
+from ..logic.formulas.tree import (
+    ALL,
+    AND,
+    ATOM,
+    IF,
+    IFF,
+    NOT,
+    OR,
+    SOME,
+    XOR,
+    Formula,
+    negated,
+    unsigned,
+)
 from ..problem import names_in
 
 _BOTH = (False, True)
@@ -174,10 +187,6 @@ class Claims:
 
     def _imply(self, conditions: Sequence[Formula], result: Formula) -> None:
         self.laws.append(_closed(tree.joined(OR, *map(negated, conditions), result)))
-
-
-def unsigned(literal: Formula) -> Formula:
-    return literal.parts[0] if literal.operator == NOT else literal
 
 
 def spoken(formula: Formula) -> Formula:

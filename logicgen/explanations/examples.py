@@ -8,9 +8,20 @@ from typing import NamedTuple
 from ..logic.formulas import tree
 from ..logic.formulas.instances import Situation, conjuncts
 from ..logic.formulas.shapes import Shaped
-from ..logic.formulas.tree import ALL, AND, EQUALS, IF, NOT, OR, SOME, Formula, equal, negated
+from ..logic.formulas.tree import (
+    ALL,
+    AND,
+    EQUALS,
+    IF,
+    NOT,
+    OR,
+    SOME,
+    Formula,
+    equal,
+    negated,
+    unsigned,
+)
 from ..problem import names_in
-from .claims import unsigned
 
 _MOST_TRAITS, _MOST_FACTS = 5, 7
 # Beside literals, these can be reasons why a formula holds in a world.

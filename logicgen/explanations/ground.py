@@ -13,11 +13,11 @@ from ..logic.formulas import tree
 from ..logic.formulas.clause_form import clause_form
 from ..logic.formulas.instances import needs_search
 from ..logic.formulas.shapes import Shape, Shaped, shaped
-from ..logic.formulas.tree import ALL, ATOM, EQUALS, IF, NOT, OR, SOME, XOR, Formula
+from ..logic.formulas.tree import ALL, ATOM, EQUALS, IF, NOT, OR, SOME, XOR, Formula, unsigned
 from ..logic.glucose import Deadline
 from ..problem import Problem, names_in, uses_identity
 from . import kernel
-from .claims import Claims, unsigned
+from .claims import Claims
 from .lines import LOGIC
 
 _MOST_LITERALS = 5_000_000

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from ..logic.formulas.instances import Clause, Situation, literals_of, put
 from ..logic.formulas.tree import (
@@ -15,9 +14,9 @@ from ..logic.formulas.tree import (
     is_quantified,
     negated,
     subformulas,
+    unsigned,
 )
 from ..problem import Problem, names_in
-from .claims import unsigned
 from .examples import Example
 from .lines import HYPOTHESIS, LOGIC, Naming, Side
 from .search import Move
@@ -26,15 +25,6 @@ from .speaker import INDENT, Phrase, speaker_of
 WORD = {False: "false", True: "true"}
 _BY = {HYPOTHESIS: "by_supposition", LOGIC: "by_logic"}
 _STATING = ("step", "so", "either_way", "take", "witness")
-
-
-class Step(NamedTuple):
-    """One line of an explanation."""
-
-    text: str
-    """It is indented as deep as its suppositions."""
-    premises: Sequence[int] = ()
-    """The places, from 0, of the premises that it names."""
 
 
 class Narrator:
@@ -59,17 +49,15 @@ class Narrator:
         self._spare = _unused(names or (), problem)
         self._phrases: dict[int, Phrase] = {}
         self._cited: set[int] = set()
-        self._premises: list[int] = []
-        """Those that the sentence at hand names."""
         self._last = Move("none")
         self._waiting: dict[Clause, Move] = {}
         """By its conclusion, the last move that said what a premise would need."""
         self._hypothesis = hypothesis
 
-    def step(self, move: Move) -> Step:
-        premises = self._premises = [each for each in move.owners if each >= 0]
+    def step(self, move: Move) -> str:
+        """The move's line, which is indented as deep as its suppositions."""
         text, self._last = self._sentence(move), move
-        return Step(INDENT * move.depth + text, premises)
+        return INDENT * move.depth + text
 
     def naming(self, witness: Naming) -> str:
         claim, naming = witness.claim, self._speaker.naming(witness)
@@ -129,8 +117,7 @@ class Narrator:
         hypothesis, sentences = self._problem.hypothesis, []
         if move.kind == "known_at":
             who = self._speaker.names(names_in(hypothesis))
-            self._premises += sorted({self._source(each) or 0 for each in move.known})
-            numbers = self._speaker.numbers(self._premises)
+            numbers = self._speaker.numbers(sorted({self._source(n) or 0 for n in move.known}))
             sentences.append(self._speaker.say("known_at", who=who, number=numbers))
         elif move.known:
             sentences.append(self._citing("known", move.known))
@@ -151,7 +138,6 @@ class Narrator:
             return speaker.taking(names[0], facts)
         (claim,) = move.known
         if (owner := self._source(claim)) is not None and owner != LOGIC:
-            self._premises.append(owner)
             return speaker.witnessing(names[0], facts, owner)
         is_fresh = self._last.conclusion == move.known and self._last.kind != "would"
         before = "" if is_fresh else self._citing("recalled", move.known) + " "
@@ -202,7 +188,6 @@ class Narrator:
         for literal in known:
             if literal not in self._cited and (owner := self._source(literal)) is not None:
                 self._cited.add(literal)
-                self._premises += [owner] * (owner >= 0)
                 notes[self._phrase(literal).text] = self._speaker.source(owner)
         return self._speaker.say(
             key,

@@ -20,12 +20,13 @@ from ..logic.formulas.tree import (
     equal,
     is_literal,
     negated,
+    unsigned,
 )
 from ..wording.explanation_sentences import ENGLISH, PLACEHOLDER, gaps_in
 from ..wording.formulas.domain import VARIABLE
 from ..wording.frames import capitalize
 from ..words import DomainWords, Words
-from .claims import spoken, unsigned
+from .claims import spoken
 from .examples import Example
 from .lines import LOGIC, Naming
 from .sentences import OF_FORMULAS

@@ -13,7 +13,7 @@ from ..logic.glucose import NO_DEADLINE, Deadline
 from ..problem import Problem, uses_identity
 from .ground import Ground, StuckError
 from .lines import Lines
-from .narrator import WORD, Narrator, Step
+from .narrator import WORD, Narrator
 from .reasoning import Reasoning
 from .refutation import Refutation
 from .search import Move, Search
@@ -45,11 +45,9 @@ class Explanation(NamedTuple):
     countermodel: Situation | None
 
 
-def steps(
-    problem: Problem, task: str | None = None, reasoning: ReasoningName = "search"
-) -> list[Step]:
-    """The lines of the text that `worked` gives, each with the premises that it names."""
-    return _Trace(problem, task, NO_DEADLINE).steps(reasoning, MOST_CHARACTERS)
+def worked_text(problem: Problem, task: str | None, reasoning: ReasoningName = "search") -> str:
+    """The text of `worked`, without the time that it takes to write out a countermodel."""
+    return _Trace(problem, task, NO_DEADLINE).text(reasoning, MOST_CHARACTERS)
 
 
 def worked(
@@ -67,7 +65,7 @@ def worked(
     beyond plain reasoning, the solver does that search, and the text tells what it found.
     """
     trace = _Trace(problem, task, deadline)
-    text = "\n".join([step.text for step in trace.steps(reasoning, most_characters)])
+    text = trace.text(reasoning, most_characters)
     world = trace.situations.get(False)
     return Explanation(text, trace.core, world and trace.as_told(world))
 
@@ -90,19 +88,19 @@ class _Trace:
         """Gives the situation in which the hypothesis is false the names that the text uses."""
         self.core: tuple[int, ...] | None = None
 
-    def steps(self, reasoning: ReasoningName, most_characters: int) -> list[Step]:
+    def text(self, reasoning: ReasoningName, most_characters: int) -> str:
         kept, length = [], -1
         for step in self.searched() if reasoning == "search" else self.certified(in_turn=False):
             kept.append(step)
-            if (length := length + len(step.text) + 1) > most_characters:
+            if (length := length + len(step) + 1) > most_characters:
                 raise ExplanationTooLongError(
                     f"The explanation of {self._problem.id} goes beyond the limit of "
                     f"{most_characters:,} characters. Use smaller problems, or do without "
                     "explanations."
                 )
-        return kept
+        return "\n".join(kept)
 
-    def searched(self) -> Iterator[Step]:
+    def searched(self) -> Iterator[str]:
         problem, is_consistent = self._problem, self._task == "three-way"
         if problem.words.pack:
             search = Search(Lines(problem, self._names, self._truths, None, self._deadline))
@@ -143,7 +141,7 @@ class _Trace:
             return reasoning
         return None
 
-    def _reasoned(self, reasoning: Reasoning) -> Iterator[Step]:
+    def _reasoned(self, reasoning: Reasoning) -> Iterator[str]:
         ground, worlds = reasoning.ground, reasoning.worlds
         sources, names = reasoning.sources.get, self._names
         narrator = Narrator(
@@ -153,12 +151,12 @@ class _Trace:
         self._deadline.check()
         keys = ("example", "example_too") if self._asks_both else ("counterexample",)
         for key, (truth, example) in zip(keys, reasoning.examples.items(), strict=False):
-            yield Step(narrator.example(truth, example, key))
+            yield narrator.example(truth, example, key)
         self.situations |= worlds
         if worlds.get(False):
             self.as_told = narrator.world
 
-    def certified(self, *, in_turn: bool) -> Iterator[Step]:
+    def certified(self, *, in_turn: bool) -> Iterator[str]:
         """For each truth value that matters, a situation or the search over a core alone.
 
         If they are supposed `in_turn`, the first sentence does not give the answer away.
@@ -178,12 +176,12 @@ class _Trace:
                 if self._task == "three-way":
                     break
             elif known.countermodel:
-                yield from [Step(f"Suppose that the hypothesis is {WORD[truth]}.")] * in_turn
+                yield from [f"Suppose that the hypothesis is {WORD[truth]}."] * in_turn
                 yield from self._countermodel(truth, known.countermodel)
         self.core = problem.core
         yield self._conclusion()
 
-    def _refutation(self, truth: bool, core: Sequence[int]) -> Iterator[Step]:
+    def _refutation(self, truth: bool, core: Sequence[int]) -> Iterator[str]:
         problem = self._problem
         if not all(0 <= place < len(problem.premises) for place in core):
             raise self._damaged("core")
@@ -202,7 +200,7 @@ class _Trace:
         if self.situations[truth] is not None:
             raise self._damaged("core")
 
-    def _countermodel(self, truth: bool, stored: Situation) -> Iterator[Step]:
+    def _countermodel(self, truth: bool, stored: Situation) -> Iterator[str]:
         problem = self._problem
         named, taken = problem.individuals, dict(problem.symbols)
         spare = (name for name in problem.words.spare_names() if name not in taken)
@@ -221,8 +219,8 @@ class _Trace:
             raise self._damaged("countermodel")
         self.situations[truth] = world
         if has_terms:
-            yield from map(Step, self._speaker.situation(world._replace(atoms=facts)))
-            yield from map(Step, self._speaker.identities(world) if has_identity else ())
+            yield from self._speaker.situation(world._replace(atoms=facts))
+            yield from self._speaker.identities(world) if has_identity else ()
         else:
             atoms = (Formula(ATOM, name) for name in taken)
             literals = [atom if atom in world.atoms else negated(atom) for atom in atoms]
@@ -231,7 +229,7 @@ class _Trace:
             f"model_{WORD[truth]}" if problem.words.pack else "there", value=WORD[truth]
         )
 
-    def _conclusion(self) -> Step:
+    def _conclusion(self) -> str:
         verdicts = [
             verdict
             for verdict, possible in _POSSIBLE.items()
@@ -246,24 +244,22 @@ class _Trace:
     def _damaged(self, what: str) -> UsageError:
         return UsageError(f"The {what} of {self._problem.id} does not hold. Run logicgen verify.")
 
-    def _told(self, search: Search, moves: Iterable[Move]) -> Iterator[Step]:
+    def _told(self, search: Search, moves: Iterable[Move]) -> Iterator[str]:
         lines = search.lines
         narrator = Narrator(self._problem, lines.formulas.__getitem__, search.source)
-        yield from (
-            Step(narrator.naming(each), [each.owner] * each.is_asserted) for each in lines.witnesses
-        )
+        yield from map(narrator.naming, lines.witnesses)
         for move in moves:
             self._deadline.check()
             if move.kind == "model":
                 yield from self._model(search, move.truth)
             elif move.kind == "suppose":
                 side = lines.sides[move.truth]
-                yield Step(narrator.supposition(move, side, has_terms=lines.works_back))
+                yield narrator.supposition(move, side, has_terms=lines.works_back)
             else:
                 yield narrator.step(move)
         self.situations |= {truth: None for truth, model in search.models.items() if model is None}
 
-    def _model(self, search: Search, truth: bool) -> Iterator[Step]:
+    def _model(self, search: Search, truth: bool) -> Iterator[str]:
         """A model of clauses, in full or as a change to the earlier one."""
         true = frozenset(map(search.lines.formulas.__getitem__, search.models[truth] or ()))
         self.situations[truth], earlier = Situation((), true), self.situations.get(not truth)
@@ -276,8 +272,8 @@ class _Trace:
             yield self._say("none_true")
         yield self._say(f"model_{WORD[truth]}")
 
-    def _say(self, key: str, **values: Sequence[Phrase] | str) -> Step:
-        return Step(self._speaker.say(key, {}, **values))
+    def _say(self, key: str, **values: Sequence[Phrase] | str) -> str:
+        return self._speaker.say(key, {}, **values)
 
-    def _citing(self, key: str, places: Sequence[int]) -> Step:
-        return Step(self._speaker.say(key, number=self._speaker.numbers(places)), places)
+    def _citing(self, key: str, places: Sequence[int]) -> str:
+        return self._speaker.say(key, number=self._speaker.numbers(places))

@@ -96,10 +96,8 @@ class WorkingBack:
                 if each in scope.known and (not self._is_backwards or scope.is_of_witness(each)):
                     telling.show(each)
         told, stated = telling.told, scope.stated
-        known, lacking = list[int](), list[int]()
-        for each in needs:
-            (known if each in told or each in stated else lacking).append(each)
-        if lacking:
+        if lacking := [each for each in needs if each not in told and each not in stated]:
+            known = [each for each in needs if each not in lacking]
             telling.say("would", known, path[-1:], line, lacking)
         for need in lacking:
             if need == lack or -lack in told or -lack in stated:
@@ -177,11 +175,10 @@ class WorkingBack:
         something known speaks."""
         ground, known, literal = self._ground, self._telling.scope.known, path[-1]
         barred = (*path, ground.hypothesis) if owner == LOGIC else path
-        met, unknown = list[int](), list[int]()
         for need in needs:
             if need in barred or -need in barred:
                 return False
-            (met if need in known else unknown).append(need)
+        met, unknown = known.keys() & needs, [need for need in needs if need not in known]
         if not unknown or (self._explained and {*needs, -literal} in self._explained):
             return False
         is_claim = literal in ground.operators or -literal in ground.operators

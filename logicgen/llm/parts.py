@@ -5,13 +5,10 @@ import re
 from typing import NamedTuple
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..errors import UsageError
-from ..rows.entailment import PAIR, TRIO
+from ..metrics import group_names
 
-NAMING = (PAIR.name, TRIO.name, "id")
-"""The columns that may name a row's group: its pair, its trio, or else the row alone."""
 _MOST_PARTS = 100
 
 
@@ -42,11 +39,6 @@ def parse_part(value: object, name: str) -> Part | None:
             f"second. There may be up to {_MOST_PARTS} parts."
         )
     return Part(int(found[1]), int(found[2]))
-
-
-def group_names(table: pa.Table) -> pa.ChunkedArray:
-    """For each row, the name of its group, which is a hash of the problems in it."""
-    return pc.coalesce(*(table[name] for name in NAMING if name in table.column_names))
 
 
 def draws(table: pa.Table, purpose: str, bound: int) -> list[int]:

@@ -13,13 +13,14 @@ import pyarrow.compute as pc
 
 from ..dataset.reader import Dataset
 from ..errors import UsageError
+from ..metrics import naming
 from ..rows.entailment import group_of
 from ..rows.row_type import rows_of
 from ..settings import size
 from ..tasks import VERDICTS, Task, pose_rows
 from ..tasks.base import columns_posed
 from .crew import Crew, Job, Result
-from .parts import NAMING, Part
+from .parts import Part
 
 _log = logging.getLogger("logicgen")
 _ROWS_AT_A_TIME = 2000
@@ -73,8 +74,8 @@ class Subset:
 
     def shards(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """The rows of each shard, in these columns and in those that name their groups."""
-        naming = (name for name in NAMING if name in self.dataset.manifest.schema.names)
-        read = columns and list(dict.fromkeys([*columns, *naming]))
+        names = naming(self.dataset.manifest.schema.names)
+        read = columns and list(dict.fromkeys([*columns, *names]))
         excluded, due = pa.array(self.excluded, pa.string()), set(self.ids or ())
         for shard in self.dataset.shards(self.split):
             table = self.dataset.read_shard(shard, read)

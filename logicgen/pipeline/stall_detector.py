@@ -72,11 +72,12 @@ class StallDetector:
         shares, members = np.array([each.share for each in self._strata]), self._part.plugin.members
         rows = members * int((self._found // shares).min() * shares.sum())
         found = (f"{n:,} {_describe(s)}" for n, s in zip(self._found, self._strata, strict=True))
+        more = ", add rules or [names] to the theory" * bool(self._part.plugin.review)
         return UsageError(
             f"There are too few distinct problems: {self._split} needs "
             f"{members * (self._found + lacking).sum():,} rows, and {self._part.strategy} has "
             f"about {rows:,}. It found {', '.join(found)}, and then few that were new. Pass "
-            f"--{self._pool} {rows} or less, pass --repeats, or change {self._part.flags}."
+            f"--{self._pool} {rows} or less, pass --repeats{more}, or change {self._part.flags}."
         )
 
     def _refusal(self, index: int, lacking: Counts) -> UsageError:

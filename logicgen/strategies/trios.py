@@ -12,7 +12,7 @@ from ..jit import jit
 from ..logic.batch import Ints
 from ..logic.formulas.batch import Formulas, Layout, Shapes
 from ..logic.formulas.syntax import parse_formula
-from ..logic.formulas.tree import NOT, Formula, is_literal, negated, with_usual_variables
+from ..logic.formulas.tree import Formula, is_literal, negated, unsigned, with_usual_variables
 
 NONE = -1
 MEMBERS = 3
@@ -23,14 +23,10 @@ def parse_all(text: str) -> tuple[Formula, ...]:
     return tuple(with_usual_variables(parse_formula(each)) for each in text.split(";") if each)
 
 
-def atom_of(literal: Formula) -> Formula:
-    return literal.parts[0] if literal.operator == NOT else literal
-
-
 def flipped(formula: Formula, predicates: Collection[str]) -> Formula:
     """The formula with the other sign for each of these predicates."""
     if is_literal(formula):
-        return negated(formula) if atom_of(formula).name in predicates else formula
+        return negated(formula) if unsigned(formula).name in predicates else formula
     return formula._replace(parts=tuple(flipped(part, predicates) for part in formula.parts))
 
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from ..errors import UsageError
-from ..explanations.trace import ReasoningName, steps
+from ..explanations.trace import ReasoningName, worked_text
 from ..problem import Problem
 from ..rng import Random
 from ..rows.row_type import Row
@@ -52,8 +52,7 @@ class ChoiceTask(Task):
         return Mark(word, float(word == record["answer"])) if word else None
 
     def reply(self, problem: Problem, question: Question, reasoning: ReasoningName) -> str:
-        lines = [step.text for step in steps(problem, self.name, reasoning)]
-        return "\n".join([*lines, f"Answer: {question.answer}"])
+        return f"{worked_text(problem, self.name, reasoning)}\nAnswer: {question.answer}"
 
     def guessing(self, problems: Sequence[Problem]) -> dict[str, float]:
         counts = Counter(self.answer_by_verdict[problem.verdict] for problem in problems)

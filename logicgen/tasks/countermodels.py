@@ -14,7 +14,15 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..logic.formulas.instances import Situation, literals_of, put
-from ..logic.formulas.tree import ATOM, EQUALS, INDIVIDUAL, NOT, Formula, is_quantified, negated
+from ..logic.formulas.tree import (
+    ATOM,
+    EQUALS,
+    INDIVIDUAL,
+    Formula,
+    is_quantified,
+    negated,
+    unsigned,
+)
 from ..logic.glucose import UndecidedError
 from ..problem import Problem
 from ..rows.formula_shapes import witnesses_for
@@ -109,7 +117,7 @@ def check_countermodel(problem: Problem, answer: str, *, lettered: bool = False)
         # A premise holds however the other atoms are set if it is also a tautology.
         holds = (any(each in literals or negated(each) in p for each in p) for p in premises)
         return literals.issuperset(map(negated, hypothesis)) and all(holds)
-    atoms = {each.parts[0] if each.operator == NOT else each for each in literals}
+    atoms = set(map(unsigned, literals))
     names = {*problem.individuals, *(term for atom in atoms for term in atom.terms)}
     denial = negated(problem.hypothesis)
     if len(names) > most_individuals(problem):

@@ -9,7 +9,7 @@ from ..errors import UsageError
 from ..files import StrPath, write_atomically
 from ..llm.scores.compare import Comparison, compare
 from ..rows.kinds import RELATIONS
-from ..settings import flag, parse_value, size, whole_number
+from ..settings import flag, one_or_more, parse_value, size, whole_number
 from ..signatures import checks_arguments
 from ..sources import DatasetSource, open_dataset
 from ..targets import check_page
@@ -45,8 +45,8 @@ def view(
         None if rows is None else whole_number(size(rows, "--rows"), "--rows", 1, _MOST_ROWS)
     )
     seed = whole_number(seed, "--seed", 0)
-    opened = list(map(open_dataset, _listed(datasets)))
-    files = [parse_value(Path, each, "PREDICTIONS") for each in _listed(predictions)]
+    opened = list(map(open_dataset, one_or_more(datasets)))
+    files = [parse_value(Path, each, "PREDICTIONS") for each in one_or_more(predictions)]
     if not (opened or files):
         raise UsageError("Name a dataset, as in: logicgen view data/rules")
     if out is None:
@@ -71,10 +71,6 @@ def write_report(comparisons: Sequence[Comparison], out: Path) -> None:
     """The page of `view`, for scores that are at hand."""
     check_report(out)
     write_atomically(out, render_page(list(map(Section.of, comparisons)), None, 0, False))
-
-
-def _listed(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def _without_replies(

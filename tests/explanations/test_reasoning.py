@@ -11,7 +11,7 @@ from reply_reader import read_trace
 import logicgen
 from logicgen.explanations.ground import Ground
 from logicgen.explanations.scope import Scope
-from logicgen.explanations.trace import steps, worked
+from logicgen.explanations.trace import worked, worked_text
 from logicgen.explanations.worlds import world_of
 from logicgen.logic.glucose import NO_DEADLINE, least_model
 from logicgen.problem import Problem
@@ -151,19 +151,14 @@ def test_every_line_holds_in_the_replies_to_arguments_and_they_are_short(small_a
     assert statistics.mean(lengths) < 120
 
 
-def test_each_step_lists_the_premises_that_it_names(small_trios):
-    wording = small_trios.manifest.wording
+def test_a_proof_names_each_premise_of_its_core(small_trios):
     for row in small_trios.read("test").to_pylist()[:60]:
-        problem = Problem.from_row(row, wording)
-        told = steps(problem, "three-way", "certificate")
-        assert [step.text for step in told] == worked(
-            problem, "three-way", "certificate"
-        ).text.split("\n")
-        for text, premises in told:
-            assert {int(number) - 1 for number in re.findall(r"(?<=remise )\d+", text)} == {
-                *premises
-            }
-        assert {place for step in told for place in step.premises} >= {*row["core"]}
+        problem = Problem.from_row(row, small_trios.manifest.wording)
+        text = worked_text(problem, "three-way", "certificate")
+        assert text == worked(problem, "three-way", "certificate").text
+        assert {int(number) - 1 for number in re.findall(r"(?<=remise )\d+", text)} >= {
+            *row["core"]
+        }
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from ...dataset.reader import Dataset
 from ...errors import UsageError
+from ...metrics import group_names
 from ...progress import warn
 from ...rng import Random, stream_key
 from ...rows.entailment import GROUPS
@@ -18,7 +19,7 @@ from ...rows.row_type import Row
 from ...tasks import Task
 from ...tasks.choice import ChoiceTask
 from ..crew import Crew, Result
-from ..parts import Part, group_names
+from ..parts import Part
 from ..records import Recorder
 from ..subsets import Subset, limited, suited
 from .lengths import Dropped, Sieve

@@ -14,7 +14,7 @@ from ...files import StrPath, replacing, replacing_folder
 from ...rows.entailment import TRIO
 from ...rows.kinds import RELATIONS
 from ...rows.row_type import rows_of
-from ...settings import flag, parse_value, whole_number
+from ...settings import flag, one_or_more, parse_value, whole_number
 from ...signatures import checks_arguments
 from ...sources import DatasetSource, open_dataset
 from ...tasks import Task, default_task, make_task
@@ -109,7 +109,7 @@ def export(
     A long export uses `workers` cores, by default all. Their number changes no byte.
     """
     kind = parse_value(Format, format, "--format")
-    datasets = _opened(dataset)
+    datasets = list(map(open_dataset, one_or_more(dataset)))
     repeated = parse_value(tuple[str, ...], () if task is None else task, "--task")
     names = list(dict.fromkeys(repeated))
     told = parse_value(Reasoning, reasoning or "search", "--reasoning")
@@ -155,10 +155,6 @@ def export(
     unsuited = [share.left_out for share in shares if share.left_out is not None]
     written, left_out = sum(share.rows for share in shares), sum(unsuited) if unsuited else None
     return Export(path, split, written, tasks, shares, counts, left_out, lengths)
-
-
-def _opened(given: Any) -> list[Dataset]:
-    return [open_dataset(each) for each in (given if isinstance(given, list | tuple) else [given])]
 
 
 def _name_details(

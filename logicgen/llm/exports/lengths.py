@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from ...metrics import group_names
 from ..crew import Crew
-from ..parts import group_names
 from ..records import NO_TIER, Recorder
 from ..subsets import Subset
 from ..tokens import TokenCounter

@@ -12,9 +12,9 @@ from ...dataset.reader import Dataset
 from ...decoding import decode
 from ...errors import UsageError
 from ...files import StrPath
-from ...metrics import units_of
+from ...metrics import naming, units_of
 from ...rows.kinds import RELATIONS
-from ...settings import parse_value, switch
+from ...settings import one_or_more, parse_value, switch
 from ...sources import DatasetSource, open_dataset
 from ...tables import SUFFIXES
 from ...tasks.base import Rules, Task
@@ -73,7 +73,7 @@ def compare(
     split, column = decode(str | None, split, "--split"), decode(str | None, column, "--column")
     settings = Settings(task, answers, limit, decode(Missing | None, missing, "--missing"), rules)
     paths = parse_value(tuple[Path, ...], predictions, "PREDICTIONS")
-    opened = _datasets(datasets if isinstance(datasets, list | tuple) else [datasets], paths)
+    opened = _datasets(one_or_more(datasets), paths)
     found: dict[tuple[int, str, Task], list[Score]] = {}
     for model in (models := _read_models(paths, column, filter)):
         try:
@@ -220,8 +220,7 @@ def _by_task(
 def _differences(dataset: Dataset, scores: Sequence[Score]) -> list[dict[str, Any]]:
     if len(scores) < 2:
         return []
-    naming = [name for name in ("id", "pair", "trio") if name in dataset.manifest.schema.names]
-    table = dataset.read(scores[0].split, naming)
+    table = dataset.read(scores[0].split, naming(dataset.manifest.schema.names))
     units = dict(zip(table["id"].to_pylist(), units_of(table).tolist(), strict=True))
     hits = {result.model: _hits(result) for result in scores}
     return [

@@ -81,7 +81,7 @@ class _Encoder:
                 self._named(parts[0], one) + self._named(parts[1], other) for one, other in halves
             ]
         if operator in (AND, OR, IF):
-            signs = [true != (operator == IF and not place) for place in range(len(parts))]
+            signs = tree.part_signs(formula, true)
             if true == (operator == AND):
                 return [clause for part in map(self.encode, parts, signs) for clause in part]
             return self._any_of(parts, signs)

@@ -34,8 +34,10 @@ from .tree import (
     equal,
     is_quantified,
     negated,
+    part_signs,
     renamed,
     shape_of,
+    unsigned,
 )
 
 Clause = tuple[int, ...]
@@ -217,7 +219,7 @@ class Grounder:
 
     def _witness(self, claim: Formula, *, is_asserted: bool) -> Witness:
         if claim not in self.witnesses:
-            name, quantified = self.add_individual(), _unsigned(claim)
+            name, quantified = self.add_individual(), unsigned(claim)
             example = put(quantified.parts[0], {quantified.name: name})
             example = example if claim is quantified else negated(example)
             self.witnesses[claim] = Witness(name, claim, example, is_asserted)
@@ -276,9 +278,8 @@ def needs_search(formula: Formula, true: bool = True, in_universal: bool = False
         return (in_universal and not is_universal) or needs_search(parts[0], true, is_universal)
     return any(
         needs_search(part, sign, in_universal)
-        for place, part in enumerate(parts)
-        for sign in (True, False)
-        if operator in (IFF, XOR) or sign == (true != (operator in (NOT, IF) and not place))
+        for part, own in zip(parts, part_signs(formula, true), strict=True)
+        for sign in ((True, False) if operator in (IFF, XOR) else (own,))
     )
 
 
@@ -301,7 +302,7 @@ def literals_of(formula: Formula) -> Sequence[Formula]:
 @functools.lru_cache(maxsize=1 << 12)
 def conjuncts(formula: Formula) -> Sequence[Formula]:
     """What the formula states side by side: ¬(p → q) ∧ r gives p, ¬q and r."""
-    operator, parts = _operator(formula), _unsigned(formula).parts
+    operator, parts = _operator(formula), unsigned(formula).parts
     if operator == NOT + OR:
         parts = tuple(map(negated, parts))
     elif operator == NOT + IF:
@@ -322,10 +323,6 @@ def _filled(part: Formula, names: Mapping[str, str]) -> Formula:
         terms = tuple(map(names.__getitem__, part.terms))
         return Formula(ATOM, names.get(part.name, EQUALS), terms)
     return renamed(part, lambda slot: names[slot.name])
-
-
-def _unsigned(formula: Formula) -> Formula:
-    return formula.parts[0] if formula.operator == NOT else formula
 
 
 def _operator(formula: Formula) -> str:

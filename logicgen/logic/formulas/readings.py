@@ -12,7 +12,7 @@ from . import tree
 from .batch import Formulas, Layout, Shapes, ragged
 from .certify import DRAW_WORK, decide
 from .marks import ALL, GRANTED, OBJECTS, OR, READINGS, SOME, UNLESS, XOR
-from .tree import AND, ATOM, IF, IFF, NOT, Formula, joined, negated, shape_of, subformulas
+from .tree import AND, ATOM, IF, IFF, Formula, joined, negated, shape_of, subformulas
 
 
 def read_as(formula: Formula, reading: int) -> list[Formula]:
@@ -58,7 +58,7 @@ def _objects(formula: Formula) -> list[Formula]:
     found = []
     for part in subformulas(formula):
         if part.operator == tree.ALL and part.parts[0].operator == IF:
-            fits, link = (p.parts[0] if p.operator == NOT else p for p in part.parts[0].parts)
+            fits, link = map(tree.unsigned, part.parts[0].parts)
             if fits.terms == (part.name,) and link.operator == ATOM and len(link.terms) == 2:
                 found.append(part._replace(operator=tree.SOME, parts=part.parts[0].parts[:1]))
     return found

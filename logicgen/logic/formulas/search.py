@@ -262,7 +262,7 @@ class Search:
 
     def _instances(self, formula: Formula, oldest: list[str] | None) -> Iterator[list[Formula]]:
         """What a violated quantifier says of particular individuals. An atom says nothing more."""
-        claim = formula.parts[0] if formula.operator == NOT else formula
+        claim = tree.unsigned(formula)
         if not tree.is_quantified(claim):
             return
         # Each quantifier states or denies that at least `number` individuals satisfy the body.

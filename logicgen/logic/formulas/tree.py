@@ -71,9 +71,20 @@ def negated(formula: Formula) -> Formula:
     return formula.parts[0] if formula.operator == NOT else Formula(NOT, parts=(formula,))
 
 
+def unsigned(formula: Formula) -> Formula:
+    """The formula without the negation that it may start with."""
+    return formula.parts[0] if formula.operator == NOT else formula
+
+
+def part_signs(formula: Formula, true: bool) -> list[bool]:
+    """The value of each part that helps a ¬, ∧, ∨ or → to have this value."""
+    is_denying = formula.operator in (NOT, IF)
+    return [true != (is_denying and not place) for place in range(len(formula.parts))]
+
+
 def is_literal(formula: Formula) -> bool:
     """Whether the formula is an atom or the negation of one."""
-    return (formula.parts[0] if formula.operator == NOT else formula).operator == ATOM
+    return unsigned(formula).operator == ATOM
 
 
 def joined(operator: str, *parts: Formula) -> Formula:

@@ -51,8 +51,7 @@ def _witnesses(formula: Formula, true: bool) -> int:
         )
     if operator in (IFF, XOR):
         return sum(max(_witnesses(part, True), _witnesses(part, False)) for part in parts)
-    signs = (true != (operator in (NOT, IF) and not place) for place in range(len(parts)))
-    return sum(map(_witnesses, parts, signs))
+    return sum(map(_witnesses, parts, tree.part_signs(formula, true)))
 
 
 class _Encoder:
@@ -85,7 +84,7 @@ class _Encoder:
             halves = (Formula(IF, parts=pair) for pair in ((left, right), (right, left)))
             return self._encode(Formula(AND, parts=tuple(halves)), True, names)
         if operator in (AND, OR, IF):
-            signs = (true != (operator == IF and not place) for place in range(len(parts)))
+            signs = tree.part_signs(formula, true)
             forms = list(map(self._encode, parts, signs, itertools.repeat(names)))
             return self._at_least(len(forms) if true == (operator == AND) else 1, forms)
         claims = []

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ...metrics import group_names
 from ..graph import Words, sizes_of
 from ..inputs.rows import Truths, read_problems
 from ..instances import AS_WRITTEN, Instances, instances_of_clauses, instances_of_formulas
@@ -32,8 +32,7 @@ class Problems:
     def __init__(self, table: pa.Table) -> None:
         self.table, self.read = table, read_problems(table)
         self.truths: Truths = table["truth"].to_numpy()
-        names = [name for name in ("pair", "trio", "id") if name in table.column_names]
-        self.units: Words = pc.coalesce(*(table[name] for name in names)).to_numpy()
+        self.units: Words = group_names(table).to_numpy()
         """Hashes that a pair, a trio or the repeats of a problem share."""
 
     @functools.cached_property

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from ...logic.formulas import tree
-from ...logic.formulas.tree import ALL, AND, ATOM, EQUALS, IF, IFF, OR, SOME, XOR, Formula
-from ..trios import atom_of, flipped
+from ...logic.formulas.tree import ALL, AND, ATOM, EQUALS, IF, IFF, OR, SOME, XOR, Formula, unsigned
+from ..trios import flipped
 
 NO_EDIT, OPPOSITE_HYPOTHESIS, NEGATION = "none", "opposite_hypothesis", "negation"
 
@@ -130,7 +130,7 @@ def _bound(formula: Formula) -> Iterator[Formula]:
 
 
 def _sameness(formula: Formula) -> Iterator[Formula]:
-    if atom_of(formula).name == EQUALS:
+    if unsigned(formula).name == EQUALS:
         yield tree.negated(formula)
 
 

@@ -12,10 +12,10 @@ from ...jit import jit_inner
 from ...logic.batch import Ints, starts_of
 from ...logic.formulas.batch import Shapes
 from ...logic.formulas.clause_form import clause_form
-from ...logic.formulas.tree import NOT, Formula, shape_of
+from ...logic.formulas.tree import NOT, Formula, shape_of, unsigned
 from ...logic.kernel.workspace import record_type
 from ...rng import Generator, below
-from ..trios import NONE, atom_of, parse_all
+from ..trios import NONE, parse_all
 from .steps import FACTS, FALLACIES, FORMS, HYPOTHESES, KINDS, LETTERS, SLIPS, STEPS, SUBJECT, Step
 from .variants import Variant, variants_of
 
@@ -155,6 +155,6 @@ def menus_for(constructs: tuple[str, ...]) -> Menus:
 
 
 def _need_row(need: Formula) -> tuple[int, ...]:
-    atom = atom_of(need)
+    atom = unsigned(need)
     individuals = [*map(LETTERS.index, atom.terms), NONE][:2]
     return LETTERS.index(atom.name), need.operator == NOT, *individuals

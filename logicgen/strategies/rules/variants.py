@@ -4,8 +4,8 @@ import functools
 import itertools
 from typing import NamedTuple
 
-from ...logic.formulas.tree import AND, ATOM, IFF, NOT, OR, XOR, Formula, subformulas
-from ..trios import atom_of, flipped, parse_all
+from ...logic.formulas.tree import AND, ATOM, IFF, NOT, OR, XOR, Formula, subformulas, unsigned
+from ..trios import flipped, parse_all
 from .steps import Step
 
 _COMMUTING = (AND, OR, XOR, IFF)
@@ -22,7 +22,7 @@ class Variant(NamedTuple):
 
 
 def _is_property(formula: Formula) -> bool:
-    return atom_of(formula).operator == ATOM and len(atom_of(formula).terms) == 1
+    return unsigned(formula).operator == ATOM and len(unsigned(formula).terms) == 1
 
 
 def _negations(formula: Formula) -> int:
@@ -46,8 +46,8 @@ def _is_sayable(formula: Formula) -> bool:
             return False
         if part.operator in _COMMUTING and any(counts[: None if part.operator == XOR else -1]):
             return False
-        compound = [each for each in part.parts if atom_of(each).operator in (OR, AND)]
-        if part.operator in (AND, IFF) and any(_negations(atom_of(each)) for each in compound):
+        compound = [each for each in part.parts if unsigned(each).operator in (OR, AND)]
+        if part.operator in (AND, IFF) and any(_negations(unsigned(each)) for each in compound):
             return False
     return _negations(formula) <= 2
 

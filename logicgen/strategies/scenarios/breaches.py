@@ -91,10 +91,8 @@ def _ways(formula: Formula, true: bool, unknowns: Iterator[str], depth: int = 0)
         found = [_all_of(_ways(*each, unknowns, depth + 1) for each in half) for half in halves]
         return found[0] + found[1]
     if operator in (AND, OR, IF):
-        signs = (true != (operator == IF and not place) for place in range(len(parts)))
-        found = [
-            _ways(part, sign, unknowns, depth) for part, sign in zip(parts, signs, strict=True)
-        ]
+        signed = zip(parts, tree.part_signs(formula, true), strict=True)
+        found = [_ways(part, sign, unknowns, depth) for part, sign in signed]
         return _all_of(found) if true == (operator == AND) else list(itertools.chain(*found))
     found = []
     for stated, number, value in bounds_of(formula, true):

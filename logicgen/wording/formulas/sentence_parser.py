@@ -55,7 +55,7 @@ class SentenceParser:
         for words, token, name in lexicon(domain):
             known, first = self._phrases.get(words, (self._plain(" ".join(words)), name))
             if name == first:  # "Mentors" is the relation, and not the plural of the noun.
-                self._phrases[words] = known | token, name
+                self._phrases[words] = _shared(known | token), name
         self._lengths: dict[str, dict[int, None]] = {}
         """For each word, the lengths of the phrases that start with it, longest first."""
         for words in sorted(self._phrases, key=len, reverse=True):
@@ -104,10 +104,16 @@ class SentenceParser:
     def _plain(self, word: str) -> Token:
         """What a word is in any domain, which may be nothing."""
         is_known = word in self._words or word in "(),:"
-        return open_class(word) | ({word} if is_known else set())
+        return _shared(open_class(word) | ({word} if is_known else set()))
 
 
 parser_for = functools.lru_cache(maxsize=256)(SentenceParser)
+
+
+@functools.lru_cache(maxsize=1 << 12)
+def _shared(token: Token) -> Token:
+    """One object for equal tokens, so that a cache compares two sentences at a glance."""
+    return token
 
 
 def lexicon(domain: Domain) -> Iterator[tuple[tuple[str, ...], Token, str]]:
