@@ -103,7 +103,7 @@ def test_problems_too_hard_to_explain_get_no_examples(small_sat, tmp_path, monke
     def refuse(*_):
         raise ExplanationTooLongError("Too long.")
 
-    monkeypatch.setattr("logicgen.tasks.choice.steps", refuse)
+    monkeypatch.setattr("logicgen.tasks.choice.worked_text", refuse)
     out = logicgen.export(small_sat, format="lm-eval", limit=2, out=tmp_path / "t").path
     assert config_of(out)["generation_kwargs"]["max_gen_toks"] == "32768"
     assert config_of(out)["num_fewshot"] == "0"
