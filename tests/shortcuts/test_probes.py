@@ -4,6 +4,7 @@ import dataclasses
 import random
 from itertools import combinations
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from audit_cases import row, switch, switches, write_lines, write_splits
@@ -13,6 +14,7 @@ from logicgen.errors import LogicgenError
 from logicgen.shortcuts.audit import examine
 from logicgen.shortcuts.inputs.external_labels import with_certificates
 from logicgen.shortcuts.inputs.splits import open_input
+from logicgen.shortcuts.probes.learners import fit_look_up
 
 pytest.importorskip("sklearn")
 
@@ -114,6 +116,12 @@ def test_a_shape_is_looked_up_through_flips(tmp_path):
         40,
         0,
     )
+
+
+def test_a_new_shape_gets_the_label_of_those_that_were_seen_once():
+    hashes, labels = np.array([7] * 6 + [1, 2, 3], np.uint64), np.array([0] * 6 + [1] * 3)
+    odds = fit_look_up(hashes, labels, hashes)(np.array([7, 1, 99], np.uint64))
+    assert (odds > 0).tolist() == [False, True, True]
 
 
 def test_soft_propagation_finds_a_short_proof_that_colours_miss(tmp_path):

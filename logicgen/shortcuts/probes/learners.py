@@ -79,9 +79,15 @@ def fit_stacked(both: Any, labels: Labels, units: Words) -> Model:
 
 
 def fit_look_up(hashes: Words, labels: Labels, units: Words) -> Model:
-    """Remember how often each hash has each label. A new hash gets the overall odds."""
+    """Remember how often each hash has each label.
+
+    A new hash gets the odds of those that were seen only once. Small problems repeat most, and
+    their labels may lean one way, so the overall odds would be a worse guess.
+    """
     seen = Counter(zip(hashes.tolist(), labels.tolist(), strict=True))
-    priors = (np.bincount(labels, minlength=2) + 1e-9) / (100 * len(labels) + 1)
+    _, places, times = np.unique(hashes, return_inverse=True, return_counts=True)
+    shares = np.where(times[places] == 1, 1, 1 / (len(labels) + 1))
+    priors = (np.bincount(labels, shares, minlength=2) + 1e-9) / (100 * shares.sum() + 1)
 
     def weights(rows: Words, label: int) -> NDArray[Any]:
         return np.array([seen[key, label] for key in rows.tolist()]) + priors[label]

@@ -132,8 +132,8 @@ def notes(findings: Findings, source: AuditInput, row_type: str) -> list[str]:
             )
         if undecided := max(found.get("undecided", 0) for found in split["overlap"].values()):
             lines.append(
-                f"The renamings in {name} are a lower bound: up to {undecided:,} more rows look "
-                "like training problems, but are too symmetric or too rich for the test to decide."
+                f"The renamings in {name} are a lower bound: up to {undecided:,} more may be "
+                "training problems, but too symmetric or too rich for the test to decide."
             )
         if split["disputed"] and split["disputed"]["rows"] > 0.9 * rows >= 9:
             lines.append(f"The labels of {name} seem reversed: 1 must mean entailed.")

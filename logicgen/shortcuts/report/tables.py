@@ -104,10 +104,10 @@ def named_rows(splits: dict[str, Json], field: str, most: int) -> list[str]:
 def _share(found: Json | None) -> str:
     if found is None:
         return "-"
-    low, high = found["interval"]
+    low, high = (f"{100 * end:.1f}" for end in found["interval"])
     # One leak in 100,000 rows must not read as none.
     share = "<0.1%" if 0 < found["share"] < 0.0005 else f"{found['share']:.1%}"
-    return share if low == high else f"{share} ({100 * low:.1f}–{100 * high:.1f})"
+    return share if low == high else f"{share} ({low}–{high})"
 
 
 def _union(groups: Iterable[Iterable[str]]) -> list[str]:
