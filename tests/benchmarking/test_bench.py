@@ -286,6 +286,25 @@ def test_a_ladder_depends_on_its_seed_and_its_run_can_be_moved(server, cli, seed
     assert "no longer in" in cli("score", "sent", code=2).stderr
 
 
+def test_a_folder_of_runs_outlives_one_of_its_datasets(server, cli, small_knights, small_trios):
+    def scored(*datasets):
+        result = cli("score", *datasets, "runs/bench", "--json")
+        return json.loads(result.stdout)["model"], result.stderr
+
+    settings = {"base_url": server.url, "limit": 9}
+    logicgen.bench(shutil.copytree(small_trios.path, "trios"), model="openai/vague", **settings)
+    logicgen.bench(small_knights, model="openai/good", **settings)
+    model, warnings = scored("trios")
+    assert model == "openai/vague" and "'openai/good' is left out" in warnings
+
+    shutil.move("trios", "moved")
+    logicgen.build("rules", train=0, validation=0, test=30, seed=5, out="trios", workers=1)
+    model, warnings = scored()
+    assert model == "openai/good" and "no longer in" in warnings
+    assert scored("moved")[0] == "openai/vague"
+    assert "No id of the predictions" in cli("score", "trios", "runs/bench", code=2).stderr
+
+
 def test_with_no_dataset_a_ladder_that_cannot_be_asked_is_left_out(
     cli, server, small_knights, small_trios, monkeypatch
 ):

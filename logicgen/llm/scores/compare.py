@@ -13,6 +13,7 @@ from ...decoding import decode
 from ...errors import UsageError
 from ...files import StrPath
 from ...metrics import naming, units_of
+from ...progress import warn
 from ...rows.kinds import RELATIONS
 from ...settings import one_or_more, parse_value, switch
 from ...sources import DatasetSource, open_dataset
@@ -73,9 +74,10 @@ def compare(
     split, column = decode(str | None, split, "--split"), decode(str | None, column, "--column")
     settings = Settings(task, answers, limit, decode(Missing | None, missing, "--missing"), rules)
     paths = parse_value(tuple[Path, ...], predictions, "PREDICTIONS")
-    opened = _datasets(one_or_more(datasets), paths)
+    opened = _datasets(named := one_or_more(datasets), paths)
+    models = _concerned(_read_models(paths, column, filter), opened, are_named=bool(named))
     found: dict[tuple[int, str, Task], list[Score]] = {}
-    for model in (models := _read_models(paths, column, filter)):
+    for model in models:
         try:
             for place, held, given, strays in _by_dataset(opened, model, split):
                 for share, own in _by_task(given, settings, is_alone=len(opened) == 1):
@@ -158,6 +160,29 @@ def _read_models(
         replace(model, model=f"{model.model} ({place})") if counts[model.model] > 1 else model
         for model, place in models
     ]
+
+
+def _concerned(
+    models: list[Predictions], datasets: Sequence[Dataset], *, are_named: bool
+) -> list[Predictions]:
+    """Leave out the models whose logs are all of other datasets, unless that leaves none.
+
+    A dataset that the user named may have been built again, so there one shared id is enough.
+    """
+    digests = {None, *(dataset.digest for dataset in datasets)}
+
+    def is_concerned(model: Predictions) -> bool:
+        if any(row.digest in digests for row in model.rows):
+            return True
+        held = (each.batches(name, ["id"]) for each in datasets for name in each.manifest.splits)
+        ids = (id_ for batch in itertools.chain(*held) for id_ in batch["id"].to_pylist())
+        return are_named and not model.attempts.keys().isdisjoint(ids)
+
+    kept = [model for model in models if is_concerned(model)] or models
+    for model in models:
+        if model.model not in [each.model for each in kept]:
+            warn(f"The model {model.model!r} is left out, since it answered only other datasets.")
+    return kept
 
 
 def _by_dataset(

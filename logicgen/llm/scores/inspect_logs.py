@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ...dataset.manifest import MANIFEST
 from ...dataset.reader import Dataset
 from ...errors import UsageError, require_extra
 from ...progress import warn
@@ -65,18 +66,25 @@ def read_logs(paths: Sequence[Path]) -> list[Predictions]:
 
 
 def datasets_named(paths: Sequence[Path]) -> list[Dataset]:
-    """The datasets that the logs of our own tasks were asked from."""
+    """The datasets that the logs of our own tasks were asked from, as far as they still exist."""
     datasets: dict[str, Dataset] = {}
+    gone: dict[str, str] = {}
     for path, header in _headers(paths):
         if (ours := _ours(header)) and ours["digest"] not in datasets:
             # A path inside the run's folder is relative, so that the folder can be moved.
             folder = (path.parent / ours["dataset"]).resolve()
-            if not folder.is_dir() or open_dataset(folder).digest != ours["digest"]:
-                raise UsageError(
-                    f"{path} answers a dataset that is no longer in {folder}. Name the folder "
-                    "that holds it now, before the logs."
+            if (folder / MANIFEST).is_file() and open_dataset(folder).digest == ours["digest"]:
+                datasets[ours["digest"]] = open_dataset(folder)
+            else:
+                gone[ours["digest"]] = (
+                    f"{path} answers a dataset that is no longer in {folder}. To score those "
+                    "replies, name the folder that holds it now, before the logs."
                 )
-            datasets[ours["digest"]] = open_dataset(folder)
+    for digest, message in gone.items():
+        if not datasets:
+            raise UsageError(message)
+        if digest not in datasets:
+            warn(message)
     return list(datasets.values())
 
 
