@@ -65,8 +65,8 @@ def test_compiled_code_takes_over_in_the_middle_of_a_call(loops, given_up):
 
 
 def test_a_call_that_python_cannot_finish_leaves_no_trace(given_up):
-    """A memoryview refuses to store a complex number, after the generator has moved on."""
-    compiled, interpreted = ((np.ones(1, np.uint64), np.arange(9) * 1j) for _ in range(2))
+    """A memoryview refuses to read a string, after the generator has moved on."""
+    compiled, interpreted = ((np.ones(1, np.uint64), np.array([*"abcdefghi"])) for _ in range(2))
     shuffle(*compiled)
     with interpreting(even_if_cached=True):
         shuffle(*interpreted)
