@@ -76,7 +76,10 @@ def main() -> None:
     given, flags = parser.parse_known_args()
     strategy = load_strategy(given.strategy)
     assert isinstance(strategy, Strategy), "Relation rows have no sizes to scale."
-    measure(*LOGICGEN, "preview", "--strategy", strategy.name, *flags)  # Compiles.
+    with tempfile.TemporaryDirectory() as temporary:  # This compiles what the others need.
+        build(strategy, min(given.scales) / 10, flags, dataset := Path(temporary, "dataset"))
+        for name in given.also:
+            JOBS[name](dataset, Path(tempfile.mkdtemp(dir=temporary)))
 
     print("| Command | Rows | CPU seconds | ms a row | MB | Mean premises | One premise |")
     before: dict[str, tuple[float, float]] = {}
