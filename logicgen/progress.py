@@ -3,6 +3,7 @@
 import logging
 import sys
 import threading
+from contextlib import AbstractContextManager
 from typing import Any
 
 from tqdm import tqdm
@@ -25,7 +26,11 @@ def progress_bar(description: str, total: int, *, shown: bool, unit: str = " row
     )
 
 
+def between_bars() -> AbstractContextManager[None]:
+    """What this block writes to stderr gets lines of its own, though a bar may be showing."""
+    return _Bar.external_write_mode(file=sys.stderr)
+
+
 def warn(message: str) -> None:
-    """Log a warning on a line of its own, though a bar may be showing."""
-    with _Bar.external_write_mode(file=sys.stderr):
+    with between_bars():
         logging.getLogger("logicgen").warning("Warning: %s", message)

@@ -47,6 +47,14 @@ def _added_commands() -> dict[str, Any]:
     return {entry.name: entry for entry in entry_points(group="logicgen.commands")}
 
 
+class _Notices(logging.StreamHandler):  # type: ignore[type-arg]
+    def handle(self, record: logging.LogRecord) -> bool:
+        from ..progress import between_bars
+
+        with between_bars():
+            return super().handle(record)
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(dict.fromkeys([*_COMMANDS, *_added_commands()]))
@@ -70,7 +78,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         log = logging.getLogger("logicgen")
-        handler, level = logging.StreamHandler(sys.stderr), log.level
+        handler, level = _Notices(sys.stderr), log.level
         log.addHandler(handler)
         log.setLevel(logging.INFO)
         try:

@@ -133,7 +133,7 @@ def _fitted(options: Options, theory: Theory) -> Options:
 
 STRATEGY = Strategy(
     name="scenarios",
-    summary="Cases put to your own rules, in trios that differ in a fact or two.",
+    summary="Cases put to the rules of a --theory file, in trios that differ in a fact or two.",
     options=Options,
     language="formulas",
     review=reviewed,

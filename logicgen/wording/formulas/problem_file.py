@@ -10,7 +10,6 @@ from ...logic.formulas.syntax import check_problem, parse_problem, parse_typed
 from ...logic.formulas.tptp import LOOKS_LIKE_TPTP, read_tptp
 from ...logic.formulas.tree import Formula
 from .domain import Domain
-from .wording import BUILT_IN_DOMAINS
 
 # A line such as `Premise 2: p -> q`, `(2) "Bo swims."` or `Hypothesis: q`. A leading "-" is a
 # bullet only before words, because before a formula it may be meant as a negation.
@@ -114,8 +113,8 @@ def _formula(text: str) -> Formula:
         if not _WORDS.fullmatch(text.strip()) or _CONNECTIVE.search(text):
             raise
     raise UsageError(
-        "is words, not a formula. For sentences, pass --domain with "
-        f"{', '.join(BUILT_IN_DOMAINS)} or a TOML file. Start a title or a comment with #."
+        "is words, not a formula. For sentences, pass --domain with a name such as people, or a "
+        "TOML file. Start a title or a comment with #."
     )
 
 
