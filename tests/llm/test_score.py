@@ -212,6 +212,42 @@ def test_replies_that_two_tasks_would_score_differently_need_the_task(small_trio
     assert scored(as_csv(strays), small_trios).task == "entailment"
 
 
+def test_a_task_is_not_chosen_for_reading_replies_that_ignore_the_prompt(small_trios, scored):
+    rows = small_trios.read("test").to_pylist()
+    verdicts = [(row["id"], f"Answer: {'' if row['label'] else 'not '}entailed") for row in rows]
+    slips = [
+        (row["id"], (["False", "True"] if n % 10 else ["No", "Yes"])[row["label"]])
+        for n, row in enumerate(rows)
+    ]
+    for replies in (verdicts, slips):
+        with pytest.raises(logicgen.UsageError, match="could answer the task entailment or"):
+            scored(as_csv(replies), small_trios)
+    assert scored(as_csv(verdicts), small_trios, task="proof").accuracy == 0
+
+
+def test_a_common_word_that_no_task_reads_needs_the_answers(small_trios, scored, tmp_path):
+    asked = exported(small_trios, tmp_path, answers="yes,no,maybe")
+    text = as_csv((row["id"], row["answer"]) for row in asked)
+    with pytest.raises(logicgen.UsageError, match="Many replies answer 'maybe'"):
+        scored(text, small_trios)
+    assert scored(text, small_trios, answers="yes,no,maybe").accuracy == 1
+
+
+@pytest.mark.parametrize("layout", [as_csv, lambda rows: as_lines(objects(rows))])
+def test_an_answer_in_brackets_is_one_sample(small_trios, scored, tmp_path, layout):
+    asked = exported(small_trios, tmp_path, task="conflict", limit=6)
+    text = layout((row["id"], f"[{row['answer']}]") for row in asked)
+    result = scored(text, small_trios, task="conflict")
+    assert (result.rows, result.accuracy, result.samples) == (6, 1, None)
+
+
+def test_a_text_in_json_lines_is_one_sample(scored, truth):
+    text = as_lines(objects((id_, json.dumps([answer])) for id_, answer in truth))
+    twice = as_lines(objects((id_, json.dumps([answer] * 2)) for id_, answer in truth))
+    assert scored(text).accuracy == 1
+    assert scored(twice, task="entailment").samples is None
+
+
 def test_absent_rows_are_neither_blamed_on_the_model_nor_passed_over(small_sat, scored, tmp_path):
     rows = [(row["id"], row["answer"]) for row in exported(small_sat, tmp_path, limit=40)]
     gaps = as_csv(rows[:10] + rows[14:])

@@ -43,9 +43,17 @@ def test_the_p_value_is_that_of_trying_every_sign():
     for _ in range(20):
         gaps = rng.integers(-12, 13, 9) / 4
         totals = np.array(list(itertools.product([1, -1], repeat=9))) @ gaps
-        assert sign_flip(gaps) == pytest.approx(np.mean(abs(totals) >= abs(gaps.sum())))
+        assert sign_flip(gaps, 4) == pytest.approx(np.mean(abs(totals) >= abs(gaps.sum())))
     mcnemar = 2 * sum(math.comb(1000, k) for k in range(461)) / 2**1000
     assert sign_flip(np.array([1] * 540 + [-1] * 460 + [0] * 9)) == pytest.approx(mcnemar)
+
+
+@pytest.mark.parametrize("samples", [[5], [64], [1000], [3, 16], range(50, 65)])
+def test_a_gap_of_one_sample_counts_however_many_there_are(samples):
+    counts = dict(zip(range(15), itertools.cycle(samples)))
+    first = {row: [True] * count for row, count in counts.items()}
+    second = {row: [False, *hits[1:]] for row, hits in first.items()}
+    assert difference(first, second, units_of(15, 1))["p"] == pytest.approx(2 / 2**15)
 
 
 @pytest.mark.parametrize(

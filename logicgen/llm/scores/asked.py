@@ -7,9 +7,11 @@ import bisect
 import contextlib
 import functools
 import itertools
+import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pyarrow as pa
 
@@ -19,15 +21,27 @@ from ...logic.formulas.tree import ATOM, Formula
 from ...problem import Problem
 from ...puzzle import Puzzle
 from ...tasks.answers import final_answer
-from ...tasks.base import Mark, Question, Rules, Task, columns_posed, pose_rows, record_of
+from ...tasks.base import Question, Rules, Task, columns_posed, pose_rows, record_of
 from ...tasks.choice import ChoiceTask
 from ...tasks.registry import default_task, load_task, make_task, require_suited, task_names
+from ...tasks.replies import Reply
 from ...wording.formulas.wording import AnyWording
 from ..subsets import Subset, choose_subset
 from .predictions import Predictions
 
 Missing = Literal["wrong", "skip"]
 _ROWS_FIRST, _ROWS_TRIED = 15, 150
+
+
+class _Reading(NamedTuple):
+    """What a task makes of a reply."""
+
+    credit: float | None
+    """None if the task cannot read it."""
+    is_as_asked: bool
+    """Whether it is in the form that the task's prompt asks for, and not just a synonym."""
+    answer: str | None
+    """None if the task does not ask the row."""
 
 
 def questions(
@@ -93,52 +107,80 @@ def _task_of_replies(given: Predictions, answered: Subset) -> Task:
         return load_task(default)
     tables = replace(answered, ids=tried).tables(columns_posed(manifest.wording))
     rows = pa.concat_tables(tables)
-    marks: dict[Task, list[Mark | None]] = {}
+    read: dict[Task, list[_Reading]] = {}
     suited = []
     for name in sorted(task_names(), key=lambda name: name != default):
         # A task that cannot be loaded, or cannot pose these rows, was not the one exported.
         with contextlib.suppress(LogicgenError):
             suited.append(task := require_suited(load_task(name), manifest.row_type))
-            graded = (
-                question and task.grade(replies[p.id], record_of(task, p, question), Rules())
-                for p, question in questions(task, rows, manifest.wording)
+            readings = (
+                _reading(task, problem, question, replies[problem.id])
+                for problem, question in questions(task, rows, manifest.wording)
             )
             # Posing a proof is slow, so a task that reads none of the first replies is dropped.
-            first = list(itertools.islice(graded, None if task.words else _ROWS_FIRST))
-            if any(first):
-                marks[task] = [*first, *graded]
+            first = list(itertools.islice(readings, None if task.words else _ROWS_FIRST))
+            if _readable(first):
+                read[task] = [*first, *readings]
     if len(suited) == 1:  # A model may well have given up on every row.
         return suited[0]
-    if not marks:
+    if not read:
         raise UsageError(
             "The replies do not read as answers to any task. Pass the --task and the --answers of "
             "the export, and check that --column is the one with the replies."
         )
-    # Of tasks that read as many, the one whose own words are used comes first.
-    words = {final_answer(replies[id_].text) for id_ in tried}
-    best = max(
-        marks, key=lambda t: (sum(map(bool, marks[t])), sum(w.lower() in words for w in t.words))
-    )
-    if rivals := [task.name for task in marks if _is_rival(marks[task], marks[best])]:
+    best = max(read, key=lambda t: (_readable(read[t]), sum(r.is_as_asked for r in read[t])))
+    if rivals := [task.name for task in read if _is_rival(read[task], read[best])]:
         raise UsageError(
             f"The replies could answer the task {best.name} or {' or '.join(rivals)}, which would "
             f"score them differently. Pass the task of the export, as in --task {best.name}."
         )
+    if best.words and (word := _further_word(read[best])):
+        raise UsageError(
+            f"Many replies answer {word[:60]!r}, which is no answer to the task {best.name}. Pass "
+            f"the --answers of the export, or --task {best.name} to count them as unreadable."
+        )
     return best
 
 
-def _is_rival(other: list[Mark | None], best: list[Mark | None]) -> bool:
+def _reading(
+    task: Task, problem: Problem | Puzzle, question: Question | None, reply: Reply
+) -> _Reading:
+    if question is None:
+        return _Reading(None, False, None)
+    answer = final_answer(reply.text)
+    if (mark := task.grade(reply, record_of(task, problem, question), Rules())) is None:
+        return _Reading(None, False, answer)
+    has_word = any(re.search(rf"(?i)\b{re.escape(word)}\b", answer) for word in task.words)
+    return _Reading(mark.credit, has_word or not task.words, answer)
+
+
+def _readable(readings: list[_Reading]) -> int:
+    return sum(each.credit is not None for each in readings)
+
+
+def _is_rival(other: list[_Reading], best: list[_Reading]) -> bool:
     """Whether another task grades the replies differently, and they do not rule it out.
 
     They do if over 2% of those read are read by the best task alone, and ten times as many as by
     the other alone. So "Unknown" rules out entailment, but "True" and "False" rule out nothing.
+    A task that asks all the rows stays if over 10% answer as only it asks: the rest may be slips.
     """
     pairs = list(zip(other, best, strict=True))
-    if all((a and a.credit) == (b and b.credit) for a, b in pairs):
+    if all(a.credit == b.credit for a, b in pairs):
         return False
-    only_best = sum(a is None and b is not None for a, b in pairs)
-    only_other = sum(b is None and a is not None for a, b in pairs)
-    return only_best <= max(10 * only_other, 0.02 * sum(map(bool, best)))
+    only_best = sum(a.credit is None and b.credit is not None for a, b in pairs)
+    only_other = sum(b.credit is None and a.credit is not None for a, b in pairs)
+    as_other_asks = sum(a.is_as_asked and not b.is_as_asked for a, b in pairs)
+    if as_other_asks > 0.1 * len(pairs) and all(each.answer is not None for each in other):
+        return True
+    return only_best <= max(10 * only_other, 0.02 * _readable(best))
+
+
+def _further_word(readings: list[_Reading]) -> str | None:
+    """An unreadable word that is so common that the prompt may have offered it, by --answers."""
+    counts = Counter(each.answer for each in readings if each.credit is None)
+    common = (text for text in counts if counts[text] > max(4, len(readings) / 5))
+    return next((text for text in common if text and text.isalnum()), None)
 
 
 def rows_asked(

@@ -1,7 +1,8 @@
 """Whether one model does better than another on the same rows."""
 
+import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,7 @@ from ...metrics import Z_95
 Hits = Mapping[str, Sequence[bool]]
 """By id, whether each sample is right. Failed requests are absent, so a list may be empty."""
 
-# A unit's gap is counted in these parts of a row, which is exact for 1, 2, 3, 4, 6 or 8 samples.
-_PARTS = 24
+_MOST_PARTS = 256
 
 
 def difference(first: Hits, second: Hits, units: Mapping[str, object]) -> dict[str, Any]:
@@ -26,10 +26,12 @@ def difference(first: Hits, second: Hits, units: Mapping[str, object]) -> dict[s
     shared = [id_ for id_ in first if id_ in second]
     spoilt = {units[id_] for id_ in shared if not (first[id_] and second[id_])}
     gaps: dict[object, list[float]] = {}
+    samples = set()
     for id_ in shared:
         if units[id_] not in spoilt:
             paired = [a - b for a, b in zip(first[id_], second[id_], strict=False)]
             gaps.setdefault(units[id_], []).append(sum(paired) / len(paired))
+            samples.add(len(paired))
     sums, sizes = (np.array(list(map(total, gaps.values()))) for total in (sum, len))
     rows = int(sizes.sum())
     counts = {"rows": rows, "units": len(gaps), "left_out": len(first.keys() | second) - rows}
@@ -37,7 +39,19 @@ def difference(first: Hits, second: Hits, units: Mapping[str, object]) -> dict[s
         return counts | {"gap": None, "interval": [-1.0, 1.0], "p": 1.0}
     gap = float(sums.sum() / rows)
     low, high = _interval(sums, sizes)
-    return counts | {"gap": gap, "interval": [min(low, gap), max(high, gap)], "p": sign_flip(sums)}
+    p = sign_flip(sums, _parts(samples))
+    return counts | {"gap": gap, "interval": [min(low, gap), max(high, gap)], "p": p}
+
+
+def _parts(samples: Collection[int]) -> int:
+    """Into how many parts a row is cut, so that each of its samples is a whole number of them.
+
+    If rows differ too much in their numbers of samples, that holds only for those with the most.
+    The other gaps are rounded alike for both signs, so the test stays valid.
+    """
+    if (parts := math.lcm(*samples)) <= _MOST_PARTS:
+        return parts
+    return max(samples) * max(1, _MOST_PARTS // max(samples))
 
 
 def _interval(sums: NDArray[Any], sizes: NDArray[Any]) -> tuple[float, float]:
@@ -53,12 +67,12 @@ def _interval(sums: NDArray[Any], sizes: NDArray[Any]) -> tuple[float, float]:
     return max(-1.0, float(centre - radius)), min(1.0, float(centre + radius))
 
 
-def sign_flip(gaps: NDArray[Any]) -> float:
+def sign_flip(gaps: NDArray[Any], parts: int = 1) -> float:
     """The exact chance of a total this far from 0, if each gap were as likely to have either sign.
 
-    For gaps of 1 and -1 this is McNemar's exact test.
+    The gaps are multiples of 1 / `parts`. For gaps of 1 and -1 this is McNemar's exact test.
     """
-    weights = np.rint(gaps * _PARTS).astype(np.int64)
+    weights = np.rint(gaps * parts).astype(np.int64)
     if not weights.any():
         return 1.0
     weights //= np.gcd.reduce(weights)
