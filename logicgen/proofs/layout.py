@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from ..wording.plain_text import plain
+from ..wording.plain_text import plain, without_ties
 
 NUMBER = r"\d{1,5}(?:\.\d{1,3}){0,9}[a-z]?"
 """The number of a step: 7, 3.1 or 2a."""
@@ -35,7 +35,8 @@ _KEPT_UNDERSCORE = "\u02cd"  # `plain` takes every _ for Markdown.
 
 def tidy(text: str, cleaned: Callable[[str], str] = plain) -> str:
     """As `cleaned`, but LaTeX's connectives become symbols, and data_steward stays one name."""
-    text = text.lower().translate(_SUBSCRIPTS).replace("/\\", "∧").replace("\\/", "∨")
+    text = without_ties(text.lower()).translate(_SUBSCRIPTS)
+    text = text.replace("/\\", "∧").replace("\\/", "∨")
     text = re.sub(r"\\([a-z]+)", lambda command: _LATEX.get(command[1], command[0]), text)
     text = re.sub(r"(?<=[^\W_])\\?_\{?(?=[^\W_])", _KEPT_UNDERSCORE, text)
     return cleaned(text).replace(_KEPT_UNDERSCORE, "_")

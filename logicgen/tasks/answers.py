@@ -11,19 +11,22 @@ from ..wording.plain_text import plain
 _BOX = re.compile(r"\\(?:boxed|fbox) ?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}")
 _TAG = re.compile(r"(?is)<((?:final.?)?answer)>((?:(?!<\1>).)*?)</\1>")
 # In plain text: "answer:", or the looser "the answer is", "answer =" and a heading "Answer".
-_MARKER = re.compile(r"answer ?(?:(?P<strict>:)|is\b ?:?|=|(?=\n))")
+_MARKER = re.compile(r"answer ?(?:(?P<strict>:)|is\b ?:?|[=–—]|- |(?=\n))")
 _BETWEEN_MARKERS = re.compile(r"[\s:>-]*(?:(?:the|my|final|correct) )*")
 _NEW_CLAIM = re.compile(r"[.!?\n]|\b(?:so|therefore|thus|hence)\b")
 # Words just before any marker that take it back: "do not write Answer:", "or \boxed{no}".
 _DENIED = re.compile(
-    r"(?:(?:\bnot|n't|\bnever)(?: be| write| say)?|\b(?:or|otherwise|maybe|perhaps|probably)"
-    r"|\nor\n),? ?(?:(?:the|my|final) )*\Z"
+    r"(?:(?:\bnot|n't|\bnever)(?: necessarily)?(?: be| write| say)?|\b(?:might|may|could) be"
+    r"|\b(?:or|otherwise|alternatively|maybe|perhaps|possibly|probably)|\nor\n)"
+    r",? ?(?:(?:the|my|final) )*\Z"
 )
-# Words in the sentence of "the answer is" that make it a supposition or a doubt.
+# Words that make a supposition or a doubt of "the answer is", or of "it would be \boxed{no}".
 _SUPPOSED = re.compile(
     r"\b(?:if|whether|unless|suppos\w+|assum\w+|maybe|perhaps|possibly|probably|doubt|guess)\b"
-    r"|(?:\b(?:not|never|cannot|false|wrong)\b|n't)[^,;:–—-]*\Z"
+    r"|(?:\bnot|n't) (?:think|believe)\b"
 )
+# A denial in the clause of "the answer is". Before a box it may be the reason for the answer.
+_NEGATED = re.compile(r"(?:\b(?:not|never|cannot|false|wrong)\b|n't)[^,;:–—-]*\Z")
 _LOOK_BACK = 300
 _GAP = "[_ .'-]"  # Between the words of a symbol, as in "Dr. O'Neil" for dr_o_neil.
 
@@ -49,9 +52,7 @@ def final_answer(text: str, strict: bool = False) -> str:
     # Markers in a row are one marker, as in "The answer is <answer>\boxed{yes}</answer>".
     while markers and _BETWEEN_MARKERS.fullmatch(text, markers[-1].end(), first.start()):
         first = markers.pop()
-    before = text[max(0, first.start() - _LOOK_BACK) : first.start()]
-    sentence = _NEW_CLAIM.split(before)[-1]
-    if _DENIED.search(before) or (not first["strict"] and _SUPPOSED.search(sentence)):
+    if _is_withheld(text[max(0, first.start() - _LOOK_BACK) : first.start()], first["strict"]):
         return ""
     earlier = text[markers[-1].end() : first.start()] if markers else None
     return "" if earlier is not None and _is_rival(earlier, answer) else answer
@@ -81,6 +82,15 @@ def places_in(numbers: str) -> list[int] | None:
             return None
         places.update(range(int(first) - 1, int(last or first)))
     return sorted(places)
+
+
+def _is_withheld(before: str, colon: str | None) -> bool:
+    """Whether the text before a marker denies or only supposes the answer."""
+    sentence = _NEW_CLAIM.split(before)[-1]
+    if _DENIED.search(before) or (not colon and _NEGATED.search(sentence)):
+        return True
+    is_in_sentence = not colon or sentence.endswith((" is ", " be "))
+    return is_in_sentence and bool(_SUPPOSED.search(sentence))
 
 
 def _is_rival(earlier: str, answer: str) -> bool:

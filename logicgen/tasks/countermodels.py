@@ -36,7 +36,7 @@ _EXISTS = "exists"  # No predicate can have this name.
 # A formula with k nested quantifiers is evaluated for n to the k choices among n individuals.
 _MOST_CHOICES, _USUAL_INDIVIDUALS = 2_500, 50
 
-_HEAD = re.compile(r"(?:(?:no|not entailed)\W{1,4})?counter-? ?(?:model|example)\b ?:?")
+_HEAD = re.compile(r"(?:(?:no|not entailed)\W{1,4})?counter-? ?(?:model|example)\b ?[:–—]?")
 # The next patterns read text in which a space follows every word and sign: "tall ( bob ) ; ".
 _SIGN = r"(?P<no>not|¬|~|!|it is (?:not the case|not true|false) that)|it is (?:true|the case) that"
 _TERMS = r"(?:\( (?P<terms>(?:\w+ ){1,6}(?:, (?:\w+ ){1,6}){0,9})\) )?"

@@ -1,5 +1,6 @@
 """The task `puzzle`: give the whole solution."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -23,10 +24,10 @@ _TRUE = -1
 _MOST_FOR_PROGRESS = 0.5
 _CELL = re.compile(r"[,;:|\n]")
 # A sign of denial, doubt or choice counts as a word, so that it makes an answer unreadable.
-_WORD = re.compile(r"[^\W_]+|[¬~≠?/=]")
+_WORD = re.compile(r"[^\W_]+|[¬~≠≤≥?/=∨⊕⊻]|[<>](?==)|!(?=[\w=])")
 NAME_IN_FORMULA = re.compile(rf"(?>{NAME.pattern})(?!\()")
 _NOBODY = (["none"], ["nobody"], ["no", "one"])
-_HEDGES = ("or", "not", "maybe", "perhaps")
+_HEDGES = {"or", "not", "except", "maybe", "perhaps", "possibly", "probably"}
 
 
 class PuzzleTask(Task):
@@ -119,11 +120,12 @@ def _items(text: str, names: Collection[str]) -> Iterator[str]:
 def _read(text: str, names: Collection[str], is_numbered: bool) -> _Parts | None:
     """The parts of one answer. None if the text says anything else, or gives a name twice.
 
-    A number holds for the names after it, as in "House 1: Ada, tea", unless it follows "=".
+    A number holds for the names after it, as in "1: Ada, tea", unless it follows "=".
     """
     if _words(text) in _NOBODY:
         return {}
-    items = [*_items(text, names), "", ""]
+    items = list(_items(text, names))
+    items = [*(_without_label(items, names) if is_numbered else items), "", ""]
     parts, number, place = dict[str, int](), _TRUE, 0
     while item := items[place]:
         following = items[place + 1]
@@ -134,11 +136,21 @@ def _read(text: str, names: Collection[str], is_numbered: bool) -> _Parts | None
         elif item in names:
             parts[item] = number
         elif _is_number(item):  # Where no name has a number, it only marks an entry of a list.
+            if is_numbered and _is_number(following) and following != item:
+                return None
             number = int(item) if is_numbered else _TRUE
-        elif item != "and" and not (is_numbered and _is_number(following) and item not in _HEDGES):
+        elif item != "and":
             return None
         place += 1
     return parts or None
+
+
+def _without_label(items: list[str], names: Collection[str]) -> list[str]:
+    """Drop a word such as "House", if it stands before each of the numbers and nowhere else."""
+    words = {item for item in items if item.isalpha()} - {*names, *_HEDGES, "and"}
+    after = {following for item, following in itertools.pairwise([*items, ""]) if item in words}
+    is_label = len(words) == 1 and after == set(filter(_is_number, items))
+    return [item for item in items if not (is_label and item in words)]
 
 
 def _is_number(item: str) -> bool:

@@ -34,7 +34,7 @@ _TWO_READINGS = re.compile(r"(?i)\b(?:or|either|unless|except|only|otherwise)\b"
 # Notations that `solve` refuses, since a person could mean something else by them.
 _NOTATIONS = (
     (r"(?:∃|\bexists)[ ^]*(?=[≥≤=!]|[<>]=)", "∃"),  # LaTeX's ∃^{≥ 2}.
-    (r"(?<![\w<=-])[-−](?=[\w(∀∃])", "¬"),  # Prover9's -tall(x).
+    (r"(?<![\w<=-])-(?=[\w(∀∃])", "¬"),  # Prover9's -tall(x).
     (r"\^", "∧"),
     (r"∄", "¬∃"),
     (r"\bfor ?(?:all|every) ", "∀"),
@@ -102,7 +102,8 @@ class TranslateTask(Task):
         right = parse_formula(answer, "The column answer")
         if (said := _read(formal_answer(reply.text, rules.strict), list(symbols), kind)) is None:
             return None
-        return Mark(right, 1.0) if _is_same(said, right) else Mark(said, 0.0)
+        # To pool only the right formulas into one vote would favour them in a majority.
+        return Mark(said, float(_is_same(said, right)))
 
     def reply(self, problem: Problem, question: Question, reasoning: ReasoningName) -> str:
         formula = parse_formula(question.answer)

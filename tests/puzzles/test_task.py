@@ -34,6 +34,12 @@ def reward(text, record, **rules):
             "Answer:\n| 1 | Bo | ice tea |\n| 2 | O'Neil | fish and chips |\n| 10 | Cy | milk |",
         ),
         (GRID, "Answer: Bo = 1, ice_tea=1, O'Neil = 2, fish and chips = 2, Cy = 10, milk = 10"),
+        (GRID, "Answer:\n1. 1 → Bo, ice tea\n2. 2 → O'Neil, fish and chips\n10. 10 → Cy, milk"),
+        (
+            GRID,
+            r"\boxed{\begin{aligned} &1: \text{Bo, ice tea} \\ &2: \text{O'Neil, fish and chips}"
+            r" \quad 10: \text{Cy, milk} \end{aligned}}",
+        ),
     ],
 )
 def test_the_whole_solution_counts_in_any_order_and_case(record, text):
@@ -55,6 +61,7 @@ def test_the_whole_solution_counts_in_any_order_and_case(record, text):
         (KNIGHTS, "Answer: Ada, Mary Jo and Zoë are knaves"),
         (KNIGHTS, "Answer: not Ada, Mary Jo, Zoë"),
         (KNIGHTS, "Answer: Ada, Mary Jo, ¬Zoë"),
+        (KNIGHTS, "Answer: Ada, Mary Jo ∨ Zoë"),
         (KNIGHTS, "Answer: Ada, Mary Jo, Zoë, Stranger"),
         (KNIGHTS, "<think>Answer: Ada, Mary Jo, Zoë"),
         (KNIGHTS | {"answer": "none"}, ""),
@@ -63,6 +70,11 @@ def test_the_whole_solution_counts_in_any_order_and_case(record, text):
         (GRID, "Answer: 1: Bo, ice tea, O'Neil, fish and chips, Cy, milk"),
         (GRID, f"Answer: 1: Cy, milk; {GRID['answer']}"),
         (GRID, "Answer: 2 or 1: Bo, ice tea; 2: O'Neil, fish and chips; 10: Cy, milk"),
+        *(
+            (GRID, f"Answer: {hedge}{GRID['answer']}")
+            for hedge in ("2/", "2, ", "≠", "except ", "likely ")
+        ),
+        (GRID, "Answer: Bo != 1, ice tea = 1; 2: O'Neil, fish and chips; 10: Cy, milk"),
         (GRID, "Answer: " + "9" * 5000 + " and" * 50_000),
     ],
     ids=lambda value: ascii(value)[:50] if isinstance(value, str) else "",

@@ -52,6 +52,10 @@ Answer: Y. Wait, premise 3 changes that. Answer: X
 Answer: Y\\nOn second thoughts:\\nAnswer: X
 \\boxed{Y}\\nOn reflection:\\n\\boxed{X}
 ~~Answer: Y~~\\nAnswer: X
+Alice is not tall \\boxed{X}
+If so, premise 2 fails: \\boxed{X}
+The verdict would be \\boxed{X}
+$\\text{Answer:}~\\text{X}$
 """
 
 UNMARKED = """
@@ -65,6 +69,8 @@ X
 ✅ X
 ```\\nX\\n```
 Answer = X
+Answer – X
+**Answer** - X
 ## Answer\\n\\nX
 **Final Answer**\\nX
 The answer is X.
@@ -133,6 +139,11 @@ If premise 2 held, the answer is X.
 \\boxed{X} is wrong
 \\boxed{X
 The answer is not \\boxed{X}
+It is not necessarily \\boxed{X}
+It might be \\boxed{X}
+If premise 2 held, it would be \\boxed{X}
+I don't think it is \\boxed{X}
+Answer: Y. Alternatively, Answer: X
 <answer>Y</answer><answer>X</answer>
 <answer>X
 <answer>X</answer> Hmm, let me

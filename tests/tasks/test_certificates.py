@@ -207,6 +207,7 @@ def test_a_users_phrases_are_read_back_or_refused(tmp_path):
         ("Answer: premises 1, 2 because they chain", ENTAILED, 0),
         ("Answer: premises 1, 2, 3", ENTAILED, 0),
         ("<answer>countermodel\nAlice is tall\nAlice is not lucky\n</answer>", OPEN, 1),
+        ("Answer: counter\u2011model — Alice is tall; Alice is not lucky", OPEN, 1),
         ("Answer: countermodel Alice is tall; Alice is not lucky. I think so.", OPEN, 0),
         ("Answer: countermodel Alice is tall; Alice is not lucky because of 1", OPEN, 0),
     ],

@@ -9,10 +9,11 @@ from formula_cases import ARITIES, random_tree, stored_problem, text_of
 from task_cases import credit, posed, problem_of, z3_can_hold
 
 from logicgen import UsageError
+from logicgen.llm.scores.statistics import majority
 from logicgen.logic.formulas.instances import symbols_in
 from logicgen.logic.formulas.syntax import parse_formula, parse_typed
 from logicgen.logic.formulas.tree import XOR, Formula, negated
-from logicgen.tasks import Random, make_task
+from logicgen.tasks import Random, Reply, Rules, make_task
 
 RULE = "∀x (data_steward(x) ∧ ¬tall(x) → ∃y mentors(x, y))"
 SYMBOLS = ["tall", "poet", "data_steward", "mentors", "ann"]
@@ -42,6 +43,10 @@ def record_for(formula, symbols=SYMBOLS):
         r"$\forall x\,(data\_steward(x) \land \neg tall(x) \to \exists y\, mentors(x, y))$",
         r"\(\forall x_1 \big( \mathrm{data\_steward}(x_1) \wedge \lnot \mathrm{tall}(x_1) "
         r"\Rightarrow \exists x_2\; \operatorname{mentors}(x_1, x_2) \big)\)",
+        r"$\forall x~(data\_steward(x)~\land~\neg tall(x) \to \exists y~mentors(x, y))$",
+        r"$\forall x\:(data\_steward(x) \land ~tall(x) \to \exists y\: mentors(x, y))$",
+        r"\boxed{forall x.~data_steward(x) | tall(x) | exists y.mentors(x, y)}",
+        "all x (data_steward(x) & −tall(x) \u2011> exists y mentors(x, y))",
         r"$$\boxed{\forall x \left( \text{data steward}(x) \land \neg\text{tall}(x) \rightarrow "
         r"\exists^{\geq 1} y\ \text{mentors}(x,y) \right)}$$",
     ],
@@ -60,6 +65,7 @@ def test_the_usual_notations_are_read(answer):
         (RULE.replace("tall(x)", "tall(x, x)"), 0),
         ("∃y ∀x (data_steward(x) ∧ ¬tall(x) → mentors(x, y))", 0),
         ("∀x (tall(x) ∨ ¬tall(x))", 0),
+        (r"\forall x~(data\_steward(x)~\land~tall(x) \to \exists y\, mentors(x, y))", 0),
         (RULE.removeprefix("∀x "), None),
         (RULE[:-1], None),
         (f"{RULE}. But wait", None),
@@ -70,6 +76,14 @@ def test_the_usual_notations_are_read(answer):
 )
 def test_nothing_else_earns_credit(answer, expected):
     assert credit(record_for(RULE), answer) == expected
+
+
+def test_a_majority_does_not_know_which_formulas_are_right():
+    record, task = record_for("∀x (tall(x) ↔ poet(x))"), make_task("translate")
+    right = ["∀x (poet(x) ↔ tall(x))", "∀x ¬(tall(x) ⊕ poet(x))", "∀x (¬tall(x) ↔ ¬poet(x))"]
+    replies = [*right, *["∀x (tall(x) → poet(x))"] * 2]
+    marks = [task.grade(Reply(text), record, Rules()) for text in replies]
+    assert ([mark.credit for mark in marks], majority(marks)) == ([1, 1, 1, 0, 0], 0)
 
 
 def test_a_count_may_be_spelled_out():
