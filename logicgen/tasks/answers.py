@@ -10,20 +10,22 @@ from ..wording.plain_text import plain
 # A box or a tag counts only once it is closed: \boxed{\text{yes}}, <answer>yes</answer>.
 _BOX = re.compile(r"\\(?:boxed|fbox) ?\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}")
 _TAG = re.compile(r"(?is)<((?:final.?)?answer)>((?:(?!<\1>).)*?)</\1>")
-# In plain text: "answer:", or the looser "the answer is", "answer =" and a heading "Answer".
-_MARKER = re.compile(r"answer ?(?:(?P<strict>:)|is\b ?:?|[=–—]|- |(?=\n))")
+# In plain text: "answer:", or the looser "the answer is", "answer =", "Answer –" and a heading.
+_MARKER = re.compile(r"answer ?(?:(?P<strict>:)|is\b ?:?|=|(?=\n))|(?m:^)(?:final )?answer [–—-] ")
 _BETWEEN_MARKERS = re.compile(r"[\s:>-]*(?:(?:the|my|final|correct) )*")
 _NEW_CLAIM = re.compile(r"[.!?\n]|\b(?:so|therefore|thus|hence)\b")
 # Words just before any marker that take it back: "do not write Answer:", "or \boxed{no}".
 _DENIED = re.compile(
-    r"(?:(?:\bnot|n't|\bnever)(?: necessarily)?(?: be| write| say)?|\b(?:might|may|could) be"
-    r"|\b(?:or|otherwise|alternatively|maybe|perhaps|possibly|probably)|\nor\n)"
-    r",? ?(?:(?:the|my|final) )*\Z"
+    r"(?:(?:\bnot|n't|\bnever)(?: necessarily)?(?: be| write| say| think it is)?"
+    r"|\b(?:(?:might|may|could) be|or|otherwise|alternatively|maybe|perhaps|possibly|probably)"
+    r"|\nor\n),? ?(?:(?:the|my|final) )*\Z"
 )
-# Words that make a supposition or a doubt of "the answer is", or of "it would be \boxed{no}".
+_DOUBT = r"\b(?:if|whether|unless|suppos\w+|assum\w+|maybe|perhaps|possibly|probably|doubt|guess)\b"
+# These words make a supposition of "the answer is", or of "it would be \boxed{no}", if they are in
+# its clause or open an earlier one. In "Since we cannot tell whether …," they only give a reason.
 _SUPPOSED = re.compile(
-    r"\b(?:if|whether|unless|suppos\w+|assum\w+|maybe|perhaps|possibly|probably|doubt|guess)\b"
-    r"|(?:\bnot|n't) (?:think|believe)\b"
+    rf"(?:{_DOUBT})[^,;:–—]*\Z|(?:\A|[,;:–—(-]) ?"
+    rf"(?:(?:but|and|now|then|even|only|let us|let's|we|i|under \w+) )*(?:{_DOUBT})"
 )
 # A denial in the clause of "the answer is". Before a box it may be the reason for the answer.
 _NEGATED = re.compile(r"(?:\b(?:not|never|cannot|false|wrong)\b|n't)[^,;:–—-]*\Z")
@@ -89,7 +91,7 @@ def _is_withheld(before: str, colon: str | None) -> bool:
     sentence = _NEW_CLAIM.split(before)[-1]
     if _DENIED.search(before) or (not colon and _NEGATED.search(sentence)):
         return True
-    is_in_sentence = not colon or sentence.endswith((" is ", " be "))
+    is_in_sentence = not colon or sentence.endswith("would be ")
     return is_in_sentence and bool(_SUPPOSED.search(sentence))
 
 

@@ -71,6 +71,8 @@ class Task(abc.ABC):
     classes = "label"
     """The dataset's column, label or verdict, by which balanced accuracy is computed."""
     measures_progress = False
+    answers_in_lists = False
+    """Whether an answer lists names or numbers, so that the prediction [1, 3] is one reply."""
     words: tuple[str, ...] = ()
     """If the answer is one of a few words, these, in the order of --answers."""
     has_own_words = False

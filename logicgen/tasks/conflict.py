@@ -39,6 +39,7 @@ class ConflictTask(Task):
     name = "conflict"
     verdicts, is_selective = ("entailed", "contradicted", "inconsistent"), True
     unsuited = "hold no clash that is hard to guess"
+    answers_in_lists = True
 
     def pose(self, problem: Problem, rng: Random) -> Question | None:
         if not (statements := _statements(problem)):

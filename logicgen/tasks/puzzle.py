@@ -34,7 +34,7 @@ class PuzzleTask(Task):
     name = row_type = "puzzle"
     verdicts: Collection[str] | None = VERDICTS
     classes = "strategy"
-    measures_progress = True
+    measures_progress = answers_in_lists = True
 
     def pose(self, problem: Puzzle, rng: Random) -> Question | None:
         shown = {"premises": list(problem.premises), "question": problem.question}

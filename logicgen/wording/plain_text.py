@@ -8,19 +8,20 @@ _TYPOGRAPHY = str.maketrans(
     "\n\n\n\n" + '"""""' + "'':.,;!?()---",
     "\xad\u200b\ufeff",
 )
-_COMMAND = re.compile(r"(?<!/)\\(?!boxed|fbox)[a-z]{2}")
-# A tilde where no negation would stand, as in "\forall x~(" and "~ \land", or LaTeX's own negation.
-_TIE = re.compile(
-    r"[\w).,;:}]~(?!~)|\\(?:neg|lnot)"
-    r"|~ ?\\(?:land|lor|wedge|vee|oplus|to|implies|iff|[a-z]{0,13}arrow)(?![a-z])"
+_JOINS = r"\\(?:land|lor|wedge|vee|oplus|to|implies|iff|[a-z]{0,13}arrow)(?![a-z])"
+# LaTeX in which a tilde is a space: "\forall x~", "~ \land ~", "\to~", "~\neg" and ",~\text".
+_TIED = re.compile(
+    rf"\\(?:forall|exists)[ ~]?\w{{1,9}}(?:[.:,]?~| ~ )|~ ?{_JOINS}(?: ?~)?|{_JOINS}~"
+    r"|~? ?\\(?:neg|lnot)~?|\}~(?!~)|[\w),;:]~(?=\\(?:text|math))"
 )
 _REPLACED = (
     (r"\x1b\[[\d;]{0,20}m", ""),  # A terminal's colours.
     (r"<(?:br ?/?|/?p)>", "\n"),
+    (r"\\\\\[[\d.]{1,4}[a-z]{2}\]", " "),  # LaTeX's \\[2pt].
     (r"\\(?:neg|lnot)(?![a-z])", "¬"),
     # LaTeX and HTML that only set a font or a space: \textbf, \[, <b>.
     (r"\\(?:text|math)[a-z]{0,6}|\\[()\[\],:;! ]|</?(?:b|i|u|em|strong|code)>", " "),
-    (r"\\(?:q?quad|hline|(?:begin|end)\{[a-z*]{1,20}\}(?:\{[lcr|]{1,20}\})?)", " "),
+    (r"\\(?:q?quad|hline|newline|(?:begin|end)\{[a-z*]{1,20}\}(?:\{[lcr|]{1,20}\})?)", " "),
     # Code fences, the signs of Markdown, braces and quotes. The apostrophe of "isn't" stays.
     (r"```[a-z]{0,10}(?=\n)|[*_`#$\"{}\\]|(?<!\w)'|'(?!\w)", " "),
     (r"[^\S\n]+", " "),
@@ -42,13 +43,8 @@ def plain(text: str) -> str:
 
 
 def without_ties(text: str) -> str:
-    """In LaTeX a tilde is a space. It stays a negation unless its line shows that it is a space."""
-    if "~" not in text:
-        return text
-    return "\n".join(
-        re.sub("(?<!~)~(?!~)", " ", line) if _COMMAND.search(line) and _TIE.search(line) else line
-        for line in text.split("\n")
-    )
+    """In LaTeX a tilde is a space. Any other stays, and is read as a negation."""
+    return _TIED.sub(lambda found: found[0].replace("~", " "), text) if "~" in text else text
 
 
 def _composed(word: re.Match[str]) -> str:

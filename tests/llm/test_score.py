@@ -81,6 +81,7 @@ LAYOUTS = {
     "completions": lambda rows: as_csv((a, f'Well, "hm";\n\nAnswer: {b}') for a, b in rows),
     "numbers": lambda rows: as_csv((a, float(b == "yes")) for a, b in rows),
     "classes": lambda rows: as_csv((a, f"LABEL_{b == 'yes':d}") for a, b in rows),
+    "names": lambda rows: as_csv((a, "not_" * (b == "no") + "entailed") for a, b in rows),
     "a pipeline": lambda rows: as_lines(
         objects((a, [{"label": f"LABEL_{b == 'yes':d}", "score": 0.9}]) for a, b in rows)
     ),
@@ -234,18 +235,22 @@ def test_a_common_word_that_no_task_reads_needs_the_answers(small_trios, scored,
 
 
 @pytest.mark.parametrize("layout", [as_csv, lambda rows: as_lines(objects(rows))])
-def test_an_answer_in_brackets_is_one_sample(small_trios, scored, tmp_path, layout):
+def test_a_list_is_one_answer_where_the_task_asks_for_one(small_trios, scored, tmp_path, layout):
     asked = exported(small_trios, tmp_path, task="conflict", limit=6)
-    text = layout((row["id"], f"[{row['answer']}]") for row in asked)
-    result = scored(text, small_trios, task="conflict")
-    assert (result.rows, result.accuracy, result.samples) == (6, 1, None)
+    for cell in (lambda answer: f"[{answer}]", lambda answer: json.loads(f"[{answer}]")):
+        result = scored(layout((row["id"], cell(row["answer"])) for row in asked), small_trios)
+        assert (result.task, result.rows, result.accuracy) == ("conflict", 6, 1)
+        assert result.samples is None
+    twice = layout((row["id"], json.dumps([row["answer"], "1"])) for row in asked)
+    assert scored(twice, small_trios, task="conflict").accuracy == 0.5
 
 
-def test_a_text_in_json_lines_is_one_sample(scored, truth):
-    text = as_lines(objects((id_, json.dumps([answer])) for id_, answer in truth))
-    twice = as_lines(objects((id_, json.dumps([answer] * 2)) for id_, answer in truth))
-    assert scored(text).accuracy == 1
-    assert scored(twice, task="entailment").samples is None
+def test_a_list_of_numbers_holds_samples_where_numbers_are_the_answers(
+    small_trios, scored, tmp_path
+):
+    asked = exported(small_trios, tmp_path, answers="1,2,3")
+    text = as_csv((row["id"], "[1, 2, 3]") for row in asked)
+    assert scored(text, small_trios, answers="1,2,3").accuracy == pytest.approx(1 / 3)
 
 
 def test_absent_rows_are_neither_blamed_on_the_model_nor_passed_over(small_sat, scored, tmp_path):

@@ -48,6 +48,15 @@ def test_the_p_value_is_that_of_trying_every_sign():
     assert sign_flip(np.array([1] * 540 + [-1] * 460 + [0] * 9)) == pytest.approx(mcnemar)
 
 
+def test_the_interval_allows_for_rare_failures_of_whole_trios():
+    rng, units, missed = np.random.default_rng(1), units_of(75, 3), []
+    for _ in range(RUNS):
+        weaker = np.where(rng.random(25) < 0.06, 0, 0.9).repeat(3)
+        found = difference(answers(rng, np.full(75, 0.9), 16), answers(rng, weaker, 16), units)
+        missed.append(not found["interval"][0] <= 0.06 * 0.9 <= found["interval"][1])
+    assert np.mean(missed) < MOST_ERRORS
+
+
 @pytest.mark.parametrize("samples", [[5], [64], [1000], [3, 16], range(50, 65)])
 def test_a_gap_of_one_sample_counts_however_many_there_are(samples):
     counts = dict(zip(range(15), itertools.cycle(samples)))

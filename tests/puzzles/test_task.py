@@ -37,8 +37,8 @@ def reward(text, record, **rules):
         (GRID, "Answer:\n1. 1 → Bo, ice tea\n2. 2 → O'Neil, fish and chips\n10. 10 → Cy, milk"),
         (
             GRID,
-            r"\boxed{\begin{aligned} &1: \text{Bo, ice tea} \\ &2: \text{O'Neil, fish and chips}"
-            r" \quad 10: \text{Cy, milk} \end{aligned}}",
+            r"\boxed{\begin{aligned} &1: \text{Bo, ice tea} \\[2pt] "
+            r"&2: \text{O'Neil, fish and chips} \quad 10: \text{Cy, milk} \end{aligned}}",
         ),
     ],
 )

@@ -54,6 +54,11 @@ Answer: Y\\nOn second thoughts:\\nAnswer: X
 ~~Answer: Y~~\\nAnswer: X
 Alice is not tall \\boxed{X}
 If so, premise 2 fails: \\boxed{X}
+Since we cannot tell whether Ann is tall, the hypothesis is \\boxed{X}
+As the premises do not say if Ann is tall, the answer is \\boxed{X}.
+Since assuming the opposite fails, it is \\boxed{X}
+Assuming the premises hold, the hypothesis is \\boxed{X}
+Short answer - it is so \\boxed{X}
 The verdict would be \\boxed{X}
 $\\text{Answer:}~\\text{X}$
 """
@@ -140,6 +145,8 @@ If premise 2 held, the answer is X.
 \\boxed{X
 The answer is not \\boxed{X}
 It is not necessarily \\boxed{X}
+But if Ann sings, and Bo too, the answer is X.
+Under that assumption, the answer is X.
 It might be \\boxed{X}
 If premise 2 held, it would be \\boxed{X}
 I don't think it is \\boxed{X}

@@ -45,6 +45,8 @@ def record_for(formula, symbols=SYMBOLS):
         r"\Rightarrow \exists x_2\; \operatorname{mentors}(x_1, x_2) \big)\)",
         r"$\forall x~(data\_steward(x)~\land~\neg tall(x) \to \exists y~mentors(x, y))$",
         r"$\forall x\:(data\_steward(x) \land ~tall(x) \to \exists y\: mentors(x, y))$",
+        r"\forall x (\neg data\_steward(x) \lor ~~tall(x) ~ \lor ~ \exists y.~mentors(x, y))",
+        r"With ~ for $\neg$: \boxed{forall x (data_steward(x) & ~tall(x) -> ∃y mentors(x, y))}",
         r"\boxed{forall x.~data_steward(x) | tall(x) | exists y.mentors(x, y)}",
         "all x (data_steward(x) & −tall(x) \u2011> exists y mentors(x, y))",
         r"$$\boxed{\forall x \left( \text{data steward}(x) \land \neg\text{tall}(x) \rightarrow "

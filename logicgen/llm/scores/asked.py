@@ -129,7 +129,9 @@ def _task_of_replies(given: Predictions, answered: Subset) -> Task:
             "the export, and check that --column is the one with the replies."
         )
     best = max(read, key=lambda t: (_readable(read[t]), sum(r.is_as_asked for r in read[t])))
-    if rivals := [task.name for task in read if _is_rival(read[task], read[best])]:
+    # A classifier gives bare labels, such as "entailed", and has seen no prompt.
+    is_prompted = best.name != default or any(final_answer(replies[i].text, True) for i in tried)
+    if rivals := [task.name for task in read if _is_rival(read[task], read[best], is_prompted)]:
         raise UsageError(
             f"The replies could answer the task {best.name} or {' or '.join(rivals)}, which would "
             f"score them differently. Pass the task of the export, as in --task {best.name}."
@@ -158,7 +160,7 @@ def _readable(readings: list[_Reading]) -> int:
     return sum(each.credit is not None for each in readings)
 
 
-def _is_rival(other: list[_Reading], best: list[_Reading]) -> bool:
+def _is_rival(other: list[_Reading], best: list[_Reading], is_prompted: bool) -> bool:
     """Whether another task grades the replies differently, and they do not rule it out.
 
     They do if over 2% of those read are read by the best task alone, and ten times as many as by
@@ -171,7 +173,8 @@ def _is_rival(other: list[_Reading], best: list[_Reading]) -> bool:
     only_best = sum(a.credit is None and b.credit is not None for a, b in pairs)
     only_other = sum(b.credit is None and a.credit is not None for a, b in pairs)
     as_other_asks = sum(a.is_as_asked and not b.is_as_asked for a, b in pairs)
-    if as_other_asks > 0.1 * len(pairs) and all(each.answer is not None for each in other):
+    asks_all = all(each.answer is not None for each in other)
+    if is_prompted and asks_all and as_other_asks > 0.1 * len(pairs):
         return True
     return only_best <= max(10 * only_other, 0.02 * _readable(best))
 

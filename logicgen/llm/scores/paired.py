@@ -14,6 +14,7 @@ Hits = Mapping[str, Sequence[bool]]
 """By id, whether each sample is right. Failed requests are absent, so a list may be empty."""
 
 _MOST_PARTS = 256
+_LEAST_P = 1e-12  # Below this, the transform's rounding errors show.
 
 
 def difference(first: Hits, second: Hits, units: Mapping[str, object]) -> dict[str, Any]:
@@ -58,7 +59,8 @@ def _interval(sums: NDArray[Any], sizes: NDArray[Any]) -> tuple[float, float]:
     """The normal interval of a ratio, after adding one unit that each model wins outright.
 
     For single rows this is Bonett and Price's. Without those two, models that happen to agree on
-    a few rows would get an interval of no width.
+    a few rows would get an interval of no width. Smaller wins would make it too narrow where a
+    model fails a few whole units, as the test of rare failures shows.
     """
     size = sizes.mean()
     sums, sizes = np.append(sums, [size, -size]), np.append(sizes, [size, size])
@@ -79,9 +81,9 @@ def sign_flip(gaps: NDArray[Any], parts: int = 1) -> float:
     # The weight that falls to the first model is a sum of coins. Its law is their convolution.
     whole, won = int(abs(weights).sum()), int(weights[weights > 0].sum())
     length = 1 << whole.bit_length()
-    turn = np.exp(-2j * np.pi * np.fft.rfftfreq(length))
-    spectrum = np.ones_like(turn)
+    angles = np.pi * np.fft.rfftfreq(length)
+    spectrum = np.exp(-1j * whole * angles)
     for weight, count in Counter(abs(weights).tolist()).items():
-        spectrum *= ((1 + turn**weight) / 2) ** count
+        spectrum *= np.cos(weight * angles) ** count
     tail = np.fft.irfft(spectrum, length)[: min(won, whole - won) + 1].sum()
-    return float(np.clip(2 * tail, 0, 1))
+    return float(np.clip(2 * tail, _LEAST_P, 1))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import UsageError, unknown
-from ...tables import CSV_SUFFIXES, Record, column_name, read_table
+from ...tables import Record, column_name, read_table
 from ...tasks.answers import final_answer
 from ...tasks.base import VERDICTS
 from ...tasks.registry import task_names, task_of
@@ -27,13 +27,11 @@ _TRUTH = re.compile(r"gold|true|correct|expected|reference|target|(prompt|answer
 # Beside a column named like "llama_response", or one that holds answers, `output` may be the truth.
 _RIVAL = re.compile(r"\w*(pred|prediction|completion|response|output|generation|reply|_answer)s?")
 _ANSWERS = {"yes", "no", "true", "false", "unknown", *VERDICTS}
-# A chat or a response may stand in a cell as JSON, or as Python prints it.
+# In CSV, several replies or a response stand as JSON or as Python prints them: ['yes', 'no'].
 _NESTED = re.compile(
-    r"""\[\s*+[\[{]|\{.*["'](role|choices|candidates|outputs|finish_reason|score|error)["']:"""
+    r"""\[\s*+(["'\[{]|(\d|(?i:true|false))[,\s\]])"""
+    r"""|\{.*["'](role|choices|candidates|outputs|finish_reason|score|error)["']:"""
 )
-# So may several replies or labels, in CSV. Other formats have lists, so there ["Ada", "Bo"] is one
-# reply. [1, 3, 5] is one everywhere.
-_SAMPLES = re.compile(r"""\[\s*+(["']|(?i:([01]|true|false)\b[,\s]*+)++\]\Z)""")
 # NumPy, and so `datasets`, prints no commas: ['yes' 'no']. Python would join such strings.
 _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|(?:[01]|True|False)\b""")
 _ARRAY = re.compile(rf"\[\s*+(?:(?:{_ITEM.pattern})\s++)++(?:{_ITEM.pattern})\s*+\]")
@@ -62,7 +60,7 @@ def read_prediction_file(path: Path, column: str | None, filter: str | None) -> 
                 continue
             row, attempts = row["doc"], _logged(row, is_filtered=filter is not None)
         else:
-            attempts = _attempts(record, column, is_csv=path.suffix.lower() in CSV_SUFFIXES)
+            attempts = _attempts(record, column)
         if not (id_ := next((row[key] for key in _IDS if row.get(key) not in (None, "")), None)):
             raise UsageError(f"{record.place} has no id. Give each row the id of its problem.")
         task = task_of(row) if row.get("task") in task_names() or row.get("answers") else None
@@ -86,11 +84,11 @@ def read_prediction_file(path: Path, column: str | None, filter: str | None) -> 
     return [Predictions(model, own) for model, own in rows.items()]
 
 
-def _attempts(record: Record, column: str | None, *, is_csv: bool) -> list[Attempt]:
+def _attempts(record: Record, column: str | None) -> list[Attempt]:
     row = record.fields
     if failure := _failure(row, column):
         return [Attempt(str(failure), None)]
-    value = _parsed(row[_column_of(record, column)], is_csv=is_csv)
+    value = _parsed(row[_column_of(record, column)])
     # A classifier in a transformers pipeline gives [{"label": "LABEL_1", "score": 0.9}].
     match value:
         case [{"label": label, "score": _}] | {"label": label, "score": _}:
@@ -155,9 +153,9 @@ def _may_hold_replies(name: str, value: object) -> bool:
     return bool(is_named_so) or (isinstance(value, str) and final_answer(value) in _ANSWERS)
 
 
-def _parsed(value: Any, *, is_csv: bool = False) -> Any:
+def _parsed(value: Any) -> Any:
     """The list or the response that a cell spells out, or else the cell."""
-    if isinstance(value, str) and (_NESTED.match(value) or (is_csv and _SAMPLES.match(value))):
+    if isinstance(value, str) and _NESTED.match(value):
         text = f"[{', '.join(_ITEM.findall(value))}]" if _ARRAY.fullmatch(value) else value
         for parse in (json.loads, ast.literal_eval):
             with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError):

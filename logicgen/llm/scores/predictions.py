@@ -1,12 +1,15 @@
 """What models returned, whichever kind of file held it."""
 
 import functools
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...tasks.base import Task
 from ...tasks.replies import Reply, read_replies
 from ...tasks.responses import samples_in
+
+_ITEM = re.compile(r"(?i)(?!.*answer)[\w' -]{1,40}")
 
 
 class Attempt(NamedTuple):
@@ -56,6 +59,21 @@ class Predictions:
     @property
     def task_names(self) -> list[str]:
         return sorted({task.name for task in self.tasks})
+
+    def with_lists_joined(self) -> "Predictions":
+        """Take [1, 3] or ["Ada", "Bo"] as one answer, unless some row's list must be of samples."""
+        lists = ([each.text for each in row.attempts] for row in self.rows if row.attempts[1:])
+        if not all(len({*own}) == len(own) and all(map(_ITEM.fullmatch, own)) for own in lists):
+            return self
+        rows = [row._replace(attempts=_joined(row.attempts)) for row in self.rows]
+        return replace(self, rows=rows)
+
+
+def _joined(items: list[Attempt]) -> list[Attempt]:
+    if len(items) < 2 or not all(each.reply and not each.reply.cut_off for each in items):
+        return items
+    text = ", ".join(each.text for each in items)
+    return attempts_in(text, None, sum(each.tokens or 0 for each in items) or None)
 
 
 def attempts_in(response: object, prompt: object, tokens: int | None = None) -> list[Attempt]:

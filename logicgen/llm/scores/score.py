@@ -114,6 +114,7 @@ def score_model(
     answered = Subset(dataset, split, ids := frozenset(given.attempts))
     task = task_asked(settings.task, settings.answers, given, answered)
     require_suited(task, dataset.manifest.row_type)
+    given = given.with_lists_joined() if task.answers_in_lists else given
     if settings.rules.partial and not task.measures_progress:
         raise UsageError(f"The task {task.name} has no partial credit. Leave out --partial.")
     subset, missing = rows_asked(answered, task, given, settings.limit, settings.missing)
