@@ -57,11 +57,18 @@ class ReplyReader(TraceReader):
             assert len(self.lines) < len(before["lines"]), self.lines[0]
             assert not re.match("The premises cannot|So the hypothesis cannot", self.lines[0])
         except (AssertionError, ValueError):
-            if not any("Suppose that the hypothesis is" in line for line in before["lines"]):
+            lines = list(before["lines"])
+            starts = [n for n, line in enumerate(lines) if "Suppose that the hypothesis is" in line]
+            if not starts:
                 raise
             vars(self).update(before)
             self.seen.add("search")
             super().search()
+            if self.lines == lines:  # A reply settles one value, and the search only the other.
+                self.lines = [*lines[: starts[0]], "Therefore"]
+                self.reply()
+                assert self.lines == ["Therefore"], self.lines[0]
+                self.lines = lines[starts[0] :]
 
     def reply(self):
         self.scope, self.last, self.needs, self.guards = Scope(list(self.named)), [], [], {}

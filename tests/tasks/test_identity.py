@@ -38,6 +38,7 @@ WRITTEN = (
     "∀x ∃≥2 y r(x, y) / ∀x ∃y (x ≠ y ∧ r(x, y))",
     "p → ⊥ / ¬p",
     "⊥ / p",
+    "p / p → ⊥ / p → p",
     "⊤",
     "∃≤1 x p(x) / p(ann) / p(bo) / q(ann)",
 )
