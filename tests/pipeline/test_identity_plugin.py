@@ -10,7 +10,7 @@ from formula_plugin import ENDLESS, RICH_STRATEGY, draw_rich
 from tampering import rewrite
 
 import logicgen
-from logicgen.pipeline import languages
+from logicgen.logic.formulas import certify
 from logicgen.rows import formula_judge
 from logicgen.rows.formula_worlds import CannotTellError
 from logicgen.strategies import Problem, from_function
@@ -116,7 +116,7 @@ def endless_in(draws):
 
 @SLOW
 def test_a_draw_that_is_not_decided_is_dropped_unless_most_are(monkeypatch, tmp_path):
-    monkeypatch.setattr(languages, "MOST_WORK", 300_000)
+    monkeypatch.setattr(certify, "DRAW_WORK", 30_000)
     sizes = SIZES | {"train": 10, "test": 0}
     rows = logicgen.build(strategy=endless_in(4), out=tmp_path / "some", **sizes).read("train")
     assert len(rows) == 10 and "∀z" not in str(rows["premise_formulas"].to_pylist())

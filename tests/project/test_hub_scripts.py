@@ -181,7 +181,7 @@ def test_a_missed_floor_or_a_moved_score_stops_the_release(hub, listed, publish)
     publish()
     files = hub.repos["lab/small"].files()
     report = json.loads(files["validation.json"])
-    report["models"]["order"] |= {"accuracy": 0.0, "interval": [0.0, 0.0]}
+    report["models"]["order"]["balanced"] |= {"accuracy": 0.0, "interval": [0.0, 0.0]}
     files["validation.json"] = json.dumps(report).encode()
     revise(listed, "2.0.0")
     assert "has moved" in publish(code=1)
