@@ -51,24 +51,34 @@ class ReplyReader(TraceReader):
     """Where the text is the solver's own search instead, `seen` has "search"."""
 
     def search(self):
-        before = copy.deepcopy({name: vars(self)[name] for name in ("lines", "possible", "seen")})
-        try:
-            self.reply()
-            assert len(self.lines) < len(before["lines"]), self.lines[0]
-            assert not re.match("The premises cannot|So the hypothesis cannot", self.lines[0])
-        except (AssertionError, ValueError):
-            lines = list(before["lines"])
-            starts = [n for n, line in enumerate(lines) if "Suppose that the hypothesis is" in line]
-            if not starts:
-                raise
-            vars(self).update(before)
-            self.seen.add("search")
-            super().search()
-            if self.lines == lines:  # A reply settles one value, and the search only the other.
-                self.lines = [*lines[: starts[0]], "Therefore"]
-                self.reply()
-                assert self.lines == ["Therefore"], self.lines[0]
-                self.lines = lines[starts[0] :]
+        """Each value of the hypothesis may be settled by a reply or by the solver's search."""
+        kept = ("lines", "possible", "seen", "known", "world", "choices", "stated")
+        before = copy.deepcopy({name: vars(self)[name] for name in kept})
+        sides = [n for n, line in enumerate(self.lines) if "Suppose that the hypothesis is" in line]
+        readers = [self.reply, self.solvers_search] if sides else [self.reply]
+        errors = []
+        for end, reader in itertools.product([None, *filter(None, sides)], readers):
+            try:
+                return self.read_up_to(end, reader)
+            except (AssertionError, ValueError) as error:
+                errors.append(error)
+                vars(self).update(copy.deepcopy(before))
+        raise errors[len(readers) - 1]
+
+    def read_up_to(self, end, reader):
+        lines = list(self.lines)
+        if end:
+            self.lines = [*lines[:end], "Therefore"]
+        reader()
+        if end:
+            assert self.lines == ["Therefore"], self.lines[0]
+            self.lines = lines[end:]
+        assert len(self.lines) < len(lines), self.lines[0]
+        assert not re.match("The premises cannot|So the hypothesis cannot| ", self.lines[0])
+
+    def solvers_search(self):
+        self.seen.add("search")
+        super().search()
 
     def reply(self):
         self.scope, self.last, self.needs, self.guards = Scope(list(self.named)), [], [], {}
